@@ -1,0 +1,27 @@
+"""The facts of a whole recording."""
+
+import numpy as np
+
+from modvr.analysis.gaze import eye_head_angle_deg
+from modvr.core.trial import Trial
+
+
+def summarise(trial: Trial) -> dict[str, object]:
+    """None marks what the recording cannot tell."""
+    track, room = trial.track, trial.room
+    known = len(room.objects) or room.has_path
+    targets, obstacles = room.count(np.isfinite(trial.contact_times)) if known else (None, None)
+    return {
+        "subject": trial.subject,
+        "trial": trial.trial,
+        "task": trial.task,
+        "samples": len(track),
+        "duration_s": round(track.duration_s, 9),
+        "walked_m": track.walked_m,
+        "targets_collected": targets,
+        "obstacles_hit": obstacles,
+        "gaze_valid_share": None if track.gaze is None else float(track.gaze_valid.mean()),
+        "eye_head_angle_deg": eye_head_angle_deg(track),
+        "simulated": trial.simulated,
+        "file": None if trial.path is None else str(trial.path),
+    }

@@ -1,0 +1,233 @@
+"""The commands and their options."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from modvr import api
+from modvr.analysis.summary import summarise
+from modvr.cli import printing
+from modvr.core.errors import ModvrError
+from modvr.core.trial import Study, Trial
+from modvr.export.job import DEFAULT_FPS, VIDEOS, parse_size
+from modvr.io.output import check_output, write_table
+from modvr.irl.fit import MODELS
+from modvr.replay.pace import Alignment
+from modvr.replay.view import Camera, Layer, Layout
+
+app = typer.Typer(
+    add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Trial files, or folders to search.")]
+Subject = Annotated[str | None, typer.Option(help="Only this subject.")]
+Task = Annotated[str | None, typer.Option(help="Only this task.")]
+TrialLabel = Annotated[str | None, typer.Option("--trial", help="Only this trial.")]
+Model = Annotated[str, typer.Option(help=f"One of: {', '.join(MODELS)}.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
+
+
+@app.callback(invoke_without_command=True)
+def overview(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    """Replay walks through a VR room beside a modular reinforcement-learning agent fitted to them.
+
+    `modvr PATH...` opens the window on trial files or folders, and a bare `modvr` on simulated samples.
+    """
+    if version:
+        from importlib.metadata import version as installed
+
+        print(f"modvr {installed('modvr')}")
+
+
+@app.command("open")
+def open_window(paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...")] = None) -> None:
+    """Open the window. The word `open` can be left out."""
+    api.show(*paths or [])
+
+
+@app.command("info")
+def info(
+    paths: Paths,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    subject: Subject = None,
+    task: Task = None,
+    trial: TrialLabel = None,
+) -> None:
+    """List the trials, with the facts of each recording."""
+    study = _load(paths).select(subject=subject, task=task, trial=trial)
+    rows = [summarise(one) for one in study]
+    if as_json:
+        problems = [{"file": str(p.path), "line": p.line, "cause": p.cause} for p in study.problems]
+        print(json.dumps({"trials": rows, "problems": problems}, indent=2))
+    else:
+        printing.show_trials(rows)
+
+
+@app.command("fit")
+def fit(
+    paths: Paths,
+    model: Model = "paper",
+    output: OptionalOutput = None,
+    subject: Subject = None,
+    task: Task = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Fit each module's reward and discount, for each subject and task."""
+    study = _load(paths, output, overwrite).select(subject=subject, task=task)
+    with printing.progress_bar("Fitting") as progress:
+        fits = api.fit(study, model=model, progress=progress)
+    _report_left_out(api.left_out(study))
+    if output:
+        api.save_fits(fits, output, overwrite=overwrite)
+    printing.show_fits(fits)
+
+
+@app.command("simulate")
+def simulate(
+    path: Annotated[Path, typer.Argument(metavar="TRIAL", help="The trial whose room and start to use.")],
+    params: Annotated[Path, typer.Option(help="A file written by `modvr fit`.")],
+    output: Output,
+    runs: Annotated[int | None, typer.Option(help="Softmax runs. Without it, one greedy run.")] = None,
+    seed: Annotated[int, typer.Option(help="Seed of the softmax runs.")] = 0,
+    subject: Subject = None,
+    trial: TrialLabel = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the routes of agents that set out as the person did."""
+    check_output(output, overwrite=overwrite, inputs=[params])
+    study = _load([path], output, overwrite).select(subject=subject, trial=trial)
+    if len(study) > 1:
+        raise ModvrError(
+            f"{path} holds {len(study)} trials; name one file, or choose with --subject and --trial"
+        )
+    routes = api.simulate(study[0], params, runs=runs, seed=seed)
+    write_table(routes, output)
+    outcomes = routes.groupby("run")["outcome"].first().value_counts()
+    printing.say(
+        f"Wrote {output}. Simulated runs: {', '.join(f'{n} {name}' for name, n in outcomes.items())}."
+    )
+
+
+@app.command("evaluate")
+def evaluate(
+    paths: Paths,
+    model: Model = "paper",
+    output: OptionalOutput = None,
+    subject: Subject = None,
+    task: Task = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Test the model on each trial, held out from its fit."""
+    study = _load(paths, output, overwrite).select(subject=subject, task=task)
+    with printing.progress_bar("Evaluating") as progress:
+        table = api.evaluate(study, model=model, progress=progress)
+    _report_left_out(api.left_out(study, held_out=True))
+    if output:
+        write_table(table, output)
+    printing.show_evaluation(table)
+
+
+@app.command("render")
+def render(
+    paths: Paths,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="An .mp4 or .mov video, or a .png or .jpg still.")
+    ],
+    subject: Subject = None,
+    task: Task = None,
+    trial: TrialLabel = None,
+    size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1920x1080",
+    fps: Annotated[float, typer.Option(help="Frames a second.")] = DEFAULT_FPS,
+    start: Annotated[
+        float | None, typer.Option(help="Seconds into the trial; for a still, its time.")
+    ] = None,
+    end: Annotated[float | None, typer.Option(help="Seconds into the trial; by default its end.")] = None,
+    layout: Annotated[str, typer.Option(help=f"One of: {', '.join(Layout)}.")] = Layout.SIDE_BY_SIDE.value,
+    camera: Annotated[str, typer.Option(help=f"One of: {', '.join(Camera)}.")] = Camera.OVERVIEW.value,
+    layers: Annotated[
+        str, typer.Option(help=f"To add, with commas: {', '.join(Layer)}. no-NAME hides one.")
+    ] = "",
+    params: Annotated[Path | None, typer.Option(help="Use these parameters, and fit none.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Choose by softmax with this seed, and not greedily.")
+    ] = None,
+    align: Annotated[
+        str, typer.Option(help="Pace the agent by the person's speed or progress.")
+    ] = Alignment.SPEED.value,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a video or a still of one trial. It needs no display.
+
+    The agent is fitted to the person's other trials under PATH, so give a folder and choose the trial
+    with --subject and --trial.
+    """
+    study = _load(paths, output, overwrite)
+    chosen = study.select(subject=subject, task=task, trial=trial)
+    with printing.progress_bar("Rendering") as progress:
+        job = api.render(
+            chosen[0],
+            output,
+            study=study,
+            parameters=params,
+            size=parse_size(size),
+            fps=fps,
+            start=start,
+            end=end,
+            layout=layout,
+            camera=camera,
+            layers=layers,
+            seed=seed,
+            align=align,
+            overwrite=overwrite,
+            progress=progress,
+        )
+    first_of = f", the first of {len(chosen)}; choose with --subject and --trial" if len(chosen) > 1 else ""
+    printing.say(f"Wrote {output}: {job.trial.name}{' (simulated)' * job.trial.simulated}{first_of}.")
+    printing.say(job.training.detail if job.training else f"No agent: {api.left_out(job.trial)[job.trial]}.")
+    whole_s = job.replay().duration_s
+    if end is None and job.ending in VIDEOS and whole_s > job.trial.track.duration_s + 1:
+        printing.say(
+            f"The agent is still walking when the recording ends; --end {whole_s:.1f} shows its whole run."
+        )
+
+
+@app.command("download")
+def download(
+    folder: Annotated[Path | None, typer.Option(help="By default, your data folder.")] = None,
+    url: Annotated[str | None, typer.Option(help="A mirror to fetch from.")] = None,
+) -> None:
+    """Fetch the study's 448 real trials (28 MB)."""
+    from modvr.io.download import CREDIT
+
+    with printing.progress_bar("Downloading") as progress:
+        where = api.download(folder, url=url, progress=progress)
+    printing.say(f'The study is complete, and its checksums match. Open it with: modvr "{where}"')
+    printing.say(f"Data: {CREDIT}")
+
+
+@app.command("doctor")
+def doctor() -> None:
+    """Check the display, OpenGL and the video encoder."""
+    checks = api.doctor()
+    for check in checks:
+        printing.say(f"{check.name:8} {'ok' if check.ok else 'MISSING':8} {check.detail}")
+    if failed := [check.name for check in checks if not check.ok]:
+        raise ModvrError(f"not available: {', '.join(failed)}")
+
+
+def _load(paths: list[Path], output: Path | None = None, overwrite: bool = False) -> Study:
+    if output:
+        check_output(output, overwrite=overwrite, inputs=paths)
+    study = api.load(*paths)
+    for problem in study.problems:
+        printing.warn(f"skipped {problem}")
+    return study
+
+
+def _report_left_out(reasons: dict[Trial, str]) -> None:
+    for trial, reason in reasons.items():
+        printing.warn(f"left out {trial.path}: {reason}")

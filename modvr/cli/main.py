@@ -1,0 +1,44 @@
+"""The entry point: it picks the command, and turns any failure into one line."""
+
+import os
+import signal
+import sys
+from difflib import get_close_matches
+from pathlib import Path
+
+import typer
+
+from modvr.cli.commands import app
+from modvr.core.errors import ModvrError, describe
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a part-written file is removed
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Carry out a command line and return its exit status."""
+    try:
+        return app(_with_command(arguments), prog_name="modvr", standalone_mode=False) or 0
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("MODVR_DEBUG"):
+            raise
+        usage = getattr(error, "format_message", None)  # the argument parser's own errors
+        print(f"modvr: {' '.join(usage().split()) if usage else describe(error)}", file=sys.stderr)
+        return 2 if usage else 1
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """Anything that is not a command is a path for the window."""
+    commands = [command.name or "" for command in app.registered_commands]
+    first = arguments[0] if arguments else None
+    if first is not None and (first in commands or first.startswith("-")):
+        return arguments
+    if first and not Path(first).exists() and (close := get_close_matches(first, commands, n=1)):
+        raise ModvrError(f"{first} is no command, file or folder; did you mean `modvr {close[0]}`?")
+    return ["open", *arguments]

@@ -1,0 +1,110 @@
+"""Tables and progress in the terminal."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from modvr.core.parameters import Fit
+from modvr.core.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def say(text: str) -> None:
+    print(_printable(text).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+
+
+def warn(text: str) -> None:
+    print(f"modvr: {_printable(text)}", file=sys.stderr)
+
+
+def _printable(text: str) -> str:
+    """A file's name or label must not steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    with Bar(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Plain aligned columns, which stay whole in a narrow terminal and in a pipe."""
+    cells = [["-" if cell is None else str(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        say("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)))
+
+
+def _subject(subject: object, simulated: bool) -> object:
+    return f"{subject} (simulated)" if simulated else subject
+
+
+def show_trials(trials: Sequence[dict[str, Any]]) -> None:
+    columns = {
+        "trial": ("trial", ""),
+        "task": ("task", ""),
+        "samples": ("samples", ""),
+        "seconds": ("duration_s", ".1f"),
+        "walked, m": ("walked_m", ".1f"),
+        "targets": ("targets_collected", ""),
+        "obstacles": ("obstacles_hit", ""),
+        "valid gaze": ("gaze_valid_share", ".0%"),
+    }
+    rows = [
+        [_subject(trial["subject"], trial["simulated"])]
+        + [None if trial[key] is None else format(trial[key], form) for key, form in columns.values()]
+        for trial in trials
+    ]
+    _show_table(["subject", *columns], rows)
+    say(
+        f"{len(trials)} trial{'s' * (len(trials) > 1)}, {sum(trial['samples'] for trial in trials):,} samples"
+    )
+
+
+def show_fits(fits: Sequence[Fit]) -> None:
+    modules = [f"{symbol} {module.name}" for module in fits[0].parameters for symbol in "rγ"]
+    rows = [
+        [_subject(fit.subject, fit.simulated), fit.task, fit.decisions, f"{fit.log_likelihood:.1f}"]
+        + [
+            text
+            for one in fit.parameters
+            for text in (f"{one.reward:.3f}", f"{one.discount:.3f}" if one.reward else None)
+        ]
+        for fit in fits
+    ]
+    _show_table(["subject", "task", "decisions", "log lik.", *modules], rows)
+    say("Rewards are signed and not normalised; γ is per 0.1 m, and has no estimate where r is 0.")
+
+
+def show_evaluation(table: "pd.DataFrame") -> None:
+    columns = {
+        "angle, °": ("angular_difference_deg", "keep_heading_deg", ".2f"),
+        "route gap, m": ("route_gap_m", "path_gap_m", ".3f"),
+        "targets": ("targets_collected", "person_targets_collected", ".2f"),
+        "obstacles": ("obstacles_hit", "person_obstacles_hit", ".2f"),
+    }
+    for simulated, trials in table.groupby("simulated"):
+        say(f"Means over held-out {'simulated ' if simulated else ''}trials, model {trials['model'].iloc[0]}")
+        parts = [*trials.groupby("task", dropna=False, sort=False), ("all", trials)]
+        rows = [
+            [task, len(part)]
+            + [
+                f"{part[ours].mean():{form}} ({part[base].mean():{form}})"
+                for ours, base, form in columns.values()
+            ]
+            + [f"{part['arrived'].mean():.0%}"]
+            for task, part in parts
+        ]
+        _show_table(["task", "trials", *columns, "arrived"], rows)
+    say("Baselines in brackets: keep-heading's angle, the gray path's gap, and the person's counts.")

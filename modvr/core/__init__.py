@@ -1,0 +1,1 @@
+"""The basic types: rooms, tracks, trials, parameters and errors."""

@@ -1,0 +1,34 @@
+"""Errors whose text is written for the user."""
+
+from pathlib import Path
+
+
+class ModvrError(Exception):
+    """Something that the user can put right. The message is one line and names the cause."""
+
+
+class InputError(ModvrError):
+    """A file that cannot be used."""
+
+    def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
+        super().__init__(path, cause, line)
+        self.path, self.cause, self.line = path, cause, line
+
+    def __str__(self) -> str:
+        where = "" if self.line is None else f", line {self.line}"
+        return f"{self.path}{where}: {self.cause}"
+
+
+class CancelledError(Exception):
+    """Raised by a progress callback to stop the work that called it."""
+
+
+def describe(error: BaseException) -> str:
+    """One line about any error."""
+    if isinstance(error, ModvrError):
+        text = str(error)
+    elif isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    else:
+        text = f"unexpected {type(error).__name__}: {error}"
+    return " ".join(text.splitlines())

@@ -1,0 +1,80 @@
+"""Polylines and angles on the floor."""
+
+import numpy as np
+
+from modvr.core.arrays import Floats
+
+
+def length(vectors: Floats) -> Floats:
+    """The length of each vector along the last axis."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each vector scaled to length 1. A zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), 1e-12)[..., None]
+
+
+def bearing(vectors: Floats) -> Floats:
+    """Direction in radians, from +x towards +y."""
+    return np.arctan2(vectors[..., 1], vectors[..., 0])
+
+
+def direction(bearings: Floats | float) -> Floats:
+    """The unit vector of each bearing."""
+    return np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
+
+
+def turn_between(first: Floats, second: Floats) -> Floats:
+    """The unsigned angle between two bearings, from 0 to π."""
+    return np.abs((first - second + np.pi) % (2 * np.pi) - np.pi)
+
+
+def arc_length(line: Floats) -> Floats:
+    """The distance along a polyline at each of its points."""
+    return np.concatenate([[0.0], np.cumsum(length(np.diff(line, axis=0)))])
+
+
+def interpolate(at: Floats | float, knots: Floats, values: Floats) -> Floats:
+    """`np.interp` for rows of values."""
+    return np.stack([np.interp(at, knots, column) for column in values.T], axis=-1)
+
+
+def spline(at: Floats, knots: Floats, values: Floats) -> Floats:
+    """A Catmull-Rom curve through rows of values, held at its ends.
+
+    It is local, so a pause in one place does not ring through the rest.
+    """
+    if len(knots) < 3:
+        return interpolate(at, knots, values)
+    slopes = np.gradient(values, knots, axis=0)
+    i = np.clip(np.searchsorted(knots, at, side="right") - 1, 0, len(knots) - 2)
+    span = (knots[i + 1] - knots[i])[:, None]
+    u = np.clip((at - knots[i])[:, None] / span, 0, 1)
+    bend = span * u * (1 - u) * ((1 - u) * slopes[i] - u * slopes[i + 1])
+    return values[i] + (values[i + 1] - values[i]) * u * u * (3 - 2 * u) + bend
+
+
+def resample(line: Floats, spacing: float) -> Floats:
+    """Points at every `spacing` of a polyline's length, and its end."""
+    along = arc_length(line)
+    return interpolate(np.append(np.arange(0, along[-1], spacing), along[-1]), along, line)
+
+
+def smooth(line: Floats, spacing: float) -> Floats:
+    """A curve through a polyline's points, sampled about every `spacing`."""
+    along, distinct = np.unique(arc_length(line), return_index=True)
+    return spline(np.linspace(0, along[-1], int(along[-1] / spacing) + 2), along, line[distinct])
+
+
+def project(points: Floats, line: Floats) -> tuple[Floats, Floats]:
+    """Each point's distance to a polyline, and how far along the polyline its nearest place lies."""
+    if len(line) == 1:
+        return length(points - line), np.zeros(len(points))
+    sides = np.diff(line, axis=0)
+    side_lengths = length(sides)
+    dx, dy = points[:, :1] - line[:-1, 0], points[:, 1:] - line[:-1, 1]
+    share = np.clip((dx * sides[:, 0] + dy * sides[:, 1]) / np.maximum(side_lengths**2, 1e-18), 0, 1)
+    squared = (dx - share * sides[:, 0]) ** 2 + (dy - share * sides[:, 1]) ** 2
+    rows, side = np.arange(len(points)), squared.argmin(axis=1)
+    return np.sqrt(squared[rows, side]), arc_length(line)[side] + share[rows, side] * side_lengths[side]

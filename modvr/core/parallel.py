@@ -1,0 +1,29 @@
+"""Spreading work over the cores."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from modvr.core.progress import Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WORTH_PROCESSES_S = 1.5
+"""Shorter work would be over before the workers had started."""
+
+
+def each(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress, *, expected_s: float
+) -> list[Result]:
+    """`work` of each item, in order. `expected_s` is roughly how long one core would take over them all."""
+    results = map(work, items)
+    if expected_s > WORTH_PROCESSES_S:
+        from joblib import Parallel, delayed
+
+        results = Parallel(n_jobs=-1, return_as="generator")(delayed(work)(item) for item in items)
+    done: list[Result] = []
+    progress(0, len(items))
+    for result in results:
+        done.append(result)
+        progress(len(done), len(items))
+    return done

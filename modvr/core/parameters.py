@@ -1,0 +1,85 @@
+"""Rewards and discounts, and the record of a fit."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from modvr.core import limits
+from modvr.core.errors import ModvrError
+from modvr.core.trial import Label, Trial
+
+
+@dataclass(frozen=True)
+class ModuleParameters:
+    name: str
+    reward: float
+    """r: signed, and not normalised."""
+    discount: float
+    """γ, per unit of distance (0.1 m in the room)."""
+
+    def __post_init__(self) -> None:
+        if not abs(self.reward) <= limits.REWARD:
+            raise ModvrError(f"the reward of {self.name} must be a number within ±{limits.REWARD:,.0f}")
+        if not 0 <= self.discount < 1:
+            raise ModvrError(
+                f"the discount of {self.name} must be at least 0 and under 1, not {self.discount}"
+            )
+
+    @property
+    def halving_distance(self) -> float:
+        """The units of distance over which an object's value halves."""
+        return math.log(0.5) / math.log(self.discount) if self.discount else 0.0
+
+
+@dataclass(frozen=True)
+class Parameters:
+    modules: tuple[ModuleParameters, ...]
+
+    def __post_init__(self) -> None:
+        names = [module.name for module in self.modules]
+        if len(set(names)) < len(names):
+            raise ModvrError(f"a module is given twice among {', '.join(names)}")
+
+    @classmethod
+    def of(cls, **modules: tuple[float, float]) -> "Parameters":
+        """From a (reward, discount) pair for each module's name."""
+        return cls(tuple(ModuleParameters(name, *pair) for name, pair in modules.items()))
+
+    def __iter__(self) -> Iterator[ModuleParameters]:
+        return iter(self.modules)
+
+    def __getitem__(self, name: str) -> ModuleParameters:
+        return {module.name: module for module in self.modules}[name]
+
+    def normalised_rewards(self) -> dict[str, float]:
+        """The rewards' absolute values divided by their sum, as the paper reports them."""
+        total = sum(abs(module.reward) for module in self) or math.inf
+        return {module.name: abs(module.reward) / total for module in self}
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Parameters, and how they were found. Parameters typed by hand have no such record."""
+
+    parameters: Parameters
+    model: str = "paper"
+    subject: Label = None
+    task: Label = None
+    trials: tuple[Label, ...] = ()
+    decisions: int | None = None
+    log_likelihood: float | None = None
+    simulated: bool = False
+    """Whether the trials were simulated."""
+
+
+def fit_for(trial: Trial, fits: Sequence[Fit]) -> Fit:
+    """The only fit, or else the one of the trial's subject and task."""
+    if len(fits) == 1:
+        return fits[0]
+    found = [fit for fit in fits if (fit.subject, fit.task) == (trial.subject, trial.task)]
+    if len(found) != 1:
+        raise ModvrError(
+            f"{len(found) or 'none'} of the {len(fits)} fits are for subject {trial.subject} and task "
+            f"{trial.task}; exactly one is needed"
+        )
+    return found[0]

@@ -1,0 +1,78 @@
+"""The room: a floor, floating objects and a path."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Mask
+
+STUDY_FLOOR_M = (8.534, 7.315)
+WALL_HEIGHT_M = 2.6
+ASSUMED_OBJECT_HEIGHT_M = 1.52  # the middle of the study's range, 1.22 to 1.83 m
+
+# Contact distances include a trigger margin, so objects are drawn smaller.
+TARGET_CONTACT_M, TARGET_RADIUS_M = 0.2134, 0.152
+OBSTACLE_CONTACT_M, OBSTACLE_HALF_WIDTH_M = 0.1753, 0.114
+
+
+@dataclass(frozen=True, eq=False)
+class Room:
+    """A room in metres: right-handed, z up, with the origin at the centre of the floor."""
+
+    size: tuple[float, float] = STUDY_FLOOR_M
+    objects: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    """Each object's centre. Its height is NaN where unknown."""
+    is_target: Mask = field(default_factory=lambda: np.empty(0, dtype=bool))
+    """True for a target and False for an obstacle."""
+    waypoints: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    """The path, from its start to the goal."""
+
+    @property
+    def has_path(self) -> bool:
+        return len(self.waypoints) > 1
+
+    @property
+    def heights_assumed(self) -> bool:
+        return bool(np.isnan(self.objects[:, 2]).any())
+
+    @property
+    def centres(self) -> Floats:
+        """Where the objects are drawn."""
+        return np.nan_to_num(self.objects, nan=ASSUMED_OBJECT_HEIGHT_M)
+
+    def count(self, chosen: Mask) -> tuple[int, int]:
+        """How many of the chosen objects are targets, and how many obstacles."""
+        return int((chosen & self.is_target).sum()), int((chosen & ~self.is_target).sum())
+
+    def contains(self, positions: Floats) -> Mask:
+        return (np.abs(positions) / self.size).max(axis=-1) <= 0.5
+
+    def sweep(self, starts: Floats, ends: Floats) -> Floats:
+        """The share of each straight step at which it first touches each object; inf if it does not.
+
+        A target is a circle and an obstacle a square, whatever their height.
+        """
+        offset = starts[:, None] - self.objects[:, :2]
+        step = (ends - starts)[:, None]
+        step = np.where(np.abs(step) < 1e-12, 1e-12, step)
+
+        squared = (step**2).sum(axis=-1)
+        nearest = -(offset * step).sum(axis=-1) / squared
+        room_to_spare = TARGET_CONTACT_M**2 - ((offset + nearest[..., None] * step) ** 2).sum(axis=-1)
+        half_chord = np.sign(room_to_spare) * np.sqrt(np.abs(room_to_spare) / squared)  # < 0 for a miss
+
+        abreast, half_slab = -offset / step, OBSTACLE_CONTACT_M / np.abs(step)
+        enters = np.where(self.is_target, nearest - half_chord, (abreast - half_slab).max(axis=-1))
+        leaves = np.where(self.is_target, nearest + half_chord, (abreast + half_slab).min(axis=-1))
+        enters = np.maximum(enters, 0)
+        return np.where(enters <= np.minimum(leaves, 1), enters, np.inf)
+
+    def contact_times(self, t: Floats, positions: Floats) -> Floats:
+        """When a timed route first touches each object; inf for never."""
+        times = np.full(len(self.objects), np.inf)
+        block = 2000  # steps at a time, which bounds the memory for long recordings
+        for first in range(0, len(t) - 1, block):
+            span, route = t[first : first + block + 1], positions[first : first + block + 1]
+            when = span[:-1, None] + self.sweep(route[:-1], route[1:]) * np.diff(span)[:, None]
+            times = np.minimum(times, when.min(axis=0))
+        return times

@@ -1,0 +1,51 @@
+"""The bar under the room: play, step, scrub, loop and speed."""
+
+from collections.abc import Mapping
+
+from PyQt6.QtCore import QSize, Qt, QTimer
+from PyQt6.QtGui import QAction
+from PyQt6.QtWidgets import QComboBox, QToolBar
+
+from modvr.gui.style import icon, plain_label
+from modvr.gui.timeline import Timeline
+from modvr.replay.clock import SPEEDS
+from modvr.replay.session import Session
+
+TICK_MS = 16
+
+
+class Transport(QToolBar):
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+        super().__init__("Playback")
+        self._clock, self._play = session.clock, actions["play"]
+        self.timeline, self.speed, self._time = Timeline(session), QComboBox(), plain_label()
+        self.setIconSize(QSize(22, 22))
+        self.addActions([actions[name] for name in ("start", "back", "play", "forward", "loop")])
+        self.addWidget(self.timeline)
+        self._time.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._time.setFixedWidth(self.fontMetrics().horizontalAdvance("000.0 / 000.0 s") + 8)
+        self.addWidget(self._time)
+        self.speed.addItems(f"{speed:g}×" for speed in SPEEDS)
+        self.speed.setToolTip("Playback speed ( [ and ] )")
+        self.speed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.speed.activated.connect(self._choose_speed)
+        self.addWidget(self.speed)
+
+        self.timer = QTimer(self)
+        self.timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self._clock.tick)
+        self._clock.changed.connect(self._follow)
+        self._clock.moved.connect(self._show_time)
+        self._follow()
+
+    def _choose_speed(self, index: int) -> None:
+        self._clock.set_speed(SPEEDS[index])
+
+    def _follow(self) -> None:
+        self.timer.start(TICK_MS) if self._clock.playing else self.timer.stop()
+        self._play.setIcon(icon("pause" if self._clock.playing else "play"))
+        self.speed.setCurrentText(f"{self._clock.speed:g}×")
+        self._show_time()
+
+    def _show_time(self) -> None:
+        self._time.setText(f"{self._clock.t:.1f} / {self._clock.duration_s:.1f} s")

@@ -1,0 +1,127 @@
+"""The main window: it puts the parts together, and has each trial's agent fitted."""
+
+from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtGui import QCloseEvent
+from PyQt6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QStatusBar, QToolBar, QVBoxLayout, QWidget
+
+from modvr.gui.browser import Browser
+from modvr.gui.commands import Commands, declare
+from modvr.gui.files import Files
+from modvr.gui.jobs import JobBar, Worker
+from modvr.gui.panels.agent import AgentPanel
+from modvr.gui.panels.angles import AnglesPanel
+from modvr.gui.panels.surfaces import SurfacesPanel
+from modvr.gui.style import confirm, plain_label
+from modvr.gui.transport import Transport
+from modvr.gui.viewport import Viewport
+from modvr.irl.training import train_for
+from modvr.replay.session import Session
+from modvr.replay.view import Camera, Layout
+
+SIZE = QSize(1600, 900)
+
+
+class Window(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.files, self.fitter = session, Files(self, session), Worker(self)
+        self.commands = Commands(self, declare(self, session, self.files))
+        self.viewport, self.transport = Viewport(session), Transport(session, self.commands)
+        self.browser, self.agent = Browser(session), AgentPanel(session)
+        self.surfaces, self.angles = SurfacesPanel(session), AnglesPanel(session)
+        self.status = plain_label(muted=True)
+        self.job_bars = {title: JobBar(worker, title) for title, worker in self.files.workers.items()}
+        self._lay_out()
+
+        for signal in (session.clock.changed, session.view_changed, session.replay_changed):
+            signal.connect(self._refresh)
+        for worker in self.files.workers.values():
+            worker.busy_changed.connect(self._refresh)
+        self.viewport.turned.connect(self.surfaces.turn)
+        self.files.said.connect(self.status.setText)
+        self.fitter.failed.connect(session.fit_failed)
+        session.study_changed.connect(self._announce_study)
+        session.trial_changed.connect(self._fit)
+        self._announce_study()
+        self._fit()
+
+    def _lay_out(self) -> None:
+        centre = QWidget()
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.viewport, 1)
+        column.addWidget(self.transport)
+        self.setCentralWidget(centre)
+
+        tools = QToolBar("Tools")
+        tools.setMovable(False)
+        tools.setIconSize(QSize(18, 18))
+        tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for group in (["open-folder", "export"], list(Layout), [*Camera, "reset"]):
+            if tools.actions():
+                tools.addSeparator()
+            tools.addActions(self.commands[name] for name in group)
+        self.addToolBar(tools)
+
+        left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+        self.agent.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        for title, panel, side in (
+            ("Trials", self.browser, left),
+            ("Agent", self.agent, right),
+            ("Value surfaces", self.surfaces, right),
+            ("Angular difference", self.angles, right),
+        ):
+            dock = QDockWidget(title, self)
+            dock.setWidget(panel)
+            dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+            self.addDockWidget(side, dock)
+            if shown := dock.toggleViewAction():
+                shown.setText(f"{title} panel")
+                self.commands.menus["&View"].addAction(shown)
+
+        status = QStatusBar()
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.status.setIndent(8)
+        self.status.setMinimumHeight(self.job_bars["Opening"].sizeHint().height())  # so a job shifts nothing
+        status.addWidget(self.status, 1)
+        for bar in self.job_bars.values():
+            status.addPermanentWidget(bar)
+        self.setStatusBar(status)
+        self.resize(SIZE)
+        self.viewport.setFocus()
+
+    def _refresh(self) -> None:
+        self.commands.refresh()
+
+    def _announce_study(self) -> None:
+        study = self.session.study
+        simulated = all(trial.simulated for trial in study)
+        text = f"{len(study)} {'simulated ' * simulated}trial{'s' * (len(study) > 1)} open."
+        if study.problems:
+            text += f" Not opened: {study.problems[0]}" + f" (and {len(study.problems) - 1} more)" * (
+                len(study.problems) > 1
+            )
+        elif simulated:
+            text += " For real recordings, choose File > Download and open the real study."
+        self.status.setText(text)
+
+    def _fit(self) -> None:
+        trial, trials = self.session.trial, self.session.study.trials
+        self.setWindowTitle(f"{trial.name}{' (simulated)' * trial.simulated} – modvr")
+        self.fitter.cancel()
+        if self.session.awaits_fit:
+            self.fitter.start(lambda _: train_for(trial, trials), self.session.set_training)
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        if (
+            event
+            and self.files.exporter.busy
+            and not confirm(self, "Quit", "A video is being exported. Abandon it?")
+        ):
+            event.ignore()
+            return
+        self.session.clock.set_playing(False)
+        for worker in (self.fitter, *self.files.workers.values()):
+            worker.stop()
+        self.viewport.release()

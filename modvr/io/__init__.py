@@ -1,0 +1,1 @@
+"""Readers and writers. They convert to and from modvr's frame at the edge."""

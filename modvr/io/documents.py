@@ -1,0 +1,76 @@
+"""Versioned JSON files, checked against a schema."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from modvr.core.errors import InputError
+from modvr.io.output import atomic
+from modvr.io.text import quoted, read_text
+
+
+class Part(BaseModel):
+    """A misspelt key is refused: passing over it would silently drop what it holds."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Document(Part):
+    """A file that begins with its format's name and version."""
+
+    FORMAT: ClassVar[str]
+    VERSION: ClassVar[int]
+    MARK: ClassVar[str] = "format"
+    """The key without which a file is foreign."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            content = json.loads(read_text(path), object_pairs_hook=_lower_case_keys)
+        except json.JSONDecodeError as error:
+            cut_off = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
+            cause = "the file is cut off" if cut_off else f"this is not valid JSON ({error.msg})"
+            raise InputError(path, cause, error.lineno) from None
+        except RecursionError:
+            raise InputError(path, "the JSON is nested too deeply", 1) from None
+        except ValueError as error:
+            raise InputError(path, str(error)) from None
+        marked = isinstance(content, dict) and cls.MARK in content
+        if not marked or str(content.pop("format", cls.FORMAT)).strip().casefold() != cls.FORMAT:
+            raise InputError(path, f'this is not a {cls.FORMAT} file, which says "format": "{cls.FORMAT}"', 1)
+        if str(version := content.pop("version", 1)).removesuffix(".0") != str(cls.VERSION):
+            cause = f"its format is version {quoted(str(version))} and this modvr reads {cls.VERSION}"
+            raise InputError(path, f"{cause}; a newer modvr may open it")
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
+            cause = "there is no such key" if first["type"] == "extra_forbidden" else first["msg"]
+            raise InputError(path, f"at {where[1:]}: {cause[0].lower()}{cause[1:]}") from None
+
+    def text(self) -> str:
+        content = {"format": self.FORMAT, "version": self.VERSION, **self.model_dump(exclude_unset=True)}
+        spread = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+        # An innermost list or object reads best on one line. Strings hold no raw line breaks to disturb.
+        return re.sub(r"(?<=[\[{])\n[^\[\]{}]*\n *(?=[\]}])", _one_line, spread) + "\n"
+
+    def write(self, path: Path) -> None:
+        with atomic(path) as partial:
+            partial.write_text(self.text(), encoding="utf-8")
+
+
+def _one_line(match: re.Match[str]) -> str:
+    return " ".join(line.strip() for line in match[0].split("\n")).strip()
+
+
+def _lower_case_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if (plain := key.strip().casefold()) in content:
+            raise ValueError(f"the key {quoted(key)} is given twice")
+        content[plain] = value
+    return content

@@ -1,0 +1,73 @@
+"""Fetching the published trials. Nothing else in modvr uses the network."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib.resources import files
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from modvr.core.errors import ModvrError
+from modvr.core.progress import Progress, silent
+
+PUBLISHED_URL = (
+    "https://raw.githubusercontent.com/corgiTrax/Sparse-Reinforcement-Learning/"
+    "44868134ea8ee991b5cb42fd1be99c07a5cd653f/human/data/"
+)
+CREDIT = (
+    "Tong, Hayhoe, Zohar, Zhang, Ballard and Zhang, Multitask Human Navigation in VR with Motion Tracking, "
+    "doi:10.5281/zenodo.255882"
+)
+CONNECTIONS = 4
+TIMEOUT_S = 20
+
+
+def study_folder() -> Path:
+    return Path(os.environ.get("MODVR_DATA_DIR") or user_data_path("modvr", appauthor=False)) / "study"
+
+
+def checksums() -> dict[str, str]:
+    """Each file's SHA-256, by its path in the study."""
+    lines = files("modvr.io").joinpath("study.sha256").read_text(encoding="ascii").splitlines()
+    return {name: checksum for checksum, name in map(str.split, lines)}
+
+
+def download_study(folder: Path | None = None, url: str | None = None, progress: Progress = silent) -> Path:
+    """Fetch the files that are missing or damaged. Each gets its name only once its checksum is right."""
+    import pooch
+
+    folder, url = folder or study_folder(), url or os.environ.get("MODVR_STUDY_URL") or PUBLISHED_URL
+    registry = checksums()
+    pooch.get_logger().setLevel("WARNING")
+    store = pooch.create(folder, url.rstrip("/") + "/", registry=registry, allow_updates=True)
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_S)
+    for subfolder in {(folder / name).parent for name in registry}:  # before the threads race to make them
+        subfolder.mkdir(parents=True, exist_ok=True)
+
+    pool = ThreadPoolExecutor(CONNECTIONS)
+    try:
+        names = {pool.submit(store.fetch, name, downloader=downloader): name for name in registry}
+        for done, fetched in enumerate(as_completed(names), start=1):
+            if error := fetched.exception():
+                raise ModvrError(
+                    f"{names[fetched]} could not be fetched from {url}: {_cause(error)}. "
+                    "Finished files are kept, so trying again carries on from here"
+                ) from error
+            progress(done, len(names))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return folder
+
+
+def _cause(error: BaseException) -> str:
+    import requests
+
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server answered {error.response.status_code} {error.response.reason}"
+    if isinstance(
+        error, requests.ConnectionError | requests.Timeout | requests.exceptions.ChunkedEncodingError
+    ):
+        return "the connection failed"
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    return "what arrived does not have the published checksum"

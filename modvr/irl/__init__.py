@@ -1,0 +1,1 @@
+"""The modular model run backwards: the likelihood, fits and training sets."""

@@ -1,0 +1,1 @@
+"""What is on show at any time, with no window or renderer involved."""

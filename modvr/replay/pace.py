@@ -1,0 +1,60 @@
+"""When the agent takes its steps. The model has no time of its own, so the person sets the pace."""
+
+from enum import StrEnum
+
+import numpy as np
+
+from modvr.core.arrays import Floats
+from modvr.core.geometry import arc_length, length, project
+from modvr.sim.values import STEP_M
+from modvr.sim.walk import INTERVAL_S, Walk
+
+STANDING_M_S = 0.1
+USUAL_SPEED_M_S = 0.6
+FASTEST = 2.5
+"""How many times the person's speed the agent may go to keep level."""
+NEARBY_WAYPOINTS = 3
+
+
+class Alignment(StrEnum):
+    SPEED = "speed"
+    PROGRESS = "progress"
+
+
+class Pace:
+    def __init__(self, walk: Walk, alignment: Alignment) -> None:
+        self._walk, self._alignment = walk, alignment
+        self._along = arc_length(walk.trial.room.waypoints)
+        speeds = length(walk.steps[walk.start :]) / INTERVAL_S
+        moving = speeds[speeds >= STANDING_M_S]
+        self.speed = float(np.median(moving)) if len(moving) else USUAL_SPEED_M_S
+        self.departure = self._departure()
+        if alignment is Alignment.PROGRESS:
+            states = zip(walk.states.position, walk.states.window, strict=True)
+            furthest = np.maximum.accumulate([self._progress(*state) for state in states])
+            self._reached, first = np.unique(furthest, return_index=True)
+            self._reached_at = walk.t[first]
+
+    def arrival(self, left_at: float, landing: Floats, window: int) -> float:
+        """When a step that began at `left_at` lands."""
+        step_s = STEP_M / self.speed
+        if self._alignment is Alignment.SPEED:
+            return left_at + step_s
+        progress = self._progress(landing, window)
+        beyond = max(0.0, progress - self._reached[-1]) / self.speed
+        return max(
+            left_at + step_s / FASTEST, float(np.interp(progress, self._reached, self._reached_at)) + beyond
+        )
+
+    def _departure(self) -> float:
+        """The time of the start sample, or later if the person lingers there."""
+        t, route = self._walk.t[self._walk.start :], self._walk.states.position[self._walk.start :]
+        away = length(route - route[0])
+        gone = int(np.argmax(away >= STEP_M))
+        return float(max(t[0], t[gone] - away[gone] / self.speed))
+
+    def _progress(self, position: Floats, window: int) -> float:
+        """Metres along the path, measured on the stretch in view, since a path may pass near itself."""
+        first = max(0, min(window, len(self._along) - 1) - NEARBY_WAYPOINTS)
+        stretch = self._walk.trial.room.waypoints[first : window + NEARBY_WAYPOINTS + 1]
+        return float(self._along[first] + project(position[None], stretch)[1][0])

@@ -1,0 +1,81 @@
+"""Everything that the window shows, kept apart from the window."""
+
+from dataclasses import replace
+from typing import Any
+
+from psygnal import Signal
+
+from modvr.core.trial import Study, Trial
+from modvr.irl.training import Training, why_unusable
+from modvr.replay.clock import Clock
+from modvr.replay.replay import Frame, Policy, Replay
+from modvr.replay.view import Camera, View
+
+FITTING = "fitting…"
+
+
+class Session:
+    study_changed = Signal()
+    trial_changed = Signal()
+    replay_changed = Signal()
+    """The trial, its agent or the agent's policy changed."""
+    view_changed = Signal()
+
+    def __init__(self, study: Study, first: Trial | None = None) -> None:
+        self.study, self.clock, self.view, self.policy = study, Clock(), View(), Policy()
+        self._frame: Frame | None = None
+        self.select(first or study[0])
+
+    @property
+    def trial(self) -> Trial:
+        return self.replay.trial
+
+    @property
+    def awaits_fit(self) -> bool:
+        return self.replay.no_agent == FITTING
+
+    @property
+    def frame(self) -> Frame:
+        """The frame at the clock's time, worked out once for all who draw it."""
+        if self._frame is None or self._frame.t != self.clock.t:
+            self._frame = self.replay.frame_at(self.clock.t)
+        return self._frame
+
+    def open(self, study: Study) -> None:
+        self.study = study
+        self.study_changed.emit()
+        self.select(study[0])
+
+    def select(self, trial: Trial) -> None:
+        reason = why_unusable(trial)
+        self.clock.t = 0.0
+        self._show(Replay(trial, policy=self.policy, no_agent=f"no agent: {reason}" if reason else FITTING))
+        self.trial_changed.emit()
+
+    def select_next(self, places: int) -> None:
+        self.select(self.study[(self.study.trials.index(self.trial) + places) % len(self.study)])
+
+    def set_training(self, training: Training) -> None:
+        self._show(Replay(self.trial, training, self.policy))
+
+    def fit_failed(self, cause: str) -> None:
+        self._show(Replay(self.trial, policy=self.policy, no_agent=f"no agent: {cause}"))
+
+    def set_policy(self, policy: Policy) -> None:
+        self.policy = policy
+        self._show(Replay(self.trial, self.replay.training, policy, no_agent=self.replay.no_agent))
+
+    def set_view(self, **changes: Any) -> None:
+        self.view = replace(self.view, **changes)
+        self.view_changed.emit()
+
+    def set_camera(self, camera: Camera) -> None:
+        """Choose a camera, as it is before any orbit or zoom."""
+        self.view = View(self.view.layout, camera, self.view.layers)
+        self.view_changed.emit()
+
+    def _show(self, replay: Replay) -> None:
+        self.replay, self._frame = replay, None
+        self.clock.set_duration(replay.duration_s)
+        self.replay_changed.emit()
+        self.clock.moved.emit()

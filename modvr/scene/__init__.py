@@ -1,0 +1,1 @@
+"""Pictures of a replay. Only `canvas` and `probe` touch VTK."""

@@ -1,0 +1,133 @@
+"""Where each camera stands. The overview and the top view are fitted to the pane's shape."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from modvr.core.arrays import Floats
+from modvr.core.geometry import direction, length
+from modvr.core.room import Room
+from modvr.replay.motion import Pose
+from modvr.replay.view import Camera, View
+from modvr.scene.arrangement import Box
+from modvr.scene.mesh import lifted
+from modvr.scene.room import SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
+
+FILL = 0.965
+OVERVIEW_LENS, FOLLOW_LENS, HEADSET_LENS = 0.2, 0.46, 0.8
+"""Tangents of half the field of view, for a square pane."""
+HOME_BEARINGS_DEG, HOME_ELEVATIONS_DEG = (90, 0), range(26, 63, 2)
+HEADROOM_M = 1.85
+
+Vector = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Shot:
+    position: Vector
+    forward: Vector
+    up: Vector
+    half_height: float
+    """Of the picture: in metres if `parallel`, and otherwise at 1 m from the camera."""
+    depths: tuple[float, float]
+    parallel: bool = False
+    shift: tuple[float, float] = (0.0, 0.0)
+    """The middle of the picture, in half-pictures from the camera's axis."""
+
+    def project(self, points: Floats, aspect: float) -> Floats:
+        """Where points fall in the picture, from -1 to 1 rightwards and upwards."""
+        seen = (points - self.position) @ _axes(np.array(self.forward), np.array(self.up)).T
+        depth = 1 if self.parallel else seen[..., 2:]
+        return seen[..., :2] / depth / self.half_height / [aspect, 1] - self.shift
+
+    def cropped(self, part: Box, whole: Box) -> "Shot":
+        """The shot that shows just one part of this one's picture."""
+        middle = ((2 * np.array([part.x, part.y]) + part.size) / whole.size - 1) * [1, -1]
+        x, y = (middle + self.shift) * whole.size / part.size
+        return replace(self, half_height=self.half_height * part.height / whole.height, shift=(x, y))
+
+
+def shot_for(view: View, room: Room, pose: Pose, aspect: float) -> Shot:
+    match view.camera:
+        case Camera.OVERVIEW:
+            shot = _overview(room, *orbit_of(view, room, aspect), aspect)
+        case Camera.TOP:
+            shot = _top(room, aspect)
+        case Camera.FOLLOW:
+            ahead = np.append(direction(pose.course), 0)
+            position = pose.head * [1, 1, 0] - 3.1 * ahead + [0, 0, 4.2]
+            shot = _moving(room, position, *_looking(pose.course, math.radians(43)), FOLLOW_LENS, aspect)
+        case Camera.FIRST_PERSON:
+            shot = _moving(room, pose.head, pose.head_axes[:, 0], pose.head_axes[:, 2], HEADSET_LENS, aspect)
+    shift = (view.centre[0] * view.zoom, view.centre[1] * view.zoom)
+    return replace(shot, half_height=shot.half_height / view.zoom, shift=shift)
+
+
+def orbit_of(view: View, room: Room, aspect: float) -> tuple[float, float]:
+    return view.orbit or _home(room, aspect)
+
+
+def is_turned(room: Room, aspect: float) -> bool:
+    """Whether the room fills this shape of pane better with its x axis up the picture."""
+    return _home(room, aspect)[0] != HOME_BEARINGS_DEG[0]
+
+
+def outline(room: Room, orbit: tuple[float, float]) -> Floats:
+    """Points that the overview must keep in the picture."""
+    outer = corners(room, WALL_THICKNESS_M)
+    tops = lifted(outer, cutaway_heights(*orbit))
+    return np.vstack([lifted(outer, -SLAB_M), tops, lifted(corners(room) * 0.75, HEADROOM_M)])
+
+
+@lru_cache(maxsize=8)
+def _home(room: Room, aspect: float) -> tuple[float, float]:
+    """The orbit in which the room covers most of the pane. A turn must be worth it."""
+
+    def cover(orbit: tuple[int, int]) -> float:
+        seen = _overview(room, *orbit, aspect).project(outline(room, orbit), aspect)
+        return float(np.ptp(seen, axis=0).prod()) * (1 if orbit[0] == HOME_BEARINGS_DEG[0] else 0.88)
+
+    return max(((turn, rise) for turn in HOME_BEARINGS_DEG for rise in HOME_ELEVATIONS_DEG), key=cover)
+
+
+@lru_cache(maxsize=8)
+def _overview(room: Room, bearing_deg: float, elevation_deg: float, aspect: float) -> Shot:
+    """As near as the camera can stand with the whole outline in view."""
+    forward, up = _looking(math.radians(bearing_deg), math.radians(elevation_deg))
+    axes, half_height = _axes(forward, up), OVERVIEW_LENS / math.sqrt(aspect)
+    points = outline(room, (bearing_deg, elevation_deg))
+    seen, slopes = points @ axes.T, FILL * half_height * np.array([aspect, 1])
+    high = (seen[:, :2] - slopes * seen[:, 2:]).max(axis=0)
+    low = (seen[:, :2] + slopes * seen[:, 2:]).min(axis=0)
+    place = np.append((high + low) / 2, ((low - high) / (2 * slopes)).min())
+    depths = seen[:, 2] - place[2]
+    return Shot(
+        tuple(place @ axes), tuple(forward), tuple(up), half_height, (depths.min() / 2, depths.max() * 2)
+    )
+
+
+def _top(room: Room, aspect: float) -> Shot:
+    width, depth = np.divide(room.size, 2) + WALL_THICKNESS_M
+    turned = is_turned(room, aspect)
+    up, half_height = (
+        ((1, 0, 0), max(width, depth / aspect)) if turned else ((0, 1, 0), max(depth, width / aspect))
+    )
+    return Shot((0, 0, 20), (0, 0, -1), up, half_height / FILL, (1, 21), parallel=True)
+
+
+def _moving(room: Room, position: Floats, forward: Floats, up: Floats, lens: float, aspect: float) -> Shot:
+    farthest = float(length(lifted(corners(room), 0) - position).max()) + 3
+    return Shot(tuple(position), tuple(forward), tuple(up), lens / math.sqrt(aspect), (0.06, farthest))
+
+
+def _looking(bearing: float, downwards: float) -> tuple[Floats, Floats]:
+    """Forward and up."""
+    level, cos, sin = direction(bearing), math.cos(downwards), math.sin(downwards)
+    return np.append(cos * level, -sin), np.append(sin * level, cos)
+
+
+def _axes(forward: Floats, up: Floats) -> Floats:
+    """Rows: right, up, forward."""
+    return np.array([np.cross(forward, up), up, forward])

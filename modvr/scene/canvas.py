@@ -1,0 +1,131 @@
+"""Meshes to pixels, through one off-screen PyVista plotter."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+import pyvista as pv
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
+from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper
+
+from modvr.core import palette
+from modvr.core.arrays import Pixels
+from modvr.scene.arrangement import Box
+from modvr.scene.cameras import Shot
+from modvr.scene.changes import changed_box
+from modvr.scene.mesh import Mesh
+
+SAMPLES = 4
+
+
+class _Slot:
+    """An actor, updated in place."""
+
+    def __init__(self) -> None:
+        self.actor, self._data = vtkActor(), pv.PolyData()
+        self._mesh: Mesh | None = None
+        mapper = vtkPolyDataMapper()
+        mapper.SetInputData(self._data)
+        mapper.SetColorModeToDirectScalars()
+        self.actor.SetMapper(mapper)
+        self.actor.GetProperty().LightingOff()
+        self.actor.GetProperty().BackfaceCullingOn()
+
+    def show(self, mesh: Mesh | None) -> None:
+        shown = mesh is not None and len(mesh.faces) > 0
+        self.actor.SetVisibility(shown)
+        if mesh is None or mesh is self._mesh or not shown:
+            return
+        self._mesh = mesh
+        colours = (mesh.colours * [1, 1, 1, 255] + 0.5).clip(0, 255).astype(np.uint8)
+        self._data.SetPoints(pv.vtk_points(cast(Any, mesh.points.astype(np.float32))))
+        self._data.SetPolys(pv.CellArray.from_regular_cells(cast(Any, mesh.faces), deep=True))
+        self._data.GetPointData().SetScalars(numpy_to_vtk(colours, deep=True))
+        self._drape(mesh)
+        opaque = bool((colours if mesh.image is None else mesh.image)[..., 3].min() == 255)
+        self.actor.SetForceOpaque(opaque)
+        self.actor.SetForceTranslucent(not opaque)
+
+    def _drape(self, mesh: Mesh) -> None:
+        texture: Any = None
+        if mesh.image is not None:
+            texture = pv.Texture(mesh.image[::-1])
+            texture.InterpolateOn()
+            floor, pixels = mesh.points[:, :2], np.array(mesh.image.shape[1::-1])
+            shares = (floor - floor.min(axis=0)) / np.ptp(floor, axis=0)
+            self._data.GetPointData().SetTCoords(
+                numpy_to_vtk((shares * (pixels - 1) + 0.5) / pixels, deep=True)
+            )
+        else:
+            self._data.GetPointData().SetTCoords(None)
+        self.actor.SetTexture(texture)
+
+
+class Canvas:
+    """Each pane has actors of its own, so what stands still stays on the graphics side between frames."""
+
+    def __init__(self) -> None:
+        # With no display VTK warns, then rightly falls back to EGL or OSMesa.
+        vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_ERROR)
+        self._plotter = pv.Plotter(off_screen=True, lighting="none", window_size=[64, 64])
+        self._renderer = self._plotter.renderer
+        assert self._plotter.render_window is not None
+        self._window = self._plotter.render_window
+        self._window.SwapBuffersOff()  # pixels are read from the back buffer, which halves the cost of MSAA
+        self._renderer.SetBackground(*palette.rgb(palette.BACKGROUND) / 255)
+        self._renderer.SetBackgroundAlpha(1)
+        self._renderer.SetUseOIT(False)  # translucent meshes come in order, so blending them in turn is exact
+        self._renderer.GetCullers().RemoveAllItems()  # a culler could reorder them
+        self._slots: dict[int, list[_Slot]] = defaultdict(list)
+        self._drawn: dict[int, tuple[tuple[Shot, bool], Sequence[Mesh | None]]] = {}
+        self._pixels = vtkUnsignedCharArray()
+
+    def draw(
+        self, pane: int, meshes: Sequence[Mesh | None], shot: Shot, into: Pixels, *, smooth: bool
+    ) -> None:
+        """Bring an RGBA array, given by row from the top, up to date.
+
+        It must still hold this pane's last picture, unless `forget` has been called since.
+        """
+        whole = Box(0, 0, into.shape[1], into.shape[0])
+        setting, before = self._drawn.get(pane, (None, meshes))
+        part = changed_box(before, meshes, shot, whole) if setting == (shot, smooth) else whole
+        self._drawn[pane] = (shot, smooth), meshes
+        if part is None:
+            return
+        self._cast(pane, meshes)
+        self._aim(shot.cropped(part, whole))
+        self._window.SetSize(*whole.size)
+        self._window.SetMultiSamples(SAMPLES if smooth else 0)
+        self._renderer.SetViewport(0, 0, part.width / whole.width, part.height / whole.height)
+        self._window.Render()
+        self._window.GetRGBACharPixelData(0, 0, part.width - 1, part.height - 1, 0, self._pixels, 0)
+        into[part.region] = vtk_to_numpy(self._pixels).reshape(part.height, part.width, 4)[::-1]
+
+    def forget(self) -> None:
+        self._drawn.clear()
+
+    def _cast(self, pane: int, meshes: Sequence[Mesh | None]) -> None:
+        while len(self._slots[pane]) < len(meshes):
+            self._slots[pane].append(slot := _Slot())
+            self._renderer.AddActor(slot.actor)
+        for other, slots in self._slots.items():
+            for slot, mesh in zip(slots, meshes, strict=True):
+                slot.show(mesh if other == pane else None)
+
+    def _aim(self, shot: Shot) -> None:
+        camera = self._renderer.GetActiveCamera()
+        camera.SetPosition(*shot.position)
+        camera.SetFocalPoint(*np.add(shot.position, shot.forward))
+        camera.SetViewUp(*shot.up)
+        camera.SetParallelProjection(shot.parallel)
+        camera.SetParallelScale(shot.half_height)
+        camera.SetViewAngle(2 * math.degrees(math.atan(shot.half_height)))
+        camera.SetWindowCenter(*shot.shift)
+        camera.SetClippingRange(*shot.depths)
+
+    def close(self) -> None:
+        self._plotter.close()

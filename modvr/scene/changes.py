@@ -1,0 +1,59 @@
+"""Which part of a pane can differ between two frames of a camera that has not moved.
+
+It is found from the meshes alone, so no layer needs to know that only that part is drawn again.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modvr.core.arrays import Floats, Mask
+from modvr.scene.arrangement import Box
+from modvr.scene.cameras import Shot
+from modvr.scene.mesh import Mesh
+
+MARGIN_PX = 2
+_WEIGHTS = np.random.default_rng(0).integers(2**63, size=10, dtype=np.uint64) * 2 + 1
+
+
+def changed_box(
+    before: Sequence[Mesh | None], after: Sequence[Mesh | None], shot: Shot, whole: Box
+) -> Box | None:
+    """None if the two pictures are the same."""
+    pairs = [(old, new) for old, new in zip(before, after, strict=True) if old is not new]
+    points = np.concatenate([np.empty((0, 3)), *(part for pair in pairs for part in _unshared(*pair))])
+    if not len(points):
+        return None
+    if ((points - shot.position) @ shot.forward).min() < shot.depths[0]:
+        return whole  # what reaches behind the camera has no place in the picture to measure
+    x, y = shot.project(points, whole.aspect).T
+    low, high = (np.array([[x.min(), -y.max()], [x.max(), -y.min()]]) + 1) / 2 * whole.size
+    left, top = np.clip(np.floor(low) - MARGIN_PX, 0, whole.size).astype(int).tolist()
+    right, bottom = np.clip(np.ceil(high) + MARGIN_PX, 0, whole.size).astype(int).tolist()
+    return Box(left, top, right - left, bottom - top) if right > left and bottom > top else None
+
+
+def _unshared(old: Mesh | None, new: Mesh | None) -> list[Floats]:
+    """The corners of the triangles that are in only one of the meshes."""
+    if old is None or new is None or old.image is not new.image:
+        return [mesh.points for mesh in (old, new) if mesh]
+    first, second = _signatures(old), _signatures(new)
+    return [_corners(old, ~_among(first, second)), _corners(new, ~_among(second, first))]
+
+
+def _corners(mesh: Mesh, faces: Mask) -> Floats:
+    used = np.zeros(len(mesh.points), dtype=bool)
+    used[mesh.faces.compress(faces, axis=0)] = True
+    return mesh.points.compress(used, axis=0)
+
+
+def _among(values: NDArray[np.uint64], others: NDArray[np.uint64]) -> Mask:
+    ordered = np.sort(np.append(others, np.uint64(0)))  # several times faster than np.isin here
+    return ordered.take(np.searchsorted(ordered, values), mode="clip") == values
+
+
+def _signatures(mesh: Mesh) -> NDArray[np.uint64]:
+    """A hash of each triangle's corners and colours."""
+    bits = np.hstack([mesh.points, mesh.colours], dtype=np.float32).view(np.uint32).astype(np.uint64)
+    return (bits @ _WEIGHTS[:7])[mesh.faces] @ _WEIGHTS[7:]

@@ -1,0 +1,99 @@
+"""A walking figure with a headset, its shadow, its trail and its gaze."""
+
+import math
+
+import numpy as np
+
+from modvr.analysis.gaze import ray_length
+from modvr.core import palette
+from modvr.core.arrays import Floats
+from modvr.core.palette import rgb
+from modvr.core.room import Room
+from modvr.core.track import ASSUMED_HEAD_HEIGHT_M
+from modvr.replay.walkers import WalkerFrame
+from modvr.scene.mesh import Mesh, balls, capsules, merge, ribbon, rings
+from modvr.scene.room import Coat
+
+STEP_M = 0.5
+THIGH_M, SHIN_M, UPPER_ARM_M, FOREARM_M = 0.42, 0.42, 0.28, 0.27
+TRAIL_WIDTH_M = 0.06
+
+Bone = tuple[Floats, Floats, tuple[float, float]]
+"""Two joints, and the radius at each."""
+
+
+def _swung(joint: Floats, angle: float, size: float) -> Floats:
+    """The far end of a limb that hangs from a joint, swung forwards by an angle."""
+    return joint + size * np.array([math.sin(angle), 0, -math.cos(angle)])
+
+
+def _limbs(side: int, phase: float, stride: float) -> list[Bone]:
+    """One leg and one arm, with x forward and y left, for a figure of the assumed height."""
+    swing = side * stride * math.sin(phase)
+    bend = stride * 0.9 * max(0.0, side * math.cos(phase + 0.5)) ** 2
+    hip, shoulder = np.array([0, side * 0.09, 0.89]), np.array([0, side * 0.195, 1.38])
+    knee = _swung(hip, 0.33 * swing + 0.3 * bend, THIGH_M)
+    ankle = _swung(knee, 0.33 * swing - 0.7 * bend, SHIN_M)
+    elbow = _swung(shoulder, -0.35 * swing - 0.05, UPPER_ARM_M) + np.array([0, side * 0.035, 0])
+    return [
+        (hip, knee, (0.085, 0.062)),
+        (knee, ankle, (0.062, 0.046)),
+        (ankle, _swung(ankle, math.pi / 2 + 0.2 * swing - 0.5 * bend, 0.13), (0.048, 0.04)),
+        (shoulder, elbow, (0.056, 0.044)),
+        (elbow, _swung(elbow, -0.4 * swing + 0.3, FOREARM_M), (0.044, 0.038)),
+    ]
+
+
+def body(walker: WalkerFrame) -> Mesh | None:
+    pose, colour = walker.pose, rgb(palette.WALKERS[walker.role])
+    phase = math.pi * pose.travelled_m / STEP_M
+    trunk = np.array([0, 0, 0.97]), np.array([0, 0, 1.33]), (0.1, 0.115)
+    neck = np.array([0, 0, 1.4]), np.array([0, 0, 1.56]), (0.048, 0.044)
+    bones = [trunk, neck, *_limbs(+1, phase, pose.stride), *_limbs(-1, phase, pose.stride)]
+    starts, ends, radii = (np.array(part) for part in zip(*bones, strict=True))
+
+    cos, sin = math.cos(pose.heading), math.sin(pose.heading)
+    tall = np.clip(pose.head[2] / ASSUMED_HEAD_HEIGHT_M, 0.3, 1.5)
+    to_room, feet = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, tall]]), pose.head * [1, 1, 0]
+    widths = np.zeros_like(starts)
+    widths[0] = 0.065 * to_room[1]
+    forward, left, up = pose.head_axes.T
+    visor = pose.head + 0.085 * forward + 0.01 * up
+    return merge(
+        [
+            capsules(
+                starts @ to_room + feet, ends @ to_room + feet, radii, colour, gloss=0.25, widths=widths
+            ),
+            capsules(
+                np.array([pose.head - 0.02 * up, visor - 0.055 * left]),
+                np.array([pose.head + 0.02 * up, visor + 0.055 * left]),
+                np.array([[0.1, 0.112], [0.056, 0.056]]),
+                np.array([colour, rgb(palette.SHADOW)])[:, None],
+                sides=16,
+                gloss=0.35,
+            ),
+        ]
+    )
+
+
+def shadow(walker: WalkerFrame) -> Mesh:
+    radii, opacities = np.array([0, 0.16, 0.36]), np.array([0.34, 0.26, 0])
+    return rings(walker.pose.head[None, :2], radii, Coat.MARK.height, rgb(palette.SHADOW), opacities)
+
+
+def trail(walker: WalkerFrame) -> Mesh | None:
+    colour = rgb(palette.WALKERS[walker.role]) * 0.93
+    return ribbon(walker.trail, TRAIL_WIDTH_M, Coat[walker.role.upper()].height, colour)
+
+
+def gaze(room: Room, walker: WalkerFrame, *, from_inside: bool) -> Mesh | None:
+    """A ray to what is looked at. Seen from inside the head, only its end shows."""
+    pose, colour = walker.pose, rgb(palette.GAZE)
+    if pose.gaze is None:
+        return None
+    reach = ray_length(room, walker.present, pose.head, pose.gaze)
+    end = (pose.head + reach * pose.gaze)[None]
+    if from_inside:
+        return balls(end, np.array([0.016 * reach]), colour, sides=12)
+    ray = capsules(pose.head[None], end, np.array([[0.01, 0.016]]), colour, sides=8)
+    return merge([ray, balls(end, np.array([0.05]), colour, sides=12)])

@@ -1,0 +1,113 @@
+"""Targets and obstacles, their shadows, and what shows when one is touched."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from modvr.core import palette
+from modvr.core.arrays import Floats, Mask
+from modvr.core.geometry import direction
+from modvr.core.palette import rgb
+from modvr.core.room import OBSTACLE_HALF_WIDTH_M, TARGET_RADIUS_M, Room
+from modvr.replay.walkers import WalkerFrame
+from modvr.scene.mesh import Mesh, balls, capsules, cubes, lifted, merge, rings
+from modvr.scene.room import Coat
+
+CUE_S = 0.7
+SPARKS = 10
+
+
+def _colours(room: Room, chosen: Mask) -> Floats:
+    return np.where(room.is_target[chosen, None, None], rgb(palette.TARGET), rgb(palette.OBSTACLE))
+
+
+def bodies(room: Room, chosen: Mask, opacity: float = 1.0, scale: float = 1.0) -> Mesh | None:
+    targets, obstacles = room.centres[chosen & room.is_target], room.centres[chosen & ~room.is_target]
+    sides = 24 if len(targets) < 40 else 12
+    return merge(
+        [
+            balls(
+                targets,
+                np.full(len(targets), TARGET_RADIUS_M * scale),
+                rgb(palette.TARGET),
+                opacity,
+                sides=sides,
+            ),
+            cubes(
+                obstacles,
+                np.full(len(obstacles), OBSTACLE_HALF_WIDTH_M * scale),
+                rgb(palette.OBSTACLE),
+                opacity,
+            ),
+        ]
+    )
+
+
+def _footprints(
+    room: Room, chosen: Mask, radii: list[float], opacities: list[float], coat: Coat, shadow: float
+) -> Mesh | None:
+    """Round marks under targets and square ones under obstacles. `radii` are in object sizes."""
+    kinds = (
+        (room.is_target, TARGET_RADIUS_M, palette.TARGET, False),
+        (~room.is_target, OBSTACLE_HALF_WIDTH_M, palette.OBSTACLE, True),
+    )
+    return merge(
+        rings(
+            room.objects[chosen & kind, :2],
+            size * np.array(radii),
+            coat.height,
+            (1 - shadow) * rgb(colour) + shadow * rgb(palette.SHADOW),
+            np.array(opacities),
+            square=square,
+        )
+        for kind, size, colour, square in kinds
+    )
+
+
+def shadows(room: Room, present: Mask, touched: Mask) -> Mesh | None:
+    """A shadow and a plumb line under each object, and an outline where one was touched."""
+    tops = room.centres[present]
+    radii = np.full((len(tops), 2), 0.006)
+    return merge(
+        [
+            _footprints(room, present, [0, 0.8, 1.25], [0.4, 0.34, 0], Coat.SHADOW, shadow=0.55),
+            _footprints(room, touched, [0.85, 1.05], [0.75, 0.75], Coat.MARK, shadow=0),
+            capsules(lifted(tops[:, :2], 0), tops, radii, _colours(room, present) * 0.7, 0.3, sides=4),
+        ]
+    )
+
+
+def claims(room: Room, walkers: Sequence[WalkerFrame]) -> Mesh | None:
+    """In a shared room, each walker's part of a disc under the objects that it touched."""
+    return merge(
+        rings(
+            room.objects[walker.touched, :2],
+            np.array([0, 0.085]),
+            Coat.MARK.height,
+            rgb(palette.WALKERS[walker.role]) * 0.85,
+            np.ones(2),
+            turn=(i / len(walkers), (i + 1) / len(walkers)),
+        )
+        for i, walker in enumerate(walkers)
+    )
+
+
+def cues(room: Room, walker: WalkerFrame) -> Mesh | None:
+    """An object that was just touched bursts into sparks, over a ripple on the floor."""
+    fresh = (walker.gone_for >= 0) & (walker.gone_for < CUE_S)
+    if not fresh.any():
+        return None
+    age = walker.gone_for[fresh, None] / CUE_S
+    spread, colours, centres = 1 - (1 - age) ** 3, _colours(room, fresh), room.centres[fresh]
+    ways = lifted(direction(np.arange(SPARKS) * 2 * np.pi / SPARKS), np.resize([0.5, -0.5], SPARKS))
+    sparks = (centres[:, None] + (0.2 + 0.4 * spread)[..., None] * ways).reshape(-1, 3)
+    ripple = 0.15 + 0.45 * spread + np.array([-0.12, 0, 0.02])
+    return merge(
+        [
+            rings(
+                centres[:, :2], ripple, Coat.MARK.height, colours, (1 - age) * np.array([0, 0.9, 0]), sides=40
+            ),
+            balls(sparks, np.repeat(0.04 * (1 - age), SPARKS), colours.repeat(SPARKS, axis=0), sides=8),
+            balls(centres, 0.15 * (1 - spread[:, 0]) ** 2, colours, sides=16),
+        ]
+    )

@@ -1,0 +1,155 @@
+"""The parts of the room that nobody changes: floor, walls, path and goal."""
+
+from dataclasses import replace
+from enum import IntEnum
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from modvr.core import palette
+from modvr.core.arrays import Floats
+from modvr.core.geometry import direction, length, resample, smooth
+from modvr.core.palette import rgb
+from modvr.core.room import WALL_HEIGHT_M, Room
+from modvr.scene.mesh import Mesh, grid_faces, lifted, merge, quads, ribbon, rings, strokes
+from modvr.sim.agent import ARRIVAL_M
+
+WALL_THICKNESS_M, SLAB_M, KERB_M, SKIRTING_M = 0.09, 0.14, 0.1, 0.1
+LOW_WALL_M = 1.2
+PANEL_M, SEAM_M = 1.2, 0.025
+CLOUD_PIXELS = 500
+"""Along the floor's longer side."""
+PATH_WIDTH_M = 0.17
+CORNERS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
+
+
+class Coat(IntEnum):
+    """What lies on the floor, from the bottom up."""
+
+    GRID = 1
+    PATH = 2
+    GOAL = 3
+    CLOUD = 4
+    SHADOW = 5
+    PERSON = 6
+    AGENT = 7
+    MARK = 8
+
+    @property
+    def height(self) -> float:
+        return 0.002 * self
+
+
+def corners(room: Room, outset: float = 0.0) -> Floats:
+    return CORNERS * (np.divide(room.size, 2) + outset)
+
+
+def floor(room: Room) -> Mesh:
+    """A floor that darkens a little towards the walls."""
+    inset, light = np.array([0, 0.12, 0.4, 0.49]) * min(min(room.size), 2.5), np.array([0.86, 0.94, 0.99, 1])
+    sides = (np.concatenate([inset - side / 2, side / 2 - inset[::-1]]) for side in room.size)
+    light = np.concatenate([light, light[::-1]])
+    places = lifted(np.stack(np.meshgrid(*sides), axis=-1), 0).reshape(1, -1, 3)
+    return Mesh.of(
+        places, grid_faces(len(light), len(light)), np.outer(light, light).reshape(-1, 1) * rgb(palette.FLOOR)
+    )
+
+
+def floor_image(room: Room, colours: Floats, opacity: Floats | float = 1.0, height: float = 0.0) -> Mesh:
+    """A picture over the whole floor, with a pixel on each corner."""
+    alpha = np.broadcast_to(255 * np.asarray(opacity), colours.shape[:2])
+    image = np.dstack([colours, alpha]).round().astype(np.uint8)
+    return replace(quads(lifted(corners(room)[None], height), np.full(3, 255.0)), image=image)
+
+
+def grid(room: Room) -> Mesh:
+    """A line every metre."""
+    half = np.divide(room.size, 2)
+    lines = [
+        np.roll([[at, -half[1 - axis]], [at, half[1 - axis]]], axis, axis=1)
+        for axis in (0, 1)
+        for at in np.arange(-np.ceil(half[axis]) + 1, half[axis])
+    ]
+    starts, ends = np.array(lines).transpose(1, 0, 2)
+    return strokes(starts, ends, 0.018, Coat.GRID.height, rgb(palette.SHADOW), 0.085)
+
+
+def path(room: Room) -> Mesh | None:
+    if not room.has_path:
+        return None
+    goal, colour = room.waypoints[-1:], rgb(palette.GOAL)
+    return merge(
+        [
+            ribbon(smooth(room.waypoints, 0.05), PATH_WIDTH_M, Coat.PATH.height, rgb(palette.PATH)),
+            rings(goal, np.array([0, ARRIVAL_M]), Coat.GOAL.height, colour, np.ones(2), sides=48),
+            rings(goal, ARRIVAL_M + np.array([0.05, 0.08]), Coat.GOAL.height, colour, np.ones(2), sides=48),
+        ]
+    )
+
+
+def waypoints(room: Room) -> Mesh:
+    return rings(
+        room.waypoints, np.array([0, 0.04]), Coat.MARK.height, rgb(palette.SHADOW), np.ones(2), sides=12
+    )
+
+
+def cloud(room: Room, routes: list[Floats]) -> Mesh | None:
+    """Many routes as one picture, darker where more of them pass."""
+    if not routes:
+        return None
+    cell = max(room.size) / CLOUD_PIXELS
+    x, y = np.concatenate([resample(route, cell / 3) for route in routes]).T
+    edges = [np.arange(-side / 2, side / 2 + cell / 2, cell) for side in room.size[::-1]]
+    passes = np.histogram2d(y, x, edges)[0]
+    passes = sliding_window_view(np.pad(passes, 1), (3, 3)).mean(axis=(2, 3))
+    opacity = 0.62 * (1 - np.exp(-16 * passes / len(routes)))
+    return floor_image(
+        room, np.broadcast_to(rgb(palette.CLOUD), (*passes.shape, 3)), opacity, Coat.CLOUD.height
+    )
+
+
+def cutaway_heights(bearing_deg: float, elevation_deg: float) -> Floats:
+    """Each corner's height: a kerb in front, and a back wall that is taller the more it is foreshortened."""
+    back = (CORNERS @ direction(np.radians(bearing_deg)) + 0.7).clip(0, 1.7) / 1.7
+    return KERB_M + (np.interp(elevation_deg, (42, 62), (LOW_WALL_M, WALL_HEIGHT_M)) - KERB_M) * back
+
+
+def cutaway_walls(room: Room, heights: Floats) -> Mesh | None:
+    """Walls with a thickness, on a slab, like an architect's model."""
+    inner, outer = corners(room), corners(room, WALL_THICKNESS_M)
+    top = _band(lifted(inner, heights), lifted(outer, heights))
+    outside = _band(lifted(outer, heights), lifted(outer, -SLAB_M))
+    return merge(
+        [_inside(room, heights), quads(top, rgb(palette.WALL_TOP)), quads(outside, rgb(palette.SKIRTING))]
+    )
+
+
+def whole_walls(room: Room) -> Mesh | None:
+    """Walls and a ceiling that show only from inside, so they never hide a walker."""
+    ceiling = quads(lifted(corners(room)[None, ::-1], WALL_HEIGHT_M), rgb(palette.WALL_TOP) * 0.95)
+    # Seams between panels give a bare wall the optic flow that shows a turn.
+    seams, inner = [], corners(room, -0.004)
+    for start, end in zip(inner, np.roll(inner, -1, axis=0), strict=True):
+        places = np.linspace(start, end, round(float(length(end - start)) / PANEL_M) + 1)[1:-1]
+        across = (end - start) * SEAM_M / length(end - start)
+        heights = np.array([SKIRTING_M, WALL_HEIGHT_M, WALL_HEIGHT_M, SKIRTING_M])
+        outlines = places[:, None] + np.array([[0], [0], [1], [1]]) * across
+        seams.append(quads(lifted(outlines, heights), rgb(palette.WALL) * 0.8))
+    return merge([_inside(room, np.full(4, WALL_HEIGHT_M)), ceiling, *seams])
+
+
+def _inside(room: Room, heights: Floats) -> Mesh | None:
+    at = corners(room)
+    skirting = lifted(at, np.minimum(heights, SKIRTING_M))
+    light = np.array([0.94, 0.99, 1.03, 0.97])[:, None, None] * np.array([0.93, 1.04, 1.04, 0.93])[:, None]
+    return merge(
+        [
+            quads(_band(lifted(at, 0), skirting), rgb(palette.SKIRTING)),
+            quads(_band(skirting, lifted(at, heights)), rgb(palette.WALL) * light),
+        ]
+    )
+
+
+def _band(first: Floats, second: Floats) -> Floats:
+    """A quad along each wall, between two outlines of the room."""
+    return np.stack([first, second, np.roll(second, -1, axis=0), np.roll(first, -1, axis=0)], axis=1)

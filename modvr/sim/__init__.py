@@ -1,0 +1,1 @@
+"""The modular model run forwards: modules, the Q function and the agent."""

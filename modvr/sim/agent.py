@@ -1,0 +1,148 @@
+"""The paper's modular agent."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import numpy as np
+
+from modvr.core import limits
+from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.errors import ModvrError
+from modvr.core.geometry import arc_length, length
+from modvr.core.parameters import Parameters
+from modvr.core.room import Room
+from modvr.sim.state import States, advance_window, nearest_waypoint
+from modvr.sim.values import STEP_M, STEPS, log_policy, q_values
+from modvr.sim.walk import Walk
+
+MOST_STEPS = 80
+ARRIVAL_M = 0.3
+ARRIVAL_WAYPOINTS = 4
+
+
+class Outcome(Enum):
+    WALKING = "walking"
+    ARRIVED = "arrived"
+    STUCK = "stuck"
+    """It came back to an earlier state, so a greedy agent would go round for ever."""
+    LEFT_ROOM = "left the room"
+    GAVE_UP = "gave up"
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One agent's walk so far."""
+
+    route: Floats
+    """The start, and where each step landed."""
+    windows: Ints
+    """The first waypoint in view at each point of the route."""
+    contact_steps: Floats
+    """After how many steps, with their fraction, each object was touched; inf for never."""
+    outcome: Outcome
+
+
+class Agents:
+    """Agents that walk one room at once, each with objects of its own.
+
+    They are greedy without a seed, and choose by softmax with one; run i is then the same however many
+    there are. With `persist`, an agent that is stuck or outside walks on until it gives up, as the
+    published measures require.
+    """
+
+    def __init__(
+        self,
+        parameters: Parameters,
+        room: Room,
+        start: States,
+        *,
+        runs: int = 1,
+        seed: int | None = None,
+        persist: bool = False,
+    ) -> None:
+        if not 1 <= runs <= limits.RUNS:
+            raise ModvrError(f"the number of runs must be from 1 to {limits.RUNS:,}, not {runs}")
+        if seed is not None and seed < 0:
+            raise ModvrError(f"the seed must be 0 or more, not {seed}")
+        self._parameters, self._room, self._persist = parameters, room, persist
+        # The study's paths are under 20 m. A longer one earns steps enough to walk it twice.
+        self._most_steps = max(MOST_STEPS, int(2 * arc_length(room.waypoints)[-1] / STEP_M))
+        self._draws = None if seed is None else np.random.default_rng(seed).random((runs, self._most_steps))
+        self._states = start[np.zeros(runs, dtype=np.int64)]
+        self._routes, self._windows = [self._states.position.copy()], [self._states.window.copy()]
+        self._contact_steps = np.full(self._states.present.shape, np.inf)
+        self._steps = np.zeros(runs, dtype=np.int64)
+        self._outcomes = np.full(runs, Outcome.WALKING, dtype=object)
+        self._walking = np.arange(runs)
+
+    @classmethod
+    def beside(
+        cls,
+        walk: Walk,
+        parameters: Parameters,
+        *,
+        runs: int = 1,
+        seed: int | None = None,
+        persist: bool = False,
+    ) -> "Agents":
+        """Agents where a person set out, with the objects left then and the whole path ahead."""
+        start = replace(walk.states[walk.start : walk.start + 1], window=np.zeros(1, dtype=np.int64))
+        return cls(parameters, walk.trial.room, start, runs=runs, seed=seed, persist=persist)
+
+    @property
+    def walking(self) -> bool:
+        return len(self._walking) > 0
+
+    def step(self) -> None:
+        """Every agent that is still walking decides, and takes a step."""
+        room, rows, taken = self._room, self._walking, len(self._routes) - 1
+        before = self._states[rows]
+        landing = before.position + STEPS[self._choose(before, taken)]
+        shares = np.where(before.present, room.sweep(before.position, landing), np.inf)
+        window = advance_window(before.window, nearest_waypoint(room, before.position))
+
+        self._states.position[rows], self._states.window[rows] = landing, window
+        self._states.present[rows] &= np.isinf(shares)
+        self._contact_steps[rows] = np.minimum(self._contact_steps[rows], taken + shares)
+        self._steps[rows] += 1
+
+        endings = {Outcome.GAVE_UP: np.full(len(rows), taken + 1 == self._most_steps)}
+        if not self._persist:
+            endings[Outcome.LEFT_ROOM] = ~room.contains(landing)
+            if self._draws is None:
+                endings[Outcome.STUCK] = self._repeats(rows)
+        left = len(room.waypoints) - window
+        at_goal = length(landing - room.waypoints[-1]) <= ARRIVAL_M
+        endings[Outcome.ARRIVED] = (at_goal & (left < ARRIVAL_WAYPOINTS)) | (left <= 0)
+        for outcome, ended in endings.items():  # a later entry overrules an earlier one
+            self._outcomes[rows[ended]] = outcome
+        self._walking = rows[~np.any(list(endings.values()), axis=0)]
+        self._routes.append(self._states.position.copy())
+        self._windows.append(self._states.window.copy())
+
+    def _choose(self, states: States, taken: int) -> Ints:
+        q = q_values(self._parameters, self._room, states)
+        if self._draws is None:
+            return q.argmax(axis=1)
+        bounds = np.exp(log_policy(q)).cumsum(axis=1)[:, :-1]
+        return (self._draws[self._walking, taken, None] > bounds).sum(axis=1)
+
+    def _repeats(self, rows: Ints) -> Mask:
+        now = self._states[rows]
+        same_place = length(np.array(self._routes)[:, rows] - now.position) < 1e-6
+        same_window = np.array(self._windows)[:, rows] == now.window
+        last_contact = np.nan_to_num(self._contact_steps[rows], posinf=-1).max(axis=1, initial=-1)
+        same_objects = np.arange(len(self._routes))[:, None] > last_contact
+        return (same_place & same_window & same_objects).any(axis=0)
+
+    def runs(self) -> list[Run]:
+        routes, windows = np.array(self._routes), np.array(self._windows)
+        return [
+            Run(routes[: steps + 1, i], windows[: steps + 1, i], self._contact_steps[i].copy(), outcome)
+            for i, (steps, outcome) in enumerate(zip(self._steps, self._outcomes, strict=True))
+        ]
+
+    def finish(self) -> list[Run]:
+        while self.walking:
+            self.step()
+        return self.runs()

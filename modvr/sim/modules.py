@@ -1,0 +1,53 @@
+"""The modules of the room. A new kind is one more entry in `MODULES`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Mask
+from modvr.core.errors import ModvrError
+from modvr.core.room import OBSTACLE_CONTACT_M, TARGET_CONTACT_M, Room
+from modvr.sim.state import LOOK_AHEAD, States
+
+Located = tuple[Floats, Mask]
+"""Where a module's objects are, by state (or one row for all), object and axis; and which of them count."""
+
+
+@dataclass(frozen=True)
+class Module:
+    name: str
+    sign: int
+    """The sign of its reward."""
+    contact_m: float
+    """A place this near to an object is at distance 0."""
+    locate: Callable[[Room, States], Located]
+
+
+def _targets(room: Room, states: States) -> Located:
+    return room.objects[None, room.is_target, :2], states.present[:, room.is_target]
+
+
+def _obstacles(room: Room, states: States) -> Located:
+    return room.objects[None, ~room.is_target, :2], states.present[:, ~room.is_target]
+
+
+def _waypoints(room: Room, states: States) -> Located:
+    in_view = states.window[:, None] + np.arange(LOOK_AHEAD)
+    return room.waypoints.take(in_view, axis=0, mode="clip"), in_view < len(room.waypoints)
+
+
+MODULES = {
+    module.name: module
+    for module in (
+        Module("target", +1, TARGET_CONTACT_M, _targets),
+        Module("obstacle", -1, OBSTACLE_CONTACT_M, _obstacles),
+        Module("path", +1, 0.0, _waypoints),
+    )
+}
+
+
+def module_named(name: str) -> Module:
+    if name not in MODULES:
+        raise ModvrError(f"the room has no module called {name!r}; it has {', '.join(MODULES)}")
+    return MODULES[name]

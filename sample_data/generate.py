@@ -1,0 +1,149 @@
+"""Write the simulated sample study: `python sample_data/generate.py [FOLDER]`.
+
+Nobody walked these trials. Each simulated person steers by the modular Q function, with inertia and
+noise, and looks at what matters to the task.
+"""
+
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
+
+import modvr
+from modvr.core.arrays import Floats
+from modvr.core.geometry import arc_length, bearing, direction, interpolate, length, smooth, unit
+from modvr.sim.state import States, advance_window, nearest_waypoint
+from modvr.sim.values import ACTIONS, log_policy, q_values
+
+SEED = 2018
+RATE_HZ = 30
+TRIALS_A_TASK = 3
+OBJECTS_A_KIND = 12
+LONGEST_S = 45
+
+SUBJECTS = {"S1": (1.66, 0.66, 1.0), "S2": (1.58, 0.58, 1.2), "S3": (1.74, 0.72, 0.8)}
+"""Head height in metres, speed in metres a second, and how much objects weigh."""
+TASKS = {1: (0.2, -0.3), 2: (0.1, -9.0), 3: (5.0, -0.3), 4: (4.5, -8.0)}
+"""The rewards of a target and an obstacle."""
+
+
+def make_room(rng: np.random.Generator) -> modvr.Room:
+    """A path that winds from one corner to the far side, with objects strewn near it."""
+    xs = np.linspace(-2.7, 2.7, 5) + rng.uniform(-0.15, 0.15, 5)
+    ys = (-1.0) ** np.arange(5) * rng.uniform([1.6, 1.1, 0.7, 1.1, 1.6], 2.0)
+    bends = np.column_stack([xs, ys]) * rng.choice([-1, 1], 2)
+    along = np.linspace(0, 4, 200)
+    eased = np.floor(along) + (1 - np.cos(np.pi * (along % 1))) / 2
+    line = np.column_stack([np.interp(along, range(5), bends[:, 0]), np.interp(eased, range(5), bends[:, 1])])
+    metres = arc_length(line)
+    waypoints = interpolate(np.linspace(0, metres[-1], round(metres[-1] / 0.55)), metres, line)
+
+    path, places = smooth(waypoints, 0.1), np.empty((0, 2))
+    while len(places) < 2 * OBJECTS_A_KIND:
+        place = path[rng.integers(len(path))] + rng.normal(0, 0.42, 2)
+        clear = (
+            length(places - place).min(initial=9) > 0.62 and length(waypoints[[0, -1]] - place).min() > 0.9
+        )
+        if clear and (np.abs(place) < (3.2, 2.6)).all():
+            places = np.vstack([places, place])
+    objects = np.column_stack([rng.permutation(places), rng.uniform(1.22, 1.83, len(places))])
+    return modvr.Room(
+        objects=objects.round(3),
+        is_target=np.arange(len(places)) < OBJECTS_A_KIND,
+        waypoints=waypoints.round(3),
+    )
+
+
+def walk(
+    room: modvr.Room, parameters: modvr.Parameters, speed: float, rng: np.random.Generator
+) -> Floats | None:
+    """A position a sample, or None if the walker never reaches the goal."""
+    state = States(
+        room.waypoints[:1].copy(), np.ones((1, len(room.objects)), dtype=bool), np.zeros(1, dtype=np.int64)
+    )
+    heading, turning, pace = float(bearing(room.waypoints[1] - room.waypoints[0])), 0.0, 0.0
+    whims = gaussian_filter1d(rng.normal(0, 1.2, LONGEST_S * RATE_HZ), RATE_HZ / 3)
+    route = [state.position[0].copy()] * int(rng.uniform(0.6, 1.2) * RATE_HZ)
+    for i, whim in enumerate(whims):
+        to_goal = room.waypoints[-1] - route[-1]
+        ending = state.window[0] >= len(room.waypoints) - 2
+        if ending and length(to_goal) < 0.12:
+            return gaussian_filter1d(np.array(route + route[-1:] * RATE_HZ), 4, axis=0, mode="nearest")
+        if i % 3 == 0:
+            q = q_values(parameters, room, state)[0] + 2.0 * np.cos(ACTIONS - heading)
+            wish = float(bearing(to_goal if ending else np.exp(log_policy(3 * q)) @ direction(ACTIONS)))
+            state.window[:] = np.maximum(
+                state.window, advance_window(state.window, nearest_waypoint(room, state.position))
+            )
+        off_course = math.remainder(wish + whim * (not ending) - heading, math.tau)
+        turning += (np.clip(4 * off_course, -2.4, 2.4) - turning) * 8 / RATE_HZ
+        heading += turning / RATE_HZ
+        pace += (speed * max(0.3, math.cos(off_course)) - pace) * 3 / RATE_HZ
+        landing = state.position + pace / RATE_HZ * direction(heading)
+        state.present[:] &= np.isinf(room.sweep(state.position, landing))
+        state.position[:] = landing
+        route.append(landing[0])
+    return None
+
+
+def look(
+    room: modvr.Room, heads: Floats, contact_times: Floats, task: int, rng: np.random.Generator
+) -> Floats:
+    """Gaze directions: fixations on objects that lie ahead, or on the floor where the walker will be."""
+    interest = np.where(room.is_target, *np.abs(TASKS[task]) / (1, 3))
+    gaze, first = np.empty_like(heads), 0
+    while first < len(heads):
+        last = min(first + int(rng.uniform(0.35, 0.9) * RATE_HZ), len(heads))
+        later = heads[min(last + 3 * RATE_HZ, len(heads) - 1), :2]
+        finishing = length(later - heads[first, :2]) < 0.9
+        ahead = unit(heads[-1, :2] - heads[-3 * RATE_HZ, :2] if finishing else later - heads[first, :2])
+        offsets = room.objects[:, :2] - heads[last - 1, :2]
+        seen = (unit(offsets) @ ahead > 0.6) & (contact_times > last / RATE_HZ) & (length(offsets) > 0.6)
+        weights = np.append(interest * seen * np.exp(-length(offsets)), 0.6)
+        points = np.vstack([room.objects, np.append(heads[last - 1, :2] + 1.9 * ahead, 0)])
+        gaze[first:last] = unit(
+            points[rng.choice(len(points), p=weights / weights.sum())] - heads[first:last]
+        )
+        first = last
+    return unit(gaze + rng.normal(0, 0.004, gaze.shape))
+
+
+def make_trial(subject: str, task: int, number: int, rng: np.random.Generator) -> modvr.Trial:
+    stature, speed, weight = SUBJECTS[subject]
+    target, obstacle = weight * np.array(TASKS[task])
+    parameters = modvr.Parameters.of(target=(target, 0.76), obstacle=(obstacle, 0.68), path=(5.0, 0.91))
+    position = None
+    while position is None:
+        room = make_room(rng)
+        position = walk(room, parameters, speed, rng)
+    t, stride = (np.arange(len(position)) / RATE_HZ).round(4), np.pi * arc_length(position) / 0.5
+    position = (position + gaussian_filter1d(rng.normal(0, 0.04, position.shape), 12, axis=0)).round(3)
+    height = (stature + 0.012 * np.cos(2 * stride)).round(3)
+    contact_times = room.contact_times(t, position).round(3)
+
+    gaze = look(room, np.column_stack([position, height]), contact_times, task, rng)
+    facing = unit(
+        gaussian_filter1d(gaze, RATE_HZ / 3, axis=0)
+    )  # the head follows the eyes, slowly and less far
+    angles = np.column_stack([bearing(facing), -0.6 * np.arcsin(facing[:, 2])])
+    for blink in rng.integers(RATE_HZ, len(t), len(t) // (4 * RATE_HZ)):
+        gaze[blink : blink + 4] = np.nan
+    rotation = Rotation.from_euler("ZY", angles).as_quat()
+    track = modvr.Track(t, position, height, rotation.round(4), gaze.round(4), simulated=True)
+    return modvr.Trial(subject, number, task, room, track, contact_times)
+
+
+def main(folder: Path) -> None:
+    for s, subject in enumerate(SUBJECTS):
+        for number, task in enumerate(np.repeat(list(TASKS), TRIALS_A_TASK).tolist(), start=1):
+            trial = make_trial(subject, task, number, np.random.default_rng([SEED, s, number]))
+            modvr.save_trial(
+                trial, folder / subject / f"{subject}_{number}_{task}.trial.json", overwrite=True
+            )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "study")
