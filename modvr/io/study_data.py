@@ -19,6 +19,8 @@ from modvr.core.trial import Label, Trial, label
 from modvr.io.text import quoted, read_text
 
 SAMPLE_S = 0.3
+SAMPLE_LIKE = re.compile(r"^\s*[0-9]+\s*#|#[ 0-9.-]+,[ 0-9.-]+")
+"""Tells a damaged first sample, which must be reported, from a title above it."""
 Point = tuple[float, float]
 
 
@@ -30,7 +32,7 @@ def read_data_file(path: Path) -> Trial:
     walk = _Walk()
     for number, line in enumerate(read_text(path).splitlines(), start=1):
         fields = line.split("#")
-        is_title = not walk.positions and not fields[0].strip().isdecimal()
+        is_title = not walk.positions and not SAMPLE_LIKE.search(line)
         if is_title or not line.strip():
             continue
         try:

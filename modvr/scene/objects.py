@@ -83,7 +83,7 @@ def claims(room: Room, walkers: Sequence[WalkerFrame]) -> Mesh | None:
         rings(
             room.objects[walker.touched, :2],
             np.array([0, 0.085]),
-            Coat.MARK.height,
+            Coat.CLAIM.height,
             rgb(palette.WALKERS[walker.role]) * 0.85,
             np.ones(2),
             turn=(i / len(walkers), (i + 1) / len(walkers)),

@@ -24,7 +24,7 @@ CORNERS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 
 
 class Coat(IntEnum):
-    """What lies on the floor, from the bottom up."""
+    """What lies on the floor, from the bottom up. Two opaque things at one height would flicker."""
 
     GRID = 1
     PATH = 2
@@ -33,7 +33,9 @@ class Coat(IntEnum):
     SHADOW = 5
     PERSON = 6
     AGENT = 7
-    MARK = 8
+    WAYPOINT = 8
+    CLAIM = 9
+    MARK = 10
 
     @property
     def height(self) -> float:
@@ -89,7 +91,7 @@ def path(room: Room) -> Mesh | None:
 
 def waypoints(room: Room) -> Mesh:
     return rings(
-        room.waypoints, np.array([0, 0.04]), Coat.MARK.height, rgb(palette.SHADOW), np.ones(2), sides=12
+        room.waypoints, np.array([0, 0.04]), Coat.WAYPOINT.height, rgb(palette.SHADOW), np.ones(2), sides=12
     )
 
 

@@ -1,0 +1,101 @@
+"""modvr's speed, each figure beside what one would otherwise run, timed in the same run.
+
+    python benchmarks/run.py STUDY [window] [export] [fit]
+
+It needs the `bench` extra, and for `window` a display (`xvfb-run -s "-screen 0 1920x1200x24"` will do).
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import av
+from plain_fit import plain_fit
+
+import modvr
+from modvr.irl.training import groups
+
+HERE = Path(__file__).parent
+Row = tuple[str, str, str, str]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def python(*arguments: object) -> str:
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def window(study: Path) -> Iterator[Row]:
+    def measure(script: str, *arguments: object) -> dict[str, float]:
+        runs = [json.loads(python(HERE / script, time.time(), study, *arguments)) for _ in range(3)]
+        return {name: median(run[name] for run in runs) for name in runs[0]}
+
+    ours, stock = measure("window.py"), measure("stock.py")
+    for camera in ("overview", "follow"):
+        fps, base = ours[camera], stock["fps"]
+        yield (
+            f"playback, {camera} camera",
+            f"{fps:.0f} frames/s",
+            f"{base:.1f} frames/s",
+            f"{fps / base:.1f}×",
+        )
+    first, base = ours["first_frame_s"], stock["first_frame_s"]
+    yield "launch to first frame", f"{first:.2f} s", f"{base:.2f} s", f"{base / first:.1f}×"
+    yield "change of trial, to its fitted agent", f"{ours['change_s'] * 1000:.0f} ms", "", ""
+    yield "memory, whole study open", f"{ours['memory_mb']:.0f} MB", f"{stock['memory_mb']:.0f} MB", ""
+
+
+def export(study: Path) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        video = Path(folder, "video.mp4")
+
+        def rate(*command: object) -> float:
+            video.unlink(missing_ok=True)
+            taken = seconds(partial(python, *command))
+            with av.open(str(video)) as file:
+                return file.streams.video[0].frames / taken
+
+        base = rate(HERE / "stock.py", 0, study, video)
+        for camera in ("overview", "follow"):
+            fps = rate("-m", "modvr", "render", study, "--camera", camera, "-o", video)
+            yield (
+                f"1080p video, {camera} camera",
+                f"{fps:.0f} frames/s",
+                f"{base:.1f} frames/s",
+                f"{fps / base:.1f}×",
+            )
+
+
+def fit(study: Path) -> Iterator[Row]:
+    folds = [group[1:] for group in groups(modvr.load(study))][::3]
+    ours, base = (
+        median(seconds(partial(method, fold)) for fold in folds) for method in (modvr.fit, plain_fit)
+    )
+    yield "one fit", f"{ours * 1000:.0f} ms", f"{base * 1000:.0f} ms", f"{base / ours:.1f}×"
+    for command in ("info", "fit", "evaluate"):
+        yield (
+            f"modvr {command}, whole study",
+            f"{seconds(partial(python, '-m', 'modvr', command, study)):.1f} s",
+            "",
+            "",
+        )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (window, export, fit)}
+    print("| | modvr | baseline | ratio |\n| --- | --- | --- | --- |")
+    for name in sys.argv[2:] or parts:
+        for row in parts[name](Path(sys.argv[1])):
+            print(f"| {' | '.join(row)} |", flush=True)

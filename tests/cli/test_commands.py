@@ -1,0 +1,165 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+from modvr.cli.main import run
+from tests.helpers import SAMPLES, data_lines, decode, headless, run_modvr, write_data
+
+TRIAL = SAMPLES / "S1" / "S1_10_4.trial.json"
+linux_only = pytest.mark.skipif(
+    sys.platform != "linux", reason="the display and Mesa are taken away as Linux allows"
+)
+
+
+@pytest.fixture
+def modvr(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments, status=0):
+        assert run([str(argument) for argument in arguments]) == status
+        return capsys.readouterr()
+
+    return command
+
+
+def test_info(modvr, tmp_path):
+    write_data(tmp_path / "7_12_3.data")
+    write_data(tmp_path / "7_13_3.data", data_lines(3) * 2)
+    printed = modvr("info", ".", "--json")
+    (trial,) = json.loads(printed.out)["trials"]
+    assert trial == {
+        "subject": 7,
+        "trial": 12,
+        "task": 3,
+        "samples": 12,
+        "duration_s": 3.3,
+        "walked_m": pytest.approx(3.3),
+        "targets_collected": 1,
+        "obstacles_hit": 0,
+        "gaze_valid_share": None,
+        "eye_head_angle_deg": None,
+        "simulated": False,
+        "file": "7_12_3.data",
+    }
+    assert printed.err.startswith("modvr: skipped 7_13_3.data, line 4: ")
+    assert "S1 (simulated)" in modvr("info", TRIAL).out
+
+
+def test_fit_then_simulate(modvr, tmp_path):
+    assert "(simulated)" in modvr("fit", SAMPLES / "S1", "--model", "paper", "-o", "params.json").out
+    fits = json.loads((tmp_path / "params.json").read_text())["fits"]
+    assert [(fit["subject"], fit["task"], fit["model"]) for fit in fits] == [
+        ("S1", task, "paper") for task in (1, 2, 3, 4)
+    ]
+    assert fits[3]["decisions"] > 100 and fits[3]["log_likelihood"] < 0
+    signs = [
+        (module["name"], module["reward"] > 0, 0 < module["discount"] < 1) for module in fits[3]["modules"]
+    ]
+    assert signs == [("target", True, True), ("obstacle", False, True), ("path", True, True)]
+
+    modvr("simulate", TRIAL, "--params", "params.json", "-o", "one.csv")
+    modvr("simulate", TRIAL, "--params", "params.json", "--runs", 5, "--seed", 3, "-o", "five.csv")
+    one, five = pd.read_csv("one.csv"), pd.read_csv("five.csv")
+    assert list(one)[:4] == ["run", "t", "x", "y"] and one.t.is_monotonic_increasing
+    assert (one.run.nunique(), five.run.nunique()) == (1, 5)
+
+
+def test_evaluate(modvr):
+    printed = modvr("evaluate", SAMPLES, "--subject", "S2", "-o", "results/trials.csv").out
+    table = pd.read_csv("results/trials.csv")
+    assert ", ".join(list(table)[:11]) == (
+        "subject, trial, task, model, decisions, train_log_likelihood, angular_difference_deg, route_gap_m, "
+        "arrived, targets_collected, obstacles_hit"
+    )
+    assert table.trial.tolist() == list(range(1, 13))
+    assert f"{table.angular_difference_deg.mean():.2f} ({table.keep_heading_deg.mean():.2f})" in printed
+    assert "simulated" in printed
+
+
+def test_an_existing_file_is_replaced_only_with_consent(modvr, tmp_path):
+    (tmp_path / "p.json").write_text("mine")
+    assert "--overwrite" in modvr("fit", TRIAL, "-o", "p.json", status=1).err
+    assert (tmp_path / "p.json").read_text() == "mine"
+    modvr("fit", TRIAL, "-o", "p.json", "--overwrite")
+    assert (
+        "is an input"
+        in modvr("simulate", TRIAL, "--params", "p.json", "-o", "p.json", "--overwrite", status=1).err
+    )
+
+
+def test_download(modvr, mirror):
+    assert "checksums match" in modvr("download", "--folder", "here").out
+    assert "448 trials, 44,124 samples" in modvr("info", "here").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["info", "lost.data"], 1, "lost.data: there is no such file"),
+        (["lost.data"], 1, "lost.data: there is no such file"),
+        (["evalute", "x"], 1, "did you mean `modvr evaluate`"),
+        (["info"], 2, "Missing argument"),
+        (["fit", TRIAL, "--modle", "x"], 2, "No such option"),
+        (["fit", TRIAL, "--model", "oracle"], 1, "choose from: paper"),
+        (["fit", TRIAL, "--subject", "9"], 1, "no trial has subject 9"),
+        (["evaluate", TRIAL], 1, "no trial can be held out"),
+        (["simulate", SAMPLES, "--params", "p.json", "-o", "r.csv"], 1, "holds 36 trials"),
+        (["simulate", TRIAL, "--params", TRIAL, "-o", "r.csv"], 1, "not a modvr-parameters file"),
+        (["render", TRIAL, "-o", "a.mp4", "--size", "big"], 1, "such as 1920x1080"),
+    ],
+)
+def test_an_error_is_one_line(modvr, arguments, status, cause):
+    (line,) = modvr(*arguments, status=status).err.splitlines()
+    assert line.startswith("modvr: ") and cause in line
+
+
+def test_render_needs_no_display(tmp_path):
+    choice = ["--subject", "S1", "--trial", 10, "--size", "480x270", "--fps", 10, "--start", 4, "--end", 6]
+    done = run_modvr(
+        "render", SAMPLES, *choice, "--layers", "value,cloud", "-o", tmp_path / "a.mp4", env=headless()
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "other trials 11 and 12" in done.stdout
+    frames, facts = decode(tmp_path / "a.mp4")
+    assert (len(frames), frames[0].shape, facts["seconds"]) == (20, (270, 480, 3), 2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal that a process can handle")
+def test_an_interrupted_render_leaves_nothing(tmp_path):
+    with subprocess.Popen(
+        [sys.executable, "-m", "modvr", "render", TRIAL, "-o", tmp_path / "a.mp4"]
+    ) as child:
+        while not list(tmp_path.iterdir()) and child.poll() is None:
+            time.sleep(0.05)
+        child.send_signal(signal.SIGTERM)
+    assert (child.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+def test_doctor_passes_here(modvr):
+    assert [line.split()[:2] for line in modvr("doctor").out.splitlines()] == [
+        [name, "ok"] for name in ("Display", "OpenGL", "Encoder")
+    ]
+
+
+@linux_only
+@pytest.mark.parametrize(("more", "remedy"), [({}, "modvr render"), ({"DISPLAY": ":6553"}, "apt install")])
+def test_without_a_display_the_window_gives_the_remedy(more, remedy):
+    opened, doctor = run_modvr(env=headless(**more)), run_modvr("doctor", env=headless(**more))
+    (line,) = opened.stderr.splitlines()
+    assert (opened.returncode, doctor.returncode) == (1, 1)
+    assert remedy in line and line.removeprefix("modvr: ") in doctor.stdout
+
+
+@linux_only
+@pytest.mark.parametrize("arguments", [[], ["render", TRIAL, "-o", "a.mp4"], ["doctor"]])
+def test_without_opengl_there_is_a_remedy_and_no_crash(tmp_path, monkeypatch, arguments):
+    monkeypatch.setenv("LIBGL_DRIVERS_PATH", str(tmp_path))
+    monkeypatch.setenv("GALLIUM_DRIVER", "none")
+    done = run_modvr(*arguments, cwd=tmp_path)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "libgl1-mesa-dri" in done.stdout + done.stderr and not list(tmp_path.iterdir())

@@ -1,0 +1,33 @@
+import pytest
+from PyQt6.QtWidgets import QApplication
+
+from modvr.gui import style
+from modvr.gui.window import Window
+from modvr.replay.session import Session
+
+
+@pytest.fixture
+def open_window(qtbot, qapp):
+    """Opens the real window, and waits until it has the keyboard and its agent."""
+    windows = []
+
+    def open_on(study, first=None):
+        windows.append(window := Window(Session(study, first)))
+        window.show()
+        window.activateWindow()
+        qtbot.waitUntil(lambda: window.isActiveWindow() and not window.session.awaits_fit, timeout=20_000)
+        return window
+
+    if not qapp.styleSheet():
+        style.apply(qapp)
+    yield open_on
+    for window in windows:
+        window.files.exporter.cancel()
+        window.close()
+        window.deleteLater()
+    QApplication.processEvents()
+
+
+@pytest.fixture
+def window(open_window, samples):
+    return open_window(samples, samples[9])

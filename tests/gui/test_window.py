@@ -1,0 +1,181 @@
+import gc
+import threading
+import weakref
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PyQt6.QtCore import QEvent, QPoint, QPointF, Qt
+from PyQt6.QtGui import QWheelEvent
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication
+
+import modvr
+from modvr.core import palette
+from modvr.gui import window as window_module
+from modvr.gui.window import Window
+from modvr.replay.pace import Alignment
+from modvr.replay.replay import Policy
+from modvr.replay.session import Session
+from modvr.replay.view import Camera, Layer, Layout
+from tests.gui.driving import LEFT, click_item, click_menu, click_tool, drag, press, seen
+from tests.helpers import coloured, middle, straight_trial
+
+
+def differs(first, second):
+    return (np.abs(first.astype(int) - second) > 8).mean() > 2e-4
+
+
+def test_a_real_trial_is_picked_and_its_agent_fitted_to_the_persons_other_trials(
+    qtbot, open_window, study, reference
+):
+    window = open_window(study)
+    trial, tree = study.select(subject=31, trial=11)[0], window.browser.tree
+    click_item(tree, window.browser.items[trial].parent().parent())
+    click_item(tree, window.browser.items[trial])
+    qtbot.waitUntil(lambda: "trials 12, 21 and 22" in window.agent.source.text())
+    assert window.windowTitle().startswith("Subject 31, trial 11")
+
+    expected = reference.loc[31, 11]
+    for name, (reward, discount, _) in window.agent.cells.items():
+        assert float(reward.text().replace("−", "-")) == pytest.approx(expected[f"r_{name}"], abs=0.03)
+        assert float(discount.text()) == pytest.approx(expected[f"gamma_{name}"], abs=0.003)
+    assert np.nanmean(window.angles.curves["Model"].yData) == pytest.approx(
+        expected.angular_difference_deg, abs=0.3
+    )
+    press(window, "End")
+    left, right = np.array_split(seen(window.viewport)[100:], 2, axis=1)
+    assert (
+        coloured(left, palette.WALKERS["person"]).sum()
+        > 500
+        < coloured(right, palette.WALKERS["agent"]).sum()
+    )
+
+
+def test_playing_pausing_and_stepping(qtbot, window):
+    clock, start = window.session.clock, seen(window.viewport)
+    press(window, "]", "]", "]", "]", "]", "Space")
+    assert (clock.speed, window.transport.speed.currentText()) == (8, "8×")
+    qtbot.waitUntil(lambda: clock.t > 4)
+    click_tool(window, "play")
+    paused_at = clock.t
+    qtbot.wait(100)
+    assert clock.t == paused_at and differs(start, seen(window.viewport))
+    press(window, "Home", "Right", "Right", "Right", "Left", "Shift+Right")
+    assert clock.t == pytest.approx(3.6)
+    press(window, "L", "End", "Shift+Left", "Space")
+    qtbot.waitUntil(lambda: not clock.playing)
+    assert clock.t == clock.duration_s and not window.commands["loop"].isChecked()
+
+
+def test_scrubbing_back_brings_the_objects_back(window):
+    timeline, clock, start = window.transport.timeline, window.session.clock, seen(window.viewport)
+    surface = window.surfaces.maps["target"].image
+    drag(timeline, (round(timeline.x_of(1)), 20), (round(timeline.x_of(20)), 20))
+    assert clock.t == pytest.approx(20, abs=0.1)
+    assert coloured(seen(window.viewport), palette.TARGET).sum() < 0.8 * coloured(start, palette.TARGET).sum()
+    assert window.surfaces.maps["target"].image != surface
+    drag(timeline, (round(timeline.x_of(20)), 20), (1, 20))
+    assert not differs(start, seen(window.viewport)) and window.surfaces.maps["target"].image == surface
+
+
+def test_the_timeline_marks_each_contact(open_window):
+    trial = straight_trial([(-1, 0), (2, 0)], targets=1)
+    timeline = open_window(modvr.Study([trial])).transport.timeline
+    for colour, t in zip((palette.TARGET, palette.OBSTACLE), trial.contact_times, strict=True):
+        assert middle(coloured(seen(timeline), colour))[0] == pytest.approx(timeline.x_of(t), abs=1)
+
+
+def test_the_mouse_orbits_zooms_and_pans_both_panes_and_reset_undoes_it(window):
+    viewport = window.viewport
+
+    def wheel():
+        place, nothing = QPointF(300, 300), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(
+            viewport,
+            QWheelEvent(
+                place, place, QPoint(), QPoint(0, 240), *nothing, Qt.ScrollPhase.NoScrollPhase, False
+            ),
+        )
+
+    pictures = [seen(viewport)]
+    for move in (
+        lambda: drag(viewport, (200, 300), (320, 260)),
+        wheel,
+        lambda: drag(viewport, (200, 300), (240, 330), Qt.MouseButton.RightButton),
+    ):
+        move()
+        pictures.append(seen(viewport))
+        halves = [np.array_split(picture, 2, axis=1) for picture in pictures[-2:]]
+        assert all(differs(*pair) for pair in zip(*halves, strict=True))
+    press(window, "R")
+    assert not differs(pictures[0], seen(viewport))
+
+
+def test_every_layout_camera_and_layer_changes_the_picture(window):
+    press(window, "Shift+Right", "Shift+Right", "Shift+Right")
+    last = seen(window.viewport)
+    for name in [*Layer, *reversed(Layout), *reversed(Camera)]:
+        click_menu(window, "&Layers", name) if isinstance(name, Layer) else click_tool(window, name)
+        assert differs(last, last := seen(window.viewport)), name
+    checked = {name for name in [*Layout, *Camera] if window.commands[name].isChecked()}
+    assert checked == {Layout.SIDE_BY_SIDE, Camera.OVERVIEW}
+
+
+def test_softmax_seed_and_pace_are_chosen_in_the_panel(window):
+    def route():
+        press(window, "End")
+        return window.session.frame.walkers["agent"].trail[20].tolist()
+
+    routes = [route()]
+    for control in (window.agent.choice, window.agent.seed):
+        QTest.keyClick(control, Qt.Key.Key_Up if control is window.agent.seed else Qt.Key.Key_Down)
+        window.viewport.setFocus()
+        routes.append(route())
+    QTest.keyClick(window.agent.pace, Qt.Key.Key_Down)
+    assert window.session.replay.policy == Policy(1, Alignment.PROGRESS)
+    assert routes[0] != routes[1] != routes[2]
+
+
+def test_a_fit_that_is_overtaken_never_shows(qtbot, window, monkeypatch, samples):
+    go_on, fit = threading.Event(), window_module.train_for
+    monkeypatch.setattr(window_module, "train_for", lambda *arguments: go_on.wait() and fit(*arguments))
+    shown = []
+    window.session.replay_changed.connect(lambda: shown.append(window.session.replay.training))
+    press(window, "N")
+    qtbot.wait(50)
+    assert not coloured(seen(window.viewport)[100:], palette.WALKERS["agent"]).any()
+    assert not window.commands["export"].isEnabled()
+    press(window, "N", "N", "P")
+    go_on.set()
+    qtbot.waitUntil(lambda: not window.session.awaits_fit)
+    assert window.session.trial is samples[11]
+    assert [training.source for training in shown if training] == ["fitted to this person's trials 10 and 11"]
+
+
+def test_the_window_says_what_it_used_with_no_other_trial_and_why_there_is_no_agent(open_window):
+    trial = straight_trial(subject="<b>Zoë</b>")
+    pathless = replace(trial, trial=2, room=modvr.Room())
+    window = open_window(modvr.Study([trial, pathless]))
+    assert "this trial itself" in window.agent.source.text() and "Not held out" in window.agent.source.text()
+    assert window.browser.tree.topLevelItem(0).text(0) == "Subject <b>Zoë</b>"
+    press(window, "N", "End")
+    assert window.agent.source.text() == "No agent: its room has no path"
+    assert coloured(seen(window.viewport)[100:], palette.WALKERS["person"]).any()
+
+
+def test_the_window_fits_a_small_laptop(window):
+    assert window.minimumSizeHint().width() <= 1100 and window.minimumSizeHint().height() <= 700
+
+
+def test_a_closed_window_is_freed(qtbot, samples):
+    window = Window(Session(samples))
+    window.show()
+    qtbot.waitExposed(window)
+    QTest.mouseClick(window.viewport, LEFT)
+    session = weakref.ref(window.session)
+    window.close()
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    del window
+    qtbot.waitUntil(lambda: gc.collect() >= 0 and session() is None)

@@ -1,0 +1,101 @@
+"""Small made-up trials, and ways of looking at pictures."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import av
+import numpy as np
+
+from modvr import Parameters, Room, Track, Trial
+from modvr.core import palette
+from modvr.irl.training import Training
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "sample_data" / "study"
+TYPICAL = Parameters.of(target=(3.0, 0.77), obstacle=(-7.0, 0.68), path=(7.0, 0.93))
+
+
+def training(parameters=TYPICAL):
+    return Training(parameters, "given", "Given.")
+
+
+def straight_trial(objects=(), targets=0, *, speed=0.6, wait_s=0.0, **labels):
+    """A walk along y = 0 from x = -3 to 3. The first `targets` objects are targets."""
+    room = Room(
+        objects=np.array([(*place, np.nan) for place in objects]).reshape(-1, 3),
+        is_target=np.arange(len(objects)) < targets,
+        waypoints=np.column_stack([np.linspace(-3, 3, 13), np.zeros(13)]),
+    )
+    t = 0.3 * np.arange(round((wait_s + 6 / speed) / 0.3) + 1)
+    position = np.column_stack([np.clip(speed * (t - wait_s), 0, 6) - 3, np.zeros(len(t))])
+    labels = {"subject": 1, "trial": 1, "task": 4} | labels
+    return Trial(**labels, room=room, track=Track(t, position), contact_times=room.contact_times(t, position))
+
+
+def data_lines(samples=12, y=0.0):
+    """A `.data` trial whose goal is its first waypoint, and whose first target goes at sample 5."""
+    path = "2.0,0.0;1.0,0.0;0.0,0.0;-1.0,0.0;-2.0,0.0;"
+    return [
+        f"{i}#{-2 + 0.3 * i:.1f},{y},nan#{'-0.5,0.1;' * (i < 5)}1.0,1.5;#0.25,-1.0;#{path}#2.0,0.0"
+        for i in range(samples)
+    ]
+
+
+def write_data(path, lines=None):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(data_lines() if lines is None else lines) + "\n")
+    return path
+
+
+def assert_same_trial(first, second):
+    for part, names in (
+        ("room", "size objects is_target waypoints"),
+        ("track", "t position height rotation gaze"),
+    ):
+        for name in names.split():
+            mine, theirs = (getattr(getattr(trial, part), name) for trial in (first, second))
+            assert (mine is None) == (theirs is None), name
+            if mine is not None:
+                np.testing.assert_allclose(mine, theirs, atol=1e-9, err_msg=name)
+    np.testing.assert_allclose(first.contact_times, second.contact_times, atol=1e-9)
+
+
+def coloured(picture, colour):
+    """Which pixels have a colour's hue, however they are lit."""
+    pixels = picture[..., :3].astype(float)
+    chroma, wanted = (
+        pixels - pixels.mean(axis=-1, keepdims=True),
+        palette.rgb(colour) - palette.rgb(colour).mean(),
+    )
+    size = np.linalg.norm(chroma, axis=-1)
+    return (chroma @ wanted > 0.99 * size * np.linalg.norm(wanted)) & (size > 0.55 * np.linalg.norm(wanted))
+
+
+def middle(mask):
+    """The x and y of the middle of some pixels."""
+    assert mask.any()
+    return np.argwhere(mask).mean(axis=0)[::-1] + 0.5
+
+
+def decode(path):
+    """A video's frames as RGB, and its facts."""
+    with av.open(str(path)) as file:
+        stream = file.streams.video[0]
+        frames = [frame.to_ndarray(format="rgb24") for frame in file.decode(stream)]
+        codec = stream.codec_context
+        facts = {"codec": codec.name, "format": codec.pix_fmt, "colorspace": codec.colorspace}
+        return frames, facts | {
+            "seconds": float(stream.duration * stream.time_base),
+            "fps": stream.average_rate,
+        }
+
+
+def headless(**more):
+    return {key: value for key, value in os.environ.items() if "DISPLAY" not in key} | more
+
+
+def run_modvr(*arguments, **options):
+    command = [sys.executable, "-m", "modvr", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+import modvr
+from tests.helpers import ROOT, TYPICAL, straight_trial
+
+VERSION_1 = ROOT / "tests" / "formats" / "parameters-1.json"
+
+
+def test_version_1_opens_whole_and_is_written_the_same(tmp_path):
+    fits = modvr.load_fits(VERSION_1)
+    assert fits == [modvr.Fit(TYPICAL, "paper", "Zoë", 4, (1, 3), 120, -210.5, simulated=True)]
+    modvr.save_fits(fits, tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text("utf-8") == VERSION_1.read_text("utf-8")
+
+
+def typed(tmp_path, **module):
+    path = tmp_path / "typed.json"
+    path.write_text(
+        json.dumps({"Fits": [{"modules": [{"name": "Path", "reward": 5, "discount": 0.9} | module]}]})
+    )
+    return path
+
+
+def test_parameters_typed_by_hand_need_only_modules(tmp_path):
+    assert modvr.simulate(straight_trial(), typed(tmp_path)).outcome.iloc[0] == "arrived"
+
+
+@pytest.mark.parametrize(
+    ("module", "cause"),
+    [
+        ({"discount": 1.0}, "under 1"),
+        ({"reward": float("nan")}, "finite"),
+        ({"gamma": 0.5}, "no such key"),
+        ({"name": "walls"}, "no module called 'walls'"),
+    ],
+)
+def test_bad_parameters_are_refused(tmp_path, module, cause):
+    with pytest.raises(modvr.ModvrError, match=cause):
+        modvr.simulate(straight_trial(), typed(tmp_path, **module))
+
+
+def test_the_fit_of_the_trials_subject_and_task_is_used():
+    lost = modvr.Parameters.of(path=(-5, 0.9))
+    fits = [modvr.Fit(lost, subject=1, task=3), modvr.Fit(TYPICAL, subject=1, task=4)]
+    assert modvr.simulate(straight_trial(), fits).outcome.iloc[0] == "arrived"
+    with pytest.raises(modvr.ModvrError, match="none of the 2 fits are for subject 9 and task 4"):
+        modvr.simulate(straight_trial(subject=9), fits)

@@ -1,0 +1,102 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+
+import modvr
+from modvr.irl.fit import fit_decisions
+from modvr.irl.likelihood import Likelihood
+from modvr.irl.training import train_for
+from modvr.sim.values import log_policy, q_values
+from modvr.sim.walk import Walk
+from tests.helpers import TYPICAL, straight_trial
+
+
+def as_theta(parameters):
+    return np.array([[one.reward for one in parameters] + [one.discount for one in parameters]])
+
+
+def test_the_likelihood_uses_the_agents_q_function(samples):
+    walk = Walk.of(samples[9])
+    log_p = log_policy(q_values(TYPICAL, walk.trial.room, walk.states[walk.deciding]))
+    expected = log_p[np.arange(len(log_p)), walk.decisions.chosen].sum()
+    assert Likelihood.of([walk.decisions])(as_theta(TYPICAL)).value == pytest.approx([expected])
+
+
+@given(st.integers(0, 10**6))
+def test_the_analytic_slopes_match_finite_differences(samples, seed):
+    rng = np.random.default_rng(seed)
+    likelihood = Likelihood.of([Walk.of(samples[seed % len(samples)]).decisions])
+    theta = np.concatenate([rng.uniform(-8, 8, 3), rng.uniform(0.01, 0.98, 3)])
+    here, up, down = (
+        likelihood(points) for points in (theta[None], theta + 1e-6 * np.eye(6), theta - 1e-6 * np.eye(6))
+    )
+    np.testing.assert_allclose(here.gradient[0], (up.value - down.value) / 2e-6, rtol=1e-5, atol=1e-4)
+    np.testing.assert_allclose(here.hessian[0], (up.gradient - down.gradient) / 2e-6, rtol=1e-5, atol=1e-3)
+
+
+def test_a_known_model_is_recovered_from_its_choices(samples):
+    rng, parts = np.random.default_rng(3), []
+    for walk in [Walk.of(trial) for trial in samples] * 4:
+        q = q_values(TYPICAL, walk.trial.room, walk.states[walk.deciding])
+        parts.append(replace(walk.decisions, chosen=(q + rng.gumbel(size=q.shape)).argmax(axis=1)))
+    found, _ = fit_decisions(parts)
+    for true in TYPICAL:
+        assert found[true.name].reward == pytest.approx(true.reward, rel=0.12)
+        assert found[true.name].discount == pytest.approx(true.discount, abs=0.03)
+
+
+@pytest.mark.parametrize("task", [1, 2, 3, 4])
+def test_scipy_finds_nothing_better_from_many_starts(samples, task):
+    trials = samples.select(subject="S2", task=task)
+    likelihood = Likelihood.of([Walk.of(trial).decisions for trial in trials])
+
+    def cost(theta):
+        slopes = likelihood(theta[None])
+        return -slopes.value[0], -slopes.gradient[0]
+
+    bounds = [(0, None), (None, 0), (0, None)] + [(0, 0.99)] * 3
+    starts = ([1, -1, 1, *discounts, 0.9] for discounts in itertools.product((0.3, 0.7, 0.95), repeat=2))
+    best = -min(minimize(cost, start, jac=True, bounds=bounds).fun for start in starts)
+    (fit,) = modvr.fit(trials)
+    assert fit.log_likelihood > best - 0.01
+    assert -cost(as_theta(fit.parameters)[0])[0] == pytest.approx(fit.log_likelihood)
+
+
+def test_a_module_without_objects_gets_no_reward():
+    (fit,) = modvr.fit(straight_trial())
+    assert (fit.parameters["target"].reward, fit.parameters["obstacle"].reward) == (0, 0)
+    assert fit.parameters["path"].reward > 10
+
+
+def test_someone_who_never_sets_off_cannot_be_fitted():
+    trial = straight_trial()
+    still = replace(
+        trial, track=modvr.Track(trial.track.t, trial.track.position[:1].repeat(len(trial.track), axis=0))
+    )
+    with pytest.raises(modvr.ModvrError, match="nothing to fit"):
+        modvr.fit(still)
+
+
+def test_the_agent_learns_from_the_persons_other_trials_only(samples):
+    trial, *others = samples.select(subject="S1", task=4)
+    twin = replace(trial, trial=99)
+    training = train_for(trial, [*samples, twin])
+    assert training.parameters == modvr.fit(others)[0].parameters
+    assert "trials 11 and 12" in training.source and "Held out" in training.detail
+
+
+def test_with_no_other_trial_the_agent_says_what_it_used(samples):
+    trial = samples.select(subject="S1", task=4)[0]
+    borrowed = train_for(trial, [trial, *samples.select(subject="S2")])
+    assert borrowed.source == "fitted to 3 trials by other people"
+    assert borrowed.parameters == modvr.fit(samples.select(subject="S2", task=4))[0].parameters
+    assert "not held out" in train_for(trial, [trial]).source
+
+
+def test_simulated_trials_never_teach_a_recorded_ones_agent(samples):
+    assert "this very trial" in train_for(straight_trial(subject="S1"), samples.trials).source

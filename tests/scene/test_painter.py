@@ -1,0 +1,170 @@
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import modvr
+from modvr.core import palette
+from modvr.replay.replay import Replay
+from modvr.replay.view import Camera, Layer, Layout, View
+from modvr.scene import captions
+from modvr.scene.painter import Painter, arrangement_for
+from tests.helpers import coloured, middle, straight_trial, training
+
+SIZE = (800, 600)
+PERSON, AGENT = palette.WALKERS.values()
+
+
+@pytest.fixture(scope="module")
+def painter():
+    with closing(Painter()) as painter:
+        yield painter
+
+
+@pytest.fixture
+def panes(painter):
+    def paint(replay, t, size=SIZE, **view):
+        picture = painter.paint(replay, replay.frame_at(t), View(**view), size)
+        return [
+            picture[box.region].copy() for box in arrangement_for(replay, View(**view), size).panes.values()
+        ]
+
+    return paint
+
+
+@pytest.fixture
+def lopsided():
+    """The walker meets a target on the path; another is on the left, and an obstacle on the right."""
+    return Replay(straight_trial([(-1, 0), (2, 1.5), (2, -2.5)], targets=2))
+
+
+def on_floor(pane, mask):
+    """Where some pixels of a top view are in the room, measured against the walls."""
+    rows, columns = np.nonzero(pane[..., :3].min(axis=-1) > 150)
+    x, y = middle(mask)
+    shares = (x - columns.min()) / (np.ptp(columns) + 1) - 0.5, 0.5 - (y - rows.min()) / (np.ptp(rows) + 1)
+    return np.array(shares) * (8.534 + 0.18, 7.315 + 0.18)
+
+
+def test_everything_is_where_the_data_says(panes, lopsided):
+    (pane,) = panes(lopsided, 6, camera=Camera.TOP, layers=frozenset())
+    for colour, place in ((PERSON, (0.6, 0)), (palette.OBSTACLE, (2, -2.5)), (palette.GOAL, (3, 0))):
+        assert on_floor(pane, coloured(pane, colour)) == pytest.approx(place, abs=0.07)
+    left_half = np.arange(len(pane))[:, None] < 0.45 * len(pane)
+    assert on_floor(pane, coloured(pane, palette.TARGET) & left_half) == pytest.approx((2, 1.5), abs=0.07)
+
+
+@pytest.mark.parametrize("camera", [Camera.FOLLOW, Camera.FIRST_PERSON])
+def test_nothing_is_mirrored_from_the_walkers_side(panes, lopsided, camera):
+    (pane,) = panes(lopsided, 4.5, (1000, 500), camera=camera)
+    target, goal, obstacle = (
+        middle(coloured(pane, c))[0] for c in (palette.TARGET, palette.GOAL, palette.OBSTACLE)
+    )
+    assert target < goal < obstacle and goal == pytest.approx(500, abs=15)
+    assert coloured(pane, PERSON).any() == (camera is Camera.FOLLOW)
+
+
+@pytest.mark.parametrize("camera", [Camera.OVERVIEW, Camera.TOP])
+@pytest.mark.parametrize("size", [(1280, 720), (640, 640), (500, 900), (1500, 400), (1067, 745)])
+@pytest.mark.parametrize("layout", [Layout.SIDE_BY_SIDE, Layout.TOGETHER])
+def test_the_room_fills_its_pane_and_is_never_cropped(panes, samples, camera, size, layout):
+    for pane in panes(Replay(samples[9], training()), 5, size, camera=camera, layout=layout):
+        room = np.abs(pane[..., :3] - palette.rgb(palette.BACKGROUND)).max(axis=-1) > 20
+        spans = [room.any(axis=axis) for axis in (0, 1)]
+        assert not any(span[0] or span[-1] for span in spans)
+        assert max(span.mean() for span in spans) > 0.9  # the rest is a margin, and room for a head
+
+
+def test_an_object_bursts_on_contact_and_returns_on_going_back(panes):
+    replay = Replay(straight_trial([(-1, 0)], targets=1))
+    touch = replay.trial.contact_times[0]
+    before, during, after, again = (
+        panes(replay, touch + dt, layers=frozenset())[0] for dt in (-2, 0.3, 3, -2)
+    )
+    above = np.arange(len(before))[:, None] < middle(coloured(before, palette.TARGET))[1] + 30
+    spread = [np.argwhere(coloured(pane, palette.TARGET) & above)[:, 1].std() for pane in (before, during)]
+    assert spread[1] > 2 * spread[0]
+    assert not (coloured(after, palette.TARGET) & above).any()
+    assert (before != again).mean() < 1e-3
+
+
+def test_side_by_side_each_pane_has_its_own_walker_and_together_has_both(panes, samples):
+    replay = Replay(samples[9], training())
+    shown = [[coloured(pane, colour).sum() > 40 for colour in (PERSON, AGENT)] for pane in panes(replay, 12)]
+    assert shown == [[True, False], [False, True]]
+    (both,) = panes(replay, 12, layout=Layout.TOGETHER)
+    assert coloured(both, PERSON).sum() > 40 and coloured(both, AGENT).sum() > 40
+
+
+def test_there_is_a_gaze_ray_only_where_there_is_gaze(panes, samples):
+    seeing, blind = samples[9], replace(samples[9], track=replace(samples[9].track, gaze=None))
+    assert [coloured(panes(Replay(trial), 9)[0], palette.GAZE).any() for trial in (seeing, blind)] == [
+        True,
+        False,
+    ]
+
+
+def test_the_value_layer_lies_the_right_way_round(panes):
+    replay = Replay(straight_trial([(2, -2.5)]), training(modvr.Parameters.of(obstacle=(-5, 0.85))))
+    plain, valued = (
+        panes(replay, 0, camera=Camera.TOP, layout=Layout.PERSON, layers=frozenset(layers))[0]
+        for layers in ([], [Layer.VALUE])
+    )
+    reddened = plain[..., 2].astype(int) - valued[..., 2] > 90
+    assert on_floor(plain, reddened) == pytest.approx((2, -2.5), abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        View(),
+        View(Layout.TOGETHER, layers=frozenset(Layer)),
+        View(camera=Camera.TOP, zoom=2.0, centre=(0.2, -0.1)),
+        View(orbit=(200, 15), zoom=3.0),
+        View(camera=Camera.FIRST_PERSON),
+    ],
+)
+def test_redrawing_only_what_moved_gives_the_full_picture(painter, samples, view):
+    replay = Replay(samples[9], training())
+    for times in (np.arange(0, 9, 0.23), [20, 3, 3, 14.2]):
+        for t in times:
+            pieced = painter.paint(replay, replay.frame_at(t), view, SIZE).astype(int)
+        painter.paint(replay, replay.frame_at(0), view, (100, 100))  # a new size starts afresh
+        difference = np.abs(pieced - painter.paint(replay, replay.frame_at(t), view, SIZE))
+        # Rounding may move an edge past one of a pixel's four samples, and no more.
+        assert difference.max() <= 64 and (difference > 2).mean() < 5e-4
+
+
+@pytest.mark.parametrize("camera", list(Camera))
+def test_a_single_sample_with_no_room_can_be_drawn(panes, camera):
+    track = modvr.Track(np.zeros(1), np.zeros((1, 2)))
+    (pane,) = panes(
+        Replay(modvr.Trial(None, "$x$ <b>", None, modvr.Room(), track, np.empty(0))), 0, camera=camera
+    )
+    assert (pane[..., :3].min(axis=-1) > 150).mean() > 0.4
+
+
+def test_captions_say_what_is_recorded_derived_and_simulated(samples):
+    real, made = Replay(straight_trial([(0, 0)], 1), training()), Replay(samples[0], training())
+    person = captions.heading("person", real, real.frame_at(9))
+    assert (person.note, person.counts) == (
+        "recorded route · head and body derived · no gaze recorded",
+        (1, 0),
+    )
+    assert captions.heading("agent", real, real.frame_at(0)).note.startswith("simulated")
+    assert captions.heading("person", made, made.frame_at(0)).title == "Simulated person"
+    assert (captions.footing(real, View()).simulated, captions.footing(made, View()).simulated) == (
+        False,
+        True,
+    )
+    assert captions.footing(real, View()).note == "object heights assumed"
+
+
+def test_a_stuck_agent_says_so():
+    trial = straight_trial([(0, y) for y in np.arange(-3, 3.1, 0.3)])
+    replay = Replay(trial, training(modvr.Parameters.of(obstacle=(-30, 0.75), path=(5, 0.93))))
+    early, late = (
+        captions.heading("agent", replay, replay.frame_at(t)).status for t in (1, replay.duration_s)
+    )
+    assert (early, late) == ("", "stuck: stopped")

@@ -1,0 +1,57 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import modvr
+from tests.helpers import ROOT
+
+
+def python(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True, **options
+    ).stdout
+
+
+def test_importing_and_fitting_loads_neither_qt_nor_vtk():
+    code = (
+        "import sys, modvr; modvr.fit(modvr.load()[0]); print(*{name.split('.')[0] for name in sys.modules})"
+    )
+    assert not {"PyQt6", "vtkmodules", "pyvista", "matplotlib", "requests"} & set(python("-c", code).split())
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_modvr_works_from_any_folder_with_its_samples(tmp_path, source):
+    if source == "wheel":
+        python("-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)
+        (package,) = tmp_path.glob("*.whl")
+    elif shutil.which("git") and (ROOT / ".git").exists():
+        package = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("this is not a git checkout")
+    site = tmp_path / "site"
+    python(
+        "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--target", site, package
+    )
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+
+    code = (
+        "import modvr, modvr.io.download as d; print(len(s := modvr.load()), len(d.checksums()), s[0].path)"
+    )
+    trials, checksums, first = python("-c", code, **options).strip().split(maxsplit=2)
+    assert (trials, checksums) == ("36", "448") and first.startswith(str(site))
+    printed = subprocess.check_output(
+        [shutil.which("modvr", path=site / "bin"), "info", first, "--json"], **options
+    )
+    assert json.loads(printed)["trials"][0]["simulated"]
+
+
+def test_the_manuals_python_runs_and_names_the_whole_api(tmp_path):
+    page = (ROOT / "docs" / "python.md").read_text("utf-8")
+    python("-c", "\n".join(re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL)), cwd=tmp_path)
+    assert (tmp_path / "walk.mp4").stat().st_size > 1000
+    assert [name for name in modvr.__all__ if not re.search(rf"`{name}\b", page)] == []
