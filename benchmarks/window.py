@@ -1,4 +1,4 @@
-"""Open the real window through the command line, use it, and print its figures: `window.py LAUNCHED STUDY`."""
+"""Launch the real window, use it, and print its figures: `window.py LAUNCHED STUDY`."""
 
 import json
 import sys

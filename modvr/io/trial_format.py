@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from modvr.core import limits
 from modvr.core.arrays import Floats
@@ -45,7 +45,7 @@ class RoomPart(Part):
 
 
 class ContactPart(Part):
-    kind: Literal["target", "obstacle"]
+    kind: Annotated[Literal["target", "obstacle"], BeforeValidator(lambda kind: str(kind).strip().casefold())]
     index: int = Field(ge=0)
     t: float
 

@@ -90,6 +90,11 @@ def test_a_track_saved_another_way_reads_the_same(folder, change, encoding):
     assert_same_trial(modvr.load(folder)[0], modvr.load(VERSION_1)[0])
 
 
+def test_keys_and_keywords_may_be_in_any_case(folder):
+    rewrite(folder / "walk.trial.json", lambda text: re.sub(r'"[a-z-]+"', lambda word: word[0].upper(), text))
+    assert_same_trial(modvr.load(folder)[0], modvr.load(VERSION_1)[0])
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
