@@ -58,6 +58,7 @@ class Browser(QWidget):
         ):
             branch = QTreeWidgetItem(self.tree, [subject_name(subject) + " (simulated)" * simulated])
             branch.setFirstColumnSpanned(True)
+            branch.setSizeHint(0, QSize(0, self.fontMetrics().height() + 7))  # and so every row's
             for task, trials in groupby(of_subject, lambda trial: trial.task):
                 short = f"Task {task}: {SHORT_TASKS[task]}" if task in SHORT_TASKS else task_name(task)
                 twig = QTreeWidgetItem(branch, [short])

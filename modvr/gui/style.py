@@ -18,10 +18,8 @@ QToolButton {{ border: none; border-radius: 5px; padding: 5px 7px; }}
 QToolButton:hover {{ background: {RAISED}; }}
 QToolButton:checked {{ background: {SELECTED}; }}
 QToolButton::menu-indicator {{ image: none; }}
-QDockWidget {{ font-weight: bold; }}
-QDockWidget::title {{ background: {PANEL}; padding: 7px 0 3px 10px; }}
+QLabel[tone="title"] {{ font-weight: bold; padding: 8px 0 4px 6px; }}
 QTreeView {{ border: none; background: {PANEL}; }}
-QTreeView::item {{ height: 21px; }}
 QStatusBar::item {{ border: none; }}
 QLabel[tone="muted"] {{ color: {MUTED}; }}
 QPushButton[tone="notice"] {{ color: {NOTICE}; }}

@@ -75,6 +75,8 @@ class Window(QMainWindow):
             dock = QDockWidget(title, self)
             dock.setWidget(panel)
             dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+            dock.setTitleBarWidget(heading := plain_label(title))
+            heading.setProperty("tone", "title")
             self.addDockWidget(side, dock)
             if shown := dock.toggleViewAction():
                 shown.setText(f"{title} panel")

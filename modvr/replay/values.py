@@ -40,11 +40,14 @@ class ValueMaps:
 
     @cached_property
     def scales(self) -> dict[str, float]:
-        """Each surface's greatest size over a few states of the person's walk."""
+        """Each surface's value at full colour, from a few states of the person's walk.
+
+        The highest peaks may pass it: one sharp obstacle would otherwise wash out all the rest.
+        """
         states = self._walk.states
         rows = np.linspace(0, len(states) - 1, SCALE_STATES).astype(int)
         maps = [self._surfaces(states[row : row + 1]) for row in rows]
-        return {name: max(float(np.abs(one[name]).max()) for one in maps) for name in maps[0]}
+        return {name: _scale(np.abs([one[name] for one in maps])) for name in maps[0]}
 
     def shares(self, name: str, surface: Floats) -> Floats:
         return surface / (self.scales[name] or 1.0)
@@ -53,3 +56,7 @@ class ValueMaps:
         flat = value_surfaces(self._parameters, self._walk.trial.room, state, self.places.reshape(-1, 2))
         maps = {name: (v - v[np.abs(v).argmin()]).reshape(self.places.shape[:2]) for name, v in flat.items()}
         return maps | {SUM: np.sum(list(maps.values()), axis=0)}
+
+
+def _scale(sizes: Floats) -> float:
+    return float(max(np.quantile(sizes, 0.99), sizes.max() / 5))

@@ -18,7 +18,7 @@ from modvr.scene.room import SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
 FILL = 0.965
 OVERVIEW_LENS, FOLLOW_LENS, HEADSET_LENS = 0.2, 0.46, 0.8
 """Tangents of half the field of view, for a square pane."""
-HOME_BEARINGS_DEG, HOME_ELEVATIONS_DEG = (90, 0), range(26, 63, 2)
+HOME_BEARINGS_DEG, HOME_ELEVATIONS_DEG = (90, 0), range(26, 59, 2)
 HEADROOM_M = 1.85
 
 Vector = tuple[float, ...]

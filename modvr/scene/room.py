@@ -113,7 +113,7 @@ def cloud(room: Room, routes: list[Floats]) -> Mesh | None:
 def cutaway_heights(bearing_deg: float, elevation_deg: float) -> Floats:
     """Each corner's height: a kerb in front, and a back wall that is taller the more it is foreshortened."""
     back = (CORNERS @ direction(np.radians(bearing_deg)) + 0.7).clip(0, 1.7) / 1.7
-    return KERB_M + (np.interp(elevation_deg, (42, 62), (LOW_WALL_M, WALL_HEIGHT_M)) - KERB_M) * back
+    return KERB_M + (np.interp(elevation_deg, (42, 58), (LOW_WALL_M, WALL_HEIGHT_M)) - KERB_M) * back
 
 
 def cutaway_walls(room: Room, heights: Floats) -> Mesh | None:
