@@ -1,4 +1,4 @@
-"""Draw the manual's pictures from the real study: `python docs/make_pictures.py STUDY`. It needs a display."""
+"""Draw the manual's pictures from the real study, on a display: `python docs/make_pictures.py STUDY`."""
 
 import sys
 from pathlib import Path

@@ -1,20 +1,8 @@
 """Replay people's walks through a VR room beside a modular reinforcement-learning agent fitted to them."""
 
-from modvr.api import (
-    doctor,
-    download,
-    evaluate,
-    fit,
-    info,
-    left_out,
-    load,
-    load_fits,
-    render,
-    save_fits,
-    save_trial,
-    show,
-    simulate,
-)
+from modvr.api.data import download, info, load, load_fits, save_fits, save_trial
+from modvr.api.models import evaluate, fit, left_out, simulate, study, worlds
+from modvr.api.pictures import doctor, render, show
 from modvr.core.errors import CancelledError, InputError, ModvrError
 from modvr.core.parameters import Fit, Parameters
 from modvr.core.room import Room
@@ -44,4 +32,6 @@ __all__ = [
     "save_trial",
     "show",
     "simulate",
+    "study",
+    "worlds",
 ]

@@ -15,8 +15,9 @@ from scipy.spatial.transform import Rotation
 import modvr
 from modvr.core.arrays import Floats
 from modvr.core.geometry import arc_length, bearing, direction, interpolate, length, smooth, unit
+from modvr.sim.policies import Modular
 from modvr.sim.state import States, advance_window, nearest_waypoint
-from modvr.sim.values import ACTIONS, log_policy, q_values
+from modvr.sim.values import log_policy
 
 SEED = 2018
 RATE_HZ = 30
@@ -62,9 +63,13 @@ def walk(
 ) -> Floats | None:
     """A position a sample, or None if the walker never reaches the goal."""
     state = States(
-        room.waypoints[:1].copy(), np.ones((1, len(room.objects)), dtype=bool), np.zeros(1, dtype=np.int64)
+        room.waypoints[:1].copy(),
+        np.ones((1, len(room.objects)), dtype=bool),
+        np.zeros(1, dtype=np.int64),
+        np.zeros(1),
     )
     heading, turning, pace = float(bearing(room.waypoints[1] - room.waypoints[0])), 0.0, 0.0
+    policy = Modular(parameters)
     whims = gaussian_filter1d(rng.normal(0, 1.2, LONGEST_S * RATE_HZ), RATE_HZ / 3)
     route = [state.position[0].copy()] * int(rng.uniform(0.6, 1.2) * RATE_HZ)
     for i, whim in enumerate(whims):
@@ -73,8 +78,12 @@ def walk(
         if ending and length(to_goal) < 0.12:
             return gaussian_filter1d(np.array(route + route[-1:] * RATE_HZ), 4, axis=0, mode="nearest")
         if i % 3 == 0:
-            q = q_values(parameters, room, state)[0] + 2.0 * np.cos(ACTIONS - heading)
-            wish = float(bearing(to_goal if ending else np.exp(log_policy(3 * q)) @ direction(ACTIONS)))
+            q = policy.preferences(room, state)[0] + 2.0 * np.cos(policy.protocol.bearings - heading)
+            wish = float(
+                bearing(
+                    to_goal if ending else np.exp(log_policy(3 * q)) @ direction(policy.protocol.bearings)
+                )
+            )
             state.window[:] = np.maximum(
                 state.window, advance_window(state.window, nearest_waypoint(room, state.position))
             )

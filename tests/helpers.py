@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from modvr import Parameters, Room, Track, Trial
+from modvr import Fit, Parameters, Room, Track, Trial
 from modvr.core import palette
 from modvr.irl.training import Training
 
@@ -18,7 +18,7 @@ TYPICAL = Parameters.of(target=(3.0, 0.77), obstacle=(-7.0, 0.68), path=(7.0, 0.
 
 
 def training(parameters=TYPICAL):
-    return Training(parameters, "given", "Given.")
+    return Training(Fit(parameters), "given", "Given.")
 
 
 def straight_trial(objects=(), targets=0, *, speed=0.6, wait_s=0.0, **labels):

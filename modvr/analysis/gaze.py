@@ -18,8 +18,7 @@ def eye_head_angle_deg(track: Track) -> float | None:
 
 def ray_length(room: Room, present: Mask, origin: Floats, direction: Floats) -> float:
     """How far a ray goes before it meets the room's bounds or an object, taken as a ball."""
-    half_x, half_y = np.divide(room.size, 2)
-    bounds = np.where(direction > 0, [half_x, half_y, WALL_HEIGHT_M], [-half_x, -half_y, 0])
+    bounds = np.where(direction > 0, [*room.bounds[1], WALL_HEIGHT_M], [*room.bounds[0], 0])
     to_bounds = np.divide(bounds - origin, direction, out=np.full(3, np.inf), where=direction != 0)
 
     offsets = room.centres[present] - origin

@@ -2,33 +2,37 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from modvr import api
+import modvr
 from modvr.analysis.summary import summarise
 from modvr.cli import printing
+from modvr.cli.options import (
+    METHOD,
+    PROTOCOL,
+    Folder,
+    OptionalOutput,
+    Output,
+    Overwrite,
+    Paths,
+    Seed,
+    Subject,
+    Task,
+    TrialLabel,
+    taking,
+)
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Study, Trial
 from modvr.export.job import DEFAULT_FPS, VIDEOS, parse_size
 from modvr.io.output import check_output, write_table
-from modvr.irl.fit import MODELS
 from modvr.replay.pace import Alignment
 from modvr.replay.view import Camera, Layer, Layout
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
 )
-
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Trial files, or folders to search.")]
-Subject = Annotated[str | None, typer.Option(help="Only this subject.")]
-Task = Annotated[str | None, typer.Option(help="Only this task.")]
-TrialLabel = Annotated[str | None, typer.Option("--trial", help="Only this trial.")]
-Model = Annotated[str, typer.Option(help=f"One of: {', '.join(MODELS)}.")]
-Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
-OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output file if it exists.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -44,9 +48,12 @@ def overview(version: Annotated[bool, typer.Option("--version", help="Show the v
 
 
 @app.command("open")
-def open_window(paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...")] = None) -> None:
+@taking(METHOD)
+def open_window(
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...")] = None, **options: Any
+) -> None:
     """Open the window. The word `open` can be left out."""
-    api.show(*paths or [])
+    modvr.show(*paths or [], **options)
 
 
 @app.command("info")
@@ -61,41 +68,48 @@ def info(
     study = _load(paths).select(subject=subject, task=task, trial=trial)
     rows = [summarise(one) for one in study]
     if as_json:
-        problems = [{"file": str(p.path), "line": p.line, "cause": p.cause} for p in study.problems]
-        print(json.dumps({"trials": rows, "problems": problems}, indent=2))
+        problems, cautions = (
+            [{"file": str(one.path), "line": one.line, "cause": one.cause} for one in found]
+            for found in (study.problems, study.cautions)
+        )
+        print(json.dumps({"trials": rows, "problems": problems, "cautions": cautions}, indent=2))
     else:
         printing.show_trials(rows)
 
 
 @app.command("fit")
+@taking(METHOD)
 def fit(
     paths: Paths,
-    model: Model = "paper",
     output: OptionalOutput = None,
     subject: Subject = None,
     task: Task = None,
+    seed: Seed = 0,
     overwrite: Overwrite = False,
+    **options: Any,
 ) -> None:
-    """Fit each module's reward and discount, for each subject and task."""
-    study = _load(paths, output, overwrite).select(subject=subject, task=task)
+    """Fit each module's reward and discount, for each subject and task, or decision log (.dis)."""
+    study = _load(paths, output, overwrite, logs=True).select(subject=subject, task=task)
     with printing.progress_bar("Fitting") as progress:
-        fits = api.fit(study, model=model, progress=progress)
-    _report_left_out(api.left_out(study))
+        fits = modvr.fit(study, seed=seed, progress=progress, **options)
+    _report_left_out(modvr.left_out(study, **options))
     if output:
-        api.save_fits(fits, output, overwrite=overwrite)
+        modvr.save_fits(fits, output, overwrite=overwrite)
     printing.show_fits(fits)
 
 
 @app.command("simulate")
+@taking(PROTOCOL)
 def simulate(
     path: Annotated[Path, typer.Argument(metavar="TRIAL", help="The trial whose room and start to use.")],
     params: Annotated[Path, typer.Option(help="A file written by `modvr fit`.")],
     output: Output,
     runs: Annotated[int | None, typer.Option(help="Softmax runs. Without it, one greedy run.")] = None,
-    seed: Annotated[int, typer.Option(help="Seed of the softmax runs.")] = 0,
+    seed: Annotated[int | None, typer.Option(help="Seed of the softmax runs; by default 0.")] = None,
     subject: Subject = None,
     trial: TrialLabel = None,
     overwrite: Overwrite = False,
+    **options: Any,
 ) -> None:
     """Write the routes of agents that set out as the person did."""
     check_output(output, overwrite=overwrite, inputs=[params])
@@ -104,34 +118,79 @@ def simulate(
         raise ModvrError(
             f"{path} holds {len(study)} trials; name one file, or choose with --subject and --trial"
         )
-    routes = api.simulate(study[0], params, runs=runs, seed=seed)
+    routes = modvr.simulate(study[0], params, runs=runs, seed=seed or 0, **options)
     write_table(routes, output)
+    if runs is None and seed is not None:
+        printing.warn("a greedy run has no use for --seed; add --runs 1 for a softmax run")
     outcomes = routes.groupby("run")["outcome"].first().value_counts()
     printing.say(
-        f"Wrote {output}. Simulated runs: {', '.join(f'{n} {name}' for name, n in outcomes.items())}."
+        f"Wrote {output}. Simulated {'greedy run' if runs is None else 'softmax runs'}: "
+        f"{', '.join(f'{n} {name}' for name, n in outcomes.items())}."
     )
 
 
 @app.command("evaluate")
+@taking(METHOD)
 def evaluate(
     paths: Paths,
-    model: Model = "paper",
     output: OptionalOutput = None,
     subject: Subject = None,
     task: Task = None,
+    seed: Seed = 0,
     overwrite: Overwrite = False,
+    **options: Any,
 ) -> None:
     """Test the model on each trial, held out from its fit."""
     study = _load(paths, output, overwrite).select(subject=subject, task=task)
     with printing.progress_bar("Evaluating") as progress:
-        table = api.evaluate(study, model=model, progress=progress)
-    _report_left_out(api.left_out(study, held_out=True))
+        table = modvr.evaluate(study, seed=seed, progress=progress, **options)
+    _report_left_out(modvr.left_out(study, held_out=True, **options))
     if output:
         write_table(table, output)
     printing.show_evaluation(table)
 
 
+@app.command("study")
+@taking(PROTOCOL)
+def study(
+    paths: Paths,
+    output: Folder,
+    bayesian: Annotated[
+        bool, typer.Option(help="Also run Bayesian IRL, which takes about a minute more.")
+    ] = False,
+    subject: Subject = None,
+    task: Task = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Write the paper's tables and figures, and a report."""
+    trials = _load(paths).select(subject=subject, task=task)
+    _report_left_out(modvr.left_out(trials, **options))
+    with printing.progress_bar("Analysing") as progress:
+        page = modvr.study(
+            trials, output, bayesian=bayesian, seed=seed, overwrite=overwrite, progress=progress, **options
+        )
+    printing.say(f"Wrote {page}, with its tables and figures beside it.")
+
+
+@app.command("worlds")
+def worlds(
+    output: Folder,
+    animate: Annotated[
+        bool, typer.Option("--animate", help="Also write a video of an episode of each.")
+    ] = False,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run the gridworld and driving experiments, and write a report."""
+    with printing.progress_bar("Simulating and fitting") as progress:
+        page = modvr.worlds(output, animate=animate, seed=seed, overwrite=overwrite, progress=progress)
+    printing.say(f"Wrote {page}, with its tables and figures beside it. All of it is simulated.")
+
+
 @app.command("render")
+@taking(METHOD)
 def render(
     paths: Paths,
     output: Annotated[
@@ -159,6 +218,7 @@ def render(
         str, typer.Option(help="Pace the agent by the person's speed or progress.")
     ] = Alignment.SPEED.value,
     overwrite: Overwrite = False,
+    **options: Any,
 ) -> None:
     """Write a video or a still of one trial. It needs no display.
 
@@ -168,7 +228,7 @@ def render(
     study = _load(paths, output, overwrite)
     chosen = study.select(subject=subject, task=task, trial=trial)
     with printing.progress_bar("Rendering") as progress:
-        job = api.render(
+        job = modvr.render(
             chosen[0],
             output,
             study=study,
@@ -184,10 +244,15 @@ def render(
             align=align,
             overwrite=overwrite,
             progress=progress,
+            **options,
         )
     first_of = f", the first of {len(chosen)}; choose with --subject and --trial" if len(chosen) > 1 else ""
     printing.say(f"Wrote {output}: {job.trial.name}{' (simulated)' * job.trial.simulated}{first_of}.")
-    printing.say(job.training.detail if job.training else f"No agent: {api.left_out(job.trial)[job.trial]}.")
+    printing.say(
+        job.training.detail
+        if job.training
+        else f"No agent: {modvr.left_out(job.trial, **options)[job.trial]}."
+    )
     whole_s = job.replay().duration_s
     if end is None and job.ending in VIDEOS and whole_s > job.trial.track.duration_s + 1:
         printing.say(
@@ -204,7 +269,7 @@ def download(
     from modvr.io.download import CREDIT
 
     with printing.progress_bar("Downloading") as progress:
-        where = api.download(folder, url=url, progress=progress)
+        where = modvr.download(folder, url=url, progress=progress)
     printing.say(f'The study is complete, and its checksums match. Open it with: modvr "{where}"')
     printing.say(f"Data: {CREDIT}")
 
@@ -212,19 +277,23 @@ def download(
 @app.command("doctor")
 def doctor() -> None:
     """Check the display, OpenGL and the video encoder."""
-    checks = api.doctor()
+    checks = modvr.doctor()
     for check in checks:
         printing.say(f"{check.name:8} {'ok' if check.ok else 'MISSING':8} {check.detail}")
     if failed := [check.name for check in checks if not check.ok]:
         raise ModvrError(f"not available: {', '.join(failed)}")
 
 
-def _load(paths: list[Path], output: Path | None = None, overwrite: bool = False) -> Study:
+def _load(
+    paths: list[Path], output: Path | None = None, overwrite: bool = False, *, logs: bool = False
+) -> Study:
     if output:
         check_output(output, overwrite=overwrite, inputs=paths)
-    study = api.load(*paths)
+    study = modvr.load(*paths, logs=logs)
     for problem in study.problems:
         printing.warn(f"skipped {problem}")
+    for caution in study.cautions:
+        printing.warn(f"check {caution}")
     return study
 
 

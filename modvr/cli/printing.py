@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
+from modvr.core.trial import subject_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +46,7 @@ def _show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     cells = [["-" if cell is None else str(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        say("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)))
+        say("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
 def _subject(subject: object, simulated: bool) -> object:
@@ -73,18 +76,35 @@ def show_trials(trials: Sequence[dict[str, Any]]) -> None:
 
 
 def show_fits(fits: Sequence[Fit]) -> None:
-    modules = [f"{symbol} {module.name}" for module in fits[0].parameters for symbol in "rγ"]
-    rows = [
-        [_subject(fit.subject, fit.simulated), fit.task, fit.decisions, f"{fit.log_likelihood:.1f}"]
-        + [
-            text
-            for one in fit.parameters
-            for text in (f"{one.reward:.3f}", f"{one.discount:.3f}" if one.reward else None)
+    for fit in fits:
+        who = fit.log or f"{_subject(subject_name(fit.subject), fit.simulated)}, task {fit.task}"
+        facts = [fit.model, f"{fit.decisions} decisions"]
+        if fit.log_likelihood is not None:
+            facts += [
+                f"log likelihood {fit.log_likelihood:.2f}",
+                "converged" if fit.converged else "NOT CONVERGED",
+            ]
+        say(f"{who}: {', '.join(facts + [f'λ {fit.sparsity or 0:g}'] * (fit.sparsity is not None))}")
+        if fit.parameters.modules:
+            header = ["module", "reward r", "95%", f"γ per {fit.discount_unit}", "95%", "halves in", ""]
+            _show_table(header, [[module.name, *fit.describe(module)] for module in fit.parameters])
+        say("")
+    _show_mean_of_logs([fit for fit in fits if fit.log])
+
+
+def _show_mean_of_logs(fits: Sequence[Fit]) -> None:
+    if len(fits) > 1 and len({tuple((m.name, m.reward >= 0) for m in fit.parameters) for fit in fits}) == 1:
+        values = np.array([[(module.reward, module.discount) for module in fit.parameters] for fit in fits])
+        means, errors = values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(fits))
+        say(f"Mean ± standard error of the {len(fits)} logs")
+        rows = [
+            [
+                module.name,
+                *(f"{mean:.3f} ± {error:.3f}" for mean, error in zip(means[i], errors[i], strict=True)),
+            ]
+            for i, module in enumerate(fits[0].parameters)
         ]
-        for fit in fits
-    ]
-    _show_table(["subject", "task", "decisions", "log lik.", *modules], rows)
-    say("Rewards are signed and not normalised; γ is per 0.1 m, and has no estimate where r is 0.")
+        _show_table(["module", "reward r", f"γ per {fits[0].discount_unit}"], rows)
 
 
 def show_evaluation(table: "pd.DataFrame") -> None:
@@ -108,3 +128,5 @@ def show_evaluation(table: "pd.DataFrame") -> None:
         ]
         _show_table(["task", "trials", *columns, "arrived"], rows)
     say("Baselines in brackets: keep-heading's angle, the gray path's gap, and the person's counts.")
+    if unsettled := int(table["converged"].eq(False).sum()):
+        warn(f"{unsettled} of the fits did not converge; see the column converged")

@@ -1,6 +1,7 @@
 """Choices among actions: all that the likelihood needs to know of a world."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from modvr.core.arrays import Floats, Ints
 
@@ -11,7 +12,7 @@ class ModuleDistances:
     sign: int
     """The sign of the module's reward."""
     distances: Floats
-    """Whole units by decision, action and object; inf for an object that does not count."""
+    """By decision, action and object; inf for an object that does not count."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,3 +23,15 @@ class Decisions:
 
     def __len__(self) -> int:
         return len(self.chosen)
+
+    def __getitem__(self, rows: Ints | slice) -> "Decisions":
+        modules = tuple(replace(module, distances=module.distances[rows]) for module in self.modules)
+        return Decisions(self.chosen[rows], modules)
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionLog:
+    """Decisions from any task, with no room to show them in."""
+
+    decisions: Decisions
+    path: Path

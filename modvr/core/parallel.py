@@ -1,7 +1,11 @@
 """Spreading work over the cores."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from modvr.core.progress import Progress
 
@@ -27,3 +31,13 @@ def each(
         done.append(result)
         progress(len(done), len(items))
     return done
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """For small matrix products: they gain nothing from threads, and their sums would depend on the cores."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 from modvr.core import limits
 from modvr.core.errors import ModvrError
+from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
 from modvr.core.trial import Label, Trial
+
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,11 @@ class ModuleParameters:
     """r: signed, and not normalised."""
     discount: float
     """γ, per unit of distance (0.1 m in the room)."""
+    reward_interval: Interval | None = None
+    """95%. None where it was not estimated."""
+    discount_interval: Interval | None = None
+    not_identified: str | None = None
+    """What the data cannot tell, and why."""
 
     def __post_init__(self) -> None:
         if not abs(self.reward) <= limits.REWARD:
@@ -61,7 +69,7 @@ class Parameters:
 class Fit:
     """Parameters, and how they were found. Parameters typed by hand have no such record."""
 
-    parameters: Parameters
+    parameters: Parameters = Parameters(())
     model: str = "paper"
     subject: Label = None
     task: Label = None
@@ -70,6 +78,41 @@ class Fit:
     log_likelihood: float | None = None
     simulated: bool = False
     """Whether the trials were simulated."""
+    protocol: Protocol = PAPER_PROTOCOL
+    converged: bool | None = None
+    sparsity: float | None = None
+    """λ in Eq. 10."""
+    discount_unit_m: float | None = UNIT_M
+    """The distance that γ is per. None for a decision log, whose unit is its own."""
+    log: str | None = None
+    """The decision log that was fitted, if one was."""
+
+    @property
+    def discount_unit(self) -> str:
+        return f"{self.discount_unit_m:g} m" if self.discount_unit_m else "unit of distance"
+
+    def halves_in(self, module: ModuleParameters) -> float:
+        """The distance over which a module's value halves, in metres or a log's own unit."""
+        return module.halving_distance * (self.discount_unit_m or 1)
+
+    def describe(self, module: ModuleParameters) -> tuple[str, ...]:
+        """In words: r, its interval, γ, its interval, the halving distance, and any caveat."""
+
+        def span(interval: Interval | None, digits: int) -> str:
+            return "" if interval is None else "{:.{n}f} to {:.{n}f}".format(*interval, n=digits)
+
+        reward, caveat = f"{module.reward:+.2f}", module.not_identified or ""
+        if not module.reward:  # with no reward, γ has no effect and so no estimate
+            return "0", span(module.reward_interval, 1), "–", "", "–", caveat
+        halving = f"{self.halves_in(module):.2f}" + " m" * bool(self.discount_unit_m)
+        return (
+            reward,
+            span(module.reward_interval, 1),
+            f"{module.discount:.3f}",
+            span(module.discount_interval, 2),
+            halving,
+            caveat,
+        )
 
 
 def fit_for(trial: Trial, fits: Sequence[Fit]) -> Fit:

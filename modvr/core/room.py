@@ -17,7 +17,7 @@ OBSTACLE_CONTACT_M, OBSTACLE_HALF_WIDTH_M = 0.1753, 0.114
 
 @dataclass(frozen=True, eq=False)
 class Room:
-    """A room in metres: right-handed, z up, with the origin at the centre of the floor."""
+    """A room in metres: right-handed, with z up from the floor."""
 
     size: tuple[float, float] = STUDY_FLOOR_M
     objects: Floats = field(default_factory=lambda: np.empty((0, 3)))
@@ -26,6 +26,8 @@ class Room:
     """True for a target and False for an obstacle."""
     waypoints: Floats = field(default_factory=lambda: np.empty((0, 2)))
     """The path, from its start to the goal."""
+    centre: tuple[float, float] = (0.0, 0.0)
+    """Of the floor, which a recording made elsewhere may not have at the origin."""
 
     @property
     def has_path(self) -> bool:
@@ -40,12 +42,22 @@ class Room:
         """Where the objects are drawn."""
         return np.nan_to_num(self.objects, nan=ASSUMED_OBJECT_HEIGHT_M)
 
+    @property
+    def fingerprint(self) -> bytes:
+        """The same for two trials in one layout, walked the same way round."""
+        return self.waypoints.tobytes() + np.sort(self.objects[:, :2], axis=0).tobytes()
+
+    @property
+    def bounds(self) -> Floats:
+        """The floor's least x and y, and its greatest."""
+        return self.centre + np.outer([-0.5, 0.5], self.size)
+
     def count(self, chosen: Mask) -> tuple[int, int]:
         """How many of the chosen objects are targets, and how many obstacles."""
         return int((chosen & self.is_target).sum()), int((chosen & ~self.is_target).sum())
 
     def contains(self, positions: Floats) -> Mask:
-        return (np.abs(positions) / self.size).max(axis=-1) <= 0.5
+        return (np.abs(positions - self.centre) / self.size).max(axis=-1) <= 0.5
 
     def sweep(self, starts: Floats, ends: Floats) -> Floats:
         """The share of each straight step at which it first touches each object; inf if it does not.

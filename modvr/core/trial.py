@@ -1,7 +1,9 @@
 """One walk through one room, and a collection of them."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -10,12 +12,16 @@ from pathlib import Path
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
+from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.room import Room
 from modvr.core.track import Track
 
 Label = int | str | None
 """Names a subject, a trial or a task. None is unknown."""
+
+FINISHED_WITHIN_M = 1.0
+"""All the study's walks end within 0.71 m of their goal."""
 
 TASKS: dict[Label, str] = {
     1: "follow the path",
@@ -26,11 +32,16 @@ TASKS: dict[Label, str] = {
 
 
 def label(value: Label) -> Label:
-    """One spelling for a label, so that 31, "31" and "031" name the same subject."""
+    """One spelling for a label, so that 31 and " 31" are one subject. "031" may be another."""
     if not isinstance(value, str):
         return value
     text = " ".join(value.split())
-    return int(text) if re.fullmatch(r"[0-9]{1,15}", text) else text or None
+    return int(text) if re.fullmatch(r"0|[1-9][0-9]{0,14}", text) else text or None
+
+
+def task_label(value: Label) -> Label:
+    """Tasks are the study's four wherever they are numbered 1 to 4, however that is spelled."""
+    return label(re.sub(r"^\s*0+(?=[1-9]\s*$)", "", value) if isinstance(value, str) else value)
 
 
 def label_order(value: Label) -> list[tuple[str, int]]:
@@ -73,12 +84,38 @@ class Trial:
     @cached_property
     def fingerprint(self) -> bytes:
         """The same for two copies of one walk, whatever they are called."""
-        millimetres = np.rint(self.track.position * 1000).astype(np.int64)
-        return blake2b(millimetres.tobytes(), digest_size=16).digest()
+        return blake2b(self._millimetres, digest_size=16).digest()
+
+    @cached_property
+    def _millimetres(self) -> bytes:
+        return np.rint(self.track.position * 1000).astype(np.int64).tobytes()
+
+    def overlaps(self, other: "Trial") -> bool:
+        """Whether one of the two is a copy of the other, or of a stretch of it."""
+        return self._millimetres in other._millimetres or other._millimetres in self._millimetres
+
+    @property
+    def short_of_goal_m(self) -> float:
+        """How far from the goal the walk ends; 0 if as near as whole walks do."""
+        away = math.dist(self.track.position[-1], self.room.waypoints[-1]) if self.room.has_path else 0.0
+        return away * (away > FINISHED_WITHIN_M)
 
     def present_at(self, t: Floats | float) -> Mask:
         """Which objects are left at each time."""
         return self.contact_times > np.asarray(t)[..., None]
+
+
+def copies(trials: Iterable[Trial]) -> dict[Trial, Trial]:
+    """Each trial that repeats a longer or earlier one of its subject and task, with that original."""
+    originals: dict[object, list[Trial]] = defaultdict(list)
+    found = {}
+    for trial in sorted(trials, key=lambda trial: -len(trial.track)):
+        alike = originals[trial.subject, trial.task]
+        if original := next(filter(trial.overlaps, alike), None):
+            found[trial] = original
+        else:
+            alike.append(trial)
+    return found
 
 
 @dataclass(frozen=True)
@@ -87,6 +124,9 @@ class Study:
 
     trials: Sequence[Trial]
     problems: Sequence[InputError] = ()
+    cautions: Sequence[InputError] = ()
+    """What is doubtful about trials that did open."""
+    logs: Sequence[DecisionLog] = ()
 
     def __len__(self) -> int:
         return len(self.trials)
@@ -101,7 +141,9 @@ class Study:
         """The trials that match every label given. It is an error if none does."""
         given = {"subject": subject, "task": task, "trial": trial}
         wanted = {key: label(value) for key, value in given.items() if value is not None}
+        if not wanted:
+            return self
         found = [one for one in self if all(getattr(one, key) == value for key, value in wanted.items())]
         if not found:
             raise ModvrError("no trial has " + " and ".join(f"{key} {v}" for key, v in wanted.items()))
-        return Study(found, self.problems)
+        return Study(found, self.problems, self.cautions)

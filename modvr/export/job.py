@@ -8,7 +8,7 @@ from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Trial
 from modvr.irl.training import Training
-from modvr.replay.replay import Policy, Replay
+from modvr.replay.replay import Manner, Replay
 from modvr.replay.view import View
 
 VIDEOS = {".mp4": "mp4", ".mov": "mov"}
@@ -28,7 +28,7 @@ class Export:
     path: Path
     trial: Trial
     training: Training | None
-    policy: Policy
+    manner: Manner
     view: View
     size: tuple[int, int] = DEFAULT_SIZE
     fps: float = DEFAULT_FPS
@@ -57,7 +57,7 @@ class Export:
         return self.path.suffix.casefold()
 
     def replay(self) -> Replay:
-        return Replay(self.trial, self.training, self.policy)
+        return Replay(self.trial, self.training, self.manner)
 
     def times(self, replay: Replay) -> list[float]:
         """Each frame's time on the trial's clock. A still is of `start_s` if given, and else of the end."""

@@ -13,17 +13,18 @@ from modvr.core.errors import describe
 from modvr.core.trial import Study, Trial
 from modvr.gui import style
 from modvr.gui.window import Window
+from modvr.irl.method import Method
 from modvr.replay.session import Session
 
 SIGNAL_POLL_MS = 200
 
 
-def run(study: Study, first: Trial) -> None:
+def run(study: Study, first: Trial, method: Method) -> None:
     app = QApplication.instance() or QApplication(["modvr"])
     assert isinstance(app, QApplication)
     style.apply(app)
     app.setWindowIcon(style.icon("walk", palette.WALKERS["person"]))
-    window = Window(Session(study, first))
+    window = Window(Session(study, first, method))
     if screen := app.primaryScreen():
         window.resize(window.size().boundedTo(screen.availableSize()))
 

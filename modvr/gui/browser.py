@@ -3,8 +3,8 @@
 import html
 from itertools import groupby
 
-from PyQt6.QtCore import QSignalBlocker, QSize, Qt
-from PyQt6.QtGui import QColor
+from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt
+from PyQt6.QtGui import QColor, QKeyEvent
 from PyQt6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from modvr.core.palette import MUTED
@@ -14,15 +14,36 @@ from modvr.replay.session import Session
 
 SHORT_TASKS: dict[Label, str] = {1: "path only", 2: "avoid", 3: "collect", 4: "avoid, collect"}
 PROBLEMS_SHOWN = 6
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class _Tree(QTreeWidget):
+    def event(self, event: QEvent | None) -> bool:
+        """On a subject or task the arrows fold and unfold it. On a trial they are left to step the clock."""
+        item = self.currentItem()
+        on_branch = item is not None and item.childCount() > 0
+        if on_branch and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right))
+            return True
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and item
+            and event.key() in ENTER
+        ):
+            item.setExpanded(not item.isExpanded())
+            return True
+        return super().event(event)
 
 
 class Browser(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.tree, self.problems = QTreeWidget(), QPushButton()
+        self.tree, self.problems = _Tree(), QPushButton()
         self.items: dict[Trial, QTreeWidgetItem] = {}
         self.tree.setColumnCount(2)
+        self.tree.setMinimumWidth(self.fontMetrics().horizontalAdvance("Trial 00 000 s") + 70)
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(13)
         self.tree.setUniformRowHeights(True)
@@ -67,9 +88,9 @@ class Browser(QWidget):
                 twig.setExpanded(True)
                 for trial in trials:
                     self.items[trial] = self._leaf(twig, trial)
-        count = len(study.problems)
-        self.problems.setText(f"{count} file{'s' * (count > 1)} not opened…")
-        self.problems.setVisible(count > 0)
+        counts = {"not opened": len(study.problems), "to check": len(study.cautions)}
+        self.problems.setText(", ".join(f"{count} {what}" for what, count in counts.items() if count) + "…")
+        self.problems.setVisible(any(counts.values()))
 
     @staticmethod
     def _leaf(twig: QTreeWidgetItem, trial: Trial) -> QTreeWidgetItem:
@@ -84,6 +105,7 @@ class Browser(QWidget):
         trial = item and item.data(0, Qt.ItemDataRole.UserRole)
         if isinstance(trial, Trial) and trial is not self._session.trial:
             self._session.select(trial)
+            self._session.clock.set_playing(True)
 
     def _unfold(self, item: QTreeWidgetItem) -> None:
         item.setExpanded(not item.isExpanded())
@@ -93,8 +115,11 @@ class Browser(QWidget):
         self.tree.scrollToItem(self.items[self._session.trial])
 
     def _explain(self) -> None:
-        problems = [str(problem) for problem in self._session.study.problems]
-        box = message(self, "Files not opened", "\n\n".join(problems[:PROBLEMS_SHOWN]))
+        study = self._session.study
+        problems = [f"Not opened: {one}" for one in study.problems] + [
+            f"Check {one}" for one in study.cautions
+        ]
+        box = message(self, "Problems with files", "\n\n".join(problems[:PROBLEMS_SHOWN]))
         if len(problems) > PROBLEMS_SHOWN:
             box.setDetailedText("\n".join(problems))
         box.open()

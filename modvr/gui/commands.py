@@ -7,6 +7,7 @@ from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QMainWindow, QMenu
 
 from modvr.gui.files import Files
+from modvr.gui.help import show_about, show_guide
 from modvr.gui.style import icon
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layer, Layout
@@ -135,6 +136,12 @@ def declare(window: QMainWindow, session: Session, files: Files) -> Menus:
                 layer(Layer.WAYPOINTS, "Waypoints", "W"),
                 layer(Layer.VALUE, "Summed value on the floor", "V"),
                 layer(Layer.CLOUD, "Cloud of softmax runs", "C"),
+            ]
+        ],
+        "&Help": [
+            [
+                Command("guide", "Keys and symbols", "F1", lambda: show_guide(window)),
+                Command("about", "About modvr", "", lambda: show_about(window)),
             ]
         ],
     }

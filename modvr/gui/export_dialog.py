@@ -89,7 +89,7 @@ class ExportDialog(QDialog):
             path = self._folder / Path(name if Path(name).suffix else f"{name}.mp4").expanduser()
             size, times = parse_size(self.pixels.currentText()), (self.start.value(), self.end.value())
             job = Export(
-                path, replay.trial, replay.training, replay.policy, self._view, size, self.fps.value(), *times
+                path, replay.trial, replay.training, replay.manner, self._view, size, self.fps.value(), *times
             )
             job.times(replay)
             check_output(path, overwrite=True)

@@ -14,15 +14,16 @@ SHEET = f"""
 QMainWindow::separator {{ background: {BACKGROUND}; width: 3px; height: 3px; }}
 QToolBar {{ border: none; spacing: 2px; padding: 3px 8px; background: {PANEL}; }}
 QToolBar::separator {{ background: {RAISED}; width: 1px; margin: 6px 8px; }}
-QToolButton {{ border: none; border-radius: 5px; padding: 5px 7px; }}
+QToolButton {{ border: none; border-radius: 5px; padding: 5px 4px; }}
 QToolButton:hover {{ background: {RAISED}; }}
 QToolButton:checked {{ background: {SELECTED}; }}
 QToolButton::menu-indicator {{ image: none; }}
-QLabel[tone="title"] {{ font-weight: bold; padding: 8px 0 4px 6px; }}
+QLabel[tone="title"] {{ font-weight: bold; padding: 8px 0 4px 10px; }}
 QTreeView {{ border: none; background: {PANEL}; }}
+QScrollArea {{ border: none; }}
 QStatusBar::item {{ border: none; }}
 QLabel[tone="muted"] {{ color: {MUTED}; }}
-QPushButton[tone="notice"] {{ color: {NOTICE}; }}
+*[tone="notice"] {{ color: {NOTICE}; }}
 """
 
 
@@ -55,6 +56,13 @@ def plain_label(text: str = "", *, muted: bool = False, wrap: bool = False) -> Q
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setWordWrap(wrap)
     label.setProperty("tone", "muted" if muted else "")
+    return label
+
+
+def title_label(text: str) -> QLabel:
+    label = plain_label(text)
+    label.setProperty("tone", "title")
+    label.setIndent(0)
     return label
 
 

@@ -16,7 +16,7 @@ class Timeline(QWidget):
         super().__init__()
         self._session, self._resume = session, False
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setMinimumSize(200, 2 * LANE_PX + 6)
+        self.setMinimumSize(150, 2 * LANE_PX + 6)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
         self.setToolTip("Click or drag to seek. Circles are targets collected, and squares obstacles hit.")
@@ -59,8 +59,12 @@ class Timeline(QWidget):
 
             for lane, (role, walker) in enumerate(replay.walkers.items()):
                 y = self.height() / 2 + LANE_PX * (lane - (len(replay.walkers) - 1) / 2)
-                stroke(palette.RAISED, 5, QPointF(left, y), QPointF(right, y))
-                stroke(palette.WALKERS[role], 5, QPointF(left, y), QPointF(now, y))
+                start, end = map(self.x_of, walker.span)
+                stroke(palette.RAISED, 1, QPointF(left, y), QPointF(right, y))
+                stroke(palette.RAISED, 5, QPointF(start, y), QPointF(end, y))
+                if now > start:
+                    stroke(palette.WALKERS[role], 5, QPointF(start, y), QPointF(min(now, end), y))
+                painter.setPen(QColor(palette.WALKERS[role]))
                 painter.drawText(
                     QRectF(END_PX / 2, y - 10, left, 20), Qt.AlignmentFlag.AlignVCenter, role.title()
                 )

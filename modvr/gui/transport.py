@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from PyQt6.QtCore import QSize, Qt, QTimer
-from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QComboBox, QToolBar
+from PyQt6.QtGui import QAction, QResizeEvent
+from PyQt6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QWidget
 
 from modvr.gui.style import icon, plain_label
 from modvr.gui.timeline import Timeline
@@ -12,24 +12,31 @@ from modvr.replay.clock import SPEEDS
 from modvr.replay.session import Session
 
 TICK_MS = 16
+ROOMY_PX = 640
 
 
-class Transport(QToolBar):
+class Transport(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
-        super().__init__("Playback")
+        super().__init__()
         self._clock, self._play = session.clock, actions["play"]
         self.timeline, self.speed, self._time = Timeline(session), QComboBox(), plain_label()
-        self.setIconSize(QSize(22, 22))
-        self.addActions([actions[name] for name in ("start", "back", "play", "forward", "loop")])
-        self.addWidget(self.timeline)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 3, 8, 3)
+        row.setSpacing(0)
+        for name in ("start", "back", "play", "forward", "loop"):
+            row.addWidget(button := QToolButton())
+            button.setDefaultAction(actions[name])
+            button.setIconSize(QSize(22, 22))
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        row.addWidget(self.timeline)
         self._time.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._time.setFixedWidth(self.fontMetrics().horizontalAdvance("000.0 / 000.0 s") + 8)
-        self.addWidget(self._time)
+        row.addWidget(self._time)
         self.speed.addItems(f"{speed:g}×" for speed in SPEEDS)
         self.speed.setToolTip("Playback speed ( [ and ] )")
         self.speed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.speed.activated.connect(self._choose_speed)
-        self.addWidget(self.speed)
+        row.addWidget(self.speed)
 
         self.timer = QTimer(self)
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
@@ -37,6 +44,9 @@ class Transport(QToolBar):
         self._clock.changed.connect(self._follow)
         self._clock.moved.connect(self._show_time)
         self._follow()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._time.setVisible(self.width() >= ROOMY_PX)  # the picture has the time too
 
     def _choose_speed(self, index: int) -> None:
         self._clock.set_speed(SPEEDS[index])

@@ -1,7 +1,7 @@
 """The main window: it puts the parts together, and has each trial's agent fitted."""
 
 from PyQt6.QtCore import QSize, Qt
-from PyQt6.QtGui import QCloseEvent
+from PyQt6.QtGui import QCloseEvent, QResizeEvent
 from PyQt6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QStatusBar, QToolBar, QVBoxLayout, QWidget
 
 from modvr.gui.browser import Browser
@@ -10,8 +10,9 @@ from modvr.gui.files import Files
 from modvr.gui.jobs import JobBar, Worker
 from modvr.gui.panels.agent import AgentPanel
 from modvr.gui.panels.angles import AnglesPanel
+from modvr.gui.panels.column import SidePanels
 from modvr.gui.panels.surfaces import SurfacesPanel
-from modvr.gui.style import confirm, plain_label
+from modvr.gui.style import confirm, plain_label, title_label
 from modvr.gui.transport import Transport
 from modvr.gui.viewport import Viewport
 from modvr.irl.training import train_for
@@ -41,7 +42,7 @@ class Window(QMainWindow):
         self.files.said.connect(self.status.setText)
         self.fitter.failed.connect(session.fit_failed)
         session.study_changed.connect(self._announce_study)
-        session.trial_changed.connect(self._fit)
+        session.fit_wanted.connect(self._fit)
         self._announce_study()
         self._fit()
 
@@ -54,7 +55,7 @@ class Window(QMainWindow):
         column.addWidget(self.transport)
         self.setCentralWidget(centre)
 
-        tools = QToolBar("Tools")
+        self._tools = tools = QToolBar("Tools")
         tools.setMovable(False)
         tools.setIconSize(QSize(18, 18))
         tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -63,24 +64,23 @@ class Window(QMainWindow):
                 tools.addSeparator()
             tools.addActions(self.commands[name] for name in group)
         self.addToolBar(tools)
+        self._worded_width = tools.sizeHint().width()
 
-        left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
-        self.agent.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        for title, panel, side in (
-            ("Trials", self.browser, left),
-            ("Agent", self.agent, right),
-            ("Value surfaces", self.surfaces, right),
-            ("Angular difference", self.angles, right),
-        ):
-            dock = QDockWidget(title, self)
+        panels = SidePanels(
+            {"Agent": self.agent, "Value surfaces": self.surfaces, "Angular difference": self.angles}
+        )
+        self.docks = {"Trials": QDockWidget(self), "Model": QDockWidget(self)}
+        sides = (Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea)
+        parts = zip(
+            self.docks.items(), (self.browser, panels), (title_label("Trials"), QWidget()), sides, strict=True
+        )
+        for (title, dock), panel, heading, side in parts:
+            dock.setWindowTitle(f"{title} panel")
             dock.setWidget(panel)
             dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-            dock.setTitleBarWidget(heading := plain_label(title))
-            heading.setProperty("tone", "title")
+            dock.setTitleBarWidget(heading)
             self.addDockWidget(side, dock)
-            if shown := dock.toggleViewAction():
-                shown.setText(f"{title} panel")
-                self.commands.menus["&View"].addAction(shown)
+            self.commands.menus["&View"].addAction(dock.toggleViewAction())
 
         status = QStatusBar()
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -93,6 +93,12 @@ class Window(QMainWindow):
         self.resize(SIZE)
         self.viewport.setFocus()
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        """Where the tools' names do not fit, their icons stand alone."""
+        style = Qt.ToolButtonStyle
+        worded = self.width() >= self._worded_width
+        self._tools.setToolButtonStyle(style.ToolButtonTextBesideIcon if worded else style.ToolButtonIconOnly)
+
     def _refresh(self) -> None:
         self.commands.refresh()
 
@@ -104,16 +110,20 @@ class Window(QMainWindow):
             text += f" Not opened: {study.problems[0]}" + f" (and {len(study.problems) - 1} more)" * (
                 len(study.problems) > 1
             )
+        elif study.cautions:
+            text += f" Check {study.cautions[0]}"
         elif simulated:
             text += " For real recordings, choose File > Download and open the real study."
         self.status.setText(text)
 
     def _fit(self) -> None:
-        trial, trials = self.session.trial, self.session.study.trials
+        trial, trials, method = self.session.trial, self.session.study.trials, self.session.method
         self.setWindowTitle(f"{trial.name}{' (simulated)' * trial.simulated} – modvr")
         self.fitter.cancel()
         if self.session.awaits_fit:
-            self.fitter.start(lambda _: train_for(trial, trials), self.session.set_training)
+            self.fitter.start(
+                lambda _: train_for(trial, trials, method, intervals=True), self.session.set_training
+            )
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
         if (

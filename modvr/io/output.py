@@ -2,22 +2,24 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from modvr.core.errors import ModvrError
+from modvr.io.decision_log import LOG_ENDINGS
 
 if TYPE_CHECKING:
     import pandas as pd
 
-RECORDING_ENDINGS = (".data", ".trial.json", ".track.csv")
+RECORDING_ENDINGS = (".data", ".trial.json", ".track.csv", ".mat")
 
 
 def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path | None] = ()) -> None:
     """Refuse, before any work is done, an output that would destroy something or cannot be written."""
-    if path.name.casefold().endswith(RECORDING_ENDINGS):
+    if path.name.casefold().endswith(RECORDING_ENDINGS + LOG_ENDINGS):
         raise ModvrError(f"{path}: that ending is a recording's; choose another name for the result")
     if path.exists():
         if not path.is_file():
@@ -26,6 +28,20 @@ def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path | None] =
             raise ModvrError(f"{path} is an input; choose another name for the result")
         if path.stat().st_size and not overwrite:
             raise ModvrError(f"{path} exists; choose another name, or allow it with --overwrite")
+    _check_writable(path)
+
+
+def check_output_folder(folder: Path, *, overwrite: bool) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise ModvrError(f"{folder} is not a folder; give the name of a folder to write")
+    if not overwrite and any(folder.glob("[!.]*")):
+        raise ModvrError(
+            f"{folder} is not empty; choose another, or allow replacing results with --overwrite"
+        )
+    _check_writable(folder / "report.html")
+
+
+def _check_writable(path: Path) -> None:
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise ModvrError(f"{path} cannot be written: {folder} is not a folder that you may write to")
@@ -48,6 +64,33 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def atomic_folder(folder: Path, outdated: Iterable[str]) -> Iterator[Path]:
+    """A hidden folder to write in, whose files move into `folder` only once all are complete.
+
+    Files there with `outdated` names go too, so that no earlier result passes for a new one.
+    """
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    partial = (
+        folder if folder.exists() else folder.parent
+    ) / f".{folder.name[:40]}.{secrets.token_hex(4)}.part"
+    try:
+        partial.mkdir()
+        yield partial
+        if not folder.exists():
+            partial.rename(folder)
+            return
+        for name in set(outdated) - {file.name for file in partial.iterdir()}:
+            (folder / name).unlink(missing_ok=True)
+        for file in sorted(partial.iterdir()):
+            file.replace(folder / file.name)
+    except OSError as error:
+        raise ModvrError(f"{folder} could not be written: {error.strerror or error}") from error
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
 def write_table(table: "pd.DataFrame", path: Path) -> None:
     """Write CSV in which a user's text cannot become a spreadsheet's formula."""
     texts = table.select_dtypes(exclude=["number", "bool"]).columns
@@ -59,4 +102,4 @@ def write_table(table: "pd.DataFrame", path: Path) -> None:
 def _as_text(value: object) -> object:
     if isinstance(value, str):
         return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
-    return "" if value is None else str(value)
+    return "" if value is None or value != value else str(value)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
 from modvr.core.errors import InputError, ModvrError
-from modvr.core.parameters import Fit, ModuleParameters, Parameters
-from modvr.core.trial import Label, label
+from modvr.core.parameters import Fit, Interval, ModuleParameters, Parameters
+from modvr.core.protocol import UNIT_M, Protocol
+from modvr.core.trial import Label, label, task_label
 from modvr.io.documents import Document, Part
 
 
@@ -16,6 +18,11 @@ class ModulePart(Part):
     name: str
     reward: float
     discount: float
+    reward_interval: Interval | None = None
+    discount_interval: Interval | None = None
+    not_identified: str | None = None
+    halves_in: float | None = None
+    """For the reader's eye: it follows from the discount, and is not read back."""
 
 
 class FitPart(Part):
@@ -23,10 +30,15 @@ class FitPart(Part):
     task: Label = None
     model: str = "paper"
     trials: list[Label] = Field(default=[])
+    log: str | None = None
     simulated: bool = False
     decisions: int | None = None
     log_likelihood: float | None = None
-    modules: list[ModulePart] = Field(min_length=1)
+    converged: bool | None = None
+    sparsity: float | None = None
+    protocol: Protocol = Protocol()
+    discount_unit_m: float | None = UNIT_M
+    modules: list[ModulePart]
 
 
 class ParametersDocument(Document):
@@ -36,31 +48,37 @@ class ParametersDocument(Document):
 
     @classmethod
     def of(cls, fits: Sequence[Fit]) -> "ParametersDocument":
-        records = [asdict(fit) for fit in fits]
-        return cls(
-            fits=[FitPart(modules=record.pop("parameters")["modules"], **record) for record in records]
-        )
+        return cls(fits=[_part(fit) for fit in fits])
 
 
 def read_fits(path: Path) -> list[Fit]:
-    parts = ParametersDocument.read(path).fits
     try:
-        return [_fit(part) for part in parts]
+        return [_fit(part) for part in ParametersDocument.read(path).fits]
+    except InputError:
+        raise
     except ModvrError as error:
         raise InputError(path, str(error)) from None
 
 
+def _part(fit: Fit) -> FitPart:
+    modules = [
+        ModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4)) for module in fit.parameters
+    ]
+    return FitPart(
+        modules=modules, **{name: value for name, value in asdict(fit).items() if name != "parameters"}
+    )
+
+
 def _fit(part: FitPart) -> Fit:
     modules = (
-        ModuleParameters(one.name.strip().casefold(), one.reward, one.discount) for one in part.modules
+        ModuleParameters(one.name.strip().casefold(), **one.model_dump(exclude={"name", "halves_in"}))
+        for one in part.modules
     )
-    return Fit(
-        Parameters(tuple(modules)),
-        model=part.model.strip().casefold(),
-        subject=label(part.subject),
-        task=label(part.task),
-        trials=tuple(map(label, part.trials)),
-        decisions=part.decisions,
-        log_likelihood=part.log_likelihood,
-        simulated=part.simulated,
-    )
+    plain: dict[str, Any] = {
+        "parameters": Parameters(tuple(modules)),
+        "model": part.model.strip().casefold(),
+        "subject": label(part.subject),
+        "task": task_label(part.task),
+        "trials": tuple(map(label, part.trials)),
+    }
+    return Fit(**{name: value for name, value in part if name != "modules"} | plain)

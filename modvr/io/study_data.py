@@ -1,11 +1,9 @@
 """The study's `.data` files: `index # x,z,angle # targets # obstacles # waypoints # goal`, a line a sample.
 
-The study's (x, z) is modvr's (x, y). `angle` is the direction of an earlier step, not of the head, and is
-not kept.
+`angle` is the direction of an earlier step, not of the head, and is not kept.
 """
 
 import re
-from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,15 +11,12 @@ import numpy as np
 
 from modvr.core import limits
 from modvr.core.errors import InputError
-from modvr.core.room import Room
-from modvr.core.track import Track
 from modvr.core.trial import Label, Trial, label
+from modvr.io.contacts import SAMPLE_S, Listing, ObjectsChangedError, Point, Points, assemble
 from modvr.io.text import quoted, read_text
 
-SAMPLE_S = 0.3
 SAMPLE_LIKE = re.compile(r"^\s*[0-9]+\s*#|#[ 0-9.-]+,[ 0-9.-]+")
 """Tells a damaged first sample, which must be reported, from a title above it."""
-Point = tuple[float, float]
 
 
 class _BadLineError(Exception):
@@ -39,15 +34,21 @@ def read_data_file(path: Path) -> Trial:
             walk.add(fields)
         except _BadLineError as error:
             raise InputError(path, str(error), number) from None
+        except ObjectsChangedError as error:
+            raise InputError(path, f"{error}, so this file is not one trial", number) from None
     if not walk.positions:
         raise InputError(path, "this is not a trial: no line has the form 'index#x,z,angle#targets#…'", 1)
-    return Trial(*_labels(path), *walk.result(), path=path)
+    return Trial(
+        *_labels(path),
+        *assemble(np.array(walk.positions), walk.targets, walk.obstacles, walk.path),
+        path=path,
+    )
 
 
 def _labels(path: Path) -> tuple[Label, Label, Label]:
     """Subject, trial and task from `<subject>_<trial>_<task>.data`, also as a file manager renames a copy."""
-    if match := re.match(r"([^_]+)_([0-9]+)_([0-9]+)(?![0-9_])", path.stem):
-        return label(match[1]), label(match[2]), label(match[3])
+    if match := re.match(r"([^_]+)_([0-9]{1,9})_([0-9]{1,9})(?![0-9_])", path.stem):
+        return label(match[1]), int(match[2]), int(match[3])
     return None, label(path.stem), None
 
 
@@ -65,33 +66,10 @@ def _point(text: str, what: str, values: int = 2) -> Point:
 
 
 @lru_cache(maxsize=64)  # lists repeat from line to line
-def _points(text: str, what: str, most: int) -> tuple[Point, ...]:
+def _points(text: str, what: str, most: int) -> Points:
     if text.count(";") > most:
         raise _BadLineError(f"there are more {what}s than the limit of {most}")
     return tuple(_point(item, f"each {what}") for item in text.split(";") if item.strip())
-
-
-class _Objects:
-    """The objects of one kind, and when each went."""
-
-    def __init__(self, kind: str, text: str) -> None:
-        self.kind, self.text = kind, text
-        self.places = _points(text, kind, limits.OBJECTS)
-        self.contact_times = np.full(len(self.places), np.inf)
-
-    def update(self, text: str, t: float) -> None:
-        if text == self.text:
-            return
-        self.text = text
-        listed = Counter(_points(text, self.kind, limits.OBJECTS))
-        for i in np.flatnonzero(np.isinf(self.contact_times)):
-            if listed[self.places[i]]:
-                listed[self.places[i]] -= 1
-            else:
-                self.contact_times[i] = t
-        for x, y in +listed:
-            change = "comes back" if (x, y) in self.places else "appears or has moved"
-            raise _BadLineError(f"the {self.kind} at ({x}, {y}) {change}, so this file is not one trial")
 
 
 class _Walk:
@@ -107,24 +85,27 @@ class _Walk:
         index, pose, targets, obstacles, waypoints, goal = fields
         if not re.fullmatch(r"\s*[0-9]{1,9}\s*", index):
             raise _BadLineError(f"the sample's index should be a whole number, not {quoted(index)}")
+        listed = {
+            kind: _points(text, kind, limits.OBJECTS)
+            for kind, text in (("target", targets), ("obstacle", obstacles))
+        }
         if not self.positions:
             self.first_index = int(index)
-            self.kinds = _Objects("target", targets), _Objects("obstacle", obstacles)
+            self.targets, self.obstacles = (Listing(kind, places) for kind, places in listed.items())
             self.path_text, self.path = (waypoints, goal), self._path(waypoints, goal)
         elif (waypoints, goal) != self.path_text and self._path(waypoints, goal) != self.path:
             raise _BadLineError("the path changes, so this file is not one trial")
-        t = SAMPLE_S * len(self.positions)
-        self.kinds[0].update(targets, t)
-        self.kinds[1].update(obstacles, t)
+        self.targets.update(listed["target"], len(self.positions))
+        self.obstacles.update(listed["obstacle"], len(self.positions))
         if int(index) != (due := self.first_index + len(self.positions)):
             cause = "samples are missing" if int(index) > due else "this file is not one trial"
             raise _BadLineError(f"sample {int(index)} follows sample {due - 1}, so {cause}")
-        if t > limits.DURATION_S:
+        if SAMPLE_S * len(self.positions) > limits.DURATION_S:
             raise _BadLineError(f"the trial is longer than the limit of {limits.DURATION_S // 3600} hours")
         self.positions.append(_point(pose, "the position and angle", values=3))
 
     @staticmethod
-    def _path(waypoints_text: str, goal_text: str) -> tuple[Point, ...]:
+    def _path(waypoints_text: str, goal_text: str) -> Points:
         waypoints = _points(waypoints_text, "waypoint", limits.WAYPOINTS)
         if not waypoints:
             return waypoints
@@ -134,14 +115,3 @@ class _Walk:
                 f"the goal {quoted(goal_text)} is at neither end of the path; is the line cut off?"
             )
         return waypoints if goal == waypoints[-1] else waypoints[::-1]
-
-    def result(self) -> tuple[Room, Track, np.ndarray]:
-        targets, obstacles = self.kinds
-        objects = np.array([(x, y, np.nan) for x, y in targets.places + obstacles.places]).reshape(-1, 3)
-        room = Room(
-            objects=objects,
-            is_target=np.arange(len(objects)) < len(targets.places),
-            waypoints=np.array(self.path).reshape(-1, 2),
-        )
-        track = Track(SAMPLE_S * np.arange(len(self.positions)), np.array(self.positions))
-        return room, track, np.concatenate([targets.contact_times, obstacles.contact_times])

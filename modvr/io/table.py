@@ -26,6 +26,10 @@ class Table:
     """The line of the file that each row is on."""
     header_line: int
 
+    def __getitem__(self, rows: Mask) -> "Table":
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return Table(self.path, columns, np.array(self.lines)[rows].tolist(), self.header_line)
+
     def require(self, fine: Mask, cause: str) -> None:
         """Refuse the file at the first row that is not fine."""
         if not fine.all():
@@ -35,7 +39,7 @@ class Table:
 def read_table(path: Path, required: Sequence[str], optional: Collection[str]) -> Table:
     """The named columns. Lines above the header, empty rows and other columns are passed over."""
     text = read_text(path).splitlines()
-    header_line, separator, header = _find_header(path, text, required)
+    header_line, separator, header = _find_header(path, text, required, optional)
     wanted = [name for name in header if name in required or name in optional]
     if repeated := [name for name in wanted if wanted.count(name) > 1]:
         raise InputError(path, f"two columns are called {repeated[0]!r}", header_line)
@@ -60,18 +64,25 @@ def read_table(path: Path, required: Sequence[str], optional: Collection[str]) -
     return Table(path, columns, lines, header_line)
 
 
-def _find_header(path: Path, text: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+def _find_header(
+    path: Path, text: list[str], required: Sequence[str], optional: Collection[str]
+) -> tuple[int, str, list[str]]:
+    known = {_plain(name): name for name in (*required, *optional)}
     for number, line in enumerate(text[:HEADER_WITHIN_LINES], start=1):
         for separator in SEPARATORS:
             cells = next(
                 csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
             )
-            names = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
+            names = [known.get(plain := _plain(cell), plain) for cell in cells]
             while names and not names[-1]:
                 names.pop()
             if set(required) <= set(names):
                 return number, separator, names
     raise InputError(path, f"no header names the columns {', '.join(required)}", 1)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_.-]+", "", name.casefold())
 
 
 def _numbers(path: Path, name: str, cells: Sequence[str], lines: Sequence[int]) -> Floats:

@@ -1,5 +1,7 @@
 """Reading a user's text file."""
 
+import gzip
+import zlib
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -11,12 +13,22 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
 def read_bytes(path: Path) -> bytes:
+    """A name that ends in .gz is unpacked."""
+    too_large = InputError(path, f"the file is over the limit of {limits.FILE_BYTES >> 20} MB")
     try:
         if path.stat().st_size > limits.FILE_BYTES:
-            raise InputError(path, f"the file is over the limit of {limits.FILE_BYTES >> 20} MB")
-        return path.read_bytes()
+            raise too_large
+        if path.suffix.casefold() != ".gz":
+            return path.read_bytes()
+        with gzip.open(path) as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(path, f"this is not a whole gzip file ({error})") from None
     except OSError as error:
         raise InputError(path, f"cannot be read ({error.strerror})") from error
+    if len(content) > limits.FILE_BYTES:
+        raise too_large
+    return content
 
 
 def read_text(path: Path) -> str:

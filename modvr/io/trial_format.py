@@ -3,7 +3,7 @@
 import csv
 import math
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -14,7 +14,7 @@ from modvr.core.errors import InputError, ModvrError
 from modvr.core.geometry import length, unit
 from modvr.core.room import STUDY_FLOOR_M, Room
 from modvr.core.track import Track
-from modvr.core.trial import Label, Trial, label
+from modvr.core.trial import Label, Trial, label, task_label
 from modvr.io.documents import Document, Part
 from modvr.io.output import atomic
 from modvr.io.table import Table, read_table
@@ -25,10 +25,12 @@ CHANNELS = {
     "rotation": ("qx", "qy", "qz", "qw"),
     "gaze": ("gaze_x", "gaze_y", "gaze_z"),
 }
-FLOOR_MARGIN_M = 1.0
+FLOOR_MARGIN_M = 1.5
+DROPOUT_S = 0.5
+HEAD_HEIGHTS_M = (0.2, 3.0)
 
 Metres = Annotated[float, Field(ge=-limits.COORDINATE_M, le=limits.COORDINATE_M)]
-Side = Annotated[float, Field(ge=1, le=2 * limits.COORDINATE_M)]
+Side = Annotated[float, Field(ge=1, le=3 * limits.COORDINATE_M)]
 
 
 class ObjectPart(Part):
@@ -39,6 +41,7 @@ class ObjectPart(Part):
 
 class RoomPart(Part):
     size: tuple[Side, Side] = STUDY_FLOOR_M
+    centre: tuple[Metres, Metres] = (0.0, 0.0)
     targets: list[ObjectPart] = Field(default=[], max_length=limits.OBJECTS)
     obstacles: list[ObjectPart] = Field(default=[], max_length=limits.OBJECTS)
     waypoints: list[tuple[Metres, Metres]] = Field(default=[], max_length=limits.WAYPOINTS)
@@ -92,6 +95,9 @@ def read_trial(path: Path) -> Trial:
         raise InputError(track_path, f"{cause}; is it cut off?", table.lines[-1])
     track = _track(table, document.simulated)
     room = _floor_round(track) if document.room is None else _room(document.room)
+    if room.contains(track.position).mean() < 0.5:
+        cause = "most of the track lies outside the room; do they share their origin, axes and units?"
+        raise InputError(track_path, cause, table.lines[int(room.contains(track.position).argmin())])
     if document.contacts is None:
         contact_times = room.contact_times(track.t, track.position)
     else:
@@ -99,28 +105,38 @@ def read_trial(path: Path) -> Trial:
     name = label(stem_of(path) if document.trial is None else document.trial)
     derived = document.contacts is None and len(room.objects) > 0
     return Trial(
-        label(document.subject), name, label(document.task), room, track, contact_times, derived, path
+        label(document.subject), name, task_label(document.task), room, track, contact_times, derived, path
     )
 
 
 def _track(table: Table, simulated: bool) -> Track:
-    t, position = table.columns["t"], np.column_stack([table.columns["x"], table.columns["y"]])
+    """Rows with neither x nor y are a dropout of the tracker, and are passed over if it is brief."""
+    t = table.columns["t"]
     table.require(np.abs(t) < 1e12, "t is missing, or too large to be in seconds")
     table.require(np.diff(t, prepend=-np.inf) > 0, "t does not increase here, so this is not one trial")
+    origin, hours = t[0], limits.DURATION_S // 3600
+    table.require(t - origin <= limits.DURATION_S, f"the trial is over {hours} hours; is t in seconds?")
+    tracked = ~(np.isnan(table.columns["x"]) & np.isnan(table.columns["y"]))
+    last_tracked = np.maximum.accumulate(np.where(tracked, t, -np.inf))
     table.require(
-        t - t[0] <= limits.DURATION_S,
-        f"the trial is over {limits.DURATION_S // 3600} hours; is t in seconds?",
+        t - last_tracked <= DROPOUT_S, f"x and y are missing, at the start or for over {DROPOUT_S} s"
     )
+    table = table[tracked]
+    t, position = table.columns["t"], np.column_stack([table.columns["x"], table.columns["y"]])
+    table.require(~np.isnan(position.sum(axis=1, where=~np.isinf(position))), "x or y is missing")
     table.require(
         np.abs(position).max(axis=1) <= limits.COORDINATE_M,
-        f"x or y is missing, or over {limits.COORDINATE_M} m",
+        f"x or y is over {limits.COORDINATE_M} m; is it in metres?",
     )
 
     height, rotation, gaze = (_channel(table, names) for names in CHANNELS.values())
     if height is not None:
-        table.require(
-            np.abs(height[:, 0]) <= limits.COORDINATE_M, f"z is missing, or over {limits.COORDINATE_M} m"
+        table.require(~np.isnan(height[:, 0]), "z is missing")
+        cause = (
+            f"z is not a head's height, from {HEAD_HEIGHTS_M[0]} to {HEAD_HEIGHTS_M[1]} m; is z up, and "
+            "in metres from the floor?"
         )
+        table.require(height[:, 0] == height[:, 0].clip(*HEAD_HEIGHTS_M), cause)
     if rotation is not None:
         table.require(
             np.abs(length(rotation) - 1) < 0.05, "qx, qy, qz, qw is missing, or not a unit quaternion"
@@ -150,15 +166,20 @@ def _channel(table: Table, names: tuple[str, ...]) -> Floats | None:
 
 
 def _floor_round(track: Track) -> Room:
-    width, depth = 2 * (np.abs(track.position).max(axis=0) + FLOOR_MARGIN_M)
-    return Room((float(width), float(depth)))
+    low, high = track.position.min(axis=0), track.position.max(axis=0)
+    (width, depth), (x, y) = (high - low + 2 * FLOOR_MARGIN_M).tolist(), ((low + high) / 2).tolist()
+    return Room((width, depth), centre=(x, y))
 
 
 def _room(part: RoomPart) -> Room:
     objects = [(one.x, one.y, math.nan if one.z is None else one.z) for one in part.targets + part.obstacles]
     is_target = np.arange(len(objects)) < len(part.targets)
     return Room(
-        part.size, np.array(objects).reshape(-1, 3), is_target, np.array(part.waypoints).reshape(-1, 2)
+        part.size,
+        np.array(objects).reshape(-1, 3),
+        is_target,
+        np.array(part.waypoints).reshape(-1, 2),
+        part.centre,
     )
 
 
@@ -201,6 +222,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         for index, t in enumerate(trial.contact_times[rows])
         if math.isfinite(t)
     ]
+    off_centre: dict[str, Any] = {"centre": room.centre} if any(room.centre) else {}
     document = TrialDocument(
         subject=trial.subject,
         trial=trial.trial,
@@ -208,7 +230,11 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         simulated=trial.simulated,
         samples=len(track),
         room=RoomPart(
-            size=room.size, targets=targets, obstacles=obstacles, waypoints=room.waypoints.tolist()
+            size=room.size,
+            targets=targets,
+            obstacles=obstacles,
+            waypoints=room.waypoints.tolist(),
+            **off_centre,
         ),
         contacts=None if trial.contacts_derived else sorted(contacts, key=lambda contact: contact.t),
     )

@@ -1,77 +1,77 @@
-"""Maximum-likelihood rewards and discounts."""
+"""Fitting any model to walks, or a modular one to a decision log."""
 
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import replace
 
-import numpy as np
-from threadpoolctl import ThreadpoolController
-
-from modvr.core.arrays import Floats
-from modvr.core.decisions import Decisions
+from modvr.core.decisions import DecisionLog
 from modvr.core.errors import ModvrError
-from modvr.core.parameters import Fit, ModuleParameters, Parameters
-from modvr.core.trial import Label
-from modvr.irl.likelihood import Likelihood
-from modvr.irl.optimise import climb
-from modvr.sim.walk import NO_DECISIONS, Walk
+from modvr.core.parallel import one_thread
+from modvr.core.parameters import Fit
+from modvr.core.trial import Label, Trial
+from modvr.irl.bayesian import fit_bayesian
+from modvr.irl.method import NOT_MODULAR, PAPER, Method
+from modvr.irl.modular import fit_modular
+from modvr.sim.walk import Walk
 
-MODELS = ("paper",)
-MOST_DISCOUNT = 0.99
-MOST_REWARD = 1000.0
-"""Decisions that one module predicts perfectly would otherwise send its reward to infinity."""
-
-
-def check_model(model: str) -> None:
-    if model not in MODELS:
-        raise ModvrError(f"there is no model called {model!r}; choose from: {', '.join(MODELS)}")
-
-
-def fit_decisions(parts: Sequence[Decisions]) -> tuple[Parameters, float]:
-    """The parameters under which the decisions are most likely, and that log likelihood."""
-    modules = parts[0].modules
-    signs = np.array([module.sign for module in modules], dtype=float)
-    low = np.concatenate([np.minimum(signs, 0) * MOST_REWARD, np.zeros(len(signs))])
-    high = np.concatenate([np.maximum(signs, 0) * MOST_REWARD, np.full(len(signs), MOST_DISCOUNT)])
-    likelihood = Likelihood.of(parts)
-    # Products this small gain nothing from threads, and their sums would depend on the number of cores.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        summit = climb(likelihood, _starts(signs), low, high)
-    # A module that had no object in any decision would otherwise keep its starting values.
-    rewards, discounts = summit.theta.reshape(2, -1) * likelihood.modules_seen + 0.0
-    found = zip((module.name for module in modules), rewards.tolist(), discounts.tolist(), strict=True)
-    return Parameters(tuple(ModuleParameters(*values) for values in found)), summit.value
+RELEVANT: dict[Label, tuple[str, ...]] = {
+    1: ("path",),
+    2: ("path", "obstacle"),
+    3: ("path", "target"),
+    4: ("path", "target", "obstacle"),
+}
+"""The modules that each task's instructions name."""
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+def why_unusable(trial: Trial, method: Method = PAPER) -> str | None:
+    """Why the model can learn nothing from a trial, if so."""
+    if not trial.room.has_path:
+        return "its room has no path"
+    if method.model == "binary-reward" and trial.task not in RELEVANT:
+        return "binary rewards are set by the task, which must be one of 1 to 4"
+    if not len(Walk.of(trial, method.protocol).deciding):
+        return f"no step starts {method.protocol.exclusion_m:g} m clear of the path's ends"
+    return None
 
 
-def _starts(signs: Floats) -> Floats:
-    """The optima differ in which modules look far ahead, so each module starts long- and short-sighted."""
-    alone, count = np.eye(len(signs), dtype=bool), len(signs)
-    discounts = np.vstack(
-        [np.full(count, 0.8), np.full(count, 0.95), np.where(alone, 0.99, 0.6), np.where(alone, 0.05, 0.9)]
-    )
-    return np.hstack([np.broadcast_to(signs, discounts.shape), discounts])
-
-
-def fit_walks(walks: Sequence[Walk]) -> Fit:
-    """One fit to all the walks."""
-    trials, parts = [walk.trial for walk in walks], [walk.decisions for walk in walks]
-    decisions = sum(len(part) for part in parts)
-    if not decisions:
-        raise ModvrError(f"there is nothing to fit: {NO_DECISIONS}")
-    parameters, log_likelihood = fit_decisions(parts)
-    return Fit(
-        parameters,
+def fit_walks(walks: Sequence[Walk], method: Method = PAPER, *, intervals: bool = False) -> Fit:
+    """One fit to usable walks of one task."""
+    trials = [walk.trial for walk in walks]
+    task = _shared({trial.task for trial in trials})
+    with one_thread():
+        if method.model == "keep-heading":
+            fit = Fit(
+                model=method.model,
+                decisions=sum(len(walk.deciding) for walk in walks),
+                protocol=method.protocol,
+            )
+        elif method.model == "bayesian":
+            fit = fit_bayesian(walks, method)
+        else:
+            parts = [walk.decisions for walk in walks]
+            fit = fit_modular(parts, method, relevant=RELEVANT.get(task), intervals=intervals)
+    return replace(
+        fit,
         subject=_shared({trial.subject for trial in trials}),
-        task=_shared({trial.task for trial in trials}),
+        task=task,
         trials=tuple(trial.trial for trial in trials),
-        decisions=decisions,
-        log_likelihood=log_likelihood,
         simulated=any(trial.simulated for trial in trials),
     )
+
+
+def fit_trials(trials: Sequence[Trial], method: Method = PAPER, *, intervals: bool = False) -> Fit:
+    return fit_walks([Walk.of(trial, method.protocol) for trial in trials], method, intervals=intervals)
+
+
+def fit_log(log: DecisionLog, method: Method = PAPER, *, intervals: bool = False) -> Fit:
+    if method.model in NOT_MODULAR:
+        raise ModvrError(f"the model {method.model} needs a room, and {log.path} is a decision log")
+    if settled := sorted(method.protocol.departures().keys() - {"eta"}):
+        raise ModvrError(
+            f"{settled[0]} cannot be set for {log.path}: a decision log's distances are already made"
+        )
+    with one_thread():
+        fit = fit_modular([log.decisions], method, intervals=intervals)
+    return replace(fit, discount_unit_m=None, log=str(log.path))
 
 
 def _shared(labels: set[Label]) -> Label:

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.decisions import Decisions
 from modvr.sim.values import log_policy, object_value
+
+MOST_DENSE_LEVELS = 200
+NEGLIGIBLE = 1e-12
+"""Smaller powers and probabilities change nothing, and their products would be slow subnormal numbers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,75 +34,119 @@ class Slopes:
             mine[points] = theirs
 
 
-class Likelihood:
-    """A function of θ = (every r, then every γ), evaluated at many θ at once.
+@dataclass(frozen=True, eq=False)
+class _Tally:
+    """How many of a module's objects are at each distance, after each action of each decision."""
 
-    Distances are small whole numbers, so each module is kept as a count of its objects at each distance.
-    Its Q values and their derivatives are then one matrix product with a table of γ's powers.
-    """
-
-    def __init__(self, chosen: Ints, actions: int, counts: Sequence[Floats]) -> None:
-        """`counts` holds an array a module, by distance, action and decision."""
-        self._chosen, self._actions, self._counts = chosen, actions, counts
+    levels: Floats
+    counts: Any
+    """By level, and by action and decision. A sparse matrix where there are many levels."""
 
     @classmethod
-    def of(cls, parts: Sequence[Decisions]) -> "Likelihood":
-        chosen = np.concatenate([part.chosen for part in parts])
+    def of(cls, parts: Sequence[Floats]) -> "_Tally":
+        decisions, actions = sum(len(part) for part in parts), parts[0].shape[1]
+        columns = np.split(
+            np.arange(actions * decisions).reshape(actions, -1).T, np.cumsum([len(p) for p in parts])
+        )
+        counted = [np.isfinite(part) for part in parts]
+        distances = np.concatenate([part[mask] for part, mask in zip(parts, counted, strict=True)])
+        column = np.concatenate(
+            [c.ravel().repeat(mask.sum(axis=2).ravel()) for c, mask in zip(columns, counted, strict=False)]
+        )
+        row = distances.astype(np.int64)
+        if (row == distances).all() and row.max(initial=0) < MOST_DENSE_LEVELS:
+            levels = np.arange(row.max(initial=0) + 1.0)
+            counts = np.zeros((len(levels), actions * decisions), dtype=np.float32)
+            np.add.at(counts.ravel(), row * (actions * decisions) + column, np.float32(1))
+            return cls(levels, counts)
+        from scipy.sparse import csc_array
+
+        levels, row = np.unique(distances, return_inverse=True)
+        shape = (len(levels), actions * decisions)
+        return cls(levels, csc_array((np.ones(len(row), dtype=np.float32), (row, column)), shape=shape))
+
+    @cached_property
+    def _derivatives(self) -> tuple[Floats, Floats]:
+        """The factors and powers that make γ^d and its first two derivatives."""
+        d = self.levels
+        factors = np.array([np.ones_like(d), d, d * (d - 1)])[:, None]
+        return factors, np.where(factors == 0, 0, d - np.arange(3)[:, None, None])
+
+    def sums(self, discounts: Floats, counts: Any) -> Floats:
+        """Σ γ^d over the objects, and its first two derivatives, by order, γ and column."""
+        factors, powers = self._derivatives
+        table = object_value(factors, discounts[:, None], powers)
+        table[np.abs(table) < NEGLIGIBLE] = 0
+        return (table.reshape(-1, len(self.levels)).astype(counts.dtype) @ counts).reshape(
+            3, len(discounts), -1
+        )
+
+
+class Likelihood:
+    """A function of θ = (every η r, then every γ), evaluated at many θ at once.
+
+    Distances are mostly small whole numbers, so each module is kept as a count of its objects at each
+    distance. Its Q values and their derivatives are then one matrix product with a table of γ's powers.
+    """
+
+    def __init__(self, parts: Sequence[Decisions]) -> None:
+        self._chosen = np.concatenate([part.chosen for part in parts])
+        self._taken = self._chosen * len(self) + np.arange(len(self))
         by_module = zip(*(part.modules for part in parts), strict=True)
-        counts = [_count([module.distances for module in modules]) for modules in by_module]
-        return cls(chosen, counts[0].shape[1], counts)
+        self._tallies = [_Tally.of([module.distances for module in modules]) for modules in by_module]
 
     def __len__(self) -> int:
         return len(self._chosen)
 
     @property
     def modules_seen(self) -> Mask:
-        return np.array([counts.any() for counts in self._counts])
+        return np.array([tally.counts.sum() > 0 for tally in self._tallies])
 
-    def __call__(self, theta: Floats) -> Slopes:
-        modules, points, decisions = len(self._counts), len(theta), np.arange(len(self))
-        rewards, discounts = theta[:, :modules], theta[:, modules:]
-        # Σ γ^d over a module's objects, and its first two derivatives in γ.
-        sums = np.empty((modules, 3, points, self._actions * len(self)))
-        for m, counts in enumerate(self._counts):
-            d = np.arange(len(counts), dtype=float)
-            factors = np.array([np.ones_like(d), d, d * (d - 1)])[:, None]
-            powers = np.maximum(d - np.arange(3)[:, None, None], 0)
-            table = object_value(factors, discounts[:, m, None], powers)
-            np.matmul(
-                table.reshape(-1, len(d)), counts.reshape(len(d), -1), out=sums[m].reshape(3 * points, -1)
-            )
+    @property
+    def whole_distances(self) -> Mask:
+        """By module. Between whole distances, γ^d has no finite slopes at γ = 0."""
+        return np.array([not (tally.levels % 1).any() for tally in self._tallies])
 
-        q = np.einsum("pm,mpx->px", rewards, sums[:, 0]).reshape(points, self._actions, -1)
-        log_p = log_policy(q, axis=1)
-        p = np.exp(log_p)
-        surprise = -p
-        surprise[:, self._chosen, decisions] += 1
-        pulls = np.einsum("mkpx,px->kpm", sums, surprise.reshape(points, -1))
+    @cached_property
+    def _exact_counts(self) -> list[Any]:
+        return [tally.counts.astype(float) for tally in self._tallies]
+
+    def __call__(self, theta: Floats, *, rough: bool = False) -> Slopes:
+        """`rough` works in single precision: twice as fast, and good to about 0.001."""
+        modules, points = len(self._tallies), len(theta)
+        sums, log_p, p, surprise = self._terms(theta, rough)
+        pulls = (sums @ surprise[:, :, None]).reshape(points, 3, modules)
 
         # ∂Q/∂θ is the sums and their first derivatives, scaled by 1 and by r.
-        features = sums[:, :2].transpose(2, 1, 0, 3).reshape(points, 2 * modules, -1)
-        weighted = features * p.reshape(points, 1, -1)
-        means = weighted.reshape(points, 2 * modules, self._actions, -1).sum(axis=2)
-        scale = np.concatenate([np.ones_like(rewards), rewards], axis=1)
+        features = sums[:, : 2 * modules]
+        weighted = features * p[:, None]
+        means = weighted.reshape(points, 2 * modules, -1, len(self)).sum(axis=2)
+        scale = np.concatenate([np.ones((points, modules)), theta[:, :modules]], axis=1)
         information = (weighted @ features.mT - means @ means.mT) * scale[:, None] * scale[:, :, None]
         hessian, r, g = -information, np.arange(modules), modules + np.arange(modules)
-        hessian[:, r, g] += pulls[1]
-        hessian[:, g, r] += pulls[1]
-        hessian[:, g, g] += rewards * pulls[2]
-        gradient = np.concatenate([pulls[0], pulls[1]], axis=1) * scale
-        return Slopes(log_p[:, self._chosen, decisions].sum(axis=1), gradient, hessian, information)
+        hessian[:, r, g] += pulls[:, 1]
+        hessian[:, g, r] += pulls[:, 1]
+        hessian[:, g, g] += theta[:, :modules] * pulls[:, 2]
+        gradient = pulls[:, :2].reshape(points, -1) * scale
+        return Slopes(log_p[:, self._taken].sum(axis=1, dtype=float), gradient, hessian, information)
 
+    def scores(self, theta: Floats) -> Floats:
+        """Each decision's share of the gradient at one θ, by parameter and decision."""
+        modules = len(self._tallies)
+        sums, _, _, surprise = self._terms(theta[None], rough=False)
+        shares = (sums[0, : 2 * modules] * surprise).reshape(2 * modules, -1, len(self)).sum(axis=1)
+        return shares * np.append(np.ones(modules), theta[:modules])[:, None]
 
-def _count(parts: Sequence[Floats]) -> Floats:
-    """From distances by decision, action and object to counts by distance, action and decision."""
-    decisions, actions = sum(len(part) for part in parts), parts[0].shape[1]
-    cells, first = [], 0
-    for distances in parts:
-        rows = np.arange(first, first + len(distances))[:, None, None]
-        cell = (distances * actions + np.arange(actions)[:, None]) * decisions + rows
-        cells.append(cell[np.isfinite(cell)].astype(np.int64))
-        first += len(distances)
-    flat, plane = np.concatenate(cells), actions * decisions
-    depth = int(flat.max(initial=0)) // plane + 1
-    return np.bincount(flat, minlength=depth * plane).astype(float).reshape(depth, actions, decisions)
+    def _terms(self, theta: Floats, rough: bool) -> tuple[Floats, Floats, Floats, Floats]:
+        """The sums by point, order and module, and column; then log P, P, and the choice less P."""
+        modules, points = len(self._tallies), len(theta)
+        counts = [tally.counts for tally in self._tallies] if rough else self._exact_counts
+        sums = np.empty((points, 3, modules, counts[0].shape[1]), dtype=counts[0].dtype)
+        for m, tally in enumerate(self._tallies):
+            sums[:, :, m] = tally.sums(theta[:, modules + m], counts[m]).swapaxes(0, 1)
+        q = theta[:, None, :modules].astype(sums.dtype) @ sums[:, 0]
+        log_p = log_policy(q.reshape(points, -1, len(self)), axis=1).reshape(points, -1)
+        p = np.exp(np.maximum(log_p, float(np.log(NEGLIGIBLE))))
+        surprise = -p
+        surprise[:, self._taken] += 1
+        return sums.reshape(points, 3 * modules, -1), log_p, p, surprise

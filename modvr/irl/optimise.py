@@ -1,77 +1,103 @@
-"""Climbing the likelihood from several starts at once, by damped Newton steps within bounds."""
+"""Climbing the objective from many points at once, by damped Newton steps within bounds."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.irl.likelihood import Slopes
+from modvr.irl.objective import Objective
 
 MOST_ITERATIONS = 300
-TOLERANCE = 1e-5
+TOLERANCE, ROUGH_TOLERANCE = 1e-6, 2e-3
 """A climb ends when its next step promises less log likelihood than this."""
-FLAT = 1e-14
+FLAT = 1e-12
 """Below this much information a parameter has no effect, like γ when r is 0."""
 DISCOUNT_STRIDE = 0.2
 REWARD_SHRINK = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Summit:
+class Summits:
+    """Where each climb ended."""
+
     theta: Floats
-    value: float
+    value: Floats
+    converged: Mask
+
+    @property
+    def best(self) -> int:
+        return int(self.value.argmax())
 
 
-def climb(objective: Callable[[Floats], Slopes], starts: Floats, low: Floats, high: Floats) -> Summit:
-    """The highest point reached from any start. θ is every r, then every γ."""
-    theta = np.clip(starts, low, high)
-    here = objective(theta)
-    damping = np.full(len(theta), 0.3)
+def climb(
+    objective: Objective,
+    starts: Floats,
+    *,
+    held: Mask | None = None,
+    rough: bool = False,
+    damping: float = 0.3,
+) -> Summits:
+    """`held` marks the parameters that stay as they start, for each climb or for all.
+
+    Without it the climbs are rivals, and one that is about to join the leader is dropped.
+    """
+    theta = np.clip(starts, objective.low, objective.high)
+    fixed = np.broadcast_to(
+        (objective.low == objective.high) | (False if held is None else held), theta.shape
+    )
+    here = objective(theta, rough=rough)
+    dampings, converged = np.full(len(theta), damping), np.zeros(len(theta), dtype=bool)
     climbing = np.arange(len(theta))
     for _ in range(MOST_ITERATIONS):
-        step = _newton_step(theta[climbing], here[climbing], damping[climbing], low, high)
-        promising = (step * here.gradient[climbing]).sum(axis=1) > 2 * TOLERANCE
-        climbing, step = climbing[promising], step[promising]
+        slopes = here[climbing]
+        step = _newton_step(objective, theta[climbing], slopes, dampings[climbing], fixed[climbing])
+        promising = (step * slopes.gradient).sum(axis=1) > 2 * (ROUGH_TOLERANCE if rough else TOLERANCE)
+        converged[climbing] = ~promising
+        climbing = climbing[promising]
         if not len(climbing):
             break
-        proposal = _restrained(theta[climbing], step, here.information[climbing], low, high)
-        there = objective(proposal)
+        proposal = _restrained(objective, theta[climbing], step[promising], slopes.information[promising])
+        there = objective(proposal, rough=rough)
         higher = there.value > here.value[climbing]
         theta[climbing[higher]], here[climbing[higher]] = proposal[higher], there[higher]
-        damping[climbing] = np.where(higher, damping[climbing] / 4, np.maximum(damping[climbing] * 6, 0.01))
-        climbing = climbing[~_trailing(theta, here)[climbing]]
-    best = here.value.argmax()
-    return Summit(theta[best], float(here.value[best]))
+        dampings[climbing] = np.where(
+            higher, dampings[climbing] / 4, np.maximum(dampings[climbing] * 6, 0.01)
+        )
+        if held is None and len(theta) > 1:
+            climbing = climbing[~_trailing(theta, here)[climbing]]
+    return Summits(theta, here.value, converged)
 
 
-def _newton_step(theta: Floats, here: Slopes, damping: Floats, low: Floats, high: Floats) -> Floats:
+def _newton_step(objective: Objective, theta: Floats, here: Slopes, damping: Floats, fixed: Mask) -> Floats:
     def blocked(direction: Floats) -> Mask:
-        return ((theta <= low) & (direction < 0)) | ((theta >= high) & (direction > 0))
+        return np.where(direction < 0, theta <= objective.low, (theta >= objective.high) & (direction > 0))
 
     def solve(free: Mask) -> Floats:
         scale = free / np.sqrt(np.maximum(information, FLAT))
         curvatures, axes = np.linalg.eigh(here.hessian * scale[:, None] * scale[:, :, None])
         # The absolute curvature makes the step go uphill where the likelihood is not concave.
-        along = np.einsum("pij,pi->pj", axes, here.gradient * scale) / (np.abs(curvatures) + damping[:, None])
-        return np.einsum("pij,pj->pi", axes, along) * scale
+        along = ((here.gradient * scale)[:, None] @ axes)[:, 0] / (np.abs(curvatures) + damping[:, None])
+        return (axes @ along[..., None])[..., 0] * scale
 
-    information = np.einsum("pii->pi", here.information)
-    free = (low < high) & (information > FLAT) & ~blocked(here.gradient)
+    information = here.information.diagonal(axis1=1, axis2=2)
+    # A reward that does nothing still has a penalty to shed, so only a γ can be too flat to move.
+    felt = (information > FLAT) | (objective.penalty != 0)
+    free = ~fixed & felt & ~blocked(here.gradient)
     step = solve(free)
-    return solve(free & ~blocked(step)) if blocked(step).any() else step
+    return solve(free & ~stopped) if (stopped := blocked(step)).any() else step
 
 
-def _restrained(theta: Floats, step: Floats, information: Floats, low: Floats, high: Floats) -> Floats:
+def _restrained(objective: Objective, theta: Floats, step: Floats, information: Floats) -> Floats:
     """Where a step leads, with r kept from dropping to 0 while it still matters.
 
     At r = 0 the module's γ stops moving, and the climb would never find a γ at which the module helps.
     """
     modules = theta.shape[1] // 2
     step[:, modules:] = step[:, modules:].clip(-DISCOUNT_STRIDE, DISCOUNT_STRIDE)
-    proposal = np.clip(theta + step, low, high)
+    proposal = (theta + step).clip(objective.low, objective.high)
     rewards, proposed = theta[:, :modules], proposal[:, :modules]
-    matters = rewards**2 * np.einsum("pii->pi", information)[:, :modules] > 0.01
+    matters = rewards**2 * information.diagonal(axis1=1, axis2=2)[:, :modules] > 0.01
     np.copyto(
         proposed, REWARD_SHRINK * rewards, where=matters & (abs(proposed) < REWARD_SHRINK * abs(rewards))
     )
@@ -82,6 +108,6 @@ def _trailing(theta: Floats, here: Slopes) -> Mask:
     """The climbs that are within a standard error of the leader, and so on the same hill."""
     leader = here.value.argmax()
     gap = theta - theta[leader]
-    near = np.einsum("pi,ij,pj->p", gap, here.information[leader], gap) < 1
+    near = ((gap @ here.information[leader]) * gap).sum(axis=1) < 1
     same_discounts = np.abs(gap[:, theta.shape[1] // 2 :]).max(axis=1) < 0.1
     return near & same_discounts & (np.arange(len(theta)) != leader)

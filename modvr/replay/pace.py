@@ -6,10 +6,11 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.geometry import arc_length, length, project
-from modvr.sim.values import STEP_M
 from modvr.sim.walk import INTERVAL_S, Walk
 
 STANDING_M_S = 0.1
+GONE_M = 0.5
+"""Someone this far from where they stood has set off."""
 USUAL_SPEED_M_S = 0.6
 FASTEST = 2.5
 """How many times the person's speed the agent may go to keep level."""
@@ -35,9 +36,9 @@ class Pace:
             self._reached, first = np.unique(furthest, return_index=True)
             self._reached_at = walk.t[first]
 
-    def arrival(self, left_at: float, landing: Floats, window: int) -> float:
+    def arrival(self, left_at: float, start: Floats, landing: Floats, window: int) -> float:
         """When a step that began at `left_at` lands."""
-        step_s = STEP_M / self.speed
+        step_s = float(length(landing - start)) / self.speed
         if self._alignment is Alignment.SPEED:
             return left_at + step_s
         progress = self._progress(landing, window)
@@ -50,7 +51,7 @@ class Pace:
         """The time of the start sample, or later if the person lingers there."""
         t, route = self._walk.t[self._walk.start :], self._walk.states.position[self._walk.start :]
         away = length(route - route[0])
-        gone = int(np.argmax(away >= STEP_M))
+        gone = int(np.argmax(away >= GONE_M))
         return float(max(t[0], t[gone] - away[gone] / self.speed))
 
     def _progress(self, position: Floats, window: int) -> float:

@@ -4,21 +4,23 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from modvr.core.arrays import Floats
+from modvr.core.protocol import PAPER_PROTOCOL
 from modvr.core.trial import Trial
+from modvr.irl.method import policy_of
 from modvr.irl.training import Training
 from modvr.replay.pace import Alignment
 from modvr.replay.values import ValueMaps
 from modvr.replay.walkers import LiveAgent, Person, WalkerFrame
-from modvr.sim.agent import Agents
+from modvr.sim.agent import CLOUD_RUNS, Agents
+from modvr.sim.policies import Modular
 from modvr.sim.walk import Walk
 
-CLOUD_RUNS = 200
 SETTLE_S = 0.6
 """Time after the agent's last step, for it to come to rest."""
 
 
 @dataclass(frozen=True)
-class Policy:
+class Manner:
     seed: int | None = None
     """None for greedy choices; otherwise the seed of softmax ones."""
     alignment: Alignment = Alignment.SPEED
@@ -39,21 +41,26 @@ class Replay:
         self,
         trial: Trial,
         training: Training | None = None,
-        policy: Policy | None = None,
+        manner: Manner | None = None,
         *,
         no_agent: str = "",
     ) -> None:
         """Without `training` there is no agent, and `no_agent` says why."""
-        self.trial, self.training, self.policy, self.no_agent = trial, training, policy or Policy(), no_agent
-        self.walk = Walk.of(trial) if trial.room.has_path or training else None
+        self.trial, self.training, self.manner, self.no_agent = trial, training, manner or Manner(), no_agent
+        self.policy = training and policy_of(training.fit)
+        self.walk = (
+            Walk.of(trial, training.fit.protocol if training else PAPER_PROTOCOL)
+            if trial.room.has_path or training
+            else None
+        )
         self.walkers: dict[str, Person | LiveAgent] = {"person": Person(trial, self.walk)}
         self.values: ValueMaps | None = None
         self.duration_s = trial.track.duration_s
-        if training and self.walk:
-            agent = LiveAgent(self.walk, training.parameters, self.policy.seed, self.policy.alignment)
+        if self.policy and self.walk:
+            agent = LiveAgent(self.walk, self.policy, self.manner.seed, self.manner.alignment)
             self.walkers["agent"] = agent
-            self.values = ValueMaps(self.walk, training.parameters)
-            self.duration_s = max(self.duration_s, agent.forecast_end() + SETTLE_S)
+            self.values = ValueMaps(self.walk, self.policy) if isinstance(self.policy, Modular) else None
+            self.duration_s = max(self.duration_s, agent.span[1] + SETTLE_S)
 
     def frame_at(self, t: float) -> Frame:
         return Frame(t, {role: walker.frame_at(t) for role, walker in self.walkers.items()})
@@ -61,9 +68,7 @@ class Replay:
     @cached_property
     def cloud(self) -> list[Floats]:
         """Routes of many softmax agents (Fig. 4)."""
-        if not (self.training and self.walk):
+        if not (self.policy and self.walk):
             return []
-        agents = Agents.beside(
-            self.walk, self.training.parameters, runs=CLOUD_RUNS, seed=self.policy.seed or 0
-        )
+        agents = Agents.beside(self.walk, self.policy, runs=CLOUD_RUNS, seed=self.manner.seed or 0)
         return [run.route for run in agents.finish()]

@@ -6,9 +6,11 @@ from typing import Any
 from psygnal import Signal
 
 from modvr.core.trial import Study, Trial
-from modvr.irl.training import Training, why_unusable
+from modvr.irl.fit import why_unusable
+from modvr.irl.method import PAPER, Method
+from modvr.irl.training import Training
 from modvr.replay.clock import Clock
-from modvr.replay.replay import Frame, Policy, Replay
+from modvr.replay.replay import Frame, Manner, Replay
 from modvr.replay.view import Camera, View
 
 FITTING = "fitting…"
@@ -17,12 +19,15 @@ FITTING = "fitting…"
 class Session:
     study_changed = Signal()
     trial_changed = Signal()
+    fit_wanted = Signal()
+    """The trial or the method changed, so any fit under way is of no more use."""
     replay_changed = Signal()
-    """The trial, its agent or the agent's policy changed."""
+    """The trial, its agent or the agent's manner changed."""
     view_changed = Signal()
 
-    def __init__(self, study: Study, first: Trial | None = None) -> None:
-        self.study, self.clock, self.view, self.policy = study, Clock(), View(), Policy()
+    def __init__(self, study: Study, first: Trial | None = None, method: Method = PAPER) -> None:
+        self.method = method
+        self.study, self.clock, self.view, self.manner = study, Clock(), View(), Manner()
         self._frame: Frame | None = None
         self.select(first or study[0])
 
@@ -47,23 +52,31 @@ class Session:
         self.select(study[0])
 
     def select(self, trial: Trial) -> None:
-        reason = why_unusable(trial)
         self.clock.t = 0.0
-        self._show(Replay(trial, policy=self.policy, no_agent=f"no agent: {reason}" if reason else FITTING))
+        self._await_fit(trial)
         self.trial_changed.emit()
+
+    def set_method(self, method: Method) -> None:
+        self.method = method
+        self._await_fit(self.trial)
+
+    def _await_fit(self, trial: Trial) -> None:
+        reason = why_unusable(trial, self.method)
+        self._show(Replay(trial, manner=self.manner, no_agent=f"no agent: {reason}" if reason else FITTING))
+        self.fit_wanted.emit()
 
     def select_next(self, places: int) -> None:
         self.select(self.study[(self.study.trials.index(self.trial) + places) % len(self.study)])
 
     def set_training(self, training: Training) -> None:
-        self._show(Replay(self.trial, training, self.policy))
+        self._show(Replay(self.trial, training, self.manner))
 
     def fit_failed(self, cause: str) -> None:
-        self._show(Replay(self.trial, policy=self.policy, no_agent=f"no agent: {cause}"))
+        self._show(Replay(self.trial, manner=self.manner, no_agent=f"no agent: {cause}"))
 
-    def set_policy(self, policy: Policy) -> None:
-        self.policy = policy
-        self._show(Replay(self.trial, self.replay.training, policy, no_agent=self.replay.no_agent))
+    def set_manner(self, manner: Manner) -> None:
+        self.manner = manner
+        self._show(Replay(self.trial, self.replay.training, manner, no_agent=self.replay.no_agent))
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)

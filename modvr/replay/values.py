@@ -5,10 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.core.parameters import Parameters
 from modvr.replay.walkers import WalkerFrame
+from modvr.sim.policies import Modular
 from modvr.sim.state import States
-from modvr.sim.values import value_surfaces
 from modvr.sim.walk import Walk
 
 CELLS = 112
@@ -24,10 +23,13 @@ class ValueMaps:
     module's is measured from its weakest point in the room.
     """
 
-    def __init__(self, walk: Walk, parameters: Parameters) -> None:
-        self._walk, self._parameters = walk, parameters
-        size = walk.trial.room.size
-        sides = (np.linspace(-side / 2, side / 2, round(CELLS * side / max(size)) + 2) for side in size)
+    def __init__(self, walk: Walk, policy: Modular) -> None:
+        self._walk, self._policy = walk, policy
+        room = walk.trial.room
+        sides = (
+            np.linspace(low, high, round(CELLS * (high - low) / max(room.size)) + 2)
+            for low, high in room.bounds.T
+        )
         self.places = np.stack(np.meshgrid(*sides), axis=-1)
         self._latest: dict[str, tuple[object, dict[str, Floats]]] = {}
 
@@ -53,7 +55,7 @@ class ValueMaps:
         return surface / (self.scales[name] or 1.0)
 
     def _surfaces(self, state: States) -> dict[str, Floats]:
-        flat = value_surfaces(self._parameters, self._walk.trial.room, state, self.places.reshape(-1, 2))
+        flat = self._policy.surfaces(self._walk.trial.room, state, self.places.reshape(-1, 2))
         maps = {name: (v - v[np.abs(v).argmin()]).reshape(self.places.shape[:2]) for name, v in flat.items()}
         return maps | {SUM: np.sum(list(maps.values()), axis=0)}
 

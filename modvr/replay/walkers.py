@@ -7,13 +7,13 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import bearing
-from modvr.core.parameters import Parameters
 from modvr.core.room import Room
 from modvr.core.track import Track
 from modvr.core.trial import Trial
 from modvr.replay.motion import Motion, Pose
 from modvr.replay.pace import Alignment, Pace
 from modvr.sim.agent import Agents, Outcome
+from modvr.sim.policies import Policy
 from modvr.sim.state import States
 from modvr.sim.walk import Walk
 
@@ -28,6 +28,8 @@ class WalkerFrame:
     """Seconds since each object was touched: negative while it is there, inf if it never was."""
     window: int
     outcome: Outcome = Outcome.WALKING
+    waiting: bool = False
+    """Whether an agent has yet to set off."""
 
     @property
     def present(self) -> Mask:
@@ -39,7 +41,12 @@ class WalkerFrame:
 
     @property
     def state(self) -> States:
-        return States(self.pose.head[None, :2], self.present[None], np.array([self.window]))
+        return States(
+            self.pose.head[None, :2],
+            self.present[None],
+            np.array([self.window]),
+            np.array([self.pose.heading]),
+        )
 
 
 def _facing_path(room: Room) -> float:
@@ -49,6 +56,7 @@ def _facing_path(room: Room) -> float:
 class Person:
     def __init__(self, trial: Trial, walk: Walk | None) -> None:
         self._walk, self.contact_times = walk, trial.contact_times
+        self.span = (0.0, trial.track.duration_s)
         self._motion = Motion(trial.track, _facing_path(trial.room), curved=True)
 
     def frame_at(self, t: float) -> WalkerFrame:
@@ -61,17 +69,16 @@ class Person:
 class LiveAgent:
     """An agent that decides each step when the clock reaches it, and appends it to a track."""
 
-    def __init__(self, walk: Walk, parameters: Parameters, seed: int | None, alignment: Alignment) -> None:
-        self._agents = Agents.beside(walk, parameters, seed=seed)
+    def __init__(self, walk: Walk, policy: Policy, seed: int | None, alignment: Alignment) -> None:
+        self._agents = Agents.beside(walk, policy, seed=seed)
         self._pace = Pace(walk, alignment)
         self._absent = ~walk.states.present[walk.start]
-        stepped_in = walk.start > 0 and walk.steps[walk.start - 1].any()
-        self._facing = (
-            float(bearing(walk.steps[walk.start - 1])) if stepped_in else _facing_path(walk.trial.room)
-        )
+        self._facing = float(walk.states.heading[walk.start])
         (self._run,) = self._agents.runs()
         self._times = [self._pace.departure]
         self._motion: Motion | None = None
+        self.span = (self._times[0], self._forecast_end())
+        """When it sets off and stops."""
 
     @property
     def track(self) -> Track:
@@ -90,11 +97,13 @@ class LiveAgent:
             self._agents.step()
             (self._run,) = self._agents.runs()
             self._times.append(
-                self._pace.arrival(self._times[-1], self._run.route[-1], int(self._run.windows[-1]))
+                self._pace.arrival(
+                    self._times[-1], self._run.route[-2], self._run.route[-1], int(self._run.windows[-1])
+                )
             )
             self._motion = None
 
-    def forecast_end(self) -> float:
+    def _forecast_end(self) -> float:
         """When this agent will stop, found by letting a copy run ahead."""
         ahead = deepcopy(self, {id(self._pace): self._pace})
         ahead.decide_until(np.inf)
@@ -106,7 +115,13 @@ class LiveAgent:
         window = int(self._run.windows[_latest(np.array(self._times), t)])
         outcome = self._run.outcome if t >= self._times[-1] else Outcome.WALKING
         return WalkerFrame(
-            "agent", self._motion.pose(t), self._motion.trail(t), t - self.contact_times, window, outcome
+            "agent",
+            self._motion.pose(t),
+            self._motion.trail(t),
+            t - self.contact_times,
+            window,
+            outcome,
+            t < self._times[0],
         )
 
 

@@ -18,7 +18,9 @@ from modvr.scene.room import SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
 FILL = 0.965
 OVERVIEW_LENS, FOLLOW_LENS, HEADSET_LENS = 0.2, 0.46, 0.8
 """Tangents of half the field of view, for a square pane."""
-HOME_BEARINGS_DEG, HOME_ELEVATIONS_DEG = (90, 0), range(26, 59, 2)
+HOME_ELEVATIONS_DEG = range(26, 59, 2)
+WIDE_ASPECT = 1.2
+"""Side-by-side panes are under it in the window and on a slide, so the room lies the same way in both."""
 HEADROOM_M = 1.85
 
 Vector = tuple[float, ...]
@@ -70,26 +72,27 @@ def orbit_of(view: View, room: Room, aspect: float) -> tuple[float, float]:
 
 
 def is_turned(room: Room, aspect: float) -> bool:
-    """Whether the room fills this shape of pane better with its x axis up the picture."""
-    return _home(room, aspect)[0] != HOME_BEARINGS_DEG[0]
+    """Whether the room's x axis runs up the picture: its long side does in a pane that is not wide."""
+    return (aspect < WIDE_ASPECT) == (room.size[0] > room.size[1])
 
 
 def outline(room: Room, orbit: tuple[float, float]) -> Floats:
     """Points that the overview must keep in the picture."""
     outer = corners(room, WALL_THICKNESS_M)
     tops = lifted(outer, cutaway_heights(*orbit))
-    return np.vstack([lifted(outer, -SLAB_M), tops, lifted(corners(room) * 0.75, HEADROOM_M)])
+    return np.vstack([lifted(outer, -SLAB_M), tops, lifted(corners(room, -1.0), HEADROOM_M)])
 
 
 @lru_cache(maxsize=8)
 def _home(room: Room, aspect: float) -> tuple[float, float]:
-    """The orbit in which the room covers most of the pane. A turn must be worth it."""
+    """The orbit in which the room covers most of the pane."""
 
     def cover(orbit: tuple[int, int]) -> float:
-        seen = _overview(room, *orbit, aspect).project(outline(room, orbit), aspect)
-        return float(np.ptp(seen, axis=0).prod()) * (1 if orbit[0] == HOME_BEARINGS_DEG[0] else 0.88)
+        return float(
+            np.ptp(_overview(room, *orbit, aspect).project(outline(room, orbit), aspect), axis=0).prod()
+        )
 
-    return max(((turn, rise) for turn in HOME_BEARINGS_DEG for rise in HOME_ELEVATIONS_DEG), key=cover)
+    return max(((0 if is_turned(room, aspect) else 90, rise) for rise in HOME_ELEVATIONS_DEG), key=cover)
 
 
 @lru_cache(maxsize=8)
@@ -114,7 +117,7 @@ def _top(room: Room, aspect: float) -> Shot:
     up, half_height = (
         ((1, 0, 0), max(width, depth / aspect)) if turned else ((0, 1, 0), max(depth, width / aspect))
     )
-    return Shot((0, 0, 20), (0, 0, -1), up, half_height / FILL, (1, 21), parallel=True)
+    return Shot((*room.centre, 20), (0, 0, -1), up, half_height / FILL, (1, 21), parallel=True)
 
 
 def _moving(room: Room, position: Floats, forward: Floats, up: Floats, lens: float, aspect: float) -> Shot:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from modvr.core.trial import Trial, task_name
+from modvr.irl.method import MODELS
 from modvr.replay.replay import Frame, Replay
 from modvr.replay.view import Layer, View
 from modvr.sim.agent import Outcome
@@ -31,15 +34,26 @@ class Footing:
     simulated: bool
 
 
-def heading(role: str, replay: Replay, frame: Frame) -> Heading:
-    trial, walker = replay.trial, frame.walkers.get(role)
-    counts = trial.room.count(walker.touched) if walker and len(trial.room.objects) else None
+def heading(role: str, replay: Replay, frame: Frame, *, compared: bool = True) -> Heading:
+    """Beside an agent, the person's counts run from its start: what went before, it had no chance at."""
+    trial, walk, walker = replay.trial, replay.walk, frame.walkers.get(role)
+    in_play = (
+        walk.states.present[walk.start] if walk and compared else np.ones(len(trial.room.objects), dtype=bool)
+    )
+    counts = trial.room.count(walker.touched & in_play) if walker and len(in_play) else None
     if role == "person":
-        return Heading(role, "Simulated person" if trial.simulated else "Person", _provenance(trial), counts)
+        title, earlier = "Simulated person" if trial.simulated else "Person", int((~in_play).sum())
+        return Heading(
+            role, title, _provenance(trial) + f" · {earlier} early, not counted" * bool(earlier), counts
+        )
     if walker is None or replay.training is None:
         return Heading(role, "Agent", replay.no_agent)
-    status = "arrived" if walker.outcome is Outcome.ARRIVED else ENDINGS.get(walker.outcome, "")
-    note = f"simulated, {replay.policy} · {replay.training.source}"
+    status = "waiting" if walker.waiting else {Outcome.ARRIVED: "arrived", **ENDINGS}.get(walker.outcome, "")
+    fit = replay.training.fit
+    settings = [MODELS[fit.model]] * (fit.model != "paper") + [
+        f"{name} {value:g}" for name, value in fit.protocol.departures().items()
+    ]
+    note = f"{', '.join(['simulated', *settings, str(replay.manner)])} · {replay.training.source}"
     return Heading(role, "Agent", note, counts, status, walker.outcome in ENDINGS)
 
 
@@ -49,6 +63,7 @@ def footing(replay: Replay, view: View) -> Footing:
         "floor: summed value, blue attracts, red repels": Layer.VALUE in view.layers and replay.values,
         "cloud: simulated softmax runs": Layer.CLOUD in view.layers and replay.training,
         "object heights assumed": trial.room.heights_assumed,
+        "the walk ends short of the goal": trial.short_of_goal_m,
         "contacts derived": trial.contacts_derived,
     }
     title = f"{trial.name}  ·  {task_name(trial.task)}"

@@ -12,7 +12,7 @@ from modvr.core import palette
 from modvr.core.arrays import Pixels
 from modvr.scene.captions import Footing, Heading
 
-HEADING_HEIGHT, FOOTING_HEIGHT, CLOCK_WIDTH, MARGIN = 104, 62, 170, 26
+HEADING_HEIGHT, FOOTING_HEIGHT, CLOCK_WIDTH, MARGIN = 104, 66, 150, 26
 DRAWING_SCALE = 2
 
 
@@ -77,7 +77,7 @@ def draw_heading(heading: Heading, size: tuple[int, int], scale: float) -> Pixel
     edge = strip.right
     if heading.counts:
         # A fixed place for each, so that nothing shifts as the counts run.
-        worded = strip.right > 800
+        worded = strip.right > 790
         kinds = (("obstacles", palette.OBSTACLE, 3), ("targets", palette.TARGET, 12))
         for count, (word, colour, radius) in zip(heading.counts[::-1], kinds, strict=True):
             word = word if worded else ""
@@ -85,7 +85,7 @@ def draw_heading(heading: Heading, size: tuple[int, int], scale: float) -> Pixel
             strip.shape(edge, y, 24, 24, radius, colour)
             end = strip.text(edge + 34, y, str(count), 32, palette.TEXT, until=np.inf, bold=True)
             strip.text(end + 8, y + 4, word[: -1 if count == 1 else None], 21, palette.MUTED, until=np.inf)
-            edge -= 14
+            edge -= 24
     colour = palette.WALKERS[heading.role]
     end = strip.text(MARGIN, y, heading.title, 34, colour, until=edge, bold=True)
     if heading.status:
@@ -100,11 +100,14 @@ def draw_footing(footing: Footing, size: tuple[int, int], scale: float) -> Pixel
     if footing.simulated:
         x = strip.badge(x, y, "SIMULATED DATA", palette.NOTICE) + 18
     edge = strip.right + MARGIN
-    note_width = min(strip.width(footing.note, 19) + 30, (edge - x) / 2)
-    x = strip.text(x, y, footing.title, 25, palette.TEXT, until=edge - note_width) + 30
-    strip.text(
-        max(x, edge - strip.width(footing.note, 19) - 1), y + 2, footing.note, 19, palette.MUTED, until=edge
-    )
+    if x + strip.width(footing.title, 25) + 30 + strip.width(footing.note, 19) <= edge or not footing.note:
+        strip.text(x, y, footing.title, 25, palette.TEXT, until=edge)
+        strip.text(
+            edge - strip.width(footing.note, 19) - 1, y + 2, footing.note, 19, palette.MUTED, until=edge
+        )
+    else:
+        strip.text(x, y - 13, footing.title, 23, palette.TEXT, until=edge)
+        strip.text(x, y + 15, footing.note, 19, palette.MUTED, until=edge)
     return strip.pixels()
 
 

@@ -122,7 +122,9 @@ def cubes(centres: Floats, half_widths: Floats, colour: Floats, opacity: Floats 
     corners = normals[:, None] + signs[:, :1] * first[:, None] + signs[:, 1:] * second[:, None]
     faces = np.arange(24).reshape(6, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
     points = centres[:, None] + half_widths[:, None, None] * corners.reshape(-1, 3)
-    return Mesh.of(points, faces, shade(colour, normals.repeat(4, axis=0)), opacity)
+    # A little brighter towards one corner, so that neighbours' faces do not merge.
+    sheen = 1 + 0.07 * (corners.reshape(-1, 3) @ KEY_LIGHT)[:, None]
+    return Mesh.of(points, faces, shade(colour, normals.repeat(4, axis=0)) * sheen, opacity)
 
 
 def rings(

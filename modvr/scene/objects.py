@@ -21,9 +21,11 @@ def _colours(room: Room, chosen: Mask) -> Floats:
     return np.where(room.is_target[chosen, None, None], rgb(palette.TARGET), rgb(palette.OBSTACLE))
 
 
-def bodies(room: Room, chosen: Mask, opacity: float = 1.0, scale: float = 1.0) -> Mesh | None:
+def bodies(
+    room: Room, chosen: Mask, opacity: float = 1.0, scale: float = 1.0, *, close: bool = False
+) -> Mesh | None:
     targets, obstacles = room.centres[chosen & room.is_target], room.centres[chosen & ~room.is_target]
-    sides = 24 if len(targets) < 40 else 12
+    sides = (48 if close else 24) if len(targets) < 40 else 12
     return merge(
         [
             balls(
@@ -67,12 +69,12 @@ def _footprints(
 def shadows(room: Room, present: Mask, touched: Mask) -> Mesh | None:
     """A shadow and a plumb line under each object, and an outline where one was touched."""
     tops = room.centres[present]
-    radii = np.full((len(tops), 2), 0.006)
+    radii = np.full((len(tops), 2), 0.009)
     return merge(
         [
-            _footprints(room, present, [0, 0.8, 1.25], [0.4, 0.34, 0], Coat.SHADOW, shadow=0.55),
+            _footprints(room, present, [0, 0.8, 1.25], [0.34, 0.28, 0], Coat.SHADOW, shadow=0.72),
             _footprints(room, touched, [0.85, 1.05], [0.75, 0.75], Coat.MARK, shadow=0),
-            capsules(lifted(tops[:, :2], 0), tops, radii, _colours(room, present) * 0.7, 0.3, sides=4),
+            capsules(lifted(tops[:, :2], 0), tops, radii, _colours(room, present) * 0.75, 0.5, sides=4),
         ]
     )
 

@@ -51,7 +51,9 @@ class Painter:
 
         for role, box in places.headings.items():
             picture[box.region] = lettering.draw_heading(
-                captions.heading(role, replay, frame), box.size, places.scale
+                captions.heading(role, replay, frame, compared=len(places.headings) > 1),
+                box.size,
+                places.scale,
             )
         footing = captions.footing(replay, view)
         picture[places.footing.region] = lettering.draw_footing(footing, places.footing.size, places.scale)

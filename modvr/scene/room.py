@@ -43,13 +43,13 @@ class Coat(IntEnum):
 
 
 def corners(room: Room, outset: float = 0.0) -> Floats:
-    return CORNERS * (np.divide(room.size, 2) + outset)
+    return room.centre + CORNERS * (np.divide(room.size, 2) + outset)
 
 
 def floor(room: Room) -> Mesh:
     """A floor that darkens a little towards the walls."""
     inset, light = np.array([0, 0.12, 0.4, 0.49]) * min(min(room.size), 2.5), np.array([0.86, 0.94, 0.99, 1])
-    sides = (np.concatenate([inset - side / 2, side / 2 - inset[::-1]]) for side in room.size)
+    sides = (np.concatenate([low + inset, high - inset[::-1]]) for low, high in room.bounds.T)
     light = np.concatenate([light, light[::-1]])
     places = lifted(np.stack(np.meshgrid(*sides), axis=-1), 0).reshape(1, -1, 3)
     return Mesh.of(
@@ -66,13 +66,13 @@ def floor_image(room: Room, colours: Floats, opacity: Floats | float = 1.0, heig
 
 def grid(room: Room) -> Mesh:
     """A line every metre."""
-    half = np.divide(room.size, 2)
+    low, high = room.bounds
     lines = [
-        np.roll([[at, -half[1 - axis]], [at, half[1 - axis]]], axis, axis=1)
+        np.roll([[at, low[1 - axis]], [at, high[1 - axis]]], axis, axis=1)
         for axis in (0, 1)
-        for at in np.arange(-np.ceil(half[axis]) + 1, half[axis])
+        for at in np.arange(np.floor(low[axis]) + 1, high[axis])
     ]
-    starts, ends = np.array(lines).transpose(1, 0, 2)
+    starts, ends = np.array(lines).reshape(-1, 2, 2).transpose(1, 0, 2)
     return strokes(starts, ends, 0.018, Coat.GRID.height, rgb(palette.SHADOW), 0.085)
 
 
@@ -101,7 +101,7 @@ def cloud(room: Room, routes: list[Floats]) -> Mesh | None:
         return None
     cell = max(room.size) / CLOUD_PIXELS
     x, y = np.concatenate([resample(route, cell / 3) for route in routes]).T
-    edges = [np.arange(-side / 2, side / 2 + cell / 2, cell) for side in room.size[::-1]]
+    edges = [np.arange(low, high + cell / 2, cell) for low, high in room.bounds.T[::-1]]
     passes = np.histogram2d(y, x, edges)[0]
     passes = sliding_window_view(np.pad(passes, 1), (3, 3)).mean(axis=(2, 3))
     opacity = 0.62 * (1 - np.exp(-16 * passes / len(routes)))

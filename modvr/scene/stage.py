@@ -48,7 +48,7 @@ class Stage:
             self._walls(view, aspect),
             keep("path", None, lambda: fixtures.path(room)),
             keep("waypoints", None, lambda: fixtures.waypoints(room)) if Layer.WAYPOINTS in layers else None,
-            keep("objects", state, lambda: objects.bodies(room, solid)),
+            keep("objects", (state, bool(inside)), lambda: objects.bodies(room, solid, close=bool(inside))),
             keep("claims", state, lambda: objects.claims(room, walkers)) if len(walkers) > 1 else None,
             merge(
                 [figure.body(walker) for walker in seen]

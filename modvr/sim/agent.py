@@ -1,4 +1,4 @@
-"""The paper's modular agent."""
+"""Agents that walk the room by a policy."""
 
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -8,14 +8,15 @@ import numpy as np
 from modvr.core import limits
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import ModvrError
-from modvr.core.geometry import arc_length, length
-from modvr.core.parameters import Parameters
+from modvr.core.geometry import arc_length, bearing, length
 from modvr.core.room import Room
+from modvr.sim.policies import Policy
 from modvr.sim.state import States, advance_window, nearest_waypoint
-from modvr.sim.values import STEP_M, STEPS, log_policy, q_values
 from modvr.sim.walk import Walk
 
-MOST_STEPS = 80
+FARTHEST_M = 40
+"""An agent gives up after this far, which is the paper's 80 steps, or twice the path if that is more."""
+CLOUD_RUNS = 200
 ARRIVAL_M = 0.3
 ARRIVAL_WAYPOINTS = 4
 
@@ -52,7 +53,7 @@ class Agents:
 
     def __init__(
         self,
-        parameters: Parameters,
+        policy: Policy,
         room: Room,
         start: States,
         *,
@@ -64,9 +65,8 @@ class Agents:
             raise ModvrError(f"the number of runs must be from 1 to {limits.RUNS:,}, not {runs}")
         if seed is not None and seed < 0:
             raise ModvrError(f"the seed must be 0 or more, not {seed}")
-        self._parameters, self._room, self._persist = parameters, room, persist
-        # The study's paths are under 20 m. A longer one earns steps enough to walk it twice.
-        self._most_steps = max(MOST_STEPS, int(2 * arc_length(room.waypoints)[-1] / STEP_M))
+        self._policy, self._room, self._persist = policy, room, persist
+        self._most_steps = round(max(FARTHEST_M, 2 * arc_length(room.waypoints)[-1]) / policy.step_m)
         self._draws = None if seed is None else np.random.default_rng(seed).random((runs, self._most_steps))
         self._states = start[np.zeros(runs, dtype=np.int64)]
         self._routes, self._windows = [self._states.position.copy()], [self._states.window.copy()]
@@ -79,7 +79,7 @@ class Agents:
     def beside(
         cls,
         walk: Walk,
-        parameters: Parameters,
+        policy: Policy,
         *,
         runs: int = 1,
         seed: int | None = None,
@@ -87,7 +87,7 @@ class Agents:
     ) -> "Agents":
         """Agents where a person set out, with the objects left then and the whole path ahead."""
         start = replace(walk.states[walk.start : walk.start + 1], window=np.zeros(1, dtype=np.int64))
-        return cls(parameters, walk.trial.room, start, runs=runs, seed=seed, persist=persist)
+        return cls(policy, walk.trial.room, start, runs=runs, seed=seed, persist=persist)
 
     @property
     def walking(self) -> bool:
@@ -97,11 +97,13 @@ class Agents:
         """Every agent that is still walking decides, and takes a step."""
         room, rows, taken = self._room, self._walking, len(self._routes) - 1
         before = self._states[rows]
-        landing = before.position + STEPS[self._choose(before, taken)]
+        steps = self._policy.choose(room, before, None if self._draws is None else self._draws[rows, taken])
+        landing = before.position + steps
         shares = np.where(before.present, room.sweep(before.position, landing), np.inf)
         window = advance_window(before.window, nearest_waypoint(room, before.position))
 
         self._states.position[rows], self._states.window[rows] = landing, window
+        self._states.heading[rows] = bearing(steps)
         self._states.present[rows] &= np.isinf(shares)
         self._contact_steps[rows] = np.minimum(self._contact_steps[rows], taken + shares)
         self._steps[rows] += 1
@@ -119,13 +121,6 @@ class Agents:
         self._walking = rows[~np.any(list(endings.values()), axis=0)]
         self._routes.append(self._states.position.copy())
         self._windows.append(self._states.window.copy())
-
-    def _choose(self, states: States, taken: int) -> Ints:
-        q = q_values(self._parameters, self._room, states)
-        if self._draws is None:
-            return q.argmax(axis=1)
-        bounds = np.exp(log_policy(q)).cumsum(axis=1)[:, :-1]
-        return (self._draws[self._walking, taken, None] > bounds).sum(axis=1)
 
     def _repeats(self, rows: Ints) -> Mask:
         now = self._states[rows]

@@ -7,8 +7,9 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import ModvrError
+from modvr.core.protocol import UNIT_M, Protocol
 from modvr.core.room import OBSTACLE_CONTACT_M, TARGET_CONTACT_M, Room
-from modvr.sim.state import LOOK_AHEAD, States
+from modvr.sim.state import States
 
 Located = tuple[Floats, Mask]
 """Where a module's objects are, by state (or one row for all), object and axis; and which of them count."""
@@ -21,19 +22,19 @@ class Module:
     """The sign of its reward."""
     contact_m: float
     """A place this near to an object is at distance 0."""
-    locate: Callable[[Room, States], Located]
+    locate: Callable[[Room, States, Protocol], Located]
 
 
-def _targets(room: Room, states: States) -> Located:
+def _targets(room: Room, states: States, protocol: Protocol) -> Located:
     return room.objects[None, room.is_target, :2], states.present[:, room.is_target]
 
 
-def _obstacles(room: Room, states: States) -> Located:
+def _obstacles(room: Room, states: States, protocol: Protocol) -> Located:
     return room.objects[None, ~room.is_target, :2], states.present[:, ~room.is_target]
 
 
-def _waypoints(room: Room, states: States) -> Located:
-    in_view = states.window[:, None] + np.arange(LOOK_AHEAD)
+def _waypoints(room: Room, states: States, protocol: Protocol) -> Located:
+    in_view = states.window[:, None] + np.arange(protocol.look_ahead)
     return room.waypoints.take(in_view, axis=0, mode="clip"), in_view < len(room.waypoints)
 
 
@@ -51,3 +52,18 @@ def module_named(name: str) -> Module:
     if name not in MODULES:
         raise ModvrError(f"the room has no module called {name!r}; it has {', '.join(MODULES)}")
     return MODULES[name]
+
+
+def metres_to(module: Module, room: Room, states: States, protocol: Protocol, places: Floats) -> Floats:
+    """Distances by state, place and object: 0 in contact, and inf for an object that does not count."""
+    objects, counted = module.locate(room, states, protocol)
+    dx, dy = (places[:, :, None, axis] - objects[:, None, :, axis] for axis in (0, 1))
+    metres = np.sqrt(dx * dx + dy * dy)
+    return np.where(counted[:, None], metres * (metres > module.contact_m), np.inf)
+
+
+def action_distances(module: Module, room: Room, states: States, protocol: Protocol) -> Floats:
+    """Whole units from where each action lands to each object, by state, action and object."""
+    return np.floor(
+        metres_to(module, room, states, protocol, states.position[:, None] + protocol.steps) / UNIT_M + 0.5
+    )

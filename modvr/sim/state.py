@@ -1,14 +1,12 @@
 """What the model knows when it decides."""
 
 from dataclasses import dataclass
-
-import numpy as np
+from typing import TypeVar
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.room import Room
 
-LOOK_AHEAD = 5
-"""Waypoints in the window."""
+Index = TypeVar("Index", int, Ints)
 FARTHEST_JUMP = 5
 """A nearest waypoint more than this many from the window is on another stretch of the path."""
 
@@ -22,18 +20,20 @@ class States:
     """Which objects are left."""
     window: Ints
     """The first waypoint in view."""
+    heading: Floats
+    """The bearing of the last step."""
 
     def __len__(self) -> int:
         return len(self.position)
 
     def __getitem__(self, rows: Ints | Mask | slice) -> "States":
-        return States(self.position[rows], self.present[rows], self.window[rows])
+        return States(self.position[rows], self.present[rows], self.window[rows], self.heading[rows])
 
 
 def nearest_waypoint(room: Room, positions: Floats) -> Ints:
     return ((positions[:, None] - room.waypoints) ** 2).sum(axis=-1).argmin(axis=1)
 
 
-def advance_window(window: Ints, nearest: Ints) -> Ints:
+def advance_window(window: Index, nearest: Index) -> Index:
     """The window after a decision that was taken nearest to the given waypoint."""
-    return window + (np.abs(nearest - window) <= FARTHEST_JUMP) * (nearest + (nearest <= window) - window)
+    return window + (abs(nearest - window) <= FARTHEST_JUMP) * (nearest + (nearest <= window) - window)

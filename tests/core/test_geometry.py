@@ -53,5 +53,12 @@ def test_projection_onto_a_polyline():
 
 
 def test_labels_have_one_spelling_and_a_natural_order():
-    assert [label(value) for value in (" 031", 31, "S 1\n", "", None)] == [31, 31, "S 1", None, None]
+    assert [label(value) for value in (" 31", 31, "031", "S 1\n", "", None)] == [
+        31,
+        31,
+        "031",
+        "S 1",
+        None,
+        None,
+    ]
     assert sorted(["S10", 10, "s2", 9], key=label_order) == [9, 10, "s2", "S10"]

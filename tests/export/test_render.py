@@ -9,7 +9,7 @@ import modvr
 from modvr.core import palette
 from modvr.export.child import render_in_child
 from modvr.export.job import Export
-from modvr.replay.replay import Policy
+from modvr.replay.replay import Manner
 from modvr.replay.view import View
 from tests.helpers import TYPICAL, coloured, decode, middle, straight_trial, training
 
@@ -89,12 +89,12 @@ def test_cancelling_a_child_leaves_the_old_file_and_no_process(tmp_path, samples
             raise modvr.CancelledError
 
     with pytest.raises(modvr.CancelledError):
-        render_in_child(Export(path, samples[9], training(), Policy(), View(), (320, 240)), cancel)
+        render_in_child(Export(path, samples[9], training(), Manner(), View(), (320, 240)), cancel)
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a.mp4": "old"}
     assert set(psutil.Process().children()) <= children
 
 
 def test_a_childs_failure_comes_back_as_a_message(tmp_path, samples):
-    job = Export(tmp_path / "a.mp4", samples[9], None, Policy(), View(), end_s=900)
+    job = Export(tmp_path / "a.mp4", samples[9], None, Manner(), View(), end_s=900)
     with pytest.raises(modvr.ModvrError, match="outside the replay"):
         render_in_child(job, lambda done, total: None)

@@ -15,7 +15,7 @@ from modvr.core import palette
 from modvr.gui import window as window_module
 from modvr.gui.window import Window
 from modvr.replay.pace import Alignment
-from modvr.replay.replay import Policy
+from modvr.replay.replay import Manner
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layer, Layout
 from tests.gui.driving import LEFT, click_item, click_menu, click_tool, drag, press, seen
@@ -37,7 +37,7 @@ def test_a_real_trial_is_picked_and_its_agent_fitted_to_the_persons_other_trials
     assert window.windowTitle().startswith("Subject 31, trial 11")
 
     expected = reference.loc[31, 11]
-    for name, (reward, discount, _) in window.agent.cells.items():
+    for name, (reward, _, discount, _, _) in window.agent.cells.items():
         assert float(reward.text().replace("−", "-")) == pytest.approx(expected[f"r_{name}"], abs=0.03)
         assert float(discount.text()) == pytest.approx(expected[f"gamma_{name}"], abs=0.003)
     assert np.nanmean(window.angles.curves["Model"].yData) == pytest.approx(
@@ -133,13 +133,15 @@ def test_softmax_seed_and_pace_are_chosen_in_the_panel(window):
         window.viewport.setFocus()
         routes.append(route())
     QTest.keyClick(window.agent.pace, Qt.Key.Key_Down)
-    assert window.session.replay.policy == Policy(1, Alignment.PROGRESS)
+    assert window.session.replay.manner == Manner(1, Alignment.PROGRESS)
     assert routes[0] != routes[1] != routes[2]
 
 
 def test_a_fit_that_is_overtaken_never_shows(qtbot, window, monkeypatch, samples):
     go_on, fit = threading.Event(), window_module.train_for
-    monkeypatch.setattr(window_module, "train_for", lambda *arguments: go_on.wait() and fit(*arguments))
+    monkeypatch.setattr(
+        window_module, "train_for", lambda *arguments, **options: go_on.wait() and fit(*arguments, **options)
+    )
     shown = []
     window.session.replay_changed.connect(lambda: shown.append(window.session.replay.training))
     press(window, "N")
@@ -165,7 +167,7 @@ def test_the_window_says_what_it_used_with_no_other_trial_and_why_there_is_no_ag
 
 
 def test_the_window_fits_a_small_laptop(window):
-    assert window.minimumSizeHint().width() <= 1100 and window.minimumSizeHint().height() <= 700
+    assert window.minimumSizeHint().width() <= 1100 and window.minimumSizeHint().height() <= 500
 
 
 def test_a_closed_window_is_freed(qtbot, samples):

@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import modvr
-from modvr.irl.fit import fit_decisions
 from modvr.irl.likelihood import Likelihood
+from modvr.irl.method import PAPER
+from modvr.irl.modular import fit_modular
 from modvr.irl.training import train_for
-from modvr.sim.values import log_policy, q_values
+from modvr.sim.policies import Modular
+from modvr.sim.values import log_policy
 from modvr.sim.walk import Walk
 from tests.helpers import TYPICAL, straight_trial
 
@@ -22,15 +24,15 @@ def as_theta(parameters):
 
 def test_the_likelihood_uses_the_agents_q_function(samples):
     walk = Walk.of(samples[9])
-    log_p = log_policy(q_values(TYPICAL, walk.trial.room, walk.states[walk.deciding]))
+    log_p = log_policy(Modular(TYPICAL).preferences(walk.trial.room, walk.states[walk.deciding]))
     expected = log_p[np.arange(len(log_p)), walk.decisions.chosen].sum()
-    assert Likelihood.of([walk.decisions])(as_theta(TYPICAL)).value == pytest.approx([expected])
+    assert Likelihood([walk.decisions])(as_theta(TYPICAL)).value == pytest.approx([expected])
 
 
 @given(st.integers(0, 10**6))
 def test_the_analytic_slopes_match_finite_differences(samples, seed):
     rng = np.random.default_rng(seed)
-    likelihood = Likelihood.of([Walk.of(samples[seed % len(samples)]).decisions])
+    likelihood = Likelihood([Walk.of(samples[seed % len(samples)]).decisions])
     theta = np.concatenate([rng.uniform(-8, 8, 3), rng.uniform(0.01, 0.98, 3)])
     here, up, down = (
         likelihood(points) for points in (theta[None], theta + 1e-6 * np.eye(6), theta - 1e-6 * np.eye(6))
@@ -42,9 +44,9 @@ def test_the_analytic_slopes_match_finite_differences(samples, seed):
 def test_a_known_model_is_recovered_from_its_choices(samples):
     rng, parts = np.random.default_rng(3), []
     for walk in [Walk.of(trial) for trial in samples] * 4:
-        q = q_values(TYPICAL, walk.trial.room, walk.states[walk.deciding])
+        q = Modular(TYPICAL).preferences(walk.trial.room, walk.states[walk.deciding])
         parts.append(replace(walk.decisions, chosen=(q + rng.gumbel(size=q.shape)).argmax(axis=1)))
-    found, _ = fit_decisions(parts)
+    found = fit_modular(parts, PAPER).parameters
     for true in TYPICAL:
         assert found[true.name].reward == pytest.approx(true.reward, rel=0.12)
         assert found[true.name].discount == pytest.approx(true.discount, abs=0.03)
@@ -53,7 +55,7 @@ def test_a_known_model_is_recovered_from_its_choices(samples):
 @pytest.mark.parametrize("task", [1, 2, 3, 4])
 def test_scipy_finds_nothing_better_from_many_starts(samples, task):
     trials = samples.select(subject="S2", task=task)
-    likelihood = Likelihood.of([Walk.of(trial).decisions for trial in trials])
+    likelihood = Likelihood([Walk.of(trial).decisions for trial in trials])
 
     def cost(theta):
         slopes = likelihood(theta[None])
@@ -86,7 +88,7 @@ def test_the_agent_learns_from_the_persons_other_trials_only(samples):
     trial, *others = samples.select(subject="S1", task=4)
     twin = replace(trial, trial=99)
     training = train_for(trial, [*samples, twin])
-    assert training.parameters == modvr.fit(others)[0].parameters
+    assert training.fit.parameters == modvr.fit(others, intervals=False)[0].parameters
     assert "trials 11 and 12" in training.source and "Held out" in training.detail
 
 
@@ -94,7 +96,10 @@ def test_with_no_other_trial_the_agent_says_what_it_used(samples):
     trial = samples.select(subject="S1", task=4)[0]
     borrowed = train_for(trial, [trial, *samples.select(subject="S2")])
     assert borrowed.source == "fitted to 3 trials by other people"
-    assert borrowed.parameters == modvr.fit(samples.select(subject="S2", task=4))[0].parameters
+    assert (
+        borrowed.fit.parameters
+        == modvr.fit(samples.select(subject="S2", task=4), intervals=False)[0].parameters
+    )
     assert "not held out" in train_for(trial, [trial]).source
 
 

@@ -6,7 +6,7 @@ import pytest
 import modvr
 from modvr.replay.clock import LOOP_PAUSE_S, Clock
 from modvr.replay.pace import Alignment
-from modvr.replay.replay import Policy, Replay
+from modvr.replay.replay import Manner, Replay
 from modvr.sim.agent import Outcome
 from tests.helpers import TYPICAL, straight_trial, training
 
@@ -15,9 +15,9 @@ def place(replay, role, t):
     return replay.frame_at(t).walkers[role].pose.head[:2]
 
 
-@pytest.mark.parametrize("policy", [Policy(), Policy(seed=4), Policy(alignment=Alignment.PROGRESS)])
-def test_seeking_and_playing_give_the_same_frame(samples, policy):
-    played, rewound = (Replay(samples[9], training(), policy) for _ in range(2))
+@pytest.mark.parametrize("manner", [Manner(), Manner(seed=4), Manner(alignment=Alignment.PROGRESS)])
+def test_seeking_and_playing_give_the_same_frame(samples, manner):
+    played, rewound = (Replay(samples[9], training(), manner) for _ in range(2))
     rewound.frame_at(rewound.duration_s)
     for t in np.arange(0, played.duration_s, 0.37):
         for role, walker in played.frame_at(t).walkers.items():
@@ -29,7 +29,7 @@ def test_seeking_and_playing_give_the_same_frame(samples, policy):
 
 @pytest.mark.parametrize("seed", [None, 7])
 def test_the_agent_decides_only_as_the_clock_runs_and_walks_as_simulate_says(samples, seed):
-    replay = Replay(samples[9], training(), Policy(seed))
+    replay = Replay(samples[9], training(), Manner(seed))
     agent = replay.walkers["agent"]
     assert len(agent.track) == 1
     replay.frame_at(8)
@@ -74,7 +74,7 @@ def test_by_progress_the_agent_waits_through_a_pause():
     position = np.insert(trial.track.position, [15] * 20, trial.track.position[15], axis=0)
     trial = replace(trial, track=modvr.Track(0.3 * np.arange(len(position)), position))
     ahead = {
-        choice: place(replay := Replay(trial, training(), Policy(alignment=choice)), "agent", 10)[0]
+        choice: place(replay := Replay(trial, training(), Manner(alignment=choice)), "agent", 10)[0]
         - place(replay, "person", 10)[0]
         for choice in Alignment
     }

@@ -4,27 +4,31 @@ import pytest
 import modvr
 from modvr import Parameters
 from modvr.analysis.routes import route_gap
+from modvr.core.protocol import Protocol
 from modvr.sim.agent import Agents, Outcome
+from modvr.sim.policies import Modular
 from modvr.sim.state import States
-from modvr.sim.values import ACTIONS, STEPS, log_policy, q_values, value_surfaces
+from modvr.sim.values import log_policy
 from modvr.sim.walk import Walk
 from tests.helpers import TYPICAL, straight_trial
+
+STEPS = Protocol().steps
 
 
 def test_q_is_the_sum_of_discounted_rewards():
     room = straight_trial([(1.5, 0), (0.6, 0), (3, 3), (0.5, 2)], targets=3).room
-    state = States(np.zeros((1, 2)), np.array([[True, True, False, True]]), np.array([11]))
+    state = States(np.zeros((1, 2)), np.array([[True, True, False, True]]), np.array([11]), np.zeros(1))
     # Landing at (0.5, 0): a target 1 m off, one in contact, an obstacle 2 m off, waypoints 2 and 2.5 m off.
     expected = 3 * (0.77**10 + 1) - 7 * 0.68**20 + 7 * (0.93**20 + 0.93**25)
-    assert q_values(TYPICAL, room, state)[0, 8] == pytest.approx(expected)
-    assert sum(value_surfaces(TYPICAL, room, state, STEPS).values())[8] == pytest.approx(expected)
+    assert Modular(TYPICAL).preferences(room, state)[0, 8] == pytest.approx(expected)
+    assert sum(Modular(TYPICAL).surfaces(room, state, STEPS).values())[8] == pytest.approx(expected)
 
 
 def test_the_agent_collects_targets_and_goes_round_obstacles():
     trial = straight_trial([(-1, 0.4), (1, 0)], targets=1)
     keen = Parameters.of(target=(12, 0.8), obstacle=(-15, 0.6), path=(7, 0.93))
-    (run,) = Agents.beside(Walk.of(trial), keen).finish()
-    (heedless,) = Agents.beside(Walk.of(trial), Parameters.of(path=(7, 0.93))).finish()
+    (run,) = Agents.beside(Walk.of(trial), Modular(keen)).finish()
+    (heedless,) = Agents.beside(Walk.of(trial), Modular(Parameters.of(path=(7, 0.93)))).finish()
     assert run.outcome is heedless.outcome is Outcome.ARRIVED
     assert np.isfinite(run.contact_steps).tolist() == [True, False]
     assert np.isfinite(heedless.contact_steps).tolist() == [False, True]
@@ -34,24 +38,30 @@ def test_the_agent_collects_targets_and_goes_round_obstacles():
 def test_a_stuck_agent_stops_and_would_never_have_arrived():
     walk = Walk.of(straight_trial([(0, y) for y in np.arange(-3, 3.1, 0.3)]))
     timid = Parameters.of(obstacle=(-30, 0.75), path=(5, 0.93))
-    (run,), (persisted,) = (Agents.beside(walk, timid, persist=persist).finish() for persist in (False, True))
+    (run,), (persisted,) = (
+        Agents.beside(walk, Modular(timid), persist=persist).finish() for persist in (False, True)
+    )
     assert (run.outcome, persisted.outcome) == (Outcome.STUCK, Outcome.GAVE_UP)
     assert len(run.route) < 15 and len(persisted.route) == 81
 
 
 def test_an_agent_stops_at_the_wall():
-    (run,) = Agents.beside(Walk.of(trial := straight_trial()), Parameters.of(path=(-5, 0.9))).finish()
+    (run,) = Agents.beside(
+        Walk.of(trial := straight_trial()), Modular(Parameters.of(path=(-5, 0.9)))
+    ).finish()
     assert run.outcome is Outcome.LEFT_ROOM and trial.room.contains(run.route[:-1]).all()
 
 
 def test_softmax_draws_actions_by_their_probability():
     walk = Walk.of(straight_trial([(-2, 0.5)], 1))
     start, gentle = walk.states[5:6], Parameters.of(target=(2, 0.8), path=(1.5, 0.9))
-    agents = Agents(gentle, walk.trial.room, start, runs=20_000, seed=1)
+    agents = Agents(Modular(gentle), walk.trial.room, start, runs=20_000, seed=1)
     agents.step()
     steps = np.array([run.route[1] - run.route[0] for run in agents.runs()])
-    shares = np.bincount((steps @ STEPS.T).argmax(axis=1), minlength=len(ACTIONS)) / len(steps)
-    assert shares == pytest.approx(np.exp(log_policy(q_values(gentle, walk.trial.room, start)))[0], abs=0.01)
+    shares = np.bincount((steps @ STEPS.T).argmax(axis=1), minlength=len(STEPS)) / len(steps)
+    assert shares == pytest.approx(
+        np.exp(log_policy(Modular(gentle).preferences(walk.trial.room, start)))[0], abs=0.01
+    )
 
 
 def test_a_seed_fixes_each_run_however_many_there_are(samples):
@@ -68,7 +78,7 @@ def test_runs_match_the_independent_implementation_given_its_parameters(study, r
         theirs = Parameters.of(
             **{name: (row[f"r_{name}"], row[f"gamma_{name}"]) for name in ("target", "obstacle", "path")}
         )
-        (run,) = Agents.beside(walk, theirs, persist=True).finish()
+        (run,) = Agents.beside(walk, Modular(theirs), persist=True).finish()
         gaps.append(abs(route_gap(run.route, walk.states.position[walk.start :]) - row.route_gap_m))
         agreements.append((run.outcome is Outcome.ARRIVED) == row.arrived)
     assert np.quantile(gaps, 0.9) < 0.002 and np.mean(agreements) > 0.98

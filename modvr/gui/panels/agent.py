@@ -1,22 +1,33 @@
-"""The agent's rewards and discounts, where they came from, and how it chooses."""
+"""The agent's model, its rewards and discounts, where they came from, and how it chooses."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QColor, QPainter, QPaintEvent
-from PyQt6.QtWidgets import QComboBox, QGridLayout, QLabel, QSpinBox, QVBoxLayout, QWidget
+from PyQt6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PyQt6.QtWidgets import (
+    QComboBox,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from modvr.core import palette
+from modvr.core.parameters import Fit
+from modvr.gui.method_dialog import MethodDialog
 from modvr.gui.style import plain_label
+from modvr.irl.method import MODELS
 from modvr.replay.pace import Alignment
-from modvr.replay.replay import Policy
+from modvr.replay.replay import Manner
 from modvr.replay.session import Session
 from modvr.sim.modules import MODULES
-from modvr.sim.values import UNIT_M
 
-COLUMNS = {
-    "reward r": "Signed, and not normalised.",
-    "γ per 0.1 m": "The discount: what is left of an object's value after each 0.1 m.",
-    "halves in": "The distance over which an object's value halves.",
-}
+TIPS = (
+    "Signed, and not normalised. Under it is its 95% interval.",
+    "The discount: what is left of an object's value after that distance. Under it is its 95% interval.",
+    "The distance over which an object's value halves.",
+)
 PACES = {Alignment.SPEED: "At the person's speed", Alignment.PROGRESS: "Level along the path"}
 
 
@@ -44,33 +55,52 @@ class AgentPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.source = plain_label(muted=True, wrap=True)
+        self.model, self.settings = QComboBox(), QPushButton("Settings…")
+        for name, title in MODELS.items():
+            self.model.addItem(title, name)
+        self.model.activated.connect(self._choose_model)
+        self.settings.clicked.connect(self._open_settings)
+        self.source, self.caveats = plain_label(muted=True, wrap=True), plain_label(wrap=True)
         self.source.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.source.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.source.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.caveats.setProperty("tone", "notice")
         self._shares = {name: _ShareLabel(name) for name in MODULES}
-        self.cells = {name: [plain_label() for _ in COLUMNS] for name in MODULES}
+        self.headings = [plain_label(title, muted=True) for title in ("reward r", "γ per 0.1 m", "halves in")]
+        # In the order of `Fit.describe`: r, its interval, γ, its interval, and the halving distance.
+        self.cells = {name: [plain_label(muted=bool(i % 2)) for i in range(5)] for name in MODULES}
         self.choice, self.seed, self.pace = QComboBox(), QSpinBox(), QComboBox()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 2, 10, 8)
+        for control in (self.model, self.settings, self.choice, self.pace):
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+        row, column = QHBoxLayout(), QVBoxLayout(self)
+        row.addWidget(self.model, 1)
+        row.addWidget(self.settings)
+        column.setContentsMargins(10, 2, 10, 4)
+        column.addLayout(row)
         column.addWidget(self.source)
         column.addLayout(self._table())
+        column.addWidget(self.caveats)
         column.addLayout(self._controls())
         session.replay_changed.connect(self._follow)
         self._follow()
 
     def _table(self) -> QGridLayout:
-        table = QGridLayout()
+        table, right = QGridLayout(), Qt.AlignmentFlag.AlignRight
         table.setColumnStretch(0, 1)
-        table.setHorizontalSpacing(12)
-        table.setVerticalSpacing(4)
-        right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop
-        for column, (title, tip) in enumerate(COLUMNS.items(), start=1):
-            table.addWidget(heading := plain_label(title, muted=True), 0, column, right)
+        table.setHorizontalSpacing(8)
+        table.setVerticalSpacing(0)
+        for column, (heading, tip) in enumerate(zip(self.headings, TIPS, strict=True), start=1):
+            table.addWidget(heading, 0, column, right)
             heading.setToolTip(tip)
-        for row, (name, cells) in enumerate(self.cells.items(), start=1):
-            table.addWidget(self._shares[name], row, 0)
-            for column, cell in enumerate(cells, start=1):
-                table.addWidget(cell, row, column, right)
+        small = self.font()
+        small.setPointSizeF(0.85 * small.pointSizeF())
+        table.setColumnMinimumWidth(1, QFontMetrics(small).horizontalAdvance("−1000.0 to −00.0"))
+        for row, (name, cells) in enumerate(self.cells.items()):
+            table.setRowMinimumHeight(1 + 3 * row, 3)
+            table.addWidget(self._shares[name], 2 + 3 * row, 0, 2, 1, Qt.AlignmentFlag.AlignTop)
+            for i, cell in enumerate(cells):
+                table.addWidget(cell, 2 + 3 * row + i % 2, 1 + i // 2, right)
+                cell.setFont(small if i % 2 else self.font())
         return table
 
     def _controls(self) -> QGridLayout:
@@ -82,7 +112,6 @@ class AgentPanel(QWidget):
         self.pace.addItems(PACES.values())
         self.pace.setToolTip("The pace changes when the agent steps, never where.")
         for box in (self.choice, self.pace):
-            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             box.currentIndexChanged.connect(self._choose)
         self.seed.valueChanged.connect(self._choose)
         controls = QGridLayout()
@@ -97,21 +126,41 @@ class AgentPanel(QWidget):
 
     def _choose(self) -> None:
         seed = self.seed.value() if self.choice.currentIndex() else None
-        self._session.set_policy(Policy(seed, list(PACES)[self.pace.currentIndex()]))
+        self._session.set_manner(Manner(seed, list(PACES)[self.pace.currentIndex()]))
+
+    def _choose_model(self) -> None:
+        self._session.set_method(self._session.method.with_model(self.model.currentData()))
+
+    def _open_settings(self) -> None:
+        dialog = MethodDialog(self, self._session.method)
+        dialog.chosen.connect(self._session.set_method)
+        dialog.open()
 
     def _follow(self) -> None:
         replay = self._session.replay
-        self.seed.setEnabled(replay.policy.seed is not None)
-        training = replay.training
-        self.source.setText(training.detail if training else replay.no_agent.capitalize())
-        shares = training.parameters.normalised_rewards() if training else {}
+        self.model.setCurrentIndex(self.model.findData(self._session.method.model))
+        self.seed.setEnabled(replay.manner.seed is not None)
+        fit = replay.training.fit if replay.training else Fit()
+        detail = (
+            replay.training.detail if replay.training else replay.no_agent[:1].upper() + replay.no_agent[1:]
+        )
+        self.source.setText(
+            detail
+            + " Converged." * bool(fit.converged)
+            + f" λ = {fit.sparsity or 0:g}." * (fit.sparsity is not None)
+        )
+        self.headings[1].setText(f"γ per {fit.discount_unit}")
+        shares, caveats = (
+            fit.parameters.normalised_rewards(),
+            ["The fit did not converge."] * (fit.converged is False),
+        )
         for name, cells in self.cells.items():
-            texts = ["–"] * len(cells)
-            if training and name in shares:
-                module = training.parameters[name]
-                texts[0] = f"{module.reward:+.2f}".replace("-", "−")
-                if module.reward:  # with no reward, γ has no effect and so no estimate
-                    texts[1:] = f"{module.discount:.3f}", f"{module.halving_distance * UNIT_M:.2f} m"
+            *texts, caveat = (
+                fit.describe(fit.parameters[name]) if name in shares else ("–", "", "–", "", "–", "")
+            )
+            caveats += [f"{name.title()} {caveat}"] * bool(caveat)
             self._shares[name].set_share(shares.get(name, 0.0))
             for cell, text in zip(cells, texts, strict=True):
-                cell.setText(text)
+                cell.setText(text.replace("-", "−"))
+        self.caveats.setText("\n".join(caveats))
+        self.caveats.setVisible(bool(caveats))

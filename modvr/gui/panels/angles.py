@@ -5,10 +5,11 @@ import pyqtgraph as pg
 from PyQt6.QtCore import QSize
 from PyQt6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from modvr.analysis.angles import keep_heading_differences, model_differences
+from modvr.analysis.angles import angular_differences
 from modvr.core import palette
 from modvr.gui.style import plain_label
 from modvr.replay.session import Session
+from modvr.sim.policies import KeepHeading
 from modvr.sim.walk import INTERVAL_S
 
 
@@ -19,7 +20,7 @@ class AnglesPanel(QWidget):
         self._plot = plot = pg.PlotWidget(background=palette.PANEL, enableMenu=False)
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
-        plot.setMinimumHeight(90)
+        plot.setMinimumHeight(100)
         for side in ("left", "bottom"):
             plot.getAxis(side).setPen(palette.RAISED)
             plot.getAxis(side).setTextPen(palette.MUTED)
@@ -59,15 +60,17 @@ class AnglesPanel(QWidget):
             curve.setData([], [])
             self.means[name].setText(f"{name} –")
         highest = 90.0
-        if (walk := replay.walk) and replay.training and len(walk.deciding):
-            found = keep_heading_differences(walk), model_differences(walk, replay.training.parameters)
+        if (walk := replay.walk) and replay.policy and len(walk.deciding):
+            found = (angular_differences(walk, policy) for policy in (KeepHeading(), replay.policy))
             for (name, curve), angles in zip(self.curves.items(), found, strict=True):
                 every = np.full(len(walk.t), np.nan)
                 every[walk.deciding] = angles
                 curve.setData(walk.t, every)
                 self.means[name].setText(f"{name} {angles.mean():.1f}°")
                 highest = max(highest, angles.max())
-        self._plot.setRange(xRange=(0, replay.duration_s), yRange=(-8, highest + 12), padding=0.02)
+        self._plot.setRange(
+            xRange=(0, replay.duration_s), yRange=(-0.08 * highest, 1.12 * highest), padding=0.02
+        )
 
     def _follow(self) -> None:
         """The cursor moves a sample at a time, since each move repaints the whole plot."""

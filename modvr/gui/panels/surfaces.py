@@ -25,7 +25,7 @@ class SurfaceMap(QWidget):
         self.image: QImage | None = None
         self.turned = False
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(90, 70)
+        self.setMinimumSize(130, 120)
 
     def sizeHint(self) -> QSize:
         return QSize(140, 140)
@@ -47,7 +47,8 @@ class SurfaceMap(QWidget):
         (width, depth), title = self._room.size, self.fontMetrics().height() + 2
         across, down = (depth, width) if self.turned else (width, depth)
         zoom = min(self.width() / across, (self.height() - title) / down)
-        heading = QRectF((self.width() - across * zoom) / 2, 0, across * zoom, title)
+        span = min(self.width(), max(across * zoom, self.fontMetrics().horizontalAdvance("Obstacle  ±00.0")))
+        heading = QRectF((self.width() - span) / 2, 0, span, title)
         with QPainter(self) as painter:
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
@@ -57,8 +58,12 @@ class SurfaceMap(QWidget):
             if self._walker:
                 painter.drawText(heading, Qt.AlignmentFlag.AlignRight, f"±{self._scale:.1f}")
             to_screen = QTransform.fromTranslate(self.width() / 2, title + down * zoom / 2)
-            painter.setTransform(to_screen.scale(zoom, -zoom).rotate(90 * self.turned))
-            floor = QRectF(-width / 2, -depth / 2, width, depth)
+            painter.setTransform(
+                to_screen.scale(zoom, -zoom)
+                .rotate(90 * self.turned)
+                .translate(-self._room.centre[0], -self._room.centre[1])
+            )
+            floor = QRectF(QPointF(*self._room.bounds[0]), QPointF(*self._room.bounds[1]))
             if self.image is None or self._walker is None:
                 painter.fillRect(floor, QColor(palette.RAISED))
                 return
@@ -76,7 +81,7 @@ class SurfacesPanel(QWidget):
         self._session = session
         self._shown: dict[str, Floats] | None = None
         self.maps = {name: SurfaceMap(name) for name in (*MODULES, SUM)}
-        self.whose = QComboBox()
+        self.whose, self.note = QComboBox(), plain_label(muted=True)
         self.whose.addItems(["Agent", "Person"])
         self.whose.setToolTip("Whose remaining objects and waypoints the surfaces are for.")
         self.whose.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -87,7 +92,7 @@ class SurfacesPanel(QWidget):
         grid, row, column = QGridLayout(), QHBoxLayout(), QVBoxLayout(self)
         for i, surface in enumerate(self.maps.values()):
             grid.addWidget(surface, i // 2, i % 2)
-        row.addWidget(plain_label("Blue attracts, red repels", muted=True), 1)
+        row.addWidget(self.note, 1)
         row.addWidget(self.whose)
         column.setContentsMargins(10, 0, 10, 8)
         column.addLayout(row)
@@ -110,5 +115,10 @@ class SurfacesPanel(QWidget):
                 self.maps[name].set_surface(
                     self._session.trial.room, values.shares(name, surface), values.scales[name]
                 )
+        self.note.setText(
+            "Blue attracts, red repels"
+            if values or not self._session.replay.training
+            else "This model has none"
+        )
         for one in self.maps.values():
             one.set_walker(walker)

@@ -1,0 +1,147 @@
+"""The paper's tables, as tidy frames. Each is empty where the data cannot support it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from modvr.analysis import published
+from modvr.analysis.study import COMPARED
+from modvr.core.trial import label_order
+from modvr.sim.modules import MODULES
+
+PERSON, PATH = "person", "gray-path"
+
+
+def in_order(labels: "pd.Series[str]") -> list[str]:
+    return sorted(set(labels), key=label_order)
+
+
+def summarised(table: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
+    """Mean, standard error and number, with groups in the order in which they first come."""
+    values = table.astype({value: float}).groupby(list(by), sort=False)[value]
+    return values.agg(mean="mean", standard_error="sem", n="count").reset_index()
+
+
+def subject_means(fits: pd.DataFrame) -> pd.DataFrame:
+    """Over the leave-one-out fits, as in the paper; or a lone trial's own fit."""
+    folds = fits[fits.fitted_to == "other trials"]
+    lone = fits[fits.groupby(["subject", "task"]).fitted_to.transform("nunique") == 1]
+    columns = ["reward", "normalised_reward", "discount"]
+    return (
+        pd.concat([folds, lone])
+        .sort_index()
+        .groupby(["subject", "task", "module"], sort=False)[columns]
+        .mean()
+        .reset_index()
+    )
+
+
+def task_means(subjects: pd.DataFrame) -> pd.DataFrame:
+    """Fig. 5, between subjects."""
+    long = subjects.melt(["task", "module"], ["normalised_reward", "discount"], "parameter")
+    return summarised(long, ["parameter", "task", "module"], "value")
+
+
+def synthesis(subjects: pd.DataFrame, beside_paper: bool) -> pd.DataFrame:
+    """Table 1. Eq. 11 to 13 combine the rewards as fitted, and only then are they normalised."""
+    wide = subjects.pivot(index="subject", columns=["task", "module"])
+    tasks = subjects[subjects.task.isin(["2", "3", "4"])].groupby("subject").task.nunique()
+    wide = wide.loc[tasks.index[tasks == 3]]
+    if wide.empty:
+        return pd.DataFrame()
+
+    def combined(parameter: str) -> pd.DataFrame:
+        avoid, collect = (wide[parameter][task].abs() for task in "23")
+        return pd.DataFrame(
+            {"target": collect.target, "obstacle": avoid.obstacle, "path": (avoid.path + collect.path) / 2}
+        )
+
+    rewards = combined("reward")
+    estimates = {
+        ("synthesised", "reward"): rewards.div(rewards.sum(axis=1), axis=0),
+        ("task 4", "reward"): wide["normalised_reward"]["4"],
+        ("synthesised", "discount"): combined("discount"),
+        ("task 4", "discount"): wide["discount"]["4"],
+    }
+    keys = ["source", "parameter", "module"]
+    long = pd.concat(
+        {key: pd.DataFrame(one)[list(rewards)].melt(var_name="module") for key, one in estimates.items()},
+        names=keys[:2],
+    )
+    theirs = {
+        (*key, module): pair
+        for key, row in published.TABLE_1.items()
+        for module, pair in zip(rewards, row, strict=True)
+    }
+    return _beside(summarised(long.reset_index(), keys, "value"), keys, theirs if beside_paper else {})
+
+
+def angular_differences(held_out: pd.DataFrame, beside_paper: bool) -> pd.DataFrame:
+    """Table 2, over trials."""
+    theirs = {
+        (model, str(task)): pair
+        for model, row in published.TABLE_2.items()
+        for task, pair in enumerate(row, start=1)
+    }
+    table = _beside(
+        by_model(held_out, "angular_difference_deg"), ["model", "task"], theirs if beside_paper else {}
+    )
+    return table.sort_values(
+        "model", key=lambda models: models.map(COMPARED.index), kind="stable", ignore_index=True
+    )
+
+
+def by_model(held_out: pd.DataFrame, measure: str, baseline: tuple[str, str] | None = None) -> pd.DataFrame:
+    """A measure by model and task. `baseline` is the name and column of something that is not a model."""
+    table = held_out[["model", "task", measure]]
+    if baseline:
+        once = held_out[held_out.model == "paper"]
+        table = pd.concat([once[["task"]].assign(model=baseline[0], **{measure: once[baseline[1]]}), table])
+    return summarised(table, ["model", "task"], measure)
+
+
+def anova(fits: pd.DataFrame, beside_paper: bool) -> pd.DataFrame:
+    """Appendix 2: do subjects' normalised rewards differ within a task?
+
+    The paper's test takes a subject's leave-one-out fits as its replicates. They share most of their data,
+    which inflates F, so the same test on fits to single trials stands beside it.
+    """
+    rows = []
+    for (task, module), part in fits.groupby(["task", "module"], sort=False):
+        folds, singles = (part[part.fitted_to == kind] for kind in ("other trials", "one trial"))
+        if folds.subject.nunique() > 1:
+            independent = {
+                f"single_trial_{name}": value for name, value in _one_way(singles).items() if name in "Fp"
+            }
+            theirs = (
+                {"paper_F": published.ANOVA_F[str(task)][list(MODULES).index(str(module))]}
+                if beside_paper
+                else {}
+            )
+            rows.append({"task": task, "module": module} | _one_way(folds) | independent | theirs)
+    return pd.DataFrame(rows)
+
+
+def _one_way(fits: pd.DataFrame) -> dict[str, float]:
+    values, subjects = fits.normalised_reward, fits.subject.nunique()
+    means, between, within = (
+        values.groupby(fits.subject).transform("mean"),
+        subjects - 1,
+        len(fits) - subjects,
+    )
+    unexplained = ((values - means) ** 2).sum() / within
+    f = ((means - values.mean()) ** 2).sum() / between / unexplained if unexplained > 1e-20 else np.nan
+    return {"df_between": between, "df_within": within, "F": f, "p": float(fdtrc(between, within, f))}
+
+
+def _beside(table: pd.DataFrame, keys: list[str], theirs: Mapping[Any, tuple[float, float]]) -> pd.DataFrame:
+    if not theirs:
+        return table
+    paper = pd.DataFrame(
+        [(*key, *pair) for key, pair in theirs.items()], columns=[*keys, "paper_mean", "paper_standard_error"]
+    )
+    unrun = paper[~paper[keys[0]].isin(table[keys[0]])]
+    return pd.concat([table.merge(paper, how="left"), unrun], ignore_index=True)

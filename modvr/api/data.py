@@ -1,0 +1,55 @@
+"""Getting trials and fits in and out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from modvr.analysis.summary import summarise
+from modvr.api.options import PathLike, Trials, as_path, listed
+from modvr.core.parameters import Fit
+from modvr.core.progress import Progress, silent
+from modvr.core.trial import Study, Trial
+from modvr.io.load import load_study, sample_folder
+from modvr.io.output import check_output
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def load(*paths: PathLike, logs: bool = True, progress: Progress = silent) -> Study:
+    """The trials and decision logs in files and folders; with no path, the simulated sample study."""
+    return load_study([as_path(path) for path in paths] or [sample_folder()], progress, logs=logs)
+
+
+def info(trials: Trials) -> "pd.DataFrame":
+    """A row of facts a trial, over the whole recording."""
+    import pandas as pd
+
+    return pd.DataFrame([summarise(trial) for trial in listed(trials)])
+
+
+def save_fits(fits: Sequence[Fit], path: PathLike, *, overwrite: bool = False) -> None:
+    from modvr.io.parameter_format import ParametersDocument
+
+    check_output(as_path(path), overwrite=overwrite)
+    ParametersDocument.of(fits).write(as_path(path))
+
+
+def load_fits(path: PathLike) -> list[Fit]:
+    from modvr.io.parameter_format import read_fits
+
+    return read_fits(as_path(path))
+
+
+def save_trial(trial: Trial, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a trial in modvr's own format: `NAME.trial.json` at `path`, and `NAME.track.csv` beside it."""
+    from modvr.io.trial_format import write_trial
+
+    write_trial(trial, as_path(path), overwrite=overwrite)
+
+
+def download(folder: PathLike | None = None, *, url: str | None = None, progress: Progress = silent) -> Path:
+    """Fetch the 448 published trials, or those still missing, and return their folder."""
+    from modvr.io.download import download_study
+
+    return download_study(None if folder is None else as_path(folder), url, progress)

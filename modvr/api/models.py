@@ -1,0 +1,174 @@
+"""Fitting, testing and running the models."""
+
+from collections.abc import Sequence
+from functools import partial
+from operator import call
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+
+from modvr.analysis.evaluation import evaluate_group, expected_fit_s
+from modvr.api.options import (
+    Options,
+    ParameterSource,
+    PathLike,
+    ProtocolOptions,
+    Trials,
+    as_path,
+    listed,
+    method_of,
+    supplied,
+)
+from modvr.core.errors import ModvrError
+from modvr.core.geometry import arc_length
+from modvr.core.parallel import each
+from modvr.core.parameters import Fit
+from modvr.core.progress import Progress, silent
+from modvr.core.trial import Study, Trial
+from modvr.io.output import check_output_folder
+from modvr.irl.fit import fit_log, fit_trials, why_unusable
+from modvr.irl.method import Method, policy_of
+from modvr.irl.training import groups
+from modvr.replay.pace import Alignment, Pace
+from modvr.sim.agent import Agents
+from modvr.sim.walk import Walk
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LOG_FIT_S = 0.3
+
+
+def fit(
+    trials: Trials,
+    *,
+    intervals: bool = True,
+    seed: int = 0,
+    progress: Progress = silent,
+    **options: Unpack[Options],
+) -> list[Fit]:
+    """One fit for each subject and task, and for each of a study's decision logs."""
+    method, logs, trials = (
+        method_of(options, seed),
+        trials.logs if isinstance(trials, Study) else (),
+        listed(trials),
+    )
+    parts = _usable_groups(trials, method) if trials or not logs else []
+    jobs = [partial(fit_trials, part, method, intervals=intervals) for part in parts]
+    jobs += [partial(fit_log, log, method, intervals=intervals) for log in logs]
+    return each(
+        call, jobs, progress, expected_s=2 * expected_fit_s(method) * len(parts) + LOG_FIT_S * len(logs)
+    )
+
+
+def evaluate(
+    trials: Trials, *, seed: int = 0, progress: Progress = silent, **options: Unpack[Options]
+) -> "pd.DataFrame":
+    """A row a trial, held out from a fit to that person's other trials of the task, beside baselines."""
+    method = method_of(options, seed)
+    parts = [group for group in _usable_groups(listed(trials), method) if _can_hold_out(group, method)]
+    if not parts:
+        raise ModvrError("no trial can be held out: that takes two or more trials of one subject and task")
+    expected_s = expected_fit_s(method) * sum(map(len, parts))
+    results = each(partial(evaluate_group, methods=[method]), parts, progress, expected_s=expected_s)
+    import pandas as pd
+
+    return pd.DataFrame([row for scores in results for row, _ in scores])
+
+
+def left_out(trials: Trials, *, held_out: bool = False, **options: Unpack[Options]) -> dict[Trial, str]:
+    """The trials that `fit` passes over, or with `held_out` that `evaluate` does, each with the reason."""
+    method, trials = method_of(options), listed(trials)
+    reasons = {trial: reason for trial in trials if (reason := why_unusable(trial, method))}
+    if held_out:
+        alone = (
+            group[0]
+            for group in groups(t for t in trials if t not in reasons)
+            if not _can_hold_out(group, method)
+        )
+        reasons |= dict.fromkeys(alone, "there is no other trial of its subject and task to fit to")
+    return reasons
+
+
+def simulate(
+    trial: Trial,
+    parameters: ParameterSource,
+    *,
+    runs: int | None = None,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> "pd.DataFrame":
+    """Routes of agents that set out as the person did: one greedy run, or `runs` softmax ones."""
+    import pandas as pd
+
+    policy = policy_of(supplied(trial, parameters, options).fit)
+    walk = Walk.of(trial, policy.protocol)
+    agents = (
+        Agents.beside(walk, policy) if runs is None else Agents.beside(walk, policy, runs=runs, seed=seed)
+    )
+    finished, pace = agents.finish(), Pace(walk, Alignment.SPEED)
+    points = [len(run.route) for run in finished]
+    x, y = np.concatenate([run.route for run in finished]).T
+    return pd.DataFrame(
+        {
+            "run": np.repeat(np.arange(len(finished)), points),
+            "t": pace.departure + np.concatenate([arc_length(run.route) for run in finished]) / pace.speed,
+            "x": x,
+            "y": y,
+            "outcome": np.repeat([run.outcome.value for run in finished], points),
+            "simulated": True,
+        }
+    )
+
+
+def study(
+    trials: Trials,
+    folder: PathLike,
+    *,
+    bayesian: bool = False,
+    seed: int = 0,
+    overwrite: bool = False,
+    progress: Progress = silent,
+    **options: Unpack[ProtocolOptions],
+) -> Path:
+    """Write the paper's tables and figures for these trials, and return the report's path."""
+    method, folder = method_of(options, seed), as_path(folder)
+    check_output_folder(folder, overwrite=overwrite)
+    from modvr.analysis.study import analyse
+    from modvr.export.study_report import write_study
+
+    return write_study(
+        analyse(_usable_groups(listed(trials), method), method, progress, bayesian=bayesian), folder, progress
+    )
+
+
+def worlds(
+    folder: PathLike,
+    *,
+    animate: bool = False,
+    seed: int = 0,
+    overwrite: bool = False,
+    progress: Progress = silent,
+) -> Path:
+    """Run the gridworld and driving experiments, and return the report's path."""
+    seed, folder = Method(seed=seed).seed, as_path(folder)
+    check_output_folder(folder, overwrite=overwrite)
+    from modvr.analysis.world_experiments import run_experiments
+    from modvr.export.worlds_report import write_worlds
+
+    return write_worlds(run_experiments(seed, progress), folder, progress, seed=seed, animate=animate)
+
+
+def _can_hold_out(group: Sequence[Trial], method: Method) -> bool:
+    return len(group) > 1 or method.model == "keep-heading"
+
+
+def _usable_groups(trials: Sequence[Trial], method: Method) -> list[list[Trial]]:
+    reasons = {trial: why_unusable(trial, method) for trial in trials}
+    if all(reasons.values()):
+        cause = next(
+            (f"in {trial.name}, {reason}" for trial, reason in reasons.items()), "no trial was given"
+        )
+        raise ModvrError(f"there is nothing to fit: {cause}")
+    return groups(trial for trial in trials if not reasons[trial])

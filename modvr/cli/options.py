@@ -1,0 +1,68 @@
+"""Options that several commands take."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from modvr.core.protocol import Protocol
+from modvr.irl.method import MODELS, Method
+
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Trial files, or folders to search.")]
+Subject = Annotated[str | None, typer.Option(help="Only this subject.")]
+Task = Annotated[str | None, typer.Option(help="Only this task.")]
+TrialLabel = Annotated[str | None, typer.Option("--trial", help="Only this trial.")]
+Seed = Annotated[int, typer.Option(help="Seed of whatever is random.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
+Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
+
+PROTOCOL = {
+    "step_m": (float, "--step", f"Step length in metres; by default {Protocol.step_m}."),
+    "actions": (int, "--actions", f"Number of directions; by default {Protocol.actions}."),
+    "eta": (float, "--eta", f"Softmax confidence; by default {Protocol.eta:g}."),
+    "look_ahead": (int, "--look-ahead", f"Waypoints in view; by default {Protocol.look_ahead}."),
+    "exclusion_m": (
+        float,
+        "--exclusion",
+        f"Metres left out round the path's ends; by default {Protocol.exclusion_m}.",
+    ),
+}
+METHOD = {
+    "model": (str, "--model", f"One of: {', '.join(MODELS)}; by default {Method.model}."),
+    "sparsity": (float, "--lambda", "The sparse model's penalty; by default chosen by cross-validation."),
+    "grid": (float, "--grid", "Search the discounts on a grid of this spacing, as the paper did."),
+    "max_discount": (float, "--max-discount", f"Upper bound on discounts; by default {Method.max_discount}."),
+} | PROTOCOL
+
+Command = Callable[..., None]
+
+
+def taking(settings: dict[str, tuple[Any, str, str]]) -> Callable[[Command], Command]:
+    """Give a command these options too. Its `**options` receives those that the user gave."""
+
+    def extend(command: Command) -> Command:
+        @wraps(command)
+        def extended(**values: Any) -> None:
+            command(
+                **{name: value for name, value in values.items() if value is not None or name not in settings}
+            )
+
+        own = [one for one in signature(command).parameters.values() if one.kind is not Parameter.VAR_KEYWORD]
+        added = [
+            Parameter(
+                name,
+                Parameter.KEYWORD_ONLY,
+                default=None,
+                annotation=Annotated[kind | None, typer.Option(flag, help=text)],
+            )
+            for name, (kind, flag, text) in settings.items()
+        ]
+        extended.__signature__ = signature(command).replace(parameters=own + added)  # type: ignore[attr-defined]
+        return extended
+
+    return extend

@@ -1,0 +1,330 @@
+"""The report of `modvr study`: the paper's figures and tables, in its order."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from modvr.analysis import study_tables as tables
+from modvr.analysis.study import StudyResults
+from modvr.core.progress import Progress
+from modvr.export.report import Section, estimate, grid, write_report
+from modvr.plots import rooms, summaries
+from modvr.plots.style import MODEL_SERIES
+from modvr.sim.agent import CLOUD_RUNS
+
+NO_HOLDING_OUT = "holding a trial out takes two or more trials of one subject and task"
+F_TOLERANCE = 0.1
+
+
+def write_study(results: StudyResults, folder: Path, progress: Progress) -> Path:
+    subjects = tables.subject_means(results.fits)
+    sections = [
+        _surfaces(results),
+        _clouds(results),
+        _parameters(subjects),
+        _synthesis(results, subjects),
+        _counts(results),
+        _angles(results),
+        _routes(results),
+        _anova(results),
+        _subjects(subjects),
+        _fits(results),
+        _trials(results),
+    ]
+    title = "Modular inverse reinforcement learning of " + (
+        "the published study" if results.published else "a study"
+    )
+    return write_report(
+        folder, title, list(_introduction(results, subjects)), sections, progress, simulated=results.simulated
+    )
+
+
+def _introduction(results: StudyResults, subjects: pd.DataFrame) -> Iterator[str]:
+    settings = ", ".join(f"{name} {value:g}" for name, value in results.method.protocol.departures().items())
+    yield (
+        f"Trials: {len(results.trials)}. Subjects: {subjects.subject.nunique()}. Tasks: "
+        f"{subjects.task.nunique()}. Protocol: the paper's{f', but for {settings}' * bool(settings)}. "
+        f"Seed: {results.method.seed}. Every measure of a model is held out: the fit saw only that "
+        "person's other trials of the task. Figures after ± and error bars are standard errors. γ is "
+        "per 0.1 m."
+    )
+    if results.published:
+        yield (
+            "These are the paper's own trials, so its figures stand beside ours wherever it prints "
+            "them; it prints none for Fig. 5 and 6. Two things differ throughout. A task has 112 "
+            "trials, where the paper says 100. And steps are 0.5 m, which is what its results were "
+            "made with, where its text says 0.572 m."
+        )
+
+
+def _title(model: str) -> str:
+    return MODEL_SERIES[model][0]
+
+
+def _cells(table: pd.DataFrame, digits: int) -> list[str]:
+    def cell(row: dict[str, float]) -> str:
+        ours = "not run" if pd.isna(row["n"]) else estimate(row["mean"], row["standard_error"], digits)
+        theirs = row.get("paper_mean")
+        return (
+            ours
+            if theirs is None or pd.isna(theirs)
+            else f"{ours}\npaper {estimate(theirs, row['paper_standard_error'], digits)}"
+        )
+
+    return [cell({str(key): value for key, value in row.items()}) for row in table.to_dict("records")]
+
+
+def _by_task(table: pd.DataFrame, corner: str, digits: int) -> pd.DataFrame:
+    names = table.model.map(_title) if "model" in table else table.module.str.title()
+    shown = grid(names, "Task " + table.task, _cells(table, digits), corner)
+    return shown[[f"Task {task}" for task in tables.in_order(table.task)]]
+
+
+def _beyond_errors(table: pd.DataFrame, name: Callable[[pd.Series], str], digits: int) -> list[str]:
+    if "paper_mean" not in table:
+        return []
+    apart = table[(table["mean"] - table.paper_mean).abs() > table.paper_standard_error]
+    return [
+        f"{name(row)}: {row['mean']:.{digits}f} here and {row.paper_mean:.{digits}f} in the paper, "
+        "more than its standard error apart."
+        for _, row in apart.iterrows()
+    ]
+
+
+def _surfaces(results: StudyResults) -> Section:
+    text = (
+        "How a reward and a discount shape a module's value surface, and how surfaces add. The "
+        "parameters are illustrative."
+    )
+    return Section(
+        "fig2_value_surfaces",
+        "Fig. 2: value surfaces",
+        text,
+        figure=partial(rooms.value_surfaces, results.trials[0].room),
+    )
+
+
+def _clouds(results: StudyResults) -> Section:
+    name, title = "fig4_clouds", "Fig. 4: trajectory clouds"
+    if not results.clouds:
+        return Section(name, title, missing=NO_HOLDING_OUT)
+    text = (
+        f"{CLOUD_RUNS} softmax runs of the held-out agent, under the person's route. A row has the "
+        "first subjects in the task's most walked room, and others where fewer share one. Normalised "
+        "rewards and discounts are for target / obstacle / path."
+    )
+    return Section(name, title, text, figure=partial(rooms.clouds, results.clouds))
+
+
+def _parameters(subjects: pd.DataFrame) -> Section:
+    table = tables.task_means(subjects)
+    rewards, discounts = (table[table.parameter == name] for name in ("normalised_reward", "discount"))
+    panels = {"Normalised reward": rewards, "Discount γ per 0.1 m": discounts}
+    text = (
+        "Means between subjects, of each subject's mean over the leave-one-out fits. Rewards are "
+        "absolute values divided by their sum. A γ whose reward is 0 has no estimate, and is left out."
+    )
+    shown = [_by_task(part, corner, 3) for corner, part in panels.items()]
+    return Section(
+        "fig5_parameters",
+        "Fig. 5: rewards and discounts",
+        text,
+        table,
+        partial(summaries.by_task, panels, "module"),
+        shown,
+    )
+
+
+def _synthesis(results: StudyResults, subjects: pd.DataFrame) -> Section:
+    name, title = "table1_synthesis", "Table 1: task 4 synthesised from tasks 2 and 3"
+    table = tables.synthesis(subjects, results.published)
+    if table.empty:
+        return Section(name, title, missing="no subject has trials of all of tasks 2, 3 and 4")
+    text = (
+        "For each subject, the target comes from task 3, the obstacle from task 2, and the path from "
+        "their mean (Eq. 11 to 13). The rewards are combined as fitted, and then normalised. "
+        f"Subjects: {table.n.max():.0f}."
+    )
+    rows = table.parameter.map({"reward": "Normalised r", "discount": "γ per 0.1 m"}) + ", " + table.source
+    apart = _beyond_errors(table, lambda row: f"The {row.module}'s {row.parameter}, {row.source}", 3)
+    return Section(
+        name,
+        title,
+        text,
+        table,
+        shown=[grid(rows, table.module.str.title(), _cells(table, 3))],
+        disagreements=apart,
+    )
+
+
+def _measures(
+    name: str,
+    title: str,
+    text: str,
+    results: StudyResults,
+    measures: dict[str, tuple[str, tuple[str, str] | None, int]],
+) -> Section:
+    """`measures` has, for each panel's title, its column, its baseline and the digits to show."""
+    if results.held_out.empty:
+        return Section(name, title, missing=NO_HOLDING_OUT)
+    panels = {
+        panel: tables.by_model(results.held_out, column, baseline)
+        for panel, (column, baseline, _) in measures.items()
+    }
+    table = pd.concat([panels[panel].assign(measure=column) for panel, (column, _, _) in measures.items()])
+    shown = [_by_task(panels[panel], panel, digits) for panel, (_, _, digits) in measures.items()]
+    return Section(name, title, text, table, partial(summaries.by_task, panels, "model"), shown)
+
+
+def _counts(results: StudyResults) -> Section:
+    measures: dict[str, tuple[str, tuple[str, str] | None, int]] = {
+        "Targets collected": ("targets_collected", (tables.PERSON, "person_targets_collected"), 2),
+        "Obstacles hit": ("obstacles_hit", (tables.PERSON, "person_obstacles_hit"), 2),
+    }
+    text = (
+        "A greedy run of each model in each trial, beside the person. Both are counted from the agent's "
+        "start."
+    )
+    section = _measures("fig6_objects", "Fig. 6: objects touched", text, results, measures)
+    if not results.published or section.table is None:
+        return section
+    means = section.table.pivot(index=["measure", "task"], columns="model", values="mean")
+    errors = means.drop(columns=tables.PERSON).sub(means[tables.PERSON], axis=0).abs().mean()
+    claim = (
+        "The paper has the full model's counts nearest to the people's. Here they are {:.2f} off on "
+        "average, and with {} {:.2f}."
+    )
+    nearer = errors[errors < errors["paper"]]
+    return replace(
+        section,
+        disagreements=[
+            claim.format(errors["paper"], _title(str(model)), off) for model, off in nearer.items()
+        ],
+    )
+
+
+def _routes(results: StudyResults) -> Section:
+    measures: dict[str, tuple[str, tuple[str, str] | None, int]] = {
+        "Route gap to the person, m": ("route_gap_m", (tables.PATH, "path_gap_m"), 3),
+        "Share of runs that arrive": ("arrived", None, 2),
+    }
+    text = (
+        "Not in the paper. The route gap is the mean distance between two routes, and the gray path "
+        "itself is its baseline."
+    )
+    return _measures("routes", "Routes: gap and arrival", text, results, measures)
+
+
+def _angles(results: StudyResults) -> Section:
+    name, title = "table2_angular_difference", "Table 2: angular difference"
+    if results.held_out.empty:
+        return Section(name, title, missing=NO_HOLDING_OUT)
+    table = tables.angular_differences(results.held_out, results.published)
+    text = (
+        "Degrees between each model's greedy step and the person's; lower is better. Keep heading, "
+        "which is not in the paper, repeats the person's last step and has no parameters."
+    )
+    if "bayesian" not in set(results.held_out.model):
+        text += " Bayesian IRL is run only with --bayesian."
+    if "binary-reward" not in set(results.held_out.model):
+        text += " The binary-reward model needs tasks numbered 1 to 4, so it is missing."
+    apart = _beyond_errors(table, lambda row: f"{_title(row.model)}, task {row.task}", 2)
+    if apart and "bayesian" in set(results.held_out.model):
+        apart.append(
+            "Appendix 3 leaves Bayesian IRL's features open. Here it sees the same objects and "
+            "waypoints as the modular model."
+        )
+    if results.published:
+        best = table.loc[table.groupby("task")["mean"].idxmin()]
+        apart += [
+            f"The paper has the full model doing best. In task {', '.join(rows.task)}, "
+            f"{_title(str(model))} does."
+            for model, rows in best[best.model != "paper"].groupby("model")
+        ]
+    figure = partial(summaries.by_task, {"Angular difference, degrees": table.dropna(subset="n")}, "model")
+    return Section(name, title, text, table, figure, [_by_task(table, "Model", 2)], apart)
+
+
+def _anova(results: StudyResults) -> Section:
+    name, title = "appendix2_anova", "Appendix 2, ANOVA: do subjects differ?"
+    table = tables.anova(results.fits, results.published)
+    if table.empty:
+        return Section(
+            name, title, missing="it takes two or more subjects, each with two or more trials of one task"
+        )
+    text = (
+        "One-way ANOVA of normalised rewards between subjects. As in the paper, the replicates are a "
+        "subject's leave-one-out fits. Those share most of their data, which inflates F, so the same "
+        "test on independent fits to single trials is under each. Single trials give noisy fits, so "
+        "that test can miss a real difference."
+    )
+    cells = [
+        f"F({row.df_between}, {row.df_within}) = {row.F:.2f}, p = {row.p:.1g}"
+        + (f"\npaper F = {row.paper_F:.2f}" if results.published else "")
+        + f"\nsingle trials F = {row.single_trial_F:.2f}, p = {row.single_trial_p:.2g}"
+        for _, row in table.iterrows()
+    ]
+    apart = []
+    if results.published:
+        apart = [
+            f"Task {row.task}, {row.module}: F is {row.F:.2f} here and {row.paper_F:.2f} in the paper."
+            for _, row in table[(table.F / table.paper_F - 1).abs() > F_TOLERANCE].iterrows()
+        ]
+        apart.append(
+            "The paper gives the degrees of freedom as (25, 4); 25 subjects and 112 fits have (24, 87)."
+        )
+        if unsure := int((table.single_trial_p >= 0.05).sum()):
+            apart.append(
+                f"The paper finds all 12 differences significant. On single trials, {unsure} have p "
+                "of 0.05 or more."
+            )
+    return Section(
+        name,
+        title,
+        text,
+        table,
+        shown=[grid("Task " + table.task, table.module.str.title(), cells)],
+        disagreements=apart,
+    )
+
+
+def _subjects(subjects: pd.DataFrame) -> Section:
+    text = "Each subject's mean over the leave-one-out fits."
+    figure = partial(summaries.subject_rewards, subjects)
+    return Section("appendix2_subjects", "Appendix 2, subjects: rewards one by one", text, subjects, figure)
+
+
+def _fits(results: StudyResults) -> Section:
+    fits = results.fits[results.fits.fitted_to == "all trials"].drop(columns=["fitted_to", "trial"])
+    counts = (
+        fits.assign(unsure=fits.not_identified.notna())
+        .groupby(["module", "task"], sort=False)
+        .unsure.agg(["sum", "size"])
+        .reset_index()
+    )
+    cells = [f"{row['sum']} of {row['size']}" for _, row in counts.iterrows()]
+    whole = fits.drop_duplicates(["subject", "task"])
+    text = (
+        "The full model fitted to all of each subject's trials of a task, with 95% intervals. A "
+        "module is not identified where its r cannot be told from 0, or its γ is at a bound. Fits "
+        f"that converged: {whole.converged.sum()} of {len(whole)}."
+    )
+    shown = grid(counts.module.str.title(), "Task " + counts.task, cells, "Not identified")
+    return Section("fits", "Fits: what the data can tell", text, fits, shown=[shown])
+
+
+def _trials(results: StudyResults) -> Section:
+    name, title = "trials", "Trials: every held-out result"
+    if results.held_out.empty:
+        return Section(name, title, missing=NO_HOLDING_OUT)
+    alone = len(results.trials) - int((results.held_out.model == "paper").sum())
+    text = "A row for each model and trial, as `modvr evaluate` writes it."
+    return Section(
+        name,
+        title,
+        text + f" Trials left out, having no other of their subject and task: {alone}." * bool(alone),
+        results.held_out,
+    )

@@ -1,0 +1,33 @@
+"""The side panels in one column, which scrolls where the window is too low for them."""
+
+from collections.abc import Mapping
+
+from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtWidgets import QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+
+from modvr.gui.style import title_label
+
+STRETCHES = (0, 2, 1)
+SCROLL_BAR_PX = 16
+
+
+class SidePanels(QScrollArea):
+    def __init__(self, panels: Mapping[str, QWidget]) -> None:
+        super().__init__()
+        column = QVBoxLayout(content := QWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for (title, panel), stretch in zip(panels.items(), STRETCHES, strict=True):
+            column.addWidget(title_label(title))
+            column.addWidget(panel, stretch)
+            if stretch:  # such a panel makes do with its least height before the column scrolls
+                panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+                panel.setMinimumHeight(panel.minimumSizeHint().height())
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumWidth(content.minimumSizeHint().width() + SCROLL_BAR_PX)
+
+    def sizeHint(self) -> QSize:
+        return QSize(max(self.minimumWidth(), self.fontMetrics().averageCharWidth() * 44), 600)

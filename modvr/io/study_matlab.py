@@ -1,0 +1,121 @@
+"""The study's `subjNN.parsed.mat` files: `subjNum`, and a struct a trial in `pRes`."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.io import loadmat
+
+from modvr.core import limits
+from modvr.core.arrays import Floats
+from modvr.core.errors import InputError
+from modvr.core.room import Room
+from modvr.core.track import Track
+from modvr.core.trial import Label, Trial, label
+from modvr.io.contacts import Listing, ObjectsChangedError, Points, assemble
+from modvr.io.text import read_bytes
+
+TASKS = {"none": 1, "obst": 2, "targ": 3, "both": 4}
+FIELDS = {
+    "trialNum": "trial numbers",
+    "taskName": "task names",
+    "agentX": "the walker's x",
+    "agentZ": "the walker's z",
+    "targ": "target positions",
+    "obst": "obstacle positions",
+    "path": "waypoints",
+}
+GONE = -100
+DECIMALS = 3
+"""The `.data` files made from these are rounded to millimetres, and the published results rest on them."""
+
+
+def read_matlab(path: Path) -> Iterator[Trial | InputError]:
+    """Each trial, or why it is skipped."""
+    content: Any = BytesIO(read_bytes(path))
+    try:
+        variables = loadmat(content, struct_as_record=False, variable_names=["subjNum", "pRes"])
+    except NotImplementedError:
+        raise InputError(path, "this is a version 7.3 MATLAB file; save it again with -v7") from None
+    except Exception as error:  # SciPy has no one error for a damaged file
+        raise InputError(path, f"this is not a whole MATLAB file ({error})") from None
+    if missing := [name for name in ("subjNum", "pRes") if name not in variables]:
+        raise InputError(
+            path, f"this is not one of the study's MATLAB files: it lacks {' and '.join(missing)}"
+        )
+    records = [_single(record) for record in np.ravel(variables["pRes"])]
+    if lacks := [
+        f"{what} ({name})" for name, what in FIELDS.items() if not any(hasattr(r, name) for r in records)
+    ]:
+        raise InputError(path, f"its trials lack {', '.join(lacks)}, as in the study's older exports")
+
+    walks = [(i, record) for i, record in enumerate(records) if _task(record)]
+    if not walks:
+        raise InputError(path, f"it holds no trial: no taskName is one of {', '.join(TASKS)}")
+    for i, record in walks:
+        name = f"pRes({i + 1})"
+        try:
+            name = f"trial {(number := _label(record.trialNum))}"
+            yield Trial(
+                _label(variables["subjNum"]), number, _task(record), *_walk(record, i % 2 == 0), path=path
+            )
+        except ObjectsChangedError:
+            yield InputError(path, f"{name} has moving objects, which the paper leaves out")
+        except (AttributeError, IndexError, TypeError, ValueError) as error:
+            yield InputError(path, f"{name} cannot be read: {error}")
+
+
+def _single(value: Any) -> Any:
+    while isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    return value
+
+
+def _label(value: Any) -> Label:
+    value = _single(value)
+    return label(value) if isinstance(value, str) else int(value)
+
+
+def _task(record: Any) -> int | None:
+    return TASKS.get(str(_single(getattr(record, "taskName", ""))).strip().casefold())
+
+
+def _walk(record: Any, backwards: bool) -> tuple[Room, Track, Floats]:
+    positions = _coordinates(np.ravel(record.agentX), np.ravel(record.agentZ))
+    # The last row of each is not a sample: the authors' converter drops it.
+    targets, obstacles, path = (
+        _coordinates(part.posX, part.posZ)[:-1]
+        for part in map(_single, (record.targ, record.obst, record.path))
+    )
+    samples = min([len(positions), len(path), *(len(rows) for rows in (targets, obstacles) if rows.size)])
+    if not samples:
+        raise ValueError("it has no samples")
+    if (positions[:samples] == GONE).any():
+        raise ValueError("the walker's position is missing at some samples")
+    listings = [
+        Listing(kind, _listed(rows, 0)) for kind, rows in (("target", targets), ("obstacle", obstacles))
+    ]
+    for sample in range(samples):
+        listings[0].update(_listed(targets, sample), sample)
+        listings[1].update(_listed(obstacles, sample), sample)
+    waypoints = _listed(path, 0)
+    return assemble(
+        positions[:samples], listings[0], listings[1], waypoints[::-1] if backwards else waypoints
+    )
+
+
+def _coordinates(x: Any, z: Any) -> Floats:
+    if np.shape(x) != np.shape(z):
+        raise ValueError("its x and z differ in size")
+    both = np.stack([x, z], axis=-1).astype(float)
+    if not (np.abs(both) <= limits.COORDINATE_M).all():
+        raise ValueError(f"a position is not a number within {limits.COORDINATE_M} m of the origin")
+    if both.ndim == 3 and both.shape[1] > limits.OBJECTS:
+        raise ValueError(f"it has more than the limit of {limits.OBJECTS} objects or waypoints")
+    return both.round(DECIMALS)
+
+
+def _listed(rows: Floats, sample: int) -> Points:
+    return tuple((x, z) for x, z in rows[sample].tolist() if GONE not in (x, z)) if rows.size else ()

@@ -1,0 +1,103 @@
+"""Bayesian IRL in the room (Appendix 3): MCMC over three feature weights, each judged by a solved MDP.
+
+Scaling all the weights scales every value alike. So each trial's MDPs are solved once for a lattice of
+weight ratios, which all folds share, and the chains interpolate between those solutions.
+"""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from modvr.core.arrays import Floats
+from modvr.core.geometry import bearing
+from modvr.core.parameters import Fit, ModuleParameters, Parameters
+from modvr.irl.method import Method
+from modvr.sim.grid_mdp import CELL_M, CONFIDENCE, DISCOUNT, MOVES, solve
+from modvr.sim.modules import MODULES
+from modvr.sim.values import log_policy
+from modvr.sim.walk import Walk
+
+NAMES = ["target", "obstacle", "path"]
+SIGNS = np.array([MODULES[name].sign for name in NAMES])
+DIVISIONS = 16
+CHAINS, CHAIN_LENGTH, BURN_IN, TUNING_STEPS = 2, 3000, 1000, 100
+MOST_R_HAT = 1.1
+
+_solved: WeakKeyDictionary[Walk, Floats] = WeakKeyDictionary()
+
+
+def _lattice(walk: Walk) -> Floats:
+    """α Q by the target's share of the weights, the obstacle's, the move and the decision."""
+    if walk not in _solved:
+        i, j = np.nonzero(np.add.outer(*2 * [np.arange(DIVISIONS + 1)]) <= DIVISIONS)
+        weights = SIGNS[:, None] * np.array([i, j, DIVISIONS - i - j]) / DIVISIONS
+        values = solve(walk.trial.room, walk.states[walk.deciding], walk.protocol, NAMES, weights)
+        table = np.zeros((DIVISIONS + 2, DIVISIONS + 2, len(MOVES), len(values)), dtype=np.float32)
+        table[i, j] = CONFIDENCE * (values - values.mean(axis=1, keepdims=True)).T
+        _solved[walk] = table
+    return _solved[walk]
+
+
+class GridLikelihood:
+    def __init__(self, walks: Sequence[Walk]) -> None:
+        self._table = np.concatenate([_lattice(walk) for walk in walks], axis=-1)
+        chosen = np.concatenate([walk.chosen_among(bearing(MOVES.astype(float))) for walk in walks])
+        self.decisions, self._taken = len(chosen), (chosen, np.arange(len(chosen)))
+
+    def __call__(self, sizes: Floats) -> float:
+        """The log likelihood of the weights' absolute values."""
+        total = float(sizes.sum())
+        (i, u), (j, v) = (divmod(size / total * DIVISIONS, 1) for size in sizes[:2].tolist())
+        cell = self._table[int(i) : int(i) + 2, int(j) : int(j) + 2]
+        corner, share = (cell[0, 0], 1 - u - v) if u + v <= 1 else (cell[1, 1], u + v - 1)
+        along_i, along_j = (u, v) if u + v <= 1 else (1 - v, 1 - u)
+        q = total * share * corner + total * along_i * cell[1, 0] + total * along_j * cell[0, 1]
+        return float(log_policy(q, axis=0)[self._taken].sum(dtype=float))
+
+
+def fit_bayesian(walks: Sequence[Walk], method: Method) -> Fit:
+    """The posterior mean, under a uniform prior on each weight's size from 0 to 1."""
+    likelihood, rng = GridLikelihood(walks), np.random.default_rng(method.seed)
+    chains = np.array([_chain(likelihood, rng) for _ in range(CHAINS)])
+    samples = chains.reshape(-1, len(NAMES))
+    ends = np.sort(np.quantile(samples, [0.025, 0.975], axis=0) * SIGNS, axis=0).T.tolist()
+    modules = (
+        ModuleParameters(name, float(weight), DISCOUNT, (low, high))
+        for name, weight, (low, high) in zip(NAMES, samples.mean(axis=0) * SIGNS, ends, strict=True)
+    )
+    return Fit(
+        Parameters(tuple(modules)),
+        method.model,
+        decisions=likelihood.decisions,
+        log_likelihood=likelihood(samples.mean(axis=0)),
+        protocol=method.protocol,
+        converged=bool(_r_hat(chains).max() < MOST_R_HAT),
+        discount_unit_m=CELL_M,
+    )
+
+
+def _chain(likelihood: GridLikelihood, rng: np.random.Generator) -> Floats:
+    """Metropolis steps in the logarithm of each size, with the proposal tuned during the burn-in only."""
+
+    def density(logs: Floats) -> float:
+        return -np.inf if logs.max() > 0 else likelihood(np.exp(logs)) + float(logs.sum())
+
+    logs, spread = np.log(rng.uniform(0.01, 0.1, len(NAMES))), 0.3 * np.eye(len(NAMES))
+    current, chain = density(logs), np.empty((CHAIN_LENGTH, len(NAMES)))
+    jumps, hurdles = rng.normal(size=chain.shape), -rng.exponential(size=CHAIN_LENGTH)
+    for step in range(CHAIN_LENGTH):
+        if step % TUNING_STEPS == 0 and 0 < step <= BURN_IN:
+            spread = 1.37 * np.linalg.cholesky(np.cov(chain[step // 2 : step].T) + 1e-4 * np.eye(len(NAMES)))
+        proposal = logs + spread @ jumps[step]
+        if (proposed := density(proposal)) - current > hurdles[step]:
+            logs, current = proposal, proposed
+        chain[step] = logs
+    return np.exp(chain[BURN_IN:])
+
+
+def _r_hat(chains: Floats) -> Floats:
+    """Gelman and Rubin's ratio, over the halves of each chain."""
+    halves = chains.reshape(2 * len(chains), -1, chains.shape[-1])
+    within = halves.var(axis=1, ddof=1).mean(axis=0) + 1e-300
+    return np.sqrt(1 + halves.mean(axis=1).var(axis=0, ddof=1) / within)

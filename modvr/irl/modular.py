@@ -1,0 +1,120 @@
+"""Modular IRL: the full model and its variants are one objective under different bounds and penalties."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from modvr.core.arrays import Floats
+from modvr.core.decisions import Decisions
+from modvr.core.errors import ModvrError
+from modvr.core.parameters import Fit, ModuleParameters, Parameters
+from modvr.irl.intervals import profile_intervals
+from modvr.irl.likelihood import Likelihood
+from modvr.irl.method import Method
+from modvr.irl.objective import Objective
+from modvr.irl.optimise import climb
+from modvr.irl.search import grid_search, several_starts
+
+LEAST_FRACTIONAL_DISCOUNT = 0.001
+MOST_REWARD = 1000.0
+"""Of η r. Decisions that one module predicts perfectly would otherwise send its reward to infinity."""
+SPARSITIES = (0.0, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+FOLDS = 5
+NEAR_BOUND = 0.005
+
+
+def fit_modular(
+    parts: Sequence[Decisions],
+    method: Method,
+    *,
+    relevant: Collection[str] | None = None,
+    intervals: bool = False,
+) -> Fit:
+    """`relevant` names the modules that the binary-reward model rewards; by default, all."""
+    modules, eta = parts[0].modules, method.protocol.eta
+    signs = np.array([module.sign for module in modules], dtype=float)
+    sparsity = method.sparsity
+    if method.model == "sparse" and sparsity is None:
+        sparsity = _cross_validate(parts, signs, method)
+    objective = _objective(Likelihood(parts), signs, method, sparsity or 0)
+    low, high = objective.low.reshape(2, -1), objective.high.reshape(2, -1)
+    if method.fixed_discount is not None:
+        low[1] = high[1] = method.fixed_discount
+    if method.model == "binary-reward":
+        low[0] = high[0] = eta * signs * [relevant is None or module.name in relevant for module in modules]
+    unrewarded = (low[0] == 0) & (high[0] == 0) & (low[1] < high[1])
+    high[1, unrewarded] = low[1, unrewarded]  # its γ would only be left where it started
+
+    summits = grid_search(objective, signs, method.grid) if method.grid else several_starts(objective, signs)
+    theta = summits.theta[summits.best]
+    rewards, discounts = (theta.reshape(2, -1) / [[eta], [1]] + 0.0).tolist()
+    found = [ModuleParameters(m.name, r, g) for m, r, g in zip(modules, rewards, discounts, strict=True)]
+    if intervals:
+        # A grid's best point is not quite the summit that a profile is measured from.
+        ends = profile_intervals(objective, several_starts(objective, signs) if method.grid else summits)
+        found = [
+            _with_intervals(one, ends[:, i :: len(signs)], low[:, i], high[:, i], eta)
+            for i, one in enumerate(found)
+        ]
+    return Fit(
+        Parameters(tuple(found)),
+        method.model,
+        decisions=len(objective.likelihood),
+        log_likelihood=float(summits.value.max() + theta @ objective.penalty),
+        protocol=method.protocol,
+        converged=bool(summits.converged[summits.best]),
+        sparsity=sparsity,
+    )
+
+
+def _objective(likelihood: Likelihood, signs: Floats, method: Method, sparsity: float = 0) -> Objective:
+    most = MOST_REWARD * likelihood.modules_seen
+    return Objective(
+        likelihood,
+        low=np.concatenate(
+            [np.minimum(signs, 0) * most, LEAST_FRACTIONAL_DISCOUNT * ~likelihood.whole_distances]
+        ),
+        high=np.concatenate([np.maximum(signs, 0) * most, np.full(len(signs), method.max_discount)]),
+        penalty=np.concatenate([sparsity / method.protocol.eta * signs, np.zeros(len(signs))]),
+    )
+
+
+def _with_intervals(
+    module: ModuleParameters, ends: Floats, low: Floats, high: Floats, eta: float
+) -> ModuleParameters:
+    """`ends` is by end and parameter, and the bounds are by parameter: η r, then γ."""
+    reward_free, discount_free = low < high
+    sizes = np.abs(ends[:, 0])
+    near_zero = sizes.min() == 0
+    discount_ends = (low[1], high[1]) if near_zero else ends[:, 1]
+    both = "r and γ" if reward_free else "γ"
+    causes = {
+        "γ not identified: r may be 0": discount_free and near_zero,
+        f"{both} not identified: γ at its bound": discount_free and module.discount > high[1] - NEAR_BOUND,
+        "γ not identified: at its lower bound": discount_free and module.discount == low[1],
+        "r not identified: no upper limit": reward_free and sizes.max() == MOST_REWARD,
+    }
+    return replace(
+        module,
+        reward_interval=(float(ends[0, 0] / eta + 0), float(ends[1, 0] / eta + 0)) if reward_free else None,
+        discount_interval=(float(discount_ends[0]), float(discount_ends[1])) if discount_free else None,
+        not_identified=next((cause for cause, holds in causes.items() if holds), None),
+    )
+
+
+def _cross_validate(parts: Sequence[Decisions], signs: Floats, method: Method) -> float:
+    """The λ that best predicts held-out folds: whole trials, or runs of a lone trial's or log's decisions."""
+    if len(parts) == 1:
+        parts = [parts[0][rows] for rows in np.array_split(np.arange(len(parts[0])), FOLDS) if len(rows)]
+    if len(parts) == 1:
+        raise ModvrError("one decision is too few to choose λ by cross-validation; give it")
+    folds, scores = min(FOLDS, len(parts)), np.zeros(len(SPARSITIES))
+    for fold in range(folds):
+        training = Likelihood([part for i, part in enumerate(parts) if i % folds != fold])
+        summits, path = several_starts(_objective(training, signs, method), signs), []
+        for sparsity in SPARSITIES:  # each λ sets out from the optima of the last
+            summits = climb(_objective(training, signs, method, sparsity), summits.theta, rough=True)
+            path.append(summits.theta[summits.best])
+        scores += _objective(Likelihood(parts[fold::folds]), signs, method)(np.array(path)).value
+    return SPARSITIES[int(scores.argmax())]

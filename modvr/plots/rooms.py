@@ -1,0 +1,157 @@
+"""Figures of the room: value surfaces (Fig. 2) and trajectory clouds (Fig. 4)."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LightSource
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Rectangle
+
+from modvr.analysis.study import Cloud
+from modvr.core import palette
+from modvr.core.arrays import Floats
+from modvr.core.parameters import Parameters
+from modvr.core.room import OBSTACLE_CONTACT_M, TARGET_CONTACT_M, Room
+from modvr.plots.style import INK, legend_below, task_title
+from modvr.sim.agent import ARRIVAL_M
+from modvr.sim.policies import Modular
+from modvr.sim.state import States
+
+MESH, MESH_LINE_EVERY = 97, 8
+HEIGHTS = (-1.6, 1.8)
+
+
+def value_surfaces(room: Room) -> Figure:
+    """The model's own Q function at illustrative parameters. The last panel has the given room's objects."""
+
+    def few(*objects: tuple[float, bool]) -> Room:
+        places = np.array([(x, 0, np.nan) for x, _ in objects]).reshape(-1, 3)
+        return Room(room.size, places, np.array([is_target for _, is_target in objects], dtype=bool))
+
+    def both(reward: float, discount: float) -> Parameters:
+        return Parameters.of(target=(reward, discount), obstacle=(-reward, discount))
+
+    apart = few((-2.2, True), (2.2, False))
+    panels = {
+        "A  No reward": (few(), both(1, 0.8)),
+        "B  A target and an obstacle: |r| 1, γ 0.85": (apart, both(1, 0.85)),
+        "C  A larger reward: |r| 2": (apart, both(2, 0.85)),
+        "D  A larger discount: γ 0.94": (apart, both(1, 0.94)),
+        "E  Two objects near each other add up": (few((-0.6, True), (0.6, False)), both(1.5, 0.9)),
+        "F  All the objects of one room": (room, both(0.6, 0.8)),
+    }
+    figure = Figure((11, 5.6))
+    for i, (title, (place, parameters)) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(2, 3, i, projection="3d")
+        _surface(axes, place, parameters)
+        axes.set_title(title, fontsize=10)
+    figure.supxlabel(
+        "Height is minus the value, as in the paper: reward is a valley. γ is per 0.1 m.", fontsize=9.5
+    )
+    return figure
+
+
+def _surface(axes: Any, room: Room, parameters: Parameters) -> None:
+    x, y = np.meshgrid(*(np.linspace(low, high, MESH) for low, high in room.bounds.T))
+    state = States(
+        np.zeros((1, 2)),
+        np.ones((1, len(room.objects)), dtype=bool),
+        np.zeros(1, dtype=np.int64),
+        np.zeros(1),
+    )
+    surfaces = Modular(parameters).surfaces(room, state, np.column_stack([x.ravel(), y.ravel()]))
+    value = np.sum(list(surfaces.values()), axis=0).reshape(x.shape)
+    colours = palette.value_colours(value / 1.2) / 255
+    light = (
+        LightSource(300, 50).hillshade(-value, dx=0.1, dy=0.1) if value.any() else np.full_like(value, 0.7)
+    )
+    shaded = colours * (0.72 + 0.3 * light[..., None])
+    shaded[::MESH_LINE_EVERY] *= 0.9
+    shaded[:, ::MESH_LINE_EVERY] *= 0.9
+    axes.plot_surface(
+        x,
+        y,
+        -value,
+        rcount=MESH,
+        ccount=MESH,
+        facecolors=shaded.clip(0, 1),
+        shade=False,
+        antialiased=False,
+        linewidth=0,
+        rasterized=True,
+        clip_on=False,
+    )
+    axes.set_zlim(*HEIGHTS)
+    axes.set_axis_off()
+    axes.set_facecolor("none")
+    axes.set_box_aspect((*room.size, 0.42 * max(room.size)), zoom=1.62)
+    axes.view_init(27, -74)
+
+
+def clouds(rows: Sequence[Sequence[Cloud]]) -> Figure:
+    columns = max(map(len, rows))
+    figure = Figure((max(3.7 * columns, 8), 0.5 + 3.35 * len(rows)))
+    used = np.vstack([_extent(cloud) for row in rows for cloud in row])
+    low, high = used.min(axis=0) - 0.45, used.max(axis=0) + 0.45
+    for row, panels in zip(rows, figure.subplots(len(rows), columns, squeeze=False), strict=True):
+        for axes in panels[len(row) :]:
+            axes.set_visible(False)
+        for cloud, axes in zip(row, panels, strict=False):
+            _cloud(axes, cloud)
+            axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[], aspect="equal")
+        panels[0].set_ylabel(task_title(str(row[0].trial.task)), fontsize=11.5)
+    legend_below(figure, 6)
+    return figure
+
+
+def _extent(cloud: Cloud) -> Floats:
+    return np.vstack(
+        [cloud.trial.track.position, cloud.trial.room.waypoints, cloud.trial.room.objects[:, :2]]
+    )
+
+
+def _cloud(axes: Axes, cloud: Cloud) -> None:
+    trial, room, parameters = cloud.trial, cloud.trial.room, cloud.fit.parameters
+    green = "#1f9d55"
+    axes.add_collection(LineCollection(cloud.routes, colors=green, alpha=0.05, linewidths=1.6, zorder=1))
+    axes.plot([], [], color=green, alpha=0.6, lw=4, label="Simulated softmax runs")
+    axes.plot(
+        *trial.track.position.T,
+        color=INK,
+        lw=1.8,
+        label="Simulated person" if trial.simulated else "Person",
+        zorder=4,
+    )
+    axes.plot(*room.waypoints.T, "o", color="#7d828c", ms=3.5, label="Waypoint", zorder=2)
+    axes.add_patch(
+        Circle(tuple(room.waypoints[-1]), ARRIVAL_M, fc="#f4d03f", ec="none", alpha=0.85, zorder=2)
+    )
+    for (x, y, _), is_target in zip(room.objects, room.is_target, strict=True):
+        half = OBSTACLE_CONTACT_M
+        shape = (
+            Circle((x, y), TARGET_CONTACT_M)
+            if is_target
+            else Rectangle((x - half, y - half), 2 * half, 2 * half)
+        )
+        shape.set(
+            facecolor=palette.TARGET if is_target else palette.OBSTACLE,
+            edgecolor="white",
+            alpha=0.8,
+            linewidth=0.5,
+            zorder=3,
+        )
+        axes.add_patch(shape)
+    for marker, colour, title in (
+        ("o", palette.TARGET, "Target"),
+        ("s", palette.OBSTACLE, "Obstacle"),
+        ("o", "#f4d03f", "Goal"),
+    ):
+        axes.plot([], [], marker, color=colour, ms=9, label=title)
+    rewards = " / ".join(f"{share:.2f}" for share in parameters.normalised_rewards().values())
+    discounts = " / ".join(f"{module.discount:.2f}" if module.reward else "–" for module in parameters)
+    axes.set_title(trial.name[:40], fontsize=10.5)
+    axes.set_xlabel(f"r {rewards}     γ {discounts}", fontsize=9.5)
+    axes.spines[:].set(visible=True, color="#d5d8de")

@@ -1,0 +1,98 @@
+"""What every figure shares."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from modvr.core import palette
+from modvr.irl.method import MODELS
+
+INK = "#20242c"
+SETTINGS: dict[Any, Any] = {
+    "font.size": 10.5,
+    "text.parse_math": False,  # a user's $ is a dollar sign
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#8a909c",
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11.5,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e6ea",
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": 150,
+    "svg.hashsalt": "modvr",  # so that the same results give the same file
+}
+MODULE_SERIES = {name: (name.title(), colour) for name, colour in palette.MODULES.items()}
+MODEL_SERIES = {
+    name: ({"person": "Person", "gray-path": "Gray path", **MODELS}[name], colour)
+    for name, colour in {
+        "person": palette.WALKERS["person"],
+        "gray-path": palette.PATH,
+        "paper": palette.WALKERS["agent"],
+        "binary-reward": "#8f6fd0",
+        "fixed-0.99": "#2a5ea8",
+        "fixed-0.5": "#6d9bd6",
+        "fixed-0.1": "#b4cdec",
+        "bayesian": "#c9607f",
+        "keep-heading": "#454b57",
+    }.items()
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with mpl.rc_context(SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def task_title(task: str) -> str:
+    short = {"1": "path only", "2": "avoid", "3": "collect", "4": "avoid, collect"}
+    return f"Task {task[:24]}" + (f"\n{short[task]}" if task in short else "")
+
+
+def grouped_bars(
+    axes: Axes, table: pd.DataFrame, by: str, series: Mapping[str, tuple[str, str]], tasks: list[str]
+) -> None:
+    """A group of bars a task, with standard errors, and a mark at the paper's value where there is one."""
+    shown = [name for name in series if name in set(table[by])]
+    width = 0.84 / len(shown)
+    for i, name in enumerate(shown):
+        rows = table[table[by] == name].set_index("task").reindex(tasks)
+        x = np.arange(len(tasks)) + (i - (len(shown) - 1) / 2) * width
+        title, colour = series[name]
+        if rows["mean"].notna().any():
+            lines = {"ecolor": INK, "elinewidth": 1}
+            axes.bar(
+                x,
+                rows["mean"],
+                0.9 * width,
+                yerr=rows.standard_error.fillna(0),
+                color=colour,
+                label=title,
+                error_kw=lines,
+            )
+        if "paper_mean" in rows and rows.paper_mean.notna().any():
+            axes.plot(x, rows.paper_mean, "D", mfc="white", mec=INK, ms=5, label="Published")
+    axes.set_xticks(range(len(tasks)), [task_title(task) for task in tasks])
+    axes.tick_params(axis="x", length=0)
+    axes.set_ylim(bottom=0)
+    axes.grid(axis="y")
+
+
+def legend_below(figure: Figure, columns: int = 5) -> None:
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    order = sorted(entries, key=lambda label: label == "Published")
+    figure.legend([entries[label] for label in order], order, loc="outside lower center", ncols=columns)

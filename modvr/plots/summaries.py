@@ -1,0 +1,46 @@
+"""Bar charts of a study's parameters and measures."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from modvr.analysis.study_tables import in_order
+from modvr.plots.style import MODEL_SERIES, MODULE_SERIES, grouped_bars, legend_below, task_title
+
+MOST_NAMED_SUBJECTS = 45
+
+
+def by_task(panels: Mapping[str, pd.DataFrame], by: str) -> Figure:
+    """A panel for each title, with bars by `module` or by `model`."""
+    figure = Figure((11, 4.4))
+    for axes, (title, table) in zip(
+        figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
+    ):
+        grouped_bars(axes, table, by, MODULE_SERIES if by == "module" else MODEL_SERIES, in_order(table.task))
+        axes.set_title(title)
+    legend_below(figure)
+    return figure
+
+
+def subject_rewards(subjects: pd.DataFrame) -> Figure:
+    tasks, names = in_order(subjects.task), in_order(subjects.subject)
+    figure = Figure((11, 1 + 1.6 * min(len(tasks), 12)))
+    rows = figure.subplots(len(tasks), 1, sharex=True, squeeze=False)[:, 0]
+    for axes, task in zip(rows, tasks, strict=True):
+        shares = subjects[subjects.task == task].pivot(
+            index="subject", columns="module", values="normalised_reward"
+        )
+        shares, below = shares.reindex(names).fillna(0), np.zeros(len(names))
+        for module, (title, colour) in MODULE_SERIES.items():
+            axes.bar(range(len(names)), shares[module], 0.82, bottom=below, color=colour, label=title)
+            below = below + shares[module].to_numpy()
+        axes.set(ylim=(0, 1), ylabel=task_title(task), yticks=[0, 0.5, 1], xlim=(-0.6, len(names) - 0.4))
+    rows[0].set_title("Normalised reward")
+    every = len(names) // MOST_NAMED_SUBJECTS + 1
+    slant = 90 * (max(map(len, names)) * len(names[::every]) > 110)
+    rows[-1].set_xticks(range(0, len(names), every), [name[:20] for name in names[::every]], rotation=slant)
+    rows[-1].set_xlabel("Subject")
+    legend_below(figure)
+    return figure

@@ -1,0 +1,82 @@
+"""Ways of choosing a step in the room."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Ints
+from modvr.core.geometry import direction
+from modvr.core.parameters import Parameters
+from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
+from modvr.core.room import Room
+from modvr.sim.modules import action_distances, metres_to, module_named
+from modvr.sim.state import States
+from modvr.sim.values import draw_actions, module_values
+
+
+class Policy(ABC):
+    protocol: Protocol
+
+    @property
+    def step_m(self) -> float:
+        """Its shortest step."""
+        return self.protocol.step_m
+
+    @abstractmethod
+    def preferences(self, room: Room, states: States) -> Floats:
+        """By state and action: the log probability, give or take a constant."""
+
+    @abstractmethod
+    def steps(self, states: States, actions: Ints) -> Floats:
+        """The step that each state's action makes."""
+
+    def choose(self, room: Room, states: States, draws: Floats | None = None) -> Floats:
+        """A step for each state: the best, or with a uniform random number for each, one by softmax."""
+        preferences = self.preferences(room, states)
+        return self.steps(
+            states, preferences.argmax(axis=1) if draws is None else draw_actions(preferences, draws)
+        )
+
+
+@dataclass(frozen=True)
+class Modular(Policy):
+    """The paper's model."""
+
+    parameters: Parameters
+    protocol: Protocol = PAPER_PROTOCOL
+
+    def preferences(self, room: Room, states: States) -> Floats:
+        distances = (
+            action_distances(module_named(m.name), room, states, self.protocol) for m in self.parameters
+        )
+        nothing = np.zeros((len(states), self.protocol.actions))
+        return self.protocol.eta * sum(module_values(self.parameters, distances), nothing)
+
+    def steps(self, states: States, actions: Ints) -> Floats:
+        return self.protocol.steps[actions]
+
+    def surfaces(self, room: Room, state: States, places: Floats) -> dict[str, Floats]:
+        """Each module's value of landing at each place, in one state.
+
+        Distances are not rounded here: rounding would only cut the surfaces into terraces.
+        """
+        names = [module.name for module in self.parameters]
+        distances = (
+            metres_to(module_named(name), room, state, self.protocol, places[None])[0] / UNIT_M
+            for name in names
+        )
+        return dict(zip(names, module_values(self.parameters, distances), strict=True))
+
+
+@dataclass(frozen=True)
+class KeepHeading(Policy):
+    """The baseline with no parameters: it repeats the direction of the last step."""
+
+    protocol: Protocol = PAPER_PROTOCOL
+
+    def preferences(self, room: Room, states: States) -> Floats:
+        return np.zeros((len(states), 1))
+
+    def steps(self, states: States, actions: Ints) -> Floats:
+        return self.step_m * direction(states.heading)
