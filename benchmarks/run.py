@@ -1,6 +1,6 @@
 """modvr's speed, each figure beside what one would otherwise run, timed in the same run.
 
-    python benchmarks/run.py STUDY [window] [export] [fit]
+    python benchmarks/run.py STUDY [window] [export] [fit] [commands]
 
 It needs the `bench` extra, and for `window` a display (`xvfb-run -s "-screen 0 1920x1200x24"` will do).
 """
@@ -79,22 +79,33 @@ def export(study: Path) -> Iterator[Row]:
 
 
 def fit(study: Path) -> Iterator[Row]:
-    folds = [group[1:] for group in groups(modvr.load(study))][::3]
-    ours, base = (
-        median(seconds(partial(method, fold)) for fold in folds) for method in (modvr.fit, plain_fit)
-    )
-    yield "one fit", f"{ours * 1000:.0f} ms", f"{base * 1000:.0f} ms", f"{base / ours:.1f}×"
-    for command in ("info", "fit", "evaluate"):
-        yield (
-            f"modvr {command}, whole study",
-            f"{seconds(partial(python, '-m', 'modvr', command, study)):.1f} s",
-            "",
-            "",
-        )
+    everyone = groups(modvr.load(study))
+    folds = [[other for other in group if other is not trial] for group in everyone for trial in group]
+    plain = [seconds(partial(plain_fit, fold)) for fold in folds]
+    for name, intervals in (("one fit", False), ("one fit, with intervals", True)):
+        ours = median(seconds(partial(modvr.fit, fold, intervals=intervals)) for fold in folds)
+        yield name, f"{ours * 1000:.0f} ms", f"{median(plain) * 1000:.0f} ms", f"{median(plain) / ours:.0f}×"
+    ours = median(seconds(partial(python, "-m", "modvr", "evaluate", study)) for _ in range(3))
+    yield "modvr evaluate", f"{ours:.1f} s", f"{sum(plain):.0f} s", f"{sum(plain) / ours:.0f}×"
+
+
+def commands(study: Path) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        written = ["-o", folder, "--overwrite"]
+        for name, *arguments in (
+            ["info", study],
+            ["fit", study],
+            ["evaluate --model sparse", study],
+            ["study", study, *written],
+            ["study --bayesian", study, *written],
+            ["worlds --animate", *written],
+        ):
+            taken = seconds(partial(python, "-m", "modvr", *str(name).split(), *arguments))
+            yield f"modvr {name}", f"{taken:.1f} s", "", ""
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (window, export, fit)}
+    parts = {part.__name__: part for part in (window, export, fit, commands)}
     print("| | modvr | baseline | ratio |\n| --- | --- | --- | --- |")
     for name in sys.argv[2:] or parts:
         for row in parts[name](Path(sys.argv[1])):

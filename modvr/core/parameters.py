@@ -101,18 +101,15 @@ class Fit:
         def span(interval: Interval | None, digits: int) -> str:
             return "" if interval is None else "{:.{n}f} to {:.{n}f}".format(*interval, n=digits)
 
-        reward, caveat = f"{module.reward:+.2f}", module.not_identified or ""
+        more = 2 * (self.model == "bayesian")  # its weights are some 80 times smaller
+        rewards, caveat = span(module.reward_interval, 1 + more), module.not_identified or ""
         if not module.reward:  # with no reward, γ has no effect and so no estimate
-            return "0", span(module.reward_interval, 1), "–", "", "–", caveat
-        halving = f"{self.halves_in(module):.2f}" + " m" * bool(self.discount_unit_m)
-        return (
-            reward,
-            span(module.reward_interval, 1),
-            f"{module.discount:.3f}",
+            return "0", rewards, "–", "", "–", caveat
+        discounts, halving = (
             span(module.discount_interval, 2),
-            halving,
-            caveat,
+            f"{self.halves_in(module):.2f}" + " m" * bool(self.discount_unit_m),
         )
+        return f"{module.reward:+.{2 + more}f}", rewards, f"{module.discount:.3f}", discounts, halving, caveat
 
 
 def fit_for(trial: Trial, fits: Sequence[Fit]) -> Fit:

@@ -194,14 +194,14 @@ def _counts(results: StudyResults) -> Section:
     means = section.table.pivot(index=["measure", "task"], columns="model", values="mean")
     errors = means.drop(columns=tables.PERSON).sub(means[tables.PERSON], axis=0).abs().mean()
     claim = (
-        "The paper has the full model's counts nearest to the people's. Here they are {:.2f} off on "
-        "average, and with {} {:.2f}."
+        "The paper has the full model's counts nearest to the people's. They are {:.2f} off on average, "
+        "and only {:.2f} for {}."
     )
     nearer = errors[errors < errors["paper"]]
     return replace(
         section,
         disagreements=[
-            claim.format(errors["paper"], _title(str(model)), off) for model, off in nearer.items()
+            claim.format(errors["paper"], off, _title(str(model))) for model, off in nearer.items()
         ],
     )
 

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.decisions import Decisions
-from modvr.sim.values import log_policy, object_value
+from modvr.irl.tally import Tally
+from modvr.sim.values import log_policy
 
-MOST_DENSE_LEVELS = 200
-NEGLIGIBLE = 1e-12
-"""Smaller powers and probabilities change nothing, and their products would be slow subnormal numbers."""
+LEAST_LOG_P = -27.0
+"""Smaller probabilities change no slope, and their products would be slow subnormal numbers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,85 +32,30 @@ class Slopes:
             mine[points] = theirs
 
 
-@dataclass(frozen=True, eq=False)
-class _Tally:
-    """How many of a module's objects are at each distance, after each action of each decision."""
-
-    levels: Floats
-    counts: Any
-    """By level, and by action and decision. A sparse matrix where there are many levels."""
-
-    @classmethod
-    def of(cls, parts: Sequence[Floats]) -> "_Tally":
-        decisions, actions = sum(len(part) for part in parts), parts[0].shape[1]
-        columns = np.split(
-            np.arange(actions * decisions).reshape(actions, -1).T, np.cumsum([len(p) for p in parts])
-        )
-        counted = [np.isfinite(part) for part in parts]
-        distances = np.concatenate([part[mask] for part, mask in zip(parts, counted, strict=True)])
-        column = np.concatenate(
-            [c.ravel().repeat(mask.sum(axis=2).ravel()) for c, mask in zip(columns, counted, strict=False)]
-        )
-        row = distances.astype(np.int64)
-        if (row == distances).all() and row.max(initial=0) < MOST_DENSE_LEVELS:
-            levels = np.arange(row.max(initial=0) + 1.0)
-            counts = np.zeros((len(levels), actions * decisions), dtype=np.float32)
-            np.add.at(counts.ravel(), row * (actions * decisions) + column, np.float32(1))
-            return cls(levels, counts)
-        from scipy.sparse import csc_array
-
-        levels, row = np.unique(distances, return_inverse=True)
-        shape = (len(levels), actions * decisions)
-        return cls(levels, csc_array((np.ones(len(row), dtype=np.float32), (row, column)), shape=shape))
-
-    @cached_property
-    def _derivatives(self) -> tuple[Floats, Floats]:
-        """The factors and powers that make γ^d and its first two derivatives."""
-        d = self.levels
-        factors = np.array([np.ones_like(d), d, d * (d - 1)])[:, None]
-        return factors, np.where(factors == 0, 0, d - np.arange(3)[:, None, None])
-
-    def sums(self, discounts: Floats, counts: Any) -> Floats:
-        """Σ γ^d over the objects, and its first two derivatives, by order, γ and column."""
-        factors, powers = self._derivatives
-        table = object_value(factors, discounts[:, None], powers)
-        table[np.abs(table) < NEGLIGIBLE] = 0
-        return (table.reshape(-1, len(self.levels)).astype(counts.dtype) @ counts).reshape(
-            3, len(discounts), -1
-        )
-
-
 class Likelihood:
-    """A function of θ = (every η r, then every γ), evaluated at many θ at once.
-
-    Distances are mostly small whole numbers, so each module is kept as a count of its objects at each
-    distance. Its Q values and their derivatives are then one matrix product with a table of γ's powers.
-    """
+    """A function of θ = (every η r, then every γ), evaluated at many θ at once."""
 
     def __init__(self, parts: Sequence[Decisions]) -> None:
         self._chosen = np.concatenate([part.chosen for part in parts])
         self._taken = self._chosen * len(self) + np.arange(len(self))
+        self._columns = len(self) * parts[0].modules[0].distances.shape[1]
         by_module = zip(*(part.modules for part in parts), strict=True)
-        self._tallies = [_Tally.of([module.distances for module in modules]) for modules in by_module]
+        self._tallies = [Tally(modules) for modules in by_module]
 
     def __len__(self) -> int:
         return len(self._chosen)
 
     @property
     def modules_seen(self) -> Mask:
-        return np.array([tally.counts.sum() > 0 for tally in self._tallies])
+        return np.array([tally.seen for tally in self._tallies])
 
     @property
     def whole_distances(self) -> Mask:
         """By module. Between whole distances, γ^d has no finite slopes at γ = 0."""
         return np.array([not (tally.levels % 1).any() for tally in self._tallies])
 
-    @cached_property
-    def _exact_counts(self) -> list[Any]:
-        return [tally.counts.astype(float) for tally in self._tallies]
-
     def __call__(self, theta: Floats, *, rough: bool = False) -> Slopes:
-        """`rough` works in single precision: twice as fast, and good to about 0.001."""
+        """`rough` works in single precision: several times faster, and good to about 0.001."""
         modules, points = len(self._tallies), len(theta)
         sums, log_p, p, surprise = self._terms(theta, rough)
         pulls = (sums @ surprise[:, :, None]).reshape(points, 3, modules)
@@ -140,13 +83,12 @@ class Likelihood:
     def _terms(self, theta: Floats, rough: bool) -> tuple[Floats, Floats, Floats, Floats]:
         """The sums by point, order and module, and column; then log P, P, and the choice less P."""
         modules, points = len(self._tallies), len(theta)
-        counts = [tally.counts for tally in self._tallies] if rough else self._exact_counts
-        sums = np.empty((points, 3, modules, counts[0].shape[1]), dtype=counts[0].dtype)
+        sums = np.empty((points, 3, modules, self._columns), dtype=np.float32 if rough else float)
         for m, tally in enumerate(self._tallies):
-            sums[:, :, m] = tally.sums(theta[:, modules + m], counts[m]).swapaxes(0, 1)
+            sums[:, :, m] = tally.sums(theta[:, modules + m], rough=rough)
         q = theta[:, None, :modules].astype(sums.dtype) @ sums[:, 0]
         log_p = log_policy(q.reshape(points, -1, len(self)), axis=1).reshape(points, -1)
-        p = np.exp(np.maximum(log_p, float(np.log(NEGLIGIBLE))))
+        p = np.exp(np.maximum(log_p, LEAST_LOG_P))
         surprise = -p
         surprise[:, self._taken] += 1
         return sums.reshape(points, 3 * modules, -1), log_p, p, surprise

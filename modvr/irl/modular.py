@@ -19,7 +19,7 @@ from modvr.irl.search import grid_search, several_starts
 LEAST_FRACTIONAL_DISCOUNT = 0.001
 MOST_REWARD = 1000.0
 """Of η r. Decisions that one module predicts perfectly would otherwise send its reward to infinity."""
-SPARSITIES = (0.0, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+SPARSITIES = (0.0, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 FOLDS = 5
 NEAR_BOUND = 0.005
 

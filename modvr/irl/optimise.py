@@ -52,7 +52,8 @@ def climb(
     for _ in range(MOST_ITERATIONS):
         slopes = here[climbing]
         step = _newton_step(objective, theta[climbing], slopes, dampings[climbing], fixed[climbing])
-        promising = (step * slopes.gradient).sum(axis=1) > 2 * (ROUGH_TOLERANCE if rough else TOLERANCE)
+        gain = (step * slopes.gradient).sum(axis=1) / 2
+        promising = gain > (ROUGH_TOLERANCE if rough else TOLERANCE)
         converged[climbing] = ~promising
         climbing = climbing[promising]
         if not len(climbing):

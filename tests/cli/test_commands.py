@@ -69,6 +69,41 @@ def test_fit_then_simulate(modvr, tmp_path):
     assert (one.run.nunique(), five.run.nunique()) == (1, 5)
 
 
+def test_fit_reads_decision_logs(modvr, shared, tmp_path):
+    printed = modvr("fit", *sorted(shared.glob("data/driving/nice-*")), "-o", "p.json").out
+    assert "γ per unit of distance" in printed and "Mean ± standard error of the 5 logs" in printed
+    first = json.loads((tmp_path / "p.json").read_text("utf-8"))["fits"][0]
+    assert (first["subject"], first["decisions"], first["converged"], len(first["modules"])) == (
+        None,
+        3300,
+        True,
+        3,
+    )
+    assert "only `fit` reads it" in modvr("info", first["log"], status=1).err
+
+
+def test_the_models_settings_are_options(modvr, tmp_path):
+    settings = ["--step", 0.4, "--actions", 8, "--eta", 2, "--look-ahead", 3, "--exclusion", 0.5]
+    modvr(
+        "fit",
+        TRIAL,
+        "--model",
+        "sparse",
+        "--lambda",
+        0.25,
+        "--grid",
+        0.3,
+        "--max-discount",
+        0.9,
+        *settings,
+        "-o",
+        "p.json",
+    )
+    (fit,) = json.loads((tmp_path / "p.json").read_text("utf-8"))["fits"]
+    assert (fit["model"], fit["sparsity"], list(fit["protocol"].values())) == ("sparse", 0.25, settings[1::2])
+    assert {module["discount"] for module in fit["modules"]} <= {0, 0.3, 0.6, 0.9}
+
+
 def test_evaluate(modvr):
     printed = modvr("evaluate", SAMPLES, "--subject", "S2", "-o", "results/trials.csv").out
     table = pd.read_csv("results/trials.csv")

@@ -8,17 +8,19 @@ import pytest
 from PyQt6.QtCore import QEvent, QPoint, QPointF, Qt
 from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtWidgets import QApplication, QDialog, QLabel
 
 import modvr
 from modvr.core import palette
 from modvr.gui import window as window_module
+from modvr.gui.method_dialog import MethodDialog
 from modvr.gui.window import Window
+from modvr.irl.method import MODELS
 from modvr.replay.pace import Alignment
 from modvr.replay.replay import Manner
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layer, Layout
-from tests.gui.driving import LEFT, click_item, click_menu, click_tool, drag, press, seen
+from tests.gui.driving import LEFT, click_item, click_menu, click_tool, drag, press, seen, type_into
 from tests.helpers import coloured, middle, straight_trial
 
 
@@ -164,6 +166,60 @@ def test_the_window_says_what_it_used_with_no_other_trial_and_why_there_is_no_ag
     press(window, "N", "End")
     assert window.agent.source.text() == "No agent: its room has no path"
     assert coloured(seen(window.viewport)[100:], palette.WALKERS["person"]).any()
+
+
+def test_each_model_is_chosen_in_the_panel_and_walks(qtbot, window):
+    routes, panel = {}, window.agent
+    for model in MODELS:
+        qtbot.waitUntil(lambda: not window.session.awaits_fit, timeout=20_000)
+        assert window.session.replay.training.fit.model == model
+        press(window, "End")
+        routes[model] = window.session.frame.walkers["agent"].trail.tobytes()
+        assert coloured(seen(window.viewport)[100:], palette.WALKERS["agent"]).any()
+        assert window.angles.means["Keep heading"].text().endswith("°")
+        assert ("Converged" in panel.source.text()) == (model != "keep-heading")
+        QTest.keyClick(panel.model, Qt.Key.Key_Down)
+    assert len(set(routes.values())) >= len(MODELS) - 1  # a mild λ may leave the greedy route as it is
+
+
+def test_the_panel_shows_intervals_and_what_is_not_identified(open_window, samples):
+    panel = open_window(samples, samples.select(subject="S1", task=2)[0]).agent
+    reward, interval, *_ = (cell.text() for cell in panel.cells["path"])
+    low, high = map(float, interval.split(" to "))
+    assert low < float(reward) < high and panel.headings[1].text() == "γ per 0.1 m"
+    assert panel.caveats.isVisible() and "Target γ not identified" in panel.caveats.text()
+
+
+def test_the_settings_dialog_refits(qtbot, window):
+    QTest.keyClick(window.agent.model, Qt.Key.Key_Down)
+    QTest.mouseClick(window.agent.settings, LEFT)
+    dialog = window.findChild(MethodDialog)
+    type_into(dialog.protocol["actions"], "8")
+    type_into(dialog.sparsity, "0.25")
+    QTest.keyClick(dialog.sparsity, Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: "λ = 0.25" in window.agent.source.text())
+    assert window.session.replay.training.fit.protocol.departures() == {"actions": 8}
+
+
+def test_the_browser_works_from_the_keyboard(qtbot, window, samples):
+    tree = window.browser.tree
+    click_item(tree, window.browser.items[samples[11]])
+    assert window.session.clock.playing
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Down):
+        QTest.keyClick(window.windowHandle(), key)
+    assert window.session.trial is samples[12]
+
+
+def test_a_narrow_window_keeps_every_control(qtbot, window):
+    window.resize(window.minimumSizeHint().width(), 1000)
+    qtbot.waitUntil(lambda: window.width() < 1100)
+    assert window.transport.timeline.width() >= 150 and window.transport.speed.isVisible()
+    press(window, "F1")
+    assert "Play or pause" in "".join(
+        label.text() for label in window.findChild(QDialog).findChildren(QLabel)
+    )
+    click_tool(window, Camera.FIRST_PERSON)
+    assert window.session.view.camera is Camera.FIRST_PERSON
 
 
 def test_the_window_fits_a_small_laptop(window):

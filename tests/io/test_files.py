@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 
 import pandas as pd
 import pytest
@@ -65,3 +66,21 @@ def test_outputs_that_would_destroy_something_are_refused(tmp_path):
 def test_labels_stay_text_in_a_spreadsheet(tmp_path):
     write_table(pd.DataFrame({"subject": ["=1+1", 31, None], "x": [-1.5, 2, 3]}), tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text().split() == ["subject,x", "'=1+1,-1.5", "31,2.0", ",3.0"]
+
+
+def test_a_file_cut_at_a_line_end_is_pointed_out_and_never_trains_its_original(tmp_path):
+    write_data(tmp_path / "1_2_1.data", data_lines(7))
+    (caution,) = modvr.load(tmp_path).cautions
+    assert "1_2_1.data: trial 2 ends 2.2 m from its goal, after 7 samples; is it cut off?" in str(caution)
+    write_data(tmp_path / "1_3_1.data", data_lines(14))
+    study = modvr.load(tmp_path)
+    assert [trial.trial for trial in study] == [3] and not study.cautions
+    assert "trial 2 is a copy of all or part of" in str(study.problems[0])
+
+
+def test_subjects_are_neither_merged_nor_mistaken_for_copies(tmp_path):
+    for name, y in (("7_1_1", 0), ("007_1_1", 0), ("later/7_01_1", 0.1)):
+        write_data(tmp_path / f"{name}.data", data_lines(14, y))
+    study = modvr.load(tmp_path)
+    assert Counter(trial.subject for trial in study) == {7: 2, "007": 1}
+    assert ["is it the same person" in str(caution) for caution in study.cautions] == [True]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import astuple
 
 import pytest
 
@@ -10,7 +11,18 @@ VERSION_1 = ROOT / "tests" / "formats" / "parameters-1.json"
 
 def test_version_1_opens_whole_and_is_written_the_same(tmp_path):
     fits = modvr.load_fits(VERSION_1)
-    assert fits == [modvr.Fit(TYPICAL, "paper", "Zoë", 4, (1, 3), 120, -210.5, simulated=True)]
+    (fit,) = fits
+    assert (fit.model, fit.subject, fit.task, fit.trials, fit.decisions) == ("sparse", "Zoë", 4, (1, 3), 120)
+    assert (fit.log_likelihood, fit.simulated, fit.converged, fit.sparsity) == (-210.5, True, True, 0.25)
+    assert fit.protocol.departures() == {"actions": 8}
+    assert astuple(fit.parameters["target"]) == (
+        "target",
+        3,
+        0.77,
+        (0, 4.5),
+        (0, 0.99),
+        "γ not identified: r may be 0",
+    )
     modvr.save_fits(fits, tmp_path / "again.json")
     assert (tmp_path / "again.json").read_text("utf-8") == VERSION_1.read_text("utf-8")
 

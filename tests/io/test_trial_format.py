@@ -81,13 +81,18 @@ def test_contacts_that_are_not_logged_are_derived_and_say_so(folder):
         (lambda text: text.replace(",", ", ").replace("\n", ",\n"), "utf-8"),
         (lambda text: re.sub(r"[^,\n]+", lambda cell: f'"{cell[0].replace(".", ",")}"', text), "utf-8"),
         (lambda text: text.replace(",,,", ",NA,NA,NA"), "utf-8"),
-        (lambda text: text.replace(",,,", ",0,0,0"), "utf-8"),
+        (lambda text: text.replace(",,,", ",0,0,0").replace("gaze_", "gaze"), "utf-8"),
         (lambda text: "".join(f"remark,{line}\n" for line in text.splitlines()), "utf-8"),
     ],
 )
 def test_a_track_saved_another_way_reads_the_same(folder, change, encoding):
     rewrite(folder / "walk.track.csv", change, encoding)
     assert_same_trial(modvr.load(folder)[0], modvr.load(VERSION_1)[0])
+
+
+def test_a_brief_dropout_of_the_tracker_is_passed_over(folder):
+    rewrite(folder / "walk.track.csv", lambda text: text.replace("-0.25,0.05,1.61", ",,"))
+    assert modvr.load(folder)[0].track.t.tolist() == [0, 1, 1.5]
 
 
 def test_keys_and_keywords_may_be_in_any_case(folder):
@@ -107,6 +112,15 @@ def test_keys_and_keywords_may_be_in_any_case(folder):
         ("track.csv", "-0.25", "-0,25", "csv, line 3: .*decimal marks"),
         ("track.csv", "0.6,0.8,,,", "6,8,,,", "csv, line 4: .*unit quaternion"),
         ("track.csv", "0.8,0,-0.6", "3,0,1", "csv, line 3: .*length 1"),
+        ("track.csv", "-0.25", "-250", "csv, line 3: .*is it in metres"),
+        ("track.csv", "1.61", "-0.3", "csv, line 3: .*is z up"),
+        ("track.csv", "-1.0,0.0", ",", "csv, line 2: x and y are missing, at the start"),
+        (
+            "trial.json",
+            '"size": [6, 5]',
+            '"size": [6, 5], "centre": [20, 0]',
+            "csv, line 2: .*outside the room",
+        ),
         ("track.csv", "qw", "w", "csv, line 1: .*qw is missing"),
         ("track.csv", "z,qx", "x,qx", "csv, line 1: two columns"),
         ("track.csv", "t,x", "when,x", "csv, line 1: no header"),

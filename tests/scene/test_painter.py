@@ -161,10 +161,26 @@ def test_captions_say_what_is_recorded_derived_and_simulated(samples):
     assert captions.footing(real, View()).note == "object heights assumed"
 
 
+def test_beside_an_agent_the_person_is_counted_from_its_start():
+    replay = Replay(straight_trial([(-2.9, 0), (0, 0)], 2), training())
+    beside, alone = (
+        captions.heading("person", replay, replay.frame_at(9), compared=c) for c in (True, False)
+    )
+    assert (beside.counts, alone.counts) == ((1, 0), (2, 0)) and "1 early, not counted" in beside.note
+
+
+def test_a_walk_far_from_the_origin_fills_its_floor(panes, tmp_path):
+    (tmp_path / "a.trial.json").write_text('{"format": "modvr-trial"}')
+    (tmp_path / "a.track.csv").write_text("t,x,y\n0,13,20\n2,15,21\n")
+    for camera in (Camera.TOP, Camera.OVERVIEW):
+        (pane,) = panes(Replay(modvr.load(tmp_path)[0]), 1, camera=camera, layers=frozenset())
+        assert middle(coloured(pane, PERSON)) == pytest.approx(np.divide(pane.shape[1::-1], 2), abs=80)
+
+
 def test_a_stuck_agent_says_so():
     trial = straight_trial([(0, y) for y in np.arange(-3, 3.1, 0.3)])
     replay = Replay(trial, training(modvr.Parameters.of(obstacle=(-30, 0.75), path=(5, 0.93))))
     early, late = (
         captions.heading("agent", replay, replay.frame_at(t)).status for t in (1, replay.duration_s)
     )
-    assert (early, late) == ("", "stuck: stopped")
+    assert (early, late) == ("waiting", "stuck: stopped")
