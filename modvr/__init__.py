@@ -1,17 +1,18 @@
 """Replay people's walks through a VR room beside a modular reinforcement-learning agent fitted to them."""
 
-from modvr.api.data import download, info, load, load_fits, save_fits, save_trial
-from modvr.api.models import evaluate, fit, left_out, simulate, study, worlds
+from modvr.api.data import convert, download, info, load, load_fits, save_fits, save_trial
+from modvr.api.models import evaluate, fit, gaze, left_out, simulate, study, worlds
 from modvr.api.pictures import doctor, render, show
 from modvr.core.errors import CancelledError, InputError, ModvrError
 from modvr.core.parameters import Fit, Parameters
 from modvr.core.room import Room
-from modvr.core.track import Track
+from modvr.core.track import Gaze, Track
 from modvr.core.trial import Study, Trial
 
 __all__ = [
     "CancelledError",
     "Fit",
+    "Gaze",
     "InputError",
     "ModvrError",
     "Parameters",
@@ -19,10 +20,12 @@ __all__ = [
     "Study",
     "Track",
     "Trial",
+    "convert",
     "doctor",
     "download",
     "evaluate",
     "fit",
+    "gaze",
     "info",
     "left_out",
     "load",

@@ -141,7 +141,7 @@ def make_trial(subject: str, task: int, number: int, rng: np.random.Generator) -
     for blink in rng.integers(RATE_HZ, len(t), len(t) // (4 * RATE_HZ)):
         gaze[blink : blink + 4] = np.nan
     rotation = Rotation.from_euler("ZY", angles).as_quat()
-    track = modvr.Track(t, position, height, rotation.round(4), gaze.round(4), simulated=True)
+    track = modvr.Track(t, position, height, rotation.round(4), modvr.Gaze(t, gaze.round(4)), simulated=True)
     return modvr.Trial(subject, number, task, room, track, contact_times)
 
 

@@ -52,13 +52,18 @@ def write_data(path, lines=None):
 def assert_same_trial(first, second):
     for part, names in (
         ("room", "size objects is_target waypoints"),
-        ("track", "t position height rotation gaze"),
+        ("track", "t position height rotation tracked"),
     ):
         for name in names.split():
             mine, theirs = (getattr(getattr(trial, part), name) for trial in (first, second))
             assert (mine is None) == (theirs is None), name
             if mine is not None:
                 np.testing.assert_allclose(mine, theirs, atol=1e-9, err_msg=name)
+    assert (first.track.gaze is None) == (second.track.gaze is None)
+    for name in ("t", "direction", "in_head") if first.track.gaze else ():
+        np.testing.assert_allclose(
+            getattr(first.track.gaze, name), getattr(second.track.gaze, name), atol=1e-9
+        )
     np.testing.assert_allclose(first.contact_times, second.contact_times, atol=1e-9)
 
 

@@ -1,28 +1,135 @@
-"""Where the eyes point."""
+"""What a person looked at, and how good the recording is."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from modvr.core.arrays import Floats, Mask
-from modvr.core.room import TARGET_RADIUS_M, WALL_HEIGHT_M, Room
-from modvr.core.track import Track
+from modvr.analysis.fixations import Fixations, find_fixations
+from modvr.analysis.looking import TOLERANCE_DEG, Looks, Seen, Sight
+from modvr.core.arrays import Floats, Ints
+from modvr.core.errors import ModvrError
+from modvr.core.geometry import length
+from modvr.core.track import Disorder, Samples, Track
+from modvr.core.trial import Trial
+from modvr.sim.policies import Modular
+from modvr.sim.walk import INTERVAL_S, Walk
+
+
+@dataclass(frozen=True, eq=False)
+class GazeAnalysis:
+    """Its arrays have a row a gaze sample."""
+
+    trial: Trial
+    t: Floats
+    origins: Floats
+    directions: Floats
+    looks: Looks
+    seconds: Floats
+    """How long each sample stands for, within the head's recording and never across a gap."""
+    fixations: Fixations
+
+    @property
+    def dwell_s(self) -> dict[Seen, float]:
+        """Adds up to the trial's duration."""
+        seconds = np.bincount(self.looks.seen, self.seconds, len(Seen))
+        seconds[Seen.MISSING] = max(0.0, self.trial.track.duration_s - seconds[: Seen.MISSING].sum())
+        return dict(zip(Seen, seconds.tolist(), strict=True))
+
+    @cached_property
+    def look_ahead_m(self) -> Floats:
+        """Along the floor, from the walker to each fixation's point as it begins."""
+        found = self.fixations
+        return np.where(
+            found.real, length((found.point - self.trial.track.head_at(found.start))[:, :2]), np.nan
+        )
+
+    @cached_property
+    def before_contact_s(self) -> Floats:
+        """From each fixation's start to the touching of its object; NaN if it is on none that was touched."""
+        times = np.append(self.trial.contact_times, np.inf)[self.fixations.object] - self.fixations.start
+        return np.where(np.isfinite(times), times, np.nan)
+
+
+@lru_cache(maxsize=2)
+def analyse_gaze(trial: Trial, tolerance_deg: float = TOLERANCE_DEG) -> GazeAnalysis:
+    track, gaze = trial.track, trial.track.gaze
+    if gaze is None:
+        raise ModvrError(f"{trial.name}: no gaze recorded")
+    origins, directions = track.head_at(gaze.t), track.gaze_at(gaze.t)
+    looks = Sight(trial.room, tolerance_deg).look(origins, directions, gaze.t, trial.contact_times)
+    intervals = np.diff(gaze.t, append=np.inf)
+    until = gaze.t + np.where(intervals > gaze.gap_s, gaze.usual_interval_s, intervals)
+    seconds = until.clip(0, track.duration_s) - gaze.t.clip(0, track.duration_s)
+    return GazeAnalysis(
+        trial, gaze.t, origins, directions, looks, seconds, find_fixations(gaze, origins, directions, looks)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Attention:
+    """For each fixation, at the decision nearest to its middle. -1 or NaN where there is none."""
+
+    weightiest: Ints
+    """The object that does most for the agent's greedy action: its value there, less its mean over all."""
+    nearest: Ints
+    chance: Floats
+
+
+def attention(analysis: GazeAnalysis, policy: Modular) -> Attention:
+    walk, fixations, room = Walk.of(analysis.trial, policy.protocol), analysis.fixations, analysis.trial.room
+    sample = np.rint((fixations.start + fixations.end) / 2 / INTERVAL_S).astype(np.int64)
+    rows = np.flatnonzero(np.isin(sample, walk.deciding))
+    rows = rows[walk.states.present[sample[rows]].any(axis=1)]
+    result = Attention(
+        np.full(len(fixations), -1), np.full(len(fixations), -1), np.full(len(fixations), np.nan)
+    )
+    if len(rows):
+        states = walk.states[sample[rows]]
+        result.weightiest[rows] = np.where(
+            states.present, policy.contributions(room, states), -np.inf
+        ).argmax(axis=1)
+        away = length(states.position[:, None] - room.objects[:, :2])
+        result.nearest[rows] = np.where(states.present, away, np.inf).argmin(axis=1)
+        result.chance[rows] = 1 / states.present.sum(axis=1)
+    return result
 
 
 def eye_head_angle_deg(track: Track) -> float | None:
     """The median angle between valid gaze and the head's forward axis."""
-    valid = track.gaze_valid
-    if track.gaze is None or not valid.any() or track.head_axes is None:
+    gaze = track.gaze
+    if gaze is None or track.rotation is None:
         return None
-    cosines = (track.gaze[valid] * track.head_axes[valid, :, 0]).sum(axis=1)
-    return float(np.degrees(np.median(np.arccos(cosines.clip(-1, 1)))))
+    if gaze.in_head:
+        cosines = gaze.direction[gaze.valid, 0]
+    else:
+        rows = gaze.valid & track.known_at(gaze.t)
+        cosines = (gaze.direction[rows] * track.axes_at(gaze.t[rows])[:, :, 0]).sum(axis=1)
+    return float(np.degrees(np.median(np.arccos(cosines.clip(-1, 1))))) if len(cosines) else None
 
 
-def ray_length(room: Room, present: Mask, origin: Floats, direction: Floats) -> float:
-    """How far a ray goes before it meets the room's bounds or an object, taken as a ball."""
-    bounds = np.where(direction > 0, [*room.bounds[1], WALL_HEIGHT_M], [*room.bounds[0], 0])
-    to_bounds = np.divide(bounds - origin, direction, out=np.full(3, np.inf), where=direction != 0)
+def quality(track: Track) -> dict[str, float | None]:
+    """Of the head's samples and the gaze's. The rate is the real one, from the usual interval."""
 
-    offsets = room.centres[present] - origin
-    along = offsets @ direction
-    inside = TARGET_RADIUS_M**2 - (offsets**2).sum(axis=1) + along**2
-    hit = (inside > 0) & (along > 0)
-    return max(0.0, float(np.append(to_bounds, along[hit] - np.sqrt(inside[hit])).min()))
+    def facts(samples: Samples, disorder: Disorder, invalid: float) -> dict[str, float | None]:
+        intervals = np.diff(samples.t)
+        gaps = intervals[intervals > samples.gap_s]
+        return {
+            "samples": len(samples),
+            "rate_hz": 1 / samples.usual_interval_s if len(intervals) else None,
+            "gaps": len(gaps),
+            "longest_gap_s": float(gaps.max(initial=0)),
+            **asdict(disorder),
+            "invalid_share": invalid,
+        }
+
+    head = facts(track, track.disorder, 0.0 if track.tracked is None else float(1 - track.tracked.mean()))
+    eyes: dict[str, float | None] = dict.fromkeys([*head, "without_head"])
+    if gaze := track.gaze:
+        eyes = facts(gaze, gaze.disorder, float(1 - gaze.valid.mean()))
+        eyes["without_head"] = int((gaze.valid & ~track.known_at(gaze.t)).sum())
+    return {
+        f"{stream}_{name}": value
+        for stream, own in (("head", head), ("gaze", eyes))
+        for name, value in own.items()
+    }

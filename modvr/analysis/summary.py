@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modvr.analysis.gaze import eye_head_angle_deg
+from modvr.analysis.gaze import eye_head_angle_deg, quality
 from modvr.core.trial import Trial
 
 
@@ -20,8 +20,13 @@ def summarise(trial: Trial) -> dict[str, object]:
         "walked_m": track.walked_m,
         "targets_collected": targets,
         "obstacles_hit": obstacles,
-        "gaze_valid_share": None if track.gaze is None else float(track.gaze_valid.mean()),
+        "gaze_valid_share": None if track.gaze is None else float(track.gaze.valid.mean()),
         "eye_head_angle_deg": eye_head_angle_deg(track),
+        **{
+            name: value
+            for name, value in quality(track).items()
+            if name not in ("head_samples", "gaze_invalid_share")
+        },
         "simulated": trial.simulated,
         "file": None if trial.path is None else str(trial.path),
     }

@@ -1,24 +1,46 @@
 """Getting trials and fits in and out."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from modvr.analysis.summary import summarise
 from modvr.api.options import PathLike, Trials, as_path, listed
+from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
-from modvr.io.load import load_study, sample_folder
+from modvr.io.load import Reading, load_study, sample_folder
 from modvr.io.output import check_output
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def load(*paths: PathLike, logs: bool = True, progress: Progress = silent) -> Study:
+def load(
+    *paths: PathLike,
+    profile: PathLike | None = None,
+    room: PathLike | None = None,
+    room_axes: str | None = None,
+    logs: bool = True,
+    progress: Progress = silent,
+) -> Study:
     """The trials and decision logs in files and folders; with no path, the simulated sample study."""
-    return load_study([as_path(path) for path in paths] or [sample_folder()], progress, logs=logs)
+    reading = Reading(logs)
+    if profile or room:
+        from modvr.io.profile import profile_from
+        from modvr.io.room_format import read_room
+
+        reading = Reading(
+            logs,
+            profile_from(Path(profile)) if profile else None,
+            read_room(as_path(room), room_axes) if room else None,
+        )
+    if room_axes and not room:
+        raise ModvrError("the room's axes were given, but no room")
+    return load_study([as_path(path) for path in paths] or [sample_folder()], progress, reading)
 
 
 def info(trials: Trials) -> "pd.DataFrame":
@@ -46,6 +68,28 @@ def save_trial(trial: Trial, path: PathLike, *, overwrite: bool = False) -> None
     from modvr.io.trial_format import write_trial
 
     write_trial(trial, as_path(path), overwrite=overwrite)
+
+
+def convert(
+    trials: Trials, folder: PathLike, *, overwrite: bool = False, progress: Progress = silent
+) -> list[Path]:
+    """Write trials in modvr's own format, named after their labels, and return their JSON files."""
+    trials, names = listed(trials), Counter[str]()
+    paths = []
+    for trial in trials:
+        labels = [str(part) for part in (trial.subject, trial.trial, trial.task) if part is not None]
+        name = re.sub(r"[^\w-]+", "-", "_".join(labels))[:150]
+        names[name.casefold()] += 1
+        paths.append(
+            as_path(folder)
+            / f"{name}{f' ({names[name.casefold()]})' * (names[name.casefold()] > 1)}.trial.json"
+        )
+    if not overwrite and (old := next(filter(Path.exists, paths), None)):
+        raise ModvrError(f"{old} exists; choose another folder, or allow it with --overwrite")
+    for done, (trial, path) in enumerate(zip(trials, paths, strict=True)):
+        progress(done, len(trials))
+        save_trial(trial, path, overwrite=overwrite)
+    return paths
 
 
 def download(folder: PathLike | None = None, *, url: str | None = None, progress: Progress = silent) -> Path:

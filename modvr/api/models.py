@@ -1,6 +1,6 @@
 """Fitting, testing and running the models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from operator import call
 from pathlib import Path
@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from modvr.analysis.evaluation import evaluate_group, expected_fit_s
+from modvr.analysis.gaze import analyse_gaze
+from modvr.analysis.gaze_tables import GazeTables, TrialGaze
+from modvr.analysis.looking import TOLERANCE_DEG
 from modvr.api.options import (
     Options,
     ParameterSource,
@@ -29,7 +32,7 @@ from modvr.core.trial import Study, Trial
 from modvr.io.output import check_output_folder
 from modvr.irl.fit import fit_log, fit_trials, why_unusable
 from modvr.irl.method import Method, policy_of
-from modvr.irl.training import groups
+from modvr.irl.training import groups, train_for
 from modvr.replay.pace import Alignment, Pace
 from modvr.sim.agent import Agents
 from modvr.sim.walk import Walk
@@ -120,6 +123,31 @@ def simulate(
             "simulated": True,
         }
     )
+
+
+def gaze(
+    trials: Trials,
+    *,
+    study: Iterable[Trial] | None = None,
+    tolerance_deg: float = TOLERANCE_DEG,
+    progress: Progress = silent,
+    **options: Unpack[Options],
+) -> GazeTables:
+    """What was looked at, in the trials with gaze. Each one's agent is fitted to the others in `study`."""
+    method, trials = method_of(options), listed(trials)
+    others, seeing = trials if study is None else list(study), [trial for trial in trials if trial.track.gaze]
+    if not seeing:
+        raise ModvrError(
+            "no gaze recorded in " + (trials[0].name if len(trials) == 1 else "any of these trials")
+        )
+
+    def analysed(trial: Trial) -> TrialGaze:
+        comparable = len(trial.room.objects) and not why_unusable(trial, method)
+        return TrialGaze(
+            analyse_gaze(trial, tolerance_deg), train_for(trial, others, method) if comparable else None
+        )
+
+    return GazeTables(each(analysed, seeing, progress, expected_s=0))
 
 
 def study(

@@ -1,17 +1,20 @@
 """The commands and their options."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import modvr
+from modvr.analysis.looking import TOLERANCE_DEG
 from modvr.analysis.summary import summarise
 from modvr.cli import printing
 from modvr.cli.options import (
     METHOD,
     PROTOCOL,
+    READING,
     Folder,
     OptionalOutput,
     Output,
@@ -20,11 +23,12 @@ from modvr.cli.options import (
     Seed,
     Subject,
     Task,
+    Tolerance,
     TrialLabel,
     taking,
 )
 from modvr.core.errors import ModvrError
-from modvr.core.trial import Study, Trial
+from modvr.core.trial import Study, Trial, label, task_label
 from modvr.export.job import DEFAULT_FPS, VIDEOS, parse_size
 from modvr.io.output import check_output, write_table
 from modvr.replay.pace import Alignment
@@ -48,7 +52,7 @@ def overview(version: Annotated[bool, typer.Option("--version", help="Show the v
 
 
 @app.command("open")
-@taking(METHOD)
+@taking(READING | METHOD)
 def open_window(
     paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...")] = None, **options: Any
 ) -> None:
@@ -57,15 +61,17 @@ def open_window(
 
 
 @app.command("info")
+@taking(READING)
 def info(
     paths: Paths,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     subject: Subject = None,
     task: Task = None,
     trial: TrialLabel = None,
+    **options: Any,
 ) -> None:
     """List the trials, with the facts of each recording."""
-    study = _load(paths).select(subject=subject, task=task, trial=trial)
+    study = _load(paths, options).select(subject=subject, task=task, trial=trial)
     rows = [summarise(one) for one in study]
     if as_json:
         problems, cautions = (
@@ -78,7 +84,7 @@ def info(
 
 
 @app.command("fit")
-@taking(METHOD)
+@taking(READING | METHOD)
 def fit(
     paths: Paths,
     output: OptionalOutput = None,
@@ -89,7 +95,7 @@ def fit(
     **options: Any,
 ) -> None:
     """Fit each module's reward and discount, for each subject and task, or decision log (.dis)."""
-    study = _load(paths, output, overwrite, logs=True).select(subject=subject, task=task)
+    study = _load(paths, options, output, overwrite, logs=True).select(subject=subject, task=task)
     with printing.progress_bar("Fitting") as progress:
         fits = modvr.fit(study, seed=seed, progress=progress, **options)
     _report_left_out(modvr.left_out(study, **options))
@@ -99,7 +105,7 @@ def fit(
 
 
 @app.command("simulate")
-@taking(PROTOCOL)
+@taking(READING | PROTOCOL)
 def simulate(
     path: Annotated[Path, typer.Argument(metavar="TRIAL", help="The trial whose room and start to use.")],
     params: Annotated[Path, typer.Option(help="A file written by `modvr fit`.")],
@@ -113,7 +119,7 @@ def simulate(
 ) -> None:
     """Write the routes of agents that set out as the person did."""
     check_output(output, overwrite=overwrite, inputs=[params])
-    study = _load([path], output, overwrite).select(subject=subject, trial=trial)
+    study = _load([path], options, output, overwrite).select(subject=subject, trial=trial)
     if len(study) > 1:
         raise ModvrError(
             f"{path} holds {len(study)} trials; name one file, or choose with --subject and --trial"
@@ -130,7 +136,7 @@ def simulate(
 
 
 @app.command("evaluate")
-@taking(METHOD)
+@taking(READING | METHOD)
 def evaluate(
     paths: Paths,
     output: OptionalOutput = None,
@@ -141,7 +147,7 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Test the model on each trial, held out from its fit."""
-    study = _load(paths, output, overwrite).select(subject=subject, task=task)
+    study = _load(paths, options, output, overwrite).select(subject=subject, task=task)
     with printing.progress_bar("Evaluating") as progress:
         table = modvr.evaluate(study, seed=seed, progress=progress, **options)
     _report_left_out(modvr.left_out(study, held_out=True, **options))
@@ -151,7 +157,7 @@ def evaluate(
 
 
 @app.command("study")
-@taking(PROTOCOL)
+@taking(READING | PROTOCOL)
 def study(
     paths: Paths,
     output: Folder,
@@ -165,7 +171,7 @@ def study(
     **options: Any,
 ) -> None:
     """Write the paper's tables and figures, and a report."""
-    trials = _load(paths).select(subject=subject, task=task)
+    trials = _load(paths, options).select(subject=subject, task=task)
     _report_left_out(modvr.left_out(trials, **options))
     with printing.progress_bar("Analysing") as progress:
         page = modvr.study(
@@ -190,7 +196,7 @@ def worlds(
 
 
 @app.command("render")
-@taking(METHOD)
+@taking(READING | METHOD)
 def render(
     paths: Paths,
     output: Annotated[
@@ -211,6 +217,7 @@ def render(
         str, typer.Option(help=f"To add, with commas: {', '.join(Layer)}. no-NAME hides one.")
     ] = "",
     params: Annotated[Path | None, typer.Option(help="Use these parameters, and fit none.")] = None,
+    tolerance: Tolerance = TOLERANCE_DEG,
     seed: Annotated[
         int | None, typer.Option(help="Choose by softmax with this seed, and not greedily.")
     ] = None,
@@ -225,7 +232,7 @@ def render(
     The agent is fitted to the person's other trials under PATH, so give a folder and choose the trial
     with --subject and --trial.
     """
-    study = _load(paths, output, overwrite)
+    study = _load(paths, options, output, overwrite)
     chosen = study.select(subject=subject, task=task, trial=trial)
     with printing.progress_bar("Rendering") as progress:
         job = modvr.render(
@@ -240,6 +247,7 @@ def render(
             layout=layout,
             camera=camera,
             layers=layers,
+            tolerance_deg=tolerance,
             seed=seed,
             align=align,
             overwrite=overwrite,
@@ -258,6 +266,63 @@ def render(
         printing.say(
             f"The agent is still walking when the recording ends; --end {whole_s:.1f} shows its whole run."
         )
+
+
+@app.command("gaze")
+@taking(READING | METHOD)
+def gaze(
+    paths: Paths,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a row a gaze sample.")] = None,
+    fixations: Annotated[Path | None, typer.Option(help="Write a row a fixation.")] = None,
+    summary: Annotated[
+        Path | None, typer.Option(help="Write a row a trial: dwell, look-ahead and quality.")
+    ] = None,
+    tolerance: Tolerance = TOLERANCE_DEG,
+    subject: Subject = None,
+    task: Task = None,
+    trial: TrialLabel = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Say what was looked at."""
+    study = _load(paths, options)
+    wanted = {
+        name: path
+        for name, path in (("samples", output), ("fixations", fixations), ("summary", summary))
+        if path
+    }
+    if len({path.resolve() for path in wanted.values()}) < len(wanted):
+        raise ModvrError("each table needs a file of its own")
+    for path in wanted.values():
+        check_output(path, overwrite=overwrite, inputs=study.files)
+    chosen = study.select(subject=subject, task=task, trial=trial)
+    with printing.progress_bar("Analysing") as progress:
+        tables = modvr.gaze(chosen, study=study, tolerance_deg=tolerance, progress=progress, **options)
+    _report_left_out({one: "no gaze recorded" for one in chosen if not one.track.gaze})
+    for name, path in wanted.items():
+        write_table(getattr(tables, name), path)
+    printing.show_gaze([one.summary() for one in tables.trials])
+
+
+@app.command("import")
+@taking(READING)
+def convert(
+    paths: Paths,
+    output: Folder,
+    subject: Annotated[str | None, typer.Option(help="Label every trial with this subject.")] = None,
+    task: Annotated[str | None, typer.Option(help="Label every trial with this task.")] = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Convert recordings to modvr's own format."""
+    trials = [
+        replace(one, subject=label(subject or one.subject), task=task_label(task or one.task))
+        for one in _load(paths, options)
+    ]
+    with printing.progress_bar("Converting") as progress:
+        modvr.convert(trials, output, overwrite=overwrite, progress=progress)
+    printing.show_trials([summarise(one) for one in trials])
+    printing.say(f"Written to {output}.")
 
 
 @app.command("download")
@@ -285,11 +350,19 @@ def doctor() -> None:
 
 
 def _load(
-    paths: list[Path], output: Path | None = None, overwrite: bool = False, *, logs: bool = False
+    paths: list[Path],
+    options: dict[str, Any],
+    output: Path | None = None,
+    overwrite: bool = False,
+    *,
+    logs: bool = False,
 ) -> Study:
+    """It takes the options of reading out of `options`."""
     if output:
         check_output(output, overwrite=overwrite, inputs=paths)
-    study = modvr.load(*paths, logs=logs)
+    study = modvr.load(*paths, logs=logs, **{name: options.pop(name) for name in READING if name in options})
+    if output:
+        check_output(output, overwrite=overwrite, inputs=study.files)
     for problem in study.problems:
         printing.warn(f"skipped {problem}")
     for caution in study.cautions:

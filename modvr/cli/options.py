@@ -19,6 +19,9 @@ Seed = Annotated[int, typer.Option(help="Seed of whatever is random.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
 Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
+Tolerance = Annotated[
+    float, typer.Option("--tolerance", help="Degrees by which gaze may miss what it is on.")
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 
 PROTOCOL = {
@@ -38,6 +41,16 @@ METHOD = {
     "grid": (float, "--grid", "Search the discounts on a grid of this spacing, as the paper did."),
     "max_discount": (float, "--max-discount", f"Upper bound on discounts; by default {Method.max_discount}."),
 } | PROTOCOL
+
+READING = {
+    "profile": (str, "--profile", "A profile's file or built-in name, for tables that are not recognised."),
+    "room": (Path, "--room", "A room to attach, as JSON or a table."),
+    "room_axes": (
+        str,
+        "--room-axes",
+        "The preset that the room's table is in, such as unity; by default modvr's.",
+    ),
+}
 
 Command = Callable[..., None]
 

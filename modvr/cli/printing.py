@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from modvr.analysis.gaze_tables import describe
+from modvr.analysis.looking import Seen
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import subject_name
@@ -73,6 +75,23 @@ def show_trials(trials: Sequence[dict[str, Any]]) -> None:
     say(
         f"{len(trials)} trial{'s' * (len(trials) > 1)}, {sum(trial['samples'] for trial in trials):,} samples"
     )
+
+
+def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
+    """Dwell for each trial; and for a lone one, all its figures."""
+    rows = [
+        [_subject(one["subject"], one["simulated"]), one["trial"], one["task"], one["fixations"]]
+        + [f"{one[f'dwell_{seen}_s'] / (one['duration_s'] or 1):.1%}" for seen in Seen]
+        for one in summaries
+    ]
+    _show_table(["subject", "trial", "task", "fixations", *map(str, Seen)], rows)
+    for title, figures in describe(summaries[0]).items() if len(summaries) == 1 else ():
+        say("")
+        say(title)
+        for name, text in figures.items():
+            say(f"  {name:32}{text}")
+    if len(summaries) == 1 and summaries[0]["agent"]:
+        say(f"The agent is {summaries[0]['agent']}.")
 
 
 def show_fits(fits: Sequence[Fit]) -> None:

@@ -19,6 +19,10 @@ class InputError(ModvrError):
         return f"{self.path}{where}: {self.cause}"
 
 
+class UnknownTableError(InputError):
+    """A table that no profile fits. The window offers its import dialog for this."""
+
+
 class CancelledError(Exception):
     """Raised by a progress callback to stop the work that called it."""
 

@@ -27,6 +27,9 @@ TARGET = "#2673f2"
 OBSTACLE = "#e8362f"
 CLOUD = "#7fbf2a"
 GAZE = "#c737e0"
+LIT = "#ffd60a"
+SEEN = (TARGET, OBSTACLE, "#c3c7ce", "#6f6650", RAISED)
+"""For gaze on a target, an obstacle, the path or something else, and for none."""
 WALKERS = {"person": "#ff9f1c", "agent": "#12b5a5"}
 MODULES = {"target": TARGET, "obstacle": OBSTACLE, "path": PATH}
 

@@ -1,6 +1,7 @@
 """The room: a floor, floating objects and a path."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ ASSUMED_OBJECT_HEIGHT_M = 1.52  # the middle of the study's range, 1.22 to 1.83 
 # Contact distances include a trigger margin, so objects are drawn smaller.
 TARGET_CONTACT_M, TARGET_RADIUS_M = 0.2134, 0.152
 OBSTACLE_CONTACT_M, OBSTACLE_HALF_WIDTH_M = 0.1753, 0.114
+PATH_WIDTH_M, GOAL_RADIUS_M = 0.17, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,32 @@ class Room:
     """The path, from its start to the goal."""
     centre: tuple[float, float] = (0.0, 0.0)
     """Of the floor, which a recording made elsewhere may not have at the origin."""
+    sizes: Floats | None = None
+    """Each sphere's diameter or cube's edge; NaN, or None for all, where it is the study's."""
+    names: tuple[str, ...] = ()
+    fitted: bool = False
+    """Whether the floor was only fitted round what is on it, so that its walls stand for nothing real."""
+
+    def name_of(self, index: int) -> str:
+        """Its own name, or else its kind and its number among them."""
+        kind = self.is_target[index]
+        number = (self.is_target[:index] == kind).sum()
+        return (self.names[index] if self.names else "") or f"{'target' if kind else 'obstacle'} {number}"
+
+    @cached_property
+    def half_sizes(self) -> Floats:
+        usual = np.where(self.is_target, TARGET_RADIUS_M, OBSTACLE_HALF_WIDTH_M)
+        return usual if self.sizes is None else np.where(np.isnan(self.sizes), usual, self.sizes / 2)
+
+    @cached_property
+    def contact_m(self) -> Floats:
+        """How near touches each object: its half size, and the study's margin."""
+        beyond_usual = self.half_sizes - np.where(self.is_target, TARGET_RADIUS_M, OBSTACLE_HALF_WIDTH_M)
+        return np.where(self.is_target, TARGET_CONTACT_M, OBSTACLE_CONTACT_M) + beyond_usual
+
+    @cached_property
+    def wall_height(self) -> float:
+        return float(np.max(self.centres[:, 2] + self.half_sizes + 0.2, initial=WALL_HEIGHT_M))
 
     @property
     def has_path(self) -> bool:
@@ -70,10 +98,10 @@ class Room:
 
         squared = (step**2).sum(axis=-1)
         nearest = -(offset * step).sum(axis=-1) / squared
-        room_to_spare = TARGET_CONTACT_M**2 - ((offset + nearest[..., None] * step) ** 2).sum(axis=-1)
+        room_to_spare = self.contact_m**2 - ((offset + nearest[..., None] * step) ** 2).sum(axis=-1)
         half_chord = np.sign(room_to_spare) * np.sqrt(np.abs(room_to_spare) / squared)  # < 0 for a miss
 
-        abreast, half_slab = -offset / step, OBSTACLE_CONTACT_M / np.abs(step)
+        abreast, half_slab = -offset / step, self.contact_m[:, None] / np.abs(step)
         enters = np.where(self.is_target, nearest - half_chord, (abreast - half_slab).max(axis=-1))
         leaves = np.where(self.is_target, nearest + half_chord, (abreast + half_slab).min(axis=-1))
         enters = np.maximum(enters, 0)
@@ -82,8 +110,10 @@ class Room:
     def contact_times(self, t: Floats, positions: Floats) -> Floats:
         """When a timed route first touches each object; inf for never."""
         times = np.full(len(self.objects), np.inf)
-        block = 2000  # steps at a time, which bounds the memory for long recordings
+        block = 1000  # steps at a time, which bounds the memory for long recordings
         for first in range(0, len(t) - 1, block):
+            if not np.isinf(times).any():
+                break
             span, route = t[first : first + block + 1], positions[first : first + block + 1]
             when = span[:-1, None] + self.sweep(route[:-1], route[1:]) * np.diff(span)[:, None]
             times = np.minimum(times, when.min(axis=0))

@@ -5,29 +5,84 @@ from functools import cached_property
 
 import numpy as np
 
-from modvr.core.arrays import Floats, Mask
-from modvr.core.geometry import arc_length
+from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.geometry import arc_length, unit
 
 ASSUMED_HEAD_HEIGHT_M = 1.64  # the one head height known from the study
+GAP_INTERVALS, LEAST_GAP_S = 2.5, 0.05
+"""An interval between samples is a gap if it is over both: so many usual intervals, and so long."""
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
-    """One walker's samples. A channel that was not measured is None; nothing is filled in here."""
-
+class Samples:
     t: Floats
     """Seconds, strictly increasing."""
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+    @cached_property
+    def usual_interval_s(self) -> float:
+        return float(np.median(np.diff(self.t))) if len(self) > 1 else 0.0
+
+    @property
+    def gap_s(self) -> float:
+        return max(GAP_INTERVALS * self.usual_interval_s, LEAST_GAP_S)
+
+    def around(self, times: Floats) -> tuple[Ints, Ints, Floats]:
+        """The samples either side of each time, and the second's weight. On a sample, both are that one."""
+        first = (np.searchsorted(self.t, times + 1e-9) - 1).clip(min=0)
+        second = np.minimum(first + (times > self.t[first] + 1e-9), len(self) - 1)
+        span = self.t[second] - self.t[first]
+        return first, second, np.divide(times - self.t[first], span, out=np.zeros(len(times)), where=span > 0)
+
+    def covers(self, times: Floats, good: Mask | None, longest_gap_s: float) -> Mask:
+        """Whether each time lies between two good samples that are near enough to each other."""
+        first, second, _ = self.around(times)
+        inside = (times >= self.t[0] - 1e-9) & (times <= self.t[-1] + 1e-9)
+        near = inside & (self.t[second] - self.t[first] <= longest_gap_s)
+        return near if good is None else near & good[first] & good[second]
+
+
+@dataclass(frozen=True)
+class Disorder:
+    """What was wrong with a file's timestamps. Its rows were sorted, and repeats dropped."""
+
+    repeated: int = 0
+    out_of_order: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Gaze(Samples):
+    """On the head's clock, but at its own rate. It starts at the head's position."""
+
+    direction: Floats
+    """Unit vectors; NaN during a blink or dropout."""
+    in_head: bool = False
+    """Whether they are in the head's axes, and not the room's."""
+    disorder: Disorder = Disorder()
+
+    @cached_property
+    def valid(self) -> Mask:
+        return ~np.isnan(self.direction.sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Track(Samples):
+    """One walker's samples. A channel that was not measured is None."""
+
     position: Floats
     """The head's x and y."""
     height: Floats | None = None
     rotation: Floats | None = None
     """Quaternions (x, y, z, w) from the head's axes (x forward, y left, z up) to the room's."""
-    gaze: Floats | None = None
-    """Unit directions in the room's axes; NaN during a blink or dropout."""
+    gaze: Gaze | None = None
     simulated: bool = False
-
-    def __len__(self) -> int:
-        return len(self.t)
+    tracked: Mask | None = None
+    """False where the tracker lost the head. The pose there only bridges its neighbours."""
+    floor_assumed: bool = False
+    """Whether heights were shifted to a usual head height, having been measured from elsewhere."""
+    disorder: Disorder = Disorder()
 
     @property
     def duration_s(self) -> float:
@@ -37,15 +92,37 @@ class Track:
     def walked_m(self) -> float:
         return float(arc_length(self.position)[-1])
 
-    @property
-    def gaze_valid(self) -> Mask:
-        return np.zeros(len(self), dtype=bool) if self.gaze is None else ~np.isnan(self.gaze.sum(axis=1))
+    def known_at(self, times: Floats, longest_gap_s: float = 0.0) -> Mask:
+        return self.covers(times, self.tracked, max(self.gap_s, longest_gap_s))
 
-    @cached_property
-    def head_axes(self) -> Floats | None:
-        """A matrix a sample, whose columns are the head's forward, left and up."""
-        if self.rotation is None:
-            return None
+    def head_at(self, times: Floats) -> Floats:
+        first, second, share = self.around(times)
+        heads = np.full((2, len(times), 3), ASSUMED_HEAD_HEIGHT_M)
+        heads[..., :2] = self.position[[first, second]]
+        if self.height is not None:
+            heads[..., 2] = self.height[[first, second]]
+        return heads[0] + share[:, None] * (heads[1] - heads[0])
+
+    def axes_at(self, times: Floats) -> Floats:
+        """A matrix for each time, whose columns are the head's forward, left and up."""
+        assert self.rotation is not None
         from scipy.spatial.transform import Rotation  # slow to import, and the study has no rotations
 
-        return Rotation.from_quat(self.rotation).as_matrix()
+        first, second, share = self.around(times)
+        start, end = self.rotation[first], self.rotation[second]
+        end = end * np.copysign(1, (start * end).sum(axis=1))[:, None]  # q and -q are one rotation
+        return Rotation.from_quat(start + share[:, None] * (end - start)).as_matrix()
+
+    def gaze_at(self, times: Floats) -> Floats:
+        """Directions in the room. NaN wherever a blink, a gap or a lost head leaves them unknown."""
+        if self.gaze is None:
+            return np.full((len(times), 3), np.nan)
+        gaze = self.gaze
+        first, second, share = gaze.around(times)
+        directions = unit(
+            gaze.direction[first] + share[:, None] * (gaze.direction[second] - gaze.direction[first])
+        )
+        if gaze.in_head:
+            directions = np.einsum("nij,nj->ni", self.axes_at(times), directions)
+        known = gaze.covers(times, gaze.valid, gaze.gap_s) & self.known_at(times)
+        return np.where(known[:, None], directions, np.nan)

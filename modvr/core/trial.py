@@ -71,7 +71,13 @@ class Trial:
     """When the walker touched each of the room's objects; inf for never."""
     contacts_derived: bool = False
     """Whether the contacts were worked out from the route, and not logged."""
-    path: Path | None = None
+    files: tuple[Path, ...] = ()
+    caution: str | None = None
+    """What its source says to beware of."""
+
+    @property
+    def path(self) -> Path | None:
+        return self.files[0] if self.files else None
 
     @property
     def simulated(self) -> bool:
@@ -136,6 +142,10 @@ class Study:
 
     def __getitem__(self, index: int) -> Trial:
         return self.trials[index]
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for trial in self for file in trial.files]
 
     def select(self, *, subject: Label = None, task: Label = None, trial: Label = None) -> "Study":
         """The trials that match every label given. It is an error if none does."""

@@ -3,6 +3,8 @@
 import signal
 import sys
 import traceback
+from functools import partial
+from pathlib import Path
 from types import TracebackType
 
 from PyQt6.QtCore import QTimer
@@ -19,7 +21,7 @@ from modvr.replay.session import Session
 SIGNAL_POLL_MS = 200
 
 
-def run(study: Study, first: Trial, method: Method) -> None:
+def run(study: Study, first: Trial, method: Method, unknown_table: Path | None) -> None:
     app = QApplication.instance() or QApplication(["modvr"])
     assert isinstance(app, QApplication)
     style.apply(app)
@@ -46,7 +48,12 @@ def run(study: Study, first: Trial, method: Method) -> None:
     handlers = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         window.show()
-        QTimer.singleShot(0, window.session.clock.toggle)
+        begin = (
+            partial(window.files.describe_table, unknown_table)
+            if unknown_table
+            else window.session.clock.toggle
+        )
+        QTimer.singleShot(0, begin)
         app.exec()
     finally:
         sys.excepthook = hook

@@ -67,6 +67,8 @@ def declare(window: QMainWindow, session: Session, files: Files) -> Menus:
             [
                 Command("open-folder", "Open folder…", "Ctrl+O", files.choose_folder, "folder-open-outline"),
                 Command("open-files", "Open trial files…", "Ctrl+Shift+O", files.choose_files),
+                Command("import", "Import recording…", "Ctrl+I", files.choose_recording),
+                Command("attach", "Attach a room to this trial…", "", files.attach_room),
                 Command("open-samples", "Open the simulated samples", "", files.open_samples),
                 Command(
                     "download",
@@ -132,7 +134,10 @@ def declare(window: QMainWindow, session: Session, files: Files) -> Menus:
         "&Layers": [
             [
                 layer(Layer.TRAIL, "Trail", ""),
-                layer(Layer.GAZE, "Gaze ray", "G"),
+                layer(Layer.GAZE, "Head and gaze rays", "G"),
+                layer(Layer.SCAN_PATH, "Scan path of fixations", "F"),
+                layer(Layer.HEAT_MAP, "Gaze heat map", "M"),
+                layer(Layer.INSET, "First-person inset", "I"),
                 layer(Layer.WAYPOINTS, "Waypoints", "W"),
                 layer(Layer.VALUE, "Summed value on the floor", "V"),
                 layer(Layer.CLOUD, "Cloud of softmax runs", "C"),

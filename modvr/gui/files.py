@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PyQt6.QtCore import QObject, pyqtSignal
-from PyQt6.QtWidgets import QFileDialog, QWidget
+from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
-from modvr.core.trial import Study
+from modvr.core.errors import ModvrError, UnknownTableError
+from modvr.core.progress import Progress
+from modvr.core.trial import Study, Trial
 from modvr.export.child import render_in_child
 from modvr.export.job import Export
 from modvr.gui.export_dialog import ExportDialog
 from modvr.gui.jobs import Worker
-from modvr.gui.style import confirm, message
+from modvr.gui.style import TABLE_FILES, complain, confirm
 from modvr.io.download import CREDIT, checksums, download_study, study_folder
 from modvr.io.load import load_study, sample_folder
 from modvr.replay.session import Session
@@ -34,7 +36,7 @@ class Files(QObject):
             self.open([Path(folder)])
 
     def choose_files(self) -> None:
-        kinds = "Trials (*.data *.trial.json);;All files (*)"
+        kinds = "Trials and recordings (*.data *.trial.json *.mat *.csv *.tsv *.txt);;All files (*)"
         if names := QFileDialog.getOpenFileNames(self._window, "Open trials", filter=kinds)[0]:
             self.open([Path(name) for name in names])
 
@@ -43,6 +45,50 @@ class Files(QObject):
 
     def open(self, paths: Sequence[Path]) -> None:
         self.opener.start(lambda progress: load_study(paths, progress), self._opened)
+
+    def choose_recording(self) -> None:
+        if name := QFileDialog.getOpenFileName(
+            self._window, "Import a recording: the head's table", filter=TABLE_FILES
+        )[0]:
+            self.describe_table(Path(name))
+
+    def describe_table(self, path: Path) -> None:
+        # Imported here, so that the window's first frame does not wait for SciPy and the schemas.
+        from modvr.gui.import_dialog import ImportDialog
+        from modvr.io.recognise import read_found
+
+        try:
+            dialog = ImportDialog(self._window, path)
+        except ModvrError as error:
+            complain(self._window, error)
+            return
+        self._session.clock.set_playing(False)
+        dialog.chosen.connect(
+            lambda recording: self.opener.start(lambda _: Study(read_found(recording)), self._opened)
+        )
+        dialog.open()
+
+    def attach_room(self) -> None:
+        """To the trial on show, in place of the room it has. No file is changed."""
+        from modvr.io.profile import presets
+        from modvr.io.room_format import read_room
+
+        name = QFileDialog.getOpenFileName(
+            self._window, "Attach a room", filter="Rooms (*.json *.csv *.tsv *.txt)"
+        )[0]
+        axes, titles = None, {preset["title"]: key for key, preset in reversed(presets().items())}
+        if name and not name.casefold().endswith(".json"):
+            title, agreed = QInputDialog.getItem(
+                self._window, "Attach a room", "The table's axes and unit:", titles, editable=False
+            )
+            name, axes = name * bool(agreed), titles[title]
+        trial = self._session.trial
+
+        def work(_: Progress) -> Trial:
+            return read_room(Path(name), axes).attach(trial)
+
+        if name:
+            self.opener.start(work, lambda attached: self._session.swap(trial, attached))
 
     def download(self) -> None:
         folder = study_folder()
@@ -68,5 +114,8 @@ class Files(QObject):
         self._session.open(study)
         self._session.clock.set_playing(True)
 
-    def _complain(self, cause: str) -> None:
-        message(self._window, "modvr", cause[0].upper() + cause[1:]).open()
+    def _complain(self, error: Exception) -> None:
+        if isinstance(error, UnknownTableError):
+            self.describe_table(error.path)
+        else:
+            complain(self._window, error)

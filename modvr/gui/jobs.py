@@ -8,7 +8,7 @@ from typing import TypeVar
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from modvr.core.errors import CancelledError, describe
+from modvr.core.errors import CancelledError
 from modvr.core.progress import Progress
 from modvr.gui.style import plain_label
 
@@ -20,7 +20,7 @@ class Worker(QObject):
 
     busy_changed = pyqtSignal(bool)
     progressed = pyqtSignal(int, int)
-    failed = pyqtSignal(str)
+    failed = pyqtSignal(Exception)
     _heard = pyqtSignal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -50,7 +50,7 @@ class Worker(QObject):
             except CancelledError:
                 return
             except Exception as error:
-                cause = describe(error)
+                cause = error  # the name `error` ends with this block
                 self._heard.emit(cancelled, lambda: self._finish(self.failed.emit, cause))
             else:
                 self._heard.emit(cancelled, lambda: self._finish(then, result))

@@ -5,8 +5,10 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QIcon, QPalette
 from PyQt6.QtWidgets import QApplication, QLabel, QMessageBox, QWidget
 
+from modvr.core.errors import describe
 from modvr.core.palette import ACCENT, BACKGROUND, MUTED, NOTICE, PANEL, RAISED, TEXT
 
+TABLE_FILES = "Tables (*.csv *.tsv *.txt);;All files (*)"
 DISABLED = "#606b7d"
 SELECTED = "#31588f"
 
@@ -21,6 +23,9 @@ QToolButton::menu-indicator {{ image: none; }}
 QLabel[tone="title"] {{ font-weight: bold; padding: 8px 0 4px 10px; }}
 QTreeView {{ border: none; background: {PANEL}; }}
 QScrollArea {{ border: none; }}
+QTabWidget::pane {{ border: none; }}
+QTabBar::tab {{ padding: 6px 16px; color: {MUTED}; border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {TEXT}; border-bottom: 2px solid {ACCENT}; }}
 QStatusBar::item {{ border: none; }}
 QLabel[tone="muted"] {{ color: {MUTED}; }}
 *[tone="notice"] {{ color: {NOTICE}; }}
@@ -74,6 +79,11 @@ def message(
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+def complain(parent: QWidget, error: Exception) -> None:
+    cause = describe(error)
+    message(parent, "modvr", cause[0].upper() + cause[1:]).open()
 
 
 def confirm(parent: QWidget, title: str, question: str) -> bool:

@@ -2,7 +2,16 @@
 
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QCloseEvent, QResizeEvent
-from PyQt6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QStatusBar, QToolBar, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QSizePolicy,
+    QStatusBar,
+    QTabWidget,
+    QToolBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from modvr.gui.browser import Browser
 from modvr.gui.commands import Commands, declare
@@ -11,6 +20,7 @@ from modvr.gui.jobs import JobBar, Worker
 from modvr.gui.panels.agent import AgentPanel
 from modvr.gui.panels.angles import AnglesPanel
 from modvr.gui.panels.column import SidePanels
+from modvr.gui.panels.gaze import GazePanel
 from modvr.gui.panels.surfaces import SurfacesPanel
 from modvr.gui.style import confirm, plain_label, title_label
 from modvr.gui.transport import Transport
@@ -30,6 +40,7 @@ class Window(QMainWindow):
         self.viewport, self.transport = Viewport(session), Transport(session, self.commands)
         self.browser, self.agent = Browser(session), AgentPanel(session)
         self.surfaces, self.angles = SurfacesPanel(session), AnglesPanel(session)
+        self.gaze = GazePanel(session)
         self.status = plain_label(muted=True)
         self.job_bars = {title: JobBar(worker, title) for title, worker in self.files.workers.items()}
         self._lay_out()
@@ -43,8 +54,10 @@ class Window(QMainWindow):
         self.fitter.failed.connect(session.fit_failed)
         session.study_changed.connect(self._announce_study)
         session.fit_wanted.connect(self._fit)
+        self.gaze.analysed.connect(self.transport.timeline.show_gaze)
         self._announce_study()
         self._fit()
+        self.gaze.refresh()
 
     def _lay_out(self) -> None:
         centre = QWidget()
@@ -66,10 +79,16 @@ class Window(QMainWindow):
         self.addToolBar(tools)
         self._worded_width = tools.sizeHint().width()
 
-        panels = SidePanels(
-            {"Agent": self.agent, "Value surfaces": self.surfaces, "Angular difference": self.angles}
-        )
-        self.docks = {"Trials": QDockWidget(self), "Model": QDockWidget(self)}
+        self.tabs = panels = QTabWidget()
+        panels.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        model = {
+            "Agent": (self.agent, 0),
+            "Value surfaces": (self.surfaces, 2),
+            "Angular difference": (self.angles, 1),
+        }
+        panels.addTab(SidePanels(model), "Model")
+        panels.addTab(SidePanels({"Dwell": (self.gaze, 0)}), "Gaze")
+        self.docks = {"Trials": QDockWidget(self), "Side": QDockWidget(self)}
         sides = (Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea)
         parts = zip(
             self.docks.items(), (self.browser, panels), (title_label("Trials"), QWidget()), sides, strict=True
@@ -104,6 +123,7 @@ class Window(QMainWindow):
 
     def _announce_study(self) -> None:
         study = self.session.study
+        self.tabs.setCurrentIndex(int(all(trial.track.gaze and not trial.room.has_path for trial in study)))
         simulated = all(trial.simulated for trial in study)
         text = f"{len(study)} {'simulated ' * simulated}trial{'s' * (len(study) > 1)} open."
         if study.problems:
@@ -134,6 +154,6 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.session.clock.set_playing(False)
-        for worker in (self.fitter, *self.files.workers.values()):
+        for worker in (self.fitter, self.gaze.worker, self.gaze.saver, *self.files.workers.values()):
             worker.stop()
         self.viewport.release()

@@ -1,15 +1,17 @@
-"""Versioned JSON files, checked against a schema."""
+"""Versioned files, checked against a schema."""
 
 import json
 import re
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from modvr.core.errors import InputError
+from modvr.core.errors import InputError, ModvrError
 from modvr.io.output import atomic
 from modvr.io.text import quoted, read_text
+
+any_case = BeforeValidator(lambda word: str(word).strip().casefold())
 
 
 class Part(BaseModel):
@@ -23,34 +25,45 @@ class Document(Part):
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int]
-    MARK: ClassVar[str] = "format"
+    MARK: ClassVar[str | None] = "format"
     """The key without which a file is foreign."""
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def parse(cls, path: Path) -> object:
         try:
-            content = json.loads(read_text(path), object_pairs_hook=_lower_case_keys)
+            return json.loads(read_text(path), object_pairs_hook=_lower_case_keys)
         except json.JSONDecodeError as error:
             cut_off = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
             cause = "the file is cut off" if cut_off else f"this is not valid JSON ({error.msg})"
             raise InputError(path, cause, error.lineno) from None
-        except RecursionError:
-            raise InputError(path, "the JSON is nested too deeply", 1) from None
         except ValueError as error:
             raise InputError(path, str(error)) from None
-        marked = isinstance(content, dict) and cls.MARK in content
-        if not marked or str(content.pop("format", cls.FORMAT)).strip().casefold() != cls.FORMAT:
-            raise InputError(path, f'this is not a {cls.FORMAT} file, which says "format": "{cls.FORMAT}"', 1)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            content = cls.parse(path)
+        except RecursionError:
+            raise InputError(path, "it is nested too deeply", 1) from None
+        if (
+            not (isinstance(content, dict) and cls.MARK in (None, *content))
+            or str(content.pop("format", cls.FORMAT)).strip().casefold() != cls.FORMAT
+        ):
+            raise InputError(path, f'this is not a {cls.FORMAT} file, whose "format" is "{cls.FORMAT}"', 1)
         if str(version := content.pop("version", 1)).removesuffix(".0") != str(cls.VERSION):
             cause = f"its format is version {quoted(str(version))} and this modvr reads {cls.VERSION}"
             raise InputError(path, f"{cause}; a newer modvr may open it")
         try:
+            return cls.checked(content)
+        except ModvrError as error:
+            raise InputError(path, str(error)) from None
+
+    @classmethod
+    def checked(cls, content: dict[str, Any]) -> Self:
+        try:
             return cls.model_validate(content)
         except ValidationError as error:
-            first = error.errors()[0]
-            where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
-            cause = "there is no such key" if first["type"] == "extra_forbidden" else first["msg"]
-            raise InputError(path, f"at {where[1:]}: {cause[0].lower()}{cause[1:]}") from None
+            raise ModvrError(complaint(error)) from None
 
     def text(self) -> str:
         content = {"format": self.FORMAT, "version": self.VERSION, **self.model_dump(exclude_unset=True)}
@@ -61,6 +74,16 @@ class Document(Part):
     def write(self, path: Path) -> None:
         with atomic(path) as partial:
             partial.write_text(self.text(), encoding="utf-8")
+
+
+def complaint(error: ValidationError) -> str:
+    first = error.errors()[0]
+    where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
+    cause = {"extra_forbidden": "there is no such key", "missing": "it must be given"}.get(
+        first["type"], first["msg"]
+    )
+    cause = cause.removeprefix("Value error, ")
+    return f"at {where[1:]}: " * bool(where) + cause[0].lower() + cause[1:]
 
 
 def _one_line(match: re.Match[str]) -> str:

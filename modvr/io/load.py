@@ -1,16 +1,23 @@
 """Opening files and folders."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial, copies, label_order
 from modvr.io.decision_log import LOG_ENDINGS, read_log
-from modvr.io.output import RECORDING_ENDINGS
+from modvr.io.output import RECORDING_ENDINGS, TABLE_ENDINGS
 from modvr.io.study_data import read_data_file
+
+if TYPE_CHECKING:
+    from modvr.io.profile import Profile
+    from modvr.io.room_format import RoomFile
 
 
 def sample_folder() -> Path:
@@ -20,29 +27,43 @@ def sample_folder() -> Path:
     return installed if installed.is_dir() else package.parent / "sample_data" / "study"
 
 
-def load_study(paths: Sequence[Path], progress: Progress = silent, *, logs: bool = False) -> Study:
-    """Every trial under the paths, and with `logs` every decision log.
+@dataclass(frozen=True)
+class Reading:
+    """How files are read."""
 
-    A bad file is a problem of the study, and an error only if nothing opens.
-    """
-    endings = RECORDING_ENDINGS + LOG_ENDINGS * logs
-    files = {file.resolve(): file for path in paths for file in _files(path, endings)}
+    logs: bool = False
+    profile: "Profile | None" = None
+    """For tables; without one they are recognised by their columns."""
+    room: "RoomFile | None" = None
+    """For every trial; without one a table has the room file beside it, if there is one."""
+
+
+Found = Trial | DecisionLog | InputError
+
+
+def load_study(paths: Sequence[Path], progress: Progress = silent, reading: Reading | None = None) -> Study:
+    """Everything under the paths. A bad file is a problem, and an error only if nothing opens."""
+    reading = reading or Reading()
+    sources = {key: source for path in paths for key, source in _sources(path, reading)}
     trials: list[Trial] = []
     found_logs: list[DecisionLog] = []
     problems: list[InputError] = []
     # Of two copies, the one with the plainer name is kept.
-    for done, file in enumerate(sorted(files.values(), key=lambda file: (len(file.name), file))):
-        progress(done, len(files))
-        for found in _read(file, logs):
-            if isinstance(found, InputError):
-                problems.append(found)
-            elif isinstance(found, DecisionLog):
-                found_logs.append(found)
-            else:
-                trials.append(found)
+    for done, file in enumerate(sorted(sources, key=lambda file: (len(file.name), file))):
+        progress(done, len(sources))
+        try:
+            for found in sources[file]():
+                if isinstance(found, InputError):
+                    problems.append(found)
+                elif isinstance(found, DecisionLog):
+                    found_logs.append(found)
+                else:
+                    trials.append(reading.room.attach(found) if reading.room else found)
+        except InputError as problem:
+            problems.append(problem)
     if not trials and not found_logs:
         more = f" (nor can {len(problems) - 1} more be opened)" * (len(problems) > 1)
-        raise InputError(problems[0].path, problems[0].cause + more, problems[0].line)
+        raise type(problems[0])(problems[0].path, problems[0].cause + more, problems[0].line)
     repeats = copies(trials)
     problems += [
         _about(copy, f"is a copy of all or part of {original.path}") for copy, original in repeats.items()
@@ -68,6 +89,10 @@ def _cautions(trials: Sequence[Trial]) -> Iterator[InputError]:
                 f"ends {trial.short_of_goal_m:.1f} m from its goal, after {len(trial.track)} samples; "
                 "is it cut off?",
             )
+        if trial.caution:
+            yield _about(trial, trial.caution)
+        if trial.track.gaze and not trial.track.gaze.valid.any():
+            yield _about(trial, "has no valid gaze: every sample of it is marked invalid")
         first = named.setdefault((trial.subject, trial.task, trial.trial), trial)
         if first is not trial and trial.subject is not None:
             yield _about(
@@ -76,13 +101,35 @@ def _cautions(trials: Sequence[Trial]) -> Iterator[InputError]:
             )
 
 
-def _files(path: Path, endings: tuple[str, ...]) -> list[Path]:
+def _sources(path: Path, reading: Reading) -> Iterator[tuple[Path, Callable[[], Sequence[Found]]]]:
+    """Each thing to read, under its main file's real path, so that it is read once however it was reached."""
     if not path.exists():
         raise InputError(path, "there is no such file or folder")
-    files = list(_search(path, endings)) if path.is_dir() else [path]
-    if not files:
-        raise InputError(path, f"the folder holds no trials (files ending in {', '.join(endings)})")
-    return [_main_file(file) for file in files]
+    endings = RECORDING_ENDINGS + LOG_ENDINGS * reading.logs
+    files = list(_search(path, endings + TABLE_ENDINGS)) if path.is_dir() else [path]
+    # A file named outright with a profile is a table, whatever its ending.
+    kinds = TABLE_ENDINGS + ("",) * bool(reading.profile and path.is_file())
+    tables = [
+        file
+        for file in files
+        if (name := file.name.casefold()).endswith(kinds) and not name.endswith(endings)
+    ]
+    own = [_main_file(file) for file in sorted(set(files) - set(tables))]
+    yield from ((file.resolve(), partial(_read, file, reading.logs)) for file in own)
+    recordings = []
+    if tables:
+        from modvr.io.recognise import read_found, recordings_among
+
+        recordings = recordings_among(tables, reading.profile, named=path.is_file())
+        yield from (
+            (found.path.resolve(), partial(read_found, found, reading.room is None)) for found in recordings
+        )
+    if not own and not recordings:
+        advice = "; open one of its tables on its own to see why, or to import it" * bool(tables)
+        raise InputError(
+            path,
+            f"the folder holds no trials (files ending in {', '.join(endings)}, or known tables){advice}",
+        )
 
 
 def _search(top: Path, endings: tuple[str, ...]) -> Iterator[Path]:
@@ -102,36 +149,32 @@ def _search(top: Path, endings: tuple[str, ...]) -> Iterator[Path]:
 
 
 def _main_file(file: Path) -> Path:
-    """A track stands for its trial, if it has one."""
+    """A track or gaze file stands for its trial, if it has one."""
     if file.suffix.casefold() != ".csv":
         return file
-    from modvr.io.trial_format import TRACK_ENDING, TRIAL_ENDING, partner
+    from modvr.io.trial_format import TRIAL_ENDING, partner
 
     trial_file = partner(file, TRIAL_ENDING)
-    return trial_file if file.name.casefold().endswith(TRACK_ENDING) and trial_file.exists() else file
+    return trial_file if trial_file.exists() else file
 
 
-def _read(file: Path, logs: bool) -> list[Trial | DecisionLog | InputError]:
+def _read(file: Path, logs: bool) -> Sequence[Found]:
     """Readers that are slow to import are imported only for their own files."""
     name = file.name.casefold()
-    try:
-        if name.endswith(LOG_ENDINGS):
-            return [
-                read_log(file)
-                if logs
-                else InputError(file, "a decision log has no room or route; only `fit` reads it")
-            ]
-        if name.endswith(".json"):
-            from modvr.io.trial_format import read_trial
+    if name.endswith(LOG_ENDINGS):
+        if not logs:
+            raise InputError(file, "a decision log has no room or route; only `fit` reads it")
+        return [read_log(file)]
+    if name.endswith(".json"):
+        from modvr.io.trial_format import read_trial
 
-            return [read_trial(file)]
-        if name.endswith(".mat"):
-            from modvr.io.study_matlab import read_matlab
+        return [read_trial(file)]
+    if name.endswith(".mat"):
+        from modvr.io.study_matlab import read_matlab
 
-            return list(read_matlab(file))
-        if name.endswith(".csv"):
-            cause = "a table opens only as NAME.track.csv, with a NAME.trial.json beside it"
-            return [InputError(file, f"this is not a whole trial: {cause}", 1)]
-        return [read_data_file(file)]
-    except InputError as problem:
-        return [problem]
+        return list(read_matlab(file))
+    if name.endswith(".csv"):
+        raise InputError(
+            file, "this is not a whole trial: the NAME.trial.json that belongs beside it is missing", 1
+        )
+    return [read_data_file(file)]

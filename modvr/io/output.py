@@ -14,17 +14,18 @@ from modvr.io.decision_log import LOG_ENDINGS
 if TYPE_CHECKING:
     import pandas as pd
 
-RECORDING_ENDINGS = (".data", ".trial.json", ".track.csv", ".mat")
+RECORDING_ENDINGS = (".data", ".trial.json", ".track.csv", ".gaze.csv", ".mat")
+TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 
 
-def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path | None] = ()) -> None:
+def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work is done, an output that would destroy something or cannot be written."""
     if path.name.casefold().endswith(RECORDING_ENDINGS + LOG_ENDINGS):
         raise ModvrError(f"{path}: that ending is a recording's; choose another name for the result")
     if path.exists():
         if not path.is_file():
             raise ModvrError(f"{path} is not a file; give the name of a file to write")
-        if any(source and source.exists() and path.samefile(source) for source in inputs):
+        if any(source.exists() and path.samefile(source) for source in inputs):
             raise ModvrError(f"{path} is an input; choose another name for the result")
         if path.stat().st_size and not overwrite:
             raise ModvrError(f"{path} exists; choose another name, or allow it with --overwrite")

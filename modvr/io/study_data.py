@@ -39,13 +39,13 @@ def read_data_file(path: Path) -> Trial:
     if not walk.positions:
         raise InputError(path, "this is not a trial: no line has the form 'index#x,z,angle#targets#…'", 1)
     return Trial(
-        *_labels(path),
+        *labels_in_name(path),
         *assemble(np.array(walk.positions), walk.targets, walk.obstacles, walk.path),
-        path=path,
+        files=(path,),
     )
 
 
-def _labels(path: Path) -> tuple[Label, Label, Label]:
+def labels_in_name(path: Path) -> tuple[Label, Label, Label]:
     """Subject, trial and task from `<subject>_<trial>_<task>.data`, also as a file manager renames a copy."""
     if match := re.match(r"([^_]+)_([0-9]{1,9})_([0-9]{1,9})(?![0-9_])", path.stem):
         return label(match[1]), int(match[2]), int(match[3])

@@ -59,7 +59,7 @@ def read_matlab(path: Path) -> Iterator[Trial | InputError]:
         try:
             name = f"trial {(number := _label(record.trialNum))}"
             yield Trial(
-                _label(variables["subjNum"]), number, _task(record), *_walk(record, i % 2 == 0), path=path
+                _label(variables["subjNum"]), number, _task(record), *_walk(record, i % 2 == 0), files=(path,)
             )
         except ObjectsChangedError:
             yield InputError(path, f"{name} has moving objects, which the paper leaves out")

@@ -1,104 +1,177 @@
-"""Numeric columns from a table as people save it: any usual separator, letter case or decimal mark."""
+"""Tables as people and programs save them: any usual separator, letter case or decimal mark."""
 
 import csv
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from modvr.core.arrays import Floats, Mask
+from modvr.core.arrays import Ints, Mask
 from modvr.core.errors import InputError
-from modvr.io.text import quoted, read_text
+from modvr.io.cells import BadCellError, Converter, count_parts, is_number
+from modvr.io.text import read_text
 
 SEPARATORS = ",;\t| "
-MISSING = {"", "na", "n/a", "#n/a", "null", "none"}
-HEADER_WITHIN_LINES = 100
+HEADER_WITHIN_LINES, HEADER_WITHIN_BYTES = 100, 2**16
+ROWS_AT_ONCE, ROW_BYTES = 10_000, 4000
+BRACKETED = re.compile(r'(?<!")\([^()"]*\)')
+BIDS_DATA, BIDS_NAMES = "_motion.tsv", "_channels.tsv"
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     path: Path
-    columns: dict[str, Floats]
-    """NaN where a cell is empty."""
-    lines: Sequence[int]
+    columns: dict[str, np.ndarray]
+    lines: Ints
     """The line of the file that each row is on."""
-    header_line: int
 
-    def __getitem__(self, rows: Mask) -> "Table":
-        columns = {name: values[rows] for name, values in self.columns.items()}
-        return Table(self.path, columns, np.array(self.lines)[rows].tolist(), self.header_line)
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: Mask | Ints) -> "Table":
+        return Table(
+            self.path, {name: values[rows] for name, values in self.columns.items()}, self.lines[rows]
+        )
 
     def require(self, fine: Mask, cause: str) -> None:
         """Refuse the file at the first row that is not fine."""
         if not fine.all():
-            raise InputError(self.path, cause, self.lines[int(fine.argmin())])
+            raise InputError(self.path, cause, int(self.lines[fine.argmin()]))
 
 
-def read_table(path: Path, required: Sequence[str], optional: Collection[str]) -> Table:
-    """The named columns. Lines above the header, empty rows and other columns are passed over."""
-    text = read_text(path).splitlines()
-    header_line, separator, header = _find_header(path, text, required, optional)
-    wanted = [name for name in header if name in required or name in optional]
-    if repeated := [name for name in wanted if wanted.count(name) > 1]:
-        raise InputError(path, f"two columns are called {repeated[0]!r}", header_line)
+@dataclass(frozen=True)
+class Header:
+    """A line that may name a table's columns.
 
-    rows, lines = [], []
-    reader = csv.reader(text[header_line:], delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            if not "".join(row).strip():
-                continue
-            if len(row) < len(header) or "".join(row[len(header) :]).strip():
-                hint = "is it cut off?" if len(row) < len(header) else "are commas also its decimal marks?"
-                raise csv.Error(f"the row has {len(row)} values for {len(header)} columns; {hint}")
-            rows.append(row)
-            lines.append(header_line + reader.line_num)
-    except csv.Error as error:
-        raise InputError(path, str(error), header_line + reader.line_num) from None
-    if not rows:
-        raise InputError(path, "there are no rows under the header", header_line)
-    cells = list(zip(*rows, strict=False))
-    columns = {name: _numbers(path, name, cells[header.index(name)], lines) for name in wanted}
-    return Table(path, columns, lines, header_line)
+    A column is asked for by its name, `name#2` for the second of that name, or `name|other` for either.
+    Letter case, spaces, dots, dashes and underscores do not matter.
+    """
 
+    path: Path
+    line: int
+    separator: str
+    titles: tuple[str, ...]
 
-def _find_header(
-    path: Path, text: list[str], required: Sequence[str], optional: Collection[str]
-) -> tuple[int, str, list[str]]:
-    known = {_plain(name): name for name in (*required, *optional)}
-    for number, line in enumerate(text[:HEADER_WITHIN_LINES], start=1):
-        for separator in SEPARATORS:
-            cells = next(
-                csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
+    @cached_property
+    def _names(self) -> list[str]:
+        return [_plain(title) for title in self.titles]
+
+    def _matches(self, name: str) -> list[int]:
+        for option in name.split("|"):
+            stem, place = (
+                match.groups() if (match := re.fullmatch(r"(.+)#([1-9][0-9]{0,3})", option)) else (option, 0)
             )
-            names = [known.get(plain := _plain(cell), plain) for cell in cells]
-            while names and not names[-1]:
-                names.pop()
-            if set(required) <= set(names):
-                return number, separator, names
+            found = [i for i, own in enumerate(self._names) if own == _plain(stem)]
+            if found := found[int(place) - 1 : int(place)] if place else found:
+                return found
+        return []
+
+    def has(self, names: Iterable[str]) -> bool:
+        return all(map(self._matches, names))
+
+    def index(self, name: str) -> int:
+        first, *others = self._matches(name) or [-1]
+        if first < 0 or others:
+            twice = f"two columns are called {name!r}; a profile can choose one as '{name}#1' or '{name}#2'"
+            raise InputError(self.path, twice if others else f"there is no column {name!r}", self.line)
+        return first
+
+    def choices(self) -> list[str]:
+        """Every name that can be asked for, with `name[0]` and so on where a cell holds several numbers."""
+        names, first_row = [], next(self._rows(HEADER_WITHIN_BYTES), (0, [""] * len(self.titles)))[1]
+        for i, (title, cell) in enumerate(zip(self.titles, first_row, strict=False)):
+            same = [j for j, name in enumerate(self._names) if name == self._names[i]]
+            name, parts = title + f"#{same.index(i) + 1}" * (len(same) > 1), count_parts(cell)
+            names += [f"{name}[{part}]" for part in range(parts)] if parts > 1 else [name] * bool(title)
+        return names
+
+    def read(self, converters: Mapping[str, Converter], most_rows: int | None = None) -> Table:
+        """The named columns, each through its converter. Empty rows are passed over."""
+        places = {name: self.index(name) for name in converters}
+        blocks: list[list[np.ndarray]]
+        rows, blocks, lines = islice(self._rows(most_rows and most_rows * ROW_BYTES), most_rows), [], []
+        while block := list(islice(rows, ROWS_AT_ONCE)):
+            lines.append(np.array([line for line, _ in block]))
+            blocks.append([])
+            for name, place in places.items():
+                try:
+                    blocks[-1].append(converters[name]([cells[place] for _, cells in block]))
+                except BadCellError as error:
+                    cause = f"{error.cell} in column {self.titles[place]} {error.cause}"
+                    raise InputError(self.path, cause, block[error.row][0]) from None
+        if not blocks:
+            raise InputError(self.path, "there are no rows under the header", self.line)
+        columns = {
+            name: np.concatenate(parts) for name, parts in zip(places, zip(*blocks, strict=True), strict=True)
+        }
+        return Table(self.path, columns, np.concatenate(lines))
+
+    def _rows(self, most_bytes: int | None = None) -> Iterator[tuple[int, list[str]]]:
+        separator, width = self.separator, len(self.titles)
+        for number, line in enumerate(
+            islice(read_text(self.path, most_bytes).splitlines(), self.line, None), start=self.line + 1
+        ):
+            if not line.strip(f'{separator} \t"'):
+                continue
+            if "(" in line and line.count(separator) >= width:  # a vector printed as (x, y, z), unquoted
+                line = BRACKETED.sub(r'"\g<0>"', line)
+            cells = _split(line, separator)
+            if len(cells) != width and (len(cells) < width or "".join(cells[width:]).strip()):
+                hint = "is it cut off?" if len(cells) < width else "are commas also its decimal marks?"
+                raise InputError(
+                    self.path, f"the row has {len(cells)} values for {width} columns; {hint}", number
+                )
+            yield number, cells
+
+
+def headers(path: Path) -> list[Header]:
+    """Every way of reading a header near the top of a file, the likeliest first."""
+    if path.name.casefold().endswith(BIDS_DATA):
+        sidecar = path.with_name(path.name[: -len(BIDS_DATA)] + BIDS_NAMES)
+        if not sidecar.exists():
+            raise InputError(
+                path, f"its columns should be named beside it in {sidecar.name}, which is missing"
+            )
+        return [
+            Header(
+                path, 0, "\t", tuple(find_header(sidecar, ["name"]).read({"name": np.array}).columns["name"])
+            )
+        ]
+    found = []
+    for number, line in enumerate(
+        read_text(path, HEADER_WITHIN_BYTES).splitlines()[:HEADER_WITHIN_LINES], start=1
+    ):
+        for separator in SEPARATORS:
+            titles = [cell.strip() for cell in _split(line.lstrip("# "), separator)]
+            while titles and not titles[-1]:
+                titles.pop()
+            if len(titles) > 1 and sum(map(is_number, titles)) < len(titles) / 2:
+                found.append(Header(path, number, separator, tuple(titles)))
+    return sorted(found, key=lambda header: (header.separator == " ", -sum(map(bool, header.titles))))
+
+
+def likeliest_header(path: Path) -> Header:
+    if not (found := headers(path)):
+        raise InputError(path, "this is not a table: no line near its top names its columns", 1)
+    return found[0]
+
+
+def find_header(path: Path, required: Sequence[str]) -> Header:
+    for header in headers(path):
+        if header.has(required):
+            return header
     raise InputError(path, f"no header names the columns {', '.join(required)}", 1)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if '"' not in line:
+        return line.split(None if separator == " " else separator)
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
 
 
 def _plain(name: str) -> str:
     return re.sub(r"[\s_.-]+", "", name.casefold())
-
-
-def _numbers(path: Path, name: str, cells: Sequence[str], lines: Sequence[int]) -> Floats:
-    try:
-        return np.array(cells, dtype=float)
-    except ValueError:
-        pass  # some cells are empty, or spelled another way
-    has_point = any("." in cell for cell in cells)
-    values = np.empty(len(cells))
-    for i, cell in enumerate(cells):
-        if has_point and "," in cell:
-            cause = f"{quoted(cell)} is ambiguous: column {name} has both points and commas as decimal marks"
-            raise InputError(path, cause, lines[i])
-        try:
-            spelled = cell.strip().casefold().replace(",", ".").replace("−", "-")
-            values[i] = np.nan if spelled in MISSING else float(spelled)
-        except ValueError:
-            raise InputError(path, f"{quoted(cell)} in column {name} is not a number", lines[i]) from None
-    return values

@@ -12,10 +12,15 @@ from modvr.core.errors import InputError
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
-def read_bytes(path: Path) -> bytes:
-    """A name that ends in .gz is unpacked."""
+def read_bytes(path: Path, most: int | None = None) -> bytes:
+    """A name that ends in .gz is unpacked. With `most`, only the whole lines within that many bytes."""
     too_large = InputError(path, f"the file is over the limit of {limits.FILE_BYTES >> 20} MB")
     try:
+        if most and path.stat().st_size > most:
+            with path.open("rb") as top:
+                content = top.read(most)
+            end = content.rfind(b"\n", 0, -1) + 1 or most
+            return content[: end + (end % 2 and content[end] == 0)]  # in UTF-16 a line ends in two bytes
         if path.stat().st_size > limits.FILE_BYTES:
             raise too_large
         if path.suffix.casefold() != ".gz":
@@ -31,8 +36,8 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_text(path: Path) -> str:
-    match = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=1).best()
+def read_text(path: Path, most: int | None = None) -> str:
+    match = from_bytes(read_bytes(path, most), cp_isolation=ENCODINGS, threshold=1).best()
     if match is None:
         raise InputError(path, "this is not a text file", 1)
     text = str(match)

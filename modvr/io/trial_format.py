@@ -1,54 +1,38 @@
-"""modvr's own trials: `NAME.trial.json` holds the labels and the room, and `NAME.track.csv` the samples."""
+"""modvr's own trials: `NAME.trial.json` holds the labels and the room, and `NAME.track.csv` the samples.
+
+Gaze that has times of its own is in `NAME.gaze.csv`.
+"""
 
 import csv
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.geometry import length, unit
-from modvr.core.room import STUDY_FLOOR_M, Room
-from modvr.core.track import Track
+from modvr.core.room import Room
+from modvr.core.track import Disorder, Gaze
 from modvr.core.trial import Label, Trial, label, task_label
-from modvr.io.documents import Document, Part
+from modvr.io import cells
+from modvr.io.documents import Document, Part, any_case
 from modvr.io.output import atomic
-from modvr.io.table import Table, read_table
+from modvr.io.room_format import RoomPart
+from modvr.io.table import Table, find_header
+from modvr.io.tracks import checked_track, floor_round, require_inside
 
-TRIAL_ENDING, TRACK_ENDING = ".trial.json", ".track.csv"
-CHANNELS = {
-    "height": ("z",),
-    "rotation": ("qx", "qy", "qz", "qw"),
-    "gaze": ("gaze_x", "gaze_y", "gaze_z"),
-}
-FLOOR_MARGIN_M = 1.5
-DROPOUT_S = 0.5
-HEAD_HEIGHTS_M = (0.2, 3.0)
-
-Metres = Annotated[float, Field(ge=-limits.COORDINATE_M, le=limits.COORDINATE_M)]
-Side = Annotated[float, Field(ge=1, le=3 * limits.COORDINATE_M)]
-
-
-class ObjectPart(Part):
-    x: Metres
-    y: Metres
-    z: Metres | None = None
-
-
-class RoomPart(Part):
-    size: tuple[Side, Side] = STUDY_FLOOR_M
-    centre: tuple[Metres, Metres] = (0.0, 0.0)
-    targets: list[ObjectPart] = Field(default=[], max_length=limits.OBJECTS)
-    obstacles: list[ObjectPart] = Field(default=[], max_length=limits.OBJECTS)
-    waypoints: list[tuple[Metres, Metres]] = Field(default=[], max_length=limits.WAYPOINTS)
+TRIAL_ENDING, TRACK_ENDING, GAZE_ENDING = ENDINGS = ".trial.json", ".track.csv", ".gaze.csv"
+POSITION, HEIGHT, ROTATION = ("x", "y"), ("z",), ("qx", "qy", "qz", "qw")
+GAZE_IN_ROOM, GAZE_IN_HEAD = ("gaze_x", "gaze_y", "gaze_z"), ("eye_x", "eye_y", "eye_z")
+UNIT_WITHIN = 0.05
 
 
 class ContactPart(Part):
-    kind: Annotated[Literal["target", "obstacle"], BeforeValidator(lambda kind: str(kind).strip().casefold())]
+    kind: Annotated[Literal["target", "obstacle"], any_case]
     index: int = Field(ge=0)
     t: float
 
@@ -61,21 +45,25 @@ class TrialDocument(Document):
     task: Label = None
     simulated: bool = False
     samples: int | None = None
+    gaze_samples: int | None = None
+    floor_assumed: bool = False
+    disorder: Disorder = Disorder()
+    gaze_disorder: Disorder = Disorder()
+    caution: str | None = None
     room: RoomPart | None = None
     contacts: list[ContactPart] | None = None
     notes: object = None
 
 
 def stem_of(path: Path) -> str:
-    """NAME, from either file of a trial."""
-    for ending in (TRIAL_ENDING, TRACK_ENDING):
-        if path.name.casefold().endswith(ending):
-            return path.name[: -len(ending)]
-    return path.stem
+    """NAME, from any file of a trial."""
+    return next(
+        (path.name[: -len(ending)] for ending in ENDINGS if path.name.casefold().endswith(ending)), path.stem
+    )
 
 
 def partner(path: Path, ending: str) -> Path:
-    """The trial's other file, in whatever letter case it was saved."""
+    """Another file of the trial, in whatever letter case it was saved."""
     expected = path.with_name(stem_of(path) + ending)
     if expected.exists():
         return expected
@@ -86,78 +74,81 @@ def partner(path: Path, ending: str) -> Path:
 
 def read_trial(path: Path) -> Trial:
     document = TrialDocument.read(path)
-    track_path = partner(path, TRACK_ENDING)
-    if not track_path.exists():
-        raise InputError(path, f"its samples should be beside it in {track_path.name}, which is missing")
-    table = read_table(track_path, ("t", "x", "y"), {name for names in CHANNELS.values() for name in names})
-    if document.samples not in (None, len(table.lines)):
-        cause = f'it has {len(table.lines)} samples where {path.name} says "samples": {document.samples}'
-        raise InputError(track_path, f"{cause}; is it cut off?", table.lines[-1])
-    track = _track(table, document.simulated)
-    room = _floor_round(track) if document.room is None else _room(document.room)
-    if room.contains(track.position).mean() < 0.5:
-        cause = "most of the track lies outside the room; do they share their origin, axes and units?"
-        raise InputError(track_path, cause, table.lines[int(room.contains(track.position).argmin())])
+    table = _read_samples(path, TRACK_ENDING, ["t", *POSITION], document.samples)
+    t, height, rotation = table.columns["t"], _channel(table, HEIGHT), _channel(table, ROTATION)
+    if rotation is not None:
+        table.require(
+            ~(np.abs(length(rotation) - 1) > UNIT_WITHIN), "qx, qy, qz, qw is not a unit quaternion"
+        )
+    position = np.column_stack([table.columns[name] for name in POSITION])
+    table.require(
+        np.isnan(position[:, 0]) == np.isnan(position[:, 1]), "x or y is missing, and the other is not"
+    )
+    track = checked_track(table, t - t[0], position, None if height is None else height[:, 0], rotation)
+    apart = document.gaze_samples or partner(path, GAZE_ENDING).exists()
+    gaze = _gaze(
+        _read_samples(path, GAZE_ENDING, ["t"], document.gaze_samples) if apart else table,
+        t[0],
+        document.gaze_disorder,
+    )
+    if gaze and gaze.in_head and rotation is None:
+        raise InputError(
+            table.path, f"gaze in the head's axes needs the head's rotation, {', '.join(ROTATION)}"
+        )
+    track = replace(
+        track,
+        gaze=gaze,
+        simulated=document.simulated,
+        floor_assumed=document.floor_assumed,
+        disorder=document.disorder,
+    )
+
+    room = floor_round(Room(), track.position) if document.room is None else document.room.room()
+    require_inside(table.path, room, track)
     if document.contacts is None:
         contact_times = room.contact_times(track.t, track.position)
     else:
-        contact_times = _contact_times(path, document.contacts, room, table.columns["t"])
-    name = label(stem_of(path) if document.trial is None else document.trial)
+        contact_times = _contact_times(path, document.contacts, room, t)
+    labels = (
+        label(document.subject),
+        label(stem_of(path) if document.trial is None else document.trial),
+        task_label(document.task),
+    )
+    files = (path, table.path, *[partner(path, GAZE_ENDING)] * bool(apart))
     derived = document.contacts is None and len(room.objects) > 0
-    return Trial(
-        label(document.subject), name, task_label(document.task), room, track, contact_times, derived, path
-    )
+    return Trial(*labels, room, track, contact_times, derived, files, document.caution)
 
 
-def _track(table: Table, simulated: bool) -> Track:
-    """Rows with neither x nor y are a dropout of the tracker, and are passed over if it is brief."""
-    t = table.columns["t"]
-    table.require(np.abs(t) < 1e12, "t is missing, or too large to be in seconds")
-    table.require(np.diff(t, prepend=-np.inf) > 0, "t does not increase here, so this is not one trial")
-    origin, hours = t[0], limits.DURATION_S // 3600
-    table.require(t - origin <= limits.DURATION_S, f"the trial is over {hours} hours; is t in seconds?")
-    tracked = ~(np.isnan(table.columns["x"]) & np.isnan(table.columns["y"]))
-    last_tracked = np.maximum.accumulate(np.where(tracked, t, -np.inf))
+def _read_samples(trial_file: Path, ending: str, required: list[str], expected: int | None) -> Table:
+    path = partner(trial_file, ending)
+    if not path.exists():
+        raise InputError(trial_file, f"its samples should be beside it in {path.name}, which is missing")
+    header = find_header(path, required)
+    names = list(required)
+    for group in (HEIGHT, ROTATION, GAZE_IN_ROOM, GAZE_IN_HEAD):
+        missing = [name for name in group if not header.has([name])]
+        if 0 < len(missing) < len(group):
+            raise InputError(
+                path, f"the columns {', '.join(group)} go together, and {missing[0]} is missing", header.line
+            )
+        names += [] if missing else group
+    table = header.read(dict.fromkeys(names, cells.numbers))
+    if expected not in (None, len(table)):
+        raise InputError(
+            path,
+            f"it has {len(table)} samples where {trial_file.name} says {expected}; is it cut off?",
+            int(table.lines[-1]),
+        )
+    table.require(np.abs(table.columns["t"]) < 1e12, "t is missing, or too large to be in seconds")
     table.require(
-        t - last_tracked <= DROPOUT_S, f"x and y are missing, at the start or for over {DROPOUT_S} s"
+        np.diff(table.columns["t"], prepend=-np.inf) > 0, "t does not increase here, so this is not one trial"
     )
-    table = table[tracked]
-    t, position = table.columns["t"], np.column_stack([table.columns["x"], table.columns["y"]])
-    table.require(~np.isnan(position.sum(axis=1, where=~np.isinf(position))), "x or y is missing")
-    table.require(
-        np.abs(position).max(axis=1) <= limits.COORDINATE_M,
-        f"x or y is over {limits.COORDINATE_M} m; is it in metres?",
-    )
-
-    height, rotation, gaze = (_channel(table, names) for names in CHANNELS.values())
-    if height is not None:
-        table.require(~np.isnan(height[:, 0]), "z is missing")
-        cause = (
-            f"z is not a head's height, from {HEAD_HEIGHTS_M[0]} to {HEAD_HEIGHTS_M[1]} m; is z up, and "
-            "in metres from the floor?"
-        )
-        table.require(height[:, 0] == height[:, 0].clip(*HEAD_HEIGHTS_M), cause)
-    if rotation is not None:
-        table.require(
-            np.abs(length(rotation) - 1) < 0.05, "qx, qy, qz, qw is missing, or not a unit quaternion"
-        )
-    if gaze is not None:
-        size = length(gaze)
-        valid = size > 0  # empty cells and zeros both mark a dropout
-        table.require(
-            ~valid | (np.abs(size - 1) < 0.05), "gaze_x, gaze_y, gaze_z is not a direction of length 1"
-        )
-        gaze = np.where(valid[:, None], unit(gaze), np.nan)
-    return Track(t - t[0], position, None if height is None else height[:, 0], rotation, gaze, simulated)
+    return table
 
 
 def _channel(table: Table, names: tuple[str, ...]) -> Floats | None:
-    missing = [name for name in names if name not in table.columns]
-    if len(missing) == len(names):
+    if names[0] not in table.columns:
         return None
-    if missing:
-        cause = f"the columns {', '.join(names)} go together, and {missing[0]} is missing"
-        raise InputError(table.path, cause, table.header_line)
     values = np.column_stack([table.columns[name] for name in names])
     table.require(
         ~(np.fmax.reduce(np.abs(values), axis=1) > 1e12), f"a value of {', '.join(names)} is far too large"
@@ -165,21 +156,20 @@ def _channel(table: Table, names: tuple[str, ...]) -> Floats | None:
     return values
 
 
-def _floor_round(track: Track) -> Room:
-    low, high = track.position.min(axis=0), track.position.max(axis=0)
-    (width, depth), (x, y) = (high - low + 2 * FLOOR_MARGIN_M).tolist(), ((low + high) / 2).tolist()
-    return Room((width, depth), centre=(x, y))
-
-
-def _room(part: RoomPart) -> Room:
-    objects = [(one.x, one.y, math.nan if one.z is None else one.z) for one in part.targets + part.obstacles]
-    is_target = np.arange(len(objects)) < len(part.targets)
-    return Room(
-        part.size,
-        np.array(objects).reshape(-1, 3),
-        is_target,
-        np.array(part.waypoints).reshape(-1, 2),
-        part.centre,
+def _gaze(table: Table, origin: float, disorder: Disorder) -> Gaze | None:
+    names = GAZE_IN_ROOM if GAZE_IN_ROOM[0] in table.columns else GAZE_IN_HEAD
+    if (vectors := _channel(table, names)) is None:
+        return None
+    size = length(vectors)
+    valid = size > 0  # empty cells and zeros both mark a dropout
+    table.require(
+        ~valid | (np.abs(size - 1) < UNIT_WITHIN), f"{', '.join(names)} is not a direction of length 1"
+    )
+    return Gaze(
+        table.columns["t"] - origin,
+        np.where(valid[:, None], unit(vectors), np.nan),
+        names == GAZE_IN_HEAD,
+        disorder,
     )
 
 
@@ -201,49 +191,57 @@ def _contact_times(path: Path, contacts: list[ContactPart], room: Room, t: Float
 
 
 def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
-    """Write `NAME.trial.json` at `path`, and `NAME.track.csv` beside it."""
+    """Write `NAME.trial.json` at `path`, and its samples beside it."""
     if not path.name.endswith(TRIAL_ENDING):
         raise ModvrError(f"{path}: a trial's name must end in {TRIAL_ENDING}")
-    for old in (path, track_path := path.with_name(stem_of(path) + TRACK_ENDING)):
-        if old.exists() and not overwrite:
-            raise ModvrError(f"{old} exists; choose another name, or allow it with overwrite=True")
-    room, track = trial.room, trial.track
-    kinds: dict[Literal["target", "obstacle"], np.ndarray] = {
-        "target": room.is_target,
-        "obstacle": ~room.is_target,
+    track_path, gaze_path = (path.with_name(stem_of(path) + ending) for ending in (TRACK_ENDING, GAZE_ENDING))
+    if not overwrite and (old := next(filter(Path.exists, (path, track_path, gaze_path)), None)):
+        raise ModvrError(f"{old} exists; choose another name, or allow it with --overwrite")
+    room, track, gaze = trial.room, trial.track, trial.track.gaze
+    lost = np.zeros(len(track), dtype=bool) if track.tracked is None else ~track.tracked
+    channels = {POSITION: track.position, HEIGHT: track.height, ROTATION: track.rotation}
+    columns: dict[tuple[str, ...], Floats] = {("t",): track.t}
+    columns |= {
+        names: np.where(lost, np.nan, values.T).T for names, values in channels.items() if values is not None
     }
-    targets, obstacles = (
-        [ObjectPart(x=x, y=y, z=None if math.isnan(z) else z) for x, y, z in room.objects[rows]]
-        for rows in kinds.values()
+    looks: dict[tuple[str, ...], Floats] = (
+        {GAZE_IN_HEAD if gaze.in_head else GAZE_IN_ROOM: gaze.direction} if gaze else {}
     )
+    apart = gaze is not None and not np.array_equal(gaze.t, track.t)
+    _write_samples(track_path, columns if apart else columns | looks)
+    if gaze and apart:
+        _write_samples(gaze_path, {("t",): gaze.t, **looks})
+    else:
+        gaze_path.unlink(missing_ok=True)
+
     contacts = [
-        ContactPart(kind=kind, index=index, t=t)
-        for kind, rows in kinds.items()
+        ContactPart.model_validate({"kind": kind, "index": index, "t": t})
+        for kind, rows in (("target", room.is_target), ("obstacle", ~room.is_target))
         for index, t in enumerate(trial.contact_times[rows])
         if math.isfinite(t)
     ]
-    off_centre: dict[str, Any] = {"centre": room.centre} if any(room.centre) else {}
-    document = TrialDocument(
+    rare: dict[str, Any] = {
+        "gaze_samples": len(gaze) if gaze and apart else None,
+        "floor_assumed": track.floor_assumed,
+        "disorder": track.disorder,
+        "gaze_disorder": gaze.disorder if gaze else Disorder(),
+        "caution": trial.caution,
+    }
+    TrialDocument(
         subject=trial.subject,
         trial=trial.trial,
         task=trial.task,
         simulated=trial.simulated,
         samples=len(track),
-        room=RoomPart(
-            size=room.size,
-            targets=targets,
-            obstacles=obstacles,
-            waypoints=room.waypoints.tolist(),
-            **off_centre,
-        ),
+        room=RoomPart.of(room),
         contacts=None if trial.contacts_derived else sorted(contacts, key=lambda contact: contact.t),
-    )
-    channels = {names: getattr(track, channel) for channel, names in CHANNELS.items()}
-    columns: dict[tuple[str, ...], Floats] = {("t", "x", "y"): np.column_stack([track.t, track.position])}
-    columns |= {names: values for names, values in channels.items() if values is not None}
-    with atomic(track_path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        **{name: value for name, value in rare.items() if value != TrialDocument.model_fields[name].default},
+    ).write(path)
+
+
+def _write_samples(path: Path, columns: dict[tuple[str, ...], Floats]) -> None:
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(name for names in columns for name in names)
-        rows = np.column_stack(list(columns.values())).tolist()
-        writer.writerows(["" if math.isnan(value) else value for value in row] for row in rows)
-    document.write(path)
+        rows = np.column_stack(list(columns.values()))
+        writer.writerows(["" if math.isnan(value) else value for value in row.tolist()] for row in rows)

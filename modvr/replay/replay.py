@@ -1,8 +1,11 @@
 """One trial and its agent on one clock. The window, the panels and the video all draw from `frame_at`."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+import numpy as np
+
+from modvr.analysis.looking import Looks, Sight
 from modvr.core.arrays import Floats
 from modvr.core.protocol import PAPER_PROTOCOL
 from modvr.core.trial import Trial
@@ -17,6 +20,7 @@ from modvr.sim.walk import Walk
 
 SETTLE_S = 0.6
 """Time after the agent's last step, for it to come to rest."""
+_sight = lru_cache(maxsize=2)(Sight)
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,15 @@ class Replay:
 
     def frame_at(self, t: float) -> Frame:
         return Frame(t, {role: walker.frame_at(t) for role, walker in self.walkers.items()})
+
+    def looks(self, frame: Frame, tolerance_deg: float) -> Looks | None:
+        """What the person's eyes are on in a frame; None in a blink, or with no gaze."""
+        pose, sight = frame.walkers["person"].pose, _sight(self.trial.room, tolerance_deg)
+        return (
+            None
+            if pose.gaze is None
+            else sight.look(pose.head[None], pose.gaze[None], np.array([frame.t]), self.trial.contact_times)
+        )
 
     @cached_property
     def cloud(self) -> list[Floats]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from psygnal import Signal
 
+from modvr.core.errors import describe
 from modvr.core.trial import Study, Trial
 from modvr.irl.fit import why_unusable
 from modvr.irl.method import PAPER, Method
@@ -51,6 +52,12 @@ class Session:
         self.study_changed.emit()
         self.select(study[0])
 
+    def swap(self, old: Trial, new: Trial) -> None:
+        """Show a trial in another's place."""
+        self.study = replace(self.study, trials=[new if trial is old else trial for trial in self.study])
+        self.study_changed.emit()
+        self.select(new)
+
     def select(self, trial: Trial) -> None:
         self.clock.t = 0.0
         self._await_fit(trial)
@@ -71,8 +78,8 @@ class Session:
     def set_training(self, training: Training) -> None:
         self._show(Replay(self.trial, training, self.manner))
 
-    def fit_failed(self, cause: str) -> None:
-        self._show(Replay(self.trial, manner=self.manner, no_agent=f"no agent: {cause}"))
+    def fit_failed(self, error: Exception) -> None:
+        self._show(Replay(self.trial, manner=self.manner, no_agent=f"no agent: {describe(error)}"))
 
     def set_manner(self, manner: Manner) -> None:
         self.manner = manner
@@ -84,8 +91,7 @@ class Session:
 
     def set_camera(self, camera: Camera) -> None:
         """Choose a camera, as it is before any orbit or zoom."""
-        self.view = View(self.view.layout, camera, self.view.layers)
-        self.view_changed.emit()
+        self.set_view(camera=camera, orbit=View.orbit, zoom=View.zoom, centre=View.centre)
 
     def _show(self, replay: Replay) -> None:
         self.replay, self._frame = replay, None

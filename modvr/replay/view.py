@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
 
+from modvr.analysis.looking import TOLERANCE_DEG
 from modvr.core.errors import ModvrError
 
 
@@ -25,6 +26,9 @@ class Camera(StrEnum):
 class Layer(StrEnum):
     TRAIL = "trail"
     GAZE = "gaze"
+    SCAN_PATH = "scan-path"
+    HEAT_MAP = "heat-map"
+    INSET = "inset"
     WAYPOINTS = "waypoints"
     VALUE = "value"
     CLOUD = "cloud"
@@ -47,6 +51,8 @@ class View:
     zoom: float = 1.0
     centre: tuple[float, float] = (0.0, 0.0)
     """The point of the unzoomed picture that is in the middle, from -1 to 1 rightwards and upwards."""
+    tolerance_deg: float = TOLERANCE_DEG
+    """By which gaze may miss what it is on."""
 
 
 Choice = TypeVar("Choice", bound=StrEnum)

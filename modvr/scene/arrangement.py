@@ -7,6 +7,7 @@ from modvr.replay.view import Layout
 from modvr.scene.lettering import CLOCK_WIDTH, FOOTING_HEIGHT, HEADING_HEIGHT
 
 GAP = 10
+INSET_SHARE = 0.42
 STACK_BELOW_ASPECT = 0.95
 
 
@@ -40,9 +41,11 @@ class Arrangement:
     headings: dict[str, Box]
     footing: Box
     clock: Box
+    inset: Box | None = None
+    """Over a corner of the first pane."""
 
 
-def arrange(layout: Layout, width: int, height: int) -> Arrangement:
+def arrange(layout: Layout, width: int, height: int, *, inset: bool = False) -> Arrangement:
     """Two panes stand side by side, or one above the other in a tall picture."""
     scale = min(math.sqrt(width * height) / 1440, height / 800, width / 1000)
     heading, footing, clock, gap = (
@@ -65,6 +68,21 @@ def arrange(layout: Layout, width: int, height: int) -> Arrangement:
             (role,): Box(at.x, at.y + heading, at.width, cell_height - heading)
             for role, at in headings.items()
         }
+    first = next(iter(panes.values()))
+    wide = max(
+        2,
+        round(
+            min(INSET_SHARE * math.sqrt(first.width * first.height), 0.6 * first.width, 0.8 * first.height)
+        ),
+    )
+    corner = (
+        Box(first.x + first.width - wide - 2 * gap, first.y + gap, wide, wide * 3 // 4) if inset else None
+    )
     return Arrangement(
-        scale, panes, headings, Box(0, body, width - clock, footing), Box(width - clock, body, clock, footing)
+        scale,
+        panes,
+        headings,
+        Box(0, body, width - clock, footing),
+        Box(width - clock, body, clock, footing),
+        corner,
     )

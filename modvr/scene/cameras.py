@@ -80,7 +80,14 @@ def outline(room: Room, orbit: tuple[float, float]) -> Floats:
     """Points that the overview must keep in the picture."""
     outer = corners(room, WALL_THICKNESS_M)
     tops = lifted(outer, cutaway_heights(*orbit))
-    return np.vstack([lifted(outer, -SLAB_M), tops, lifted(corners(room, -1.0), HEADROOM_M)])
+    return np.vstack(
+        [
+            lifted(outer, -SLAB_M),
+            tops,
+            lifted(corners(room, -1.0), HEADROOM_M),
+            room.centres + np.array([0, 0, 0.2]),
+        ]
+    )
 
 
 @lru_cache(maxsize=8)

@@ -81,6 +81,7 @@ class Canvas:
         self._renderer.GetCullers().RemoveAllItems()  # a culler could reorder them
         self._slots: dict[int, list[_Slot]] = defaultdict(list)
         self._drawn: dict[int, tuple[tuple[Shot, bool], Sequence[Mesh | None]]] = {}
+        self._size = (1, 1)
         self._pixels = vtkUnsignedCharArray()
 
     def draw(
@@ -98,15 +99,18 @@ class Canvas:
             return
         self._cast(pane, meshes)
         self._aim(shot.cropped(part, whole))
-        self._window.SetSize(*whole.size)
+        # The buffer only grows, since a pane and its inset would otherwise remake it twice a frame.
+        self._size = width, height = max(self._size[0], whole.width), max(self._size[1], whole.height)
+        self._window.SetSize(width, height)
         self._window.SetMultiSamples(SAMPLES if smooth else 0)
-        self._renderer.SetViewport(0, 0, part.width / whole.width, part.height / whole.height)
+        self._renderer.SetViewport(0, 0, part.width / width, part.height / height)
         self._window.Render()
         self._window.GetRGBACharPixelData(0, 0, part.width - 1, part.height - 1, 0, self._pixels, 0)
         into[part.region] = vtk_to_numpy(self._pixels).reshape(part.height, part.width, 4)[::-1]
 
     def forget(self) -> None:
         self._drawn.clear()
+        self._size = (1, 1)
 
     def _cast(self, pane: int, meshes: Sequence[Mesh | None]) -> None:
         while len(self._slots[pane]) < len(meshes):

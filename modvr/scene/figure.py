@@ -1,17 +1,15 @@
-"""A walking figure with a headset, its shadow, its trail and its gaze."""
+"""A walking figure with a headset, its shadow and its trail."""
 
 import math
 
 import numpy as np
 
-from modvr.analysis.gaze import ray_length
 from modvr.core import palette
 from modvr.core.arrays import Floats
 from modvr.core.palette import rgb
-from modvr.core.room import Room
 from modvr.core.track import ASSUMED_HEAD_HEIGHT_M
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene.mesh import Mesh, balls, capsules, merge, ribbon, rings
+from modvr.scene.mesh import Mesh, capsules, merge, ribbon, rings
 from modvr.scene.room import Coat
 
 STEP_M = 0.5
@@ -84,16 +82,3 @@ def shadow(walker: WalkerFrame) -> Mesh:
 def trail(walker: WalkerFrame) -> Mesh | None:
     colour = rgb(palette.WALKERS[walker.role]) * 0.93
     return ribbon(walker.trail, TRAIL_WIDTH_M, Coat[walker.role.upper()].height, colour)
-
-
-def gaze(room: Room, walker: WalkerFrame, *, from_inside: bool) -> Mesh | None:
-    """A ray to what is looked at. Seen from inside the head, only its end shows."""
-    pose, colour = walker.pose, rgb(palette.GAZE)
-    if pose.gaze is None:
-        return None
-    reach = ray_length(room, walker.present, pose.head, pose.gaze)
-    end = (pose.head + reach * pose.gaze)[None]
-    if from_inside:
-        return balls(end, np.array([0.016 * reach]), colour, sides=12)
-    ray = capsules(pose.head[None], end, np.array([[0.01, 0.016]]), colour, sides=8)
-    return merge([ray, balls(end, np.array([0.05]), colour, sides=12)])

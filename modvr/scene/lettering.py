@@ -44,6 +44,11 @@ class _Strip:
     def width(self, text: str, size: float, bold: bool = False) -> float:
         return _font(max(1, round(size * self._scale)), bold).getlength(text) / self._scale
 
+    def shortened(self, text: str, size: float, room: float, bold: bool) -> str:
+        while self.width(text, size, bold) > room and text:
+            text = text[:-2] + "…" if len(text) > 2 else ""
+        return text
+
     def text(
         self, x: float, y: float, text: str, size: float, colour: str, *, until: float, bold: bool = False
     ) -> float:
@@ -51,8 +56,7 @@ class _Strip:
         text, smallest = text[:300], 0.8 * size
         while x + self.width(text, size, bold) > until and size > smallest:
             size -= 1
-        while x + self.width(text, size, bold) > until and text:
-            text = text[:-2] + "…" if len(text) > 2 else ""
+        text = self.shortened(text, size, until - x, bold)
         font = _font(max(1, round(size * self._scale)), bold)
         self._draw.text((x * self._scale, (y + 0.36 * size) * self._scale), text, colour, font, anchor="ls")
         return x + self.width(text, size, bold)
@@ -89,7 +93,12 @@ def draw_heading(heading: Heading, size: tuple[int, int], scale: float) -> Pixel
     colour = palette.WALKERS[heading.role]
     end = strip.text(MARGIN, y, heading.title, 34, colour, until=edge, bold=True)
     if heading.status:
-        strip.badge(end + 18, y, heading.status, palette.NOTICE if heading.trouble else colour)
+        strip.badge(
+            end + 18,
+            y,
+            strip.shortened(heading.status, 19, edge - end - 44, bold=True),
+            palette.NOTICE if heading.trouble else colour,
+        )
     strip.text(MARGIN, 82, heading.note, 21, palette.MUTED, until=strip.right)
     return strip.pixels()
 

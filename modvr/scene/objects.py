@@ -8,7 +8,7 @@ from modvr.core import palette
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import direction
 from modvr.core.palette import rgb
-from modvr.core.room import OBSTACLE_HALF_WIDTH_M, TARGET_RADIUS_M, Room
+from modvr.core.room import Room
 from modvr.replay.walkers import WalkerFrame
 from modvr.scene.mesh import Mesh, balls, capsules, cubes, lifted, merge, rings
 from modvr.scene.room import Coat
@@ -24,23 +24,16 @@ def _colours(room: Room, chosen: Mask) -> Floats:
 def bodies(
     room: Room, chosen: Mask, opacity: float = 1.0, scale: float = 1.0, *, close: bool = False
 ) -> Mesh | None:
-    targets, obstacles = room.centres[chosen & room.is_target], room.centres[chosen & ~room.is_target]
-    sides = (48 if close else 24) if len(targets) < 40 else 12
+    targets, obstacles = chosen & room.is_target, chosen & ~room.is_target
+    centres, halves, sides = (
+        room.centres,
+        scale * room.half_sizes,
+        (48 if close else 24) if targets.sum() < 40 else 12,
+    )
     return merge(
         [
-            balls(
-                targets,
-                np.full(len(targets), TARGET_RADIUS_M * scale),
-                rgb(palette.TARGET),
-                opacity,
-                sides=sides,
-            ),
-            cubes(
-                obstacles,
-                np.full(len(obstacles), OBSTACLE_HALF_WIDTH_M * scale),
-                rgb(palette.OBSTACLE),
-                opacity,
-            ),
+            balls(centres[targets], halves[targets], rgb(palette.TARGET), opacity, sides=sides),
+            cubes(centres[obstacles], halves[obstacles], rgb(palette.OBSTACLE), opacity),
         ]
     )
 
@@ -49,20 +42,17 @@ def _footprints(
     room: Room, chosen: Mask, radii: list[float], opacities: list[float], coat: Coat, shadow: float
 ) -> Mesh | None:
     """Round marks under targets and square ones under obstacles. `radii` are in object sizes."""
-    kinds = (
-        (room.is_target, TARGET_RADIUS_M, palette.TARGET, False),
-        (~room.is_target, OBSTACLE_HALF_WIDTH_M, palette.OBSTACLE, True),
-    )
+    kinds = ((room.is_target, palette.TARGET, False), (~room.is_target, palette.OBSTACLE, True))
     return merge(
         rings(
             room.objects[chosen & kind, :2],
-            size * np.array(radii),
+            np.outer(room.half_sizes[chosen & kind], radii),
             coat.height,
             (1 - shadow) * rgb(colour) + shadow * rgb(palette.SHADOW),
             np.array(opacities),
             square=square,
         )
-        for kind, size, colour, square in kinds
+        for kind, colour, square in kinds
     )
 
 

@@ -10,16 +10,14 @@ from modvr.core import palette
 from modvr.core.arrays import Floats
 from modvr.core.geometry import direction, length, resample, smooth
 from modvr.core.palette import rgb
-from modvr.core.room import WALL_HEIGHT_M, Room
+from modvr.core.room import GOAL_RADIUS_M, PATH_WIDTH_M, WALL_HEIGHT_M, Room
 from modvr.scene.mesh import Mesh, grid_faces, lifted, merge, quads, ribbon, rings, strokes
-from modvr.sim.agent import ARRIVAL_M
 
 WALL_THICKNESS_M, SLAB_M, KERB_M, SKIRTING_M = 0.09, 0.14, 0.1, 0.1
 LOW_WALL_M = 1.2
 PANEL_M, SEAM_M = 1.2, 0.025
 CLOUD_PIXELS = 500
 """Along the floor's longer side."""
-PATH_WIDTH_M = 0.17
 CORNERS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 
 
@@ -30,12 +28,13 @@ class Coat(IntEnum):
     PATH = 2
     GOAL = 3
     CLOUD = 4
-    SHADOW = 5
-    PERSON = 6
-    AGENT = 7
-    WAYPOINT = 8
-    CLAIM = 9
-    MARK = 10
+    HEAT = 5
+    SHADOW = 6
+    PERSON = 7
+    AGENT = 8
+    WAYPOINT = 9
+    CLAIM = 10
+    MARK = 11
 
     @property
     def height(self) -> float:
@@ -83,8 +82,10 @@ def path(room: Room) -> Mesh | None:
     return merge(
         [
             ribbon(smooth(room.waypoints, 0.05), PATH_WIDTH_M, Coat.PATH.height, rgb(palette.PATH)),
-            rings(goal, np.array([0, ARRIVAL_M]), Coat.GOAL.height, colour, np.ones(2), sides=48),
-            rings(goal, ARRIVAL_M + np.array([0.05, 0.08]), Coat.GOAL.height, colour, np.ones(2), sides=48),
+            rings(goal, np.array([0, GOAL_RADIUS_M]), Coat.GOAL.height, colour, np.ones(2), sides=48),
+            rings(
+                goal, GOAL_RADIUS_M + np.array([0.05, 0.08]), Coat.GOAL.height, colour, np.ones(2), sides=48
+            ),
         ]
     )
 
@@ -128,16 +129,16 @@ def cutaway_walls(room: Room, heights: Floats) -> Mesh | None:
 
 def whole_walls(room: Room) -> Mesh | None:
     """Walls and a ceiling that show only from inside, so they never hide a walker."""
-    ceiling = quads(lifted(corners(room)[None, ::-1], WALL_HEIGHT_M), rgb(palette.WALL_TOP) * 0.95)
+    ceiling = quads(lifted(corners(room)[None, ::-1], room.wall_height), rgb(palette.WALL_TOP) * 0.95)
     # Seams between panels give a bare wall the optic flow that shows a turn.
     seams, inner = [], corners(room, -0.004)
     for start, end in zip(inner, np.roll(inner, -1, axis=0), strict=True):
         places = np.linspace(start, end, round(float(length(end - start)) / PANEL_M) + 1)[1:-1]
         across = (end - start) * SEAM_M / length(end - start)
-        heights = np.array([SKIRTING_M, WALL_HEIGHT_M, WALL_HEIGHT_M, SKIRTING_M])
+        heights = np.array([SKIRTING_M, room.wall_height, room.wall_height, SKIRTING_M])
         outlines = places[:, None] + np.array([[0], [0], [1], [1]]) * across
         seams.append(quads(lifted(outlines, heights), rgb(palette.WALL) * 0.8))
-    return merge([_inside(room, np.full(4, WALL_HEIGHT_M)), ceiling, *seams])
+    return merge([_inside(room, np.full(4, room.wall_height)), ceiling, *seams])
 
 
 def _inside(room: Room, heights: Floats) -> Mesh | None:

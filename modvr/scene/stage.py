@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from modvr.analysis.gaze import GazeAnalysis, analyse_gaze
 from modvr.core.palette import value_colours
 from modvr.replay.replay import Frame, Replay
 from modvr.replay.values import SUM
 from modvr.replay.view import Camera, Layer, View
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene import figure, objects
+from modvr.scene import figure, gaze, objects
 from modvr.scene import room as fixtures
 from modvr.scene.cameras import Shot, orbit_of, shot_for
 from modvr.scene.mesh import Mesh, merge
@@ -43,6 +44,9 @@ class Stage:
         seen = [
             w for w in walkers if not inside or math.dist(w.pose.head, inside.pose.head) > PERSONAL_SPACE_M
         ]
+        person, trial = frame.walkers["person"] if "person" in roles else None, self._replay.trial
+        analysed = person and trial.track.gaze and layers & {Layer.HEAT_MAP, Layer.SCAN_PATH}
+        analysis = analyse_gaze(trial, view.tolerance_deg) if analysed else None
         meshes = [
             self._floor(owners[-1], view),
             self._walls(view, aspect),
@@ -53,19 +57,39 @@ class Stage:
             merge(
                 [figure.body(walker) for walker in seen]
                 + [figure.trail(walker) for walker in walkers if Layer.TRAIL in layers]
-                + [figure.gaze(room, w, from_inside=w is inside) for w in walkers if Layer.GAZE in layers]
             ),
+            self._gaze(frame, view, from_inside=inside is person)
+            if person and Layer.GAZE in layers
+            else None,
             # The rest are translucent, and go from the floor up.
             keep("grid", None, lambda: fixtures.grid(room)),
             keep("cloud", None, lambda: fixtures.cloud(room, self._replay.cloud))
             if Layer.CLOUD in layers
             else None,
+            keep("heat", view.tolerance_deg, lambda: gaze.heat_map(analysis))
+            if analysis and Layer.HEAT_MAP in layers
+            else None,
             merge(figure.shadow(walker) for walker in walkers),
             keep("shadows", state, lambda: objects.shadows(room, left > 0, touched)),
             keep("ghosts", state, lambda: objects.bodies(room, ghost, GHOST_OPACITY, GHOST_SCALE)),
+            self._scan_path(analysis, frame.t)
+            if analysis and Layer.SCAN_PATH in layers and not inside
+            else None,
             merge(objects.cues(room, walker) for walker in walkers),
         ]
         return meshes, shot_for(view, room, owners[0].pose, aspect)
+
+    def _gaze(self, frame: Frame, view: View, *, from_inside: bool) -> Mesh | None:
+        pose, looks = frame.walkers["person"].pose, self._replay.looks(frame, view.tolerance_deg)
+        index, recorded = int(looks.object[0]) if looks else -1, self._replay.trial.track.rotation is not None
+        lit = self._keep("halo", index, lambda: gaze.halo(self._room, index)) if index >= 0 else None
+        return merge(
+            [lit, gaze.cross(pose) if from_inside else gaze.rays(pose, looks, head_recorded=recorded)]
+        )
+
+    def _scan_path(self, analysis: GazeAnalysis, t: float) -> Mesh | None:
+        begun = int(np.searchsorted(analysis.fixations.start, t, side="right"))
+        return self._keep("scan", (analysis, begun), lambda: gaze.scan_path(analysis, begun))
 
     def _floor(self, walker: WalkerFrame, view: View) -> Mesh | None:
         values = self._replay.values

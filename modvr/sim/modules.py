@@ -8,11 +8,12 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import ModvrError
 from modvr.core.protocol import UNIT_M, Protocol
-from modvr.core.room import OBSTACLE_CONTACT_M, TARGET_CONTACT_M, Room
+from modvr.core.room import Room
 from modvr.sim.state import States
 
-Located = tuple[Floats, Mask]
-"""Where a module's objects are, by state (or one row for all), object and axis; and which of them count."""
+Located = tuple[Floats, Mask, Floats | float]
+"""Where a module's objects are, by state (or one row for all), object and axis; which of them count; and
+how near to each is at distance 0."""
 
 
 @dataclass(frozen=True)
@@ -20,30 +21,36 @@ class Module:
     name: str
     sign: int
     """The sign of its reward."""
-    contact_m: float
-    """A place this near to an object is at distance 0."""
     locate: Callable[[Room, States, Protocol], Located]
 
 
 def _targets(room: Room, states: States, protocol: Protocol) -> Located:
-    return room.objects[None, room.is_target, :2], states.present[:, room.is_target]
+    return (
+        room.objects[None, room.is_target, :2],
+        states.present[:, room.is_target],
+        room.contact_m[room.is_target],
+    )
 
 
 def _obstacles(room: Room, states: States, protocol: Protocol) -> Located:
-    return room.objects[None, ~room.is_target, :2], states.present[:, ~room.is_target]
+    return (
+        room.objects[None, ~room.is_target, :2],
+        states.present[:, ~room.is_target],
+        room.contact_m[~room.is_target],
+    )
 
 
 def _waypoints(room: Room, states: States, protocol: Protocol) -> Located:
     in_view = states.window[:, None] + np.arange(protocol.look_ahead)
-    return room.waypoints.take(in_view, axis=0, mode="clip"), in_view < len(room.waypoints)
+    return room.waypoints.take(in_view, axis=0, mode="clip"), in_view < len(room.waypoints), 0.0
 
 
 MODULES = {
     module.name: module
     for module in (
-        Module("target", +1, TARGET_CONTACT_M, _targets),
-        Module("obstacle", -1, OBSTACLE_CONTACT_M, _obstacles),
-        Module("path", +1, 0.0, _waypoints),
+        Module("target", +1, _targets),
+        Module("obstacle", -1, _obstacles),
+        Module("path", +1, _waypoints),
     )
 }
 
@@ -56,10 +63,10 @@ def module_named(name: str) -> Module:
 
 def metres_to(module: Module, room: Room, states: States, protocol: Protocol, places: Floats) -> Floats:
     """Distances by state, place and object: 0 in contact, and inf for an object that does not count."""
-    objects, counted = module.locate(room, states, protocol)
+    objects, counted, contact_m = module.locate(room, states, protocol)
     dx, dy = (places[:, :, None, axis] - objects[:, None, :, axis] for axis in (0, 1))
     metres = np.sqrt(dx * dx + dy * dy)
-    return np.where(counted[:, None], metres * (metres > module.contact_m), np.inf)
+    return np.where(counted[:, None], metres * (metres > contact_m), np.inf)
 
 
 def action_distances(module: Module, room: Room, states: States, protocol: Protocol) -> Floats:

@@ -12,7 +12,7 @@ from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
 from modvr.sim.modules import action_distances, metres_to, module_named
 from modvr.sim.state import States
-from modvr.sim.values import draw_actions, module_values
+from modvr.sim.values import draw_actions, module_values, object_value
 
 
 class Policy(ABC):
@@ -55,6 +55,17 @@ class Modular(Policy):
 
     def steps(self, states: States, actions: Ints) -> Floats:
         return self.protocol.steps[actions]
+
+    def contributions(self, room: Room, states: States) -> Floats:
+        """By state and object: its value for the greedy action, less its mean value over all actions."""
+        shares, best = np.zeros(states.present.shape), self.preferences(room, states).argmax(axis=1)
+        for module in self.parameters:
+            if module.name in ("target", "obstacle"):
+                distances = action_distances(module_named(module.name), room, states, self.protocol)
+                values = object_value(module.reward, module.discount, distances)
+                own = room.is_target == (module.name == "target")
+                shares[:, own] = values[np.arange(len(states)), best] - values.mean(axis=1)
+        return shares
 
     def surfaces(self, room: Room, state: States, places: Floats) -> dict[str, Floats]:
         """Each module's value of landing at each place, in one state.

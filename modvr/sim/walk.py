@@ -49,7 +49,8 @@ class Walk:
     @cached_property
     def deciding(self) -> Ints:
         """The samples that are decisions."""
-        return np.flatnonzero(self._clear_of_ends[:-1].all(axis=1))
+        known = self.trial.track.known_at(self.t, INTERVAL_S)  # a step across a dropout was never seen
+        return np.flatnonzero(self._clear_of_ends[:-1].all(axis=1) & known[:-1] & known[1:])
 
     @cached_property
     def start(self) -> int:

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 import modvr
-from modvr.analysis.gaze import ray_length
 from modvr.analysis.routes import route_gap
-from tests.helpers import straight_trial
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +59,3 @@ def test_a_lone_trial_is_left_out_with_the_reason(samples):
 def test_the_route_gap_of_parallel_lines_is_their_distance():
     line = np.array([[0, 0], [40.0, 0]])
     assert route_gap(line, line + np.array([0, 0.3])) == pytest.approx(0.3)
-
-
-def test_a_gaze_ray_ends_on_the_first_thing_still_there():
-    room, origin, ahead = straight_trial([(2, 0)], 1).room, np.array([0, 0, 1.52]), np.array([1.0, 0, 0])
-    assert ray_length(room, np.array([True]), origin, ahead) == pytest.approx(2 - 0.152)
-    assert ray_length(room, np.array([False]), origin, ahead) == pytest.approx(8.534 / 2)
-    assert ray_length(room, np.array([True]), origin, np.array([0.6, 0, -0.8])) == pytest.approx(1.9)

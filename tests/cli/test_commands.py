@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 
 from modvr.cli.main import run
-from tests.helpers import SAMPLES, data_lines, decode, headless, run_modvr, write_data
+from tests.helpers import ROOT, SAMPLES, data_lines, decode, headless, run_modvr, write_data
 
 TRIAL = SAMPLES / "S1" / "S1_10_4.trial.json"
 linux_only = pytest.mark.skipif(
@@ -32,7 +33,7 @@ def test_info(modvr, tmp_path):
     write_data(tmp_path / "7_13_3.data", data_lines(3) * 2)
     printed = modvr("info", ".", "--json")
     (trial,) = json.loads(printed.out)["trials"]
-    assert trial == {
+    assert {name: value for name, value in trial.items() if not re.match("head_|gaze_(?!valid)", name)} == {
         "subject": 7,
         "trial": 12,
         "task": 3,
@@ -102,6 +103,50 @@ def test_the_models_settings_are_options(modvr, tmp_path):
     (fit,) = json.loads((tmp_path / "p.json").read_text("utf-8"))["fits"]
     assert (fit["model"], fit["sparsity"], list(fit["protocol"].values())) == ("sparse", 0.25, settings[1::2])
     assert {module["discount"] for module in fit["modules"]} <= {0, 0.3, 0.6, 0.9}
+
+
+def test_gaze(modvr):
+    printed = modvr(
+        "gaze",
+        SAMPLES,
+        "--subject",
+        "S1",
+        "--trial",
+        10,
+        "-o",
+        "s.csv",
+        "--fixations",
+        "f.csv",
+        "--summary",
+        "d.csv",
+    ).out
+    samples, summary = pd.read_csv("s.csv"), pd.read_csv("d.csv").iloc[0]
+    assert (
+        ",".join(list(samples)[:9])
+        == "t,valid,origin_x,origin_y,origin_z,direction_x,direction_y,direction_z,looked_at"
+    )
+    assert (samples.looked_at == "target").sum() / 30 == pytest.approx(summary.dwell_target_s, abs=0.05)
+    assert (
+        len(pd.read_csv("f.csv")) == summary.fixations
+        and "trials 11 and 12" in printed
+        and "(simulated)" in printed
+    )
+
+
+def test_import_in_batch_with_a_profile_and_a_room(modvr, tmp_path):
+    laboratory = ROOT / "tests" / "formats" / "laboratory"
+    for number in (1, 2):
+        (tmp_path / f"run {number}.txt").write_text(
+            (laboratory / "ann_2_4.csv").read_text().replace("0.01", f"0.0{number}")
+        )
+    files = ["--profile", laboratory / "lab.profile.toml", "--room", laboratory / "room.json"]
+    modvr("import", ".", *files, "--subject", "../Zoë", "--task", 3, "-o", "out")
+    trials = json.loads(modvr("info", "out", "--json").out)["trials"]
+    assert [(one["subject"], one["trial"], one["task"]) for one in trials] == [
+        ("../Zoë", f"run {n}", 3) for n in (1, 2)
+    ]
+    assert "exists" in modvr("import", "out", "-o", "out", status=1).err
+    assert "is an input" in modvr("gaze", "run 1.txt", *files, "-o", "run 1.txt", "--overwrite", status=1).err
 
 
 def test_evaluate(modvr):

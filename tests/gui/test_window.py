@@ -117,7 +117,7 @@ def test_the_mouse_orbits_zooms_and_pans_both_panes_and_reset_undoes_it(window):
 def test_every_layout_camera_and_layer_changes_the_picture(window):
     press(window, "Shift+Right", "Shift+Right", "Shift+Right")
     last = seen(window.viewport)
-    for name in [*Layer, *reversed(Layout), *reversed(Camera)]:
+    for name in [*reversed(Layer), *reversed(Layout), *reversed(Camera)]:
         click_menu(window, "&Layers", name) if isinstance(name, Layer) else click_tool(window, name)
         assert differs(last, last := seen(window.viewport)), name
     checked = {name for name in [*Layout, *Camera] if window.commands[name].isChecked()}

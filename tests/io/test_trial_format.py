@@ -10,7 +10,7 @@ import pytest
 import modvr
 from tests.helpers import ROOT, SAMPLES, assert_same_trial, straight_trial
 
-VERSION_1 = ROOT / "tests" / "formats"
+VERSION_1 = ROOT / "tests" / "formats" / "trial"
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_version_1_opens_whole():
     assert trial.track.t.tolist() == [0, 0.5, 1, 1.5]
     assert trial.track.height.tolist() == [1.6, 1.61, 1.62, 1.6]
     assert trial.contact_times.tolist() == [1, np.inf]
-    assert trial.track.head_axes[2, :, 0] == pytest.approx([0.28, 0.96, 0])  # turned left
+    assert trial.track.axes_at(trial.track.t)[2, :, 0] == pytest.approx([0.28, 0.96, 0])  # turned left
     facts = modvr.info(trial).iloc[0]
     assert (facts.gaze_valid_share, facts.eye_head_angle_deg) == pytest.approx((0.75, 36.87), abs=0.01)
 
@@ -90,9 +90,12 @@ def test_a_track_saved_another_way_reads_the_same(folder, change, encoding):
     assert_same_trial(modvr.load(folder)[0], modvr.load(VERSION_1)[0])
 
 
-def test_a_brief_dropout_of_the_tracker_is_passed_over(folder):
+def test_a_dropout_of_the_tracker_is_marked_and_saved_as_one(folder):
     rewrite(folder / "walk.track.csv", lambda text: text.replace("-0.25,0.05,1.61", ",,"))
-    assert modvr.load(folder)[0].track.t.tolist() == [0, 1, 1.5]
+    (trial,) = modvr.load(folder)
+    assert trial.track.tracked.tolist() == [True, False, True, True]
+    modvr.save_trial(trial, folder / "again" / "walk.trial.json")
+    assert_same_trial(modvr.load(folder / "again")[0], trial)
 
 
 def test_keys_and_keywords_may_be_in_any_case(folder):
@@ -112,14 +115,13 @@ def test_keys_and_keywords_may_be_in_any_case(folder):
         ("track.csv", "-0.25", "-0,25", "csv, line 3: .*decimal marks"),
         ("track.csv", "0.6,0.8,,,", "6,8,,,", "csv, line 4: .*unit quaternion"),
         ("track.csv", "0.8,0,-0.6", "3,0,1", "csv, line 3: .*length 1"),
-        ("track.csv", "-0.25", "-250", "csv, line 3: .*is it in metres"),
-        ("track.csv", "1.61", "-0.3", "csv, line 3: .*is z up"),
-        ("track.csv", "-1.0,0.0", ",", "csv, line 2: x and y are missing, at the start"),
+        ("track.csv", "-0.25", "-250", "csv, line 3: .*is the unit of length right"),
+        ("track.csv", "t,x,y,z", "t,x,z,y", "csv, line 2: .*is the right axis up"),
         (
             "trial.json",
             '"size": [6, 5]',
             '"size": [6, 5], "centre": [20, 0]',
-            "csv, line 2: .*outside the room",
+            "csv: .*outside the room",
         ),
         ("track.csv", "qw", "w", "csv, line 1: .*qw is missing"),
         ("track.csv", "z,qx", "x,qx", "csv, line 1: two columns"),
@@ -164,4 +166,4 @@ def test_the_seeded_script_makes_the_samples(tmp_path, samples):
     subprocess.run([sys.executable, SAMPLES.parent / "generate.py", tmp_path], check=True)
     for made, shipped in zip(modvr.load(tmp_path), samples, strict=True):
         np.testing.assert_allclose(made.track.position, shipped.track.position, atol=0.002)
-        np.testing.assert_allclose(made.track.gaze, shipped.track.gaze, atol=0.01)
+        np.testing.assert_allclose(made.track.gaze.direction, shipped.track.gaze.direction, atol=0.01)

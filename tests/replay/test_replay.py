@@ -97,7 +97,7 @@ def test_each_walker_has_its_own_objects_and_they_come_back():
 
 def test_gaze_is_hidden_through_a_blink_and_never_invented(samples):
     track, replay = samples[0].track, Replay(samples[0], training())
-    blink = int(np.argmin(track.gaze_valid))
+    blink = int(np.argmin(track.gaze.valid))
     times = track.t[blink - 1] + np.array([-0.01, 0, 0.01, 0.05])
     assert [replay.frame_at(t).walkers["person"].pose.gaze is None for t in times] == [
         False,

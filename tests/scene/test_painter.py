@@ -6,6 +6,7 @@ import pytest
 
 import modvr
 from modvr.core import palette
+from modvr.core.geometry import unit
 from modvr.replay.replay import Replay
 from modvr.replay.view import Camera, Layer, Layout, View
 from modvr.scene import captions
@@ -184,3 +185,53 @@ def test_a_stuck_agent_says_so():
         captions.heading("agent", replay, replay.frame_at(t)).status for t in (1, replay.duration_s)
     )
     assert (early, late) == ("waiting", "stuck: stopped")
+
+
+class TestGaze:
+    @pytest.fixture
+    def replay(self):
+        """The head faces along the path, and the eyes hold a named target on its left until they blink at 3 s."""
+        trial = straight_trial([(2, 1.5), (2, -2.5)], targets=1)
+        t = np.arange(0, 6, 0.02)
+        heads = trial.track.head_at(t)
+        directions = np.where((t < 3)[:, None], unit(trial.room.centres[0] - heads), np.nan)
+        track = modvr.Track(
+            t, heads[:, :2], heads[:, 2], np.tile([0, 0, 0, 1.0], (len(t), 1)), modvr.Gaze(t, directions)
+        )
+        return Replay(replace(trial, track=track, room=replace(trial.room, names=("Lamp", ""))))
+
+    def test_the_ray_lights_its_object_and_both_go_in_a_blink(self, panes, replay):
+        (open_eyes,), (blink,) = (panes(replay, t, camera=Camera.TOP) for t in (2, 3.5))
+        assert on_floor(open_eyes, coloured(open_eyes, palette.LIT)) == pytest.approx((2, 1.5), abs=0.07)
+        assert on_floor(open_eyes, coloured(open_eyes, palette.GAZE)) == pytest.approx((0.3, 0.85), abs=0.35)
+        assert not (coloured(blink, palette.LIT) | coloured(blink, palette.GAZE)).any()
+        assert [captions.heading("person", replay, replay.frame_at(t)).status for t in (2, 3.5)] == [
+            "Lamp",
+            "",
+        ]
+
+    @pytest.mark.parametrize(
+        "view", [{"camera": Camera.FIRST_PERSON}, {"layers": frozenset({Layer.GAZE, Layer.INSET})}]
+    )
+    def test_the_white_cross_is_on_the_object_from_inside_the_head(self, painter, replay, view):
+        places = arrangement_for(replay, View(**view), (1400, 900))
+        box = places.inset or places.panes["person",]
+        seeing, blink = (
+            painter.paint(replay, replay.frame_at(t), View(**view), (1400, 900))[box.region].copy()
+            for t in (2.9, 3.1)
+        )
+        cross = middle(seeing[..., :3].min(axis=-1) == 255)
+        assert (
+            cross == pytest.approx(middle(coloured(seeing, palette.LIT)), abs=4)
+            and cross[0] < 0.4 * box.width
+        )
+        assert blink[..., :3].min(axis=-1).max() < 255
+
+    @pytest.mark.parametrize("layer", [Layer.HEAT_MAP, Layer.SCAN_PATH])
+    def test_the_heat_map_and_scan_path_mark_where_the_eyes_were(self, panes, replay, layer):
+        (plain,), (marked,) = (
+            panes(replay, 5, camera=Camera.TOP, layers=frozenset(layers)) for layers in ([], [layer])
+        )
+        assert on_floor(plain, np.abs(plain.astype(int) - marked).max(axis=-1) > 20) == pytest.approx(
+            (1.85, 1.45), abs=0.15
+        )

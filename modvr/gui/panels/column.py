@@ -7,17 +7,17 @@ from PyQt6.QtWidgets import QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from modvr.gui.style import title_label
 
-STRETCHES = (0, 2, 1)
 SCROLL_BAR_PX = 16
 
 
 class SidePanels(QScrollArea):
-    def __init__(self, panels: Mapping[str, QWidget]) -> None:
+    def __init__(self, panels: Mapping[str, tuple[QWidget, int]]) -> None:
+        """Each panel, with its share of the spare height, by its title."""
         super().__init__()
         column = QVBoxLayout(content := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for (title, panel), stretch in zip(panels.items(), STRETCHES, strict=True):
+        for title, (panel, stretch) in panels.items():
             column.addWidget(title_label(title))
             column.addWidget(panel, stretch)
             if stretch:  # such a panel makes do with its least height before the column scrolls

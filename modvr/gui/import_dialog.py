@@ -1,0 +1,179 @@
+"""File > Import recording: describe an unknown table, watch it come right, and keep the description."""
+
+from pathlib import Path
+
+from PyQt6.QtCore import Qt, QTimer, pyqtSignal
+from PyQt6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from modvr.analysis.gaze import eye_head_angle_deg
+from modvr.core.errors import ModvrError, describe
+from modvr.core.trial import Study, Trial
+from modvr.gui.profile_form import ProfileForm
+from modvr.gui.style import TABLE_FILES, plain_label
+from modvr.gui.transport import TICK_MS
+from modvr.gui.viewport import Viewport
+from modvr.io.profile import PROFILE_ENDING
+from modvr.io.recording import Recording, read_recording
+from modvr.io.table import Header, likeliest_header
+from modvr.replay.session import Session
+from modvr.replay.view import DEFAULT_LAYERS, Layer, Layout
+
+PREVIEW_ROWS = 3000
+SETTLE_MS = 120
+
+
+class ImportDialog(QDialog):
+    chosen = pyqtSignal(Recording)
+
+    def __init__(self, parent: QWidget, path: Path) -> None:
+        head = likeliest_header(path)
+        super().__init__(parent)
+        self._head, self._gaze = head, head
+        self.session: Session | None = None
+        self.viewport: Viewport | None = None
+        self.setWindowTitle(f"Import {path.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1180, 620)
+        self.form, self.verdict, self._stage = ProfileForm(), plain_label(wrap=True), QStackedWidget()
+        self._stage.addWidget(
+            waiting := plain_label("The walk plays here once everything is chosen.", muted=True)
+        )
+        waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.verdict.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.gaze_file = QPushButton("Gaze is in another file…")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.save, self.open_button = QPushButton("Save profile…"), QPushButton("Open")
+        self.save.setToolTip("Saved beside the recordings, it opens them with no more questions.")
+        buttons.addButton(self.save, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.addButton(self.open_button, QDialogButtonBox.ButtonRole.AcceptRole)
+        self._lay_out(buttons)
+
+        self._settle, self._ticker = QTimer(self), QTimer(self)
+        self._settle.setSingleShot(True)
+        self._settle.timeout.connect(self._preview)
+        self.form.changed.connect(self._unsettled)
+        self.gaze_file.clicked.connect(self._choose_gaze_file)
+        self.save.clicked.connect(self._save)
+        buttons.accepted.connect(self._finish)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(self._release)
+        self.form.offer(head.choices(), None)
+
+    def _lay_out(self, buttons: QDialogButtonBox) -> None:
+        left, right, row, scroller = (
+            QVBoxLayout(content := QWidget()),
+            QVBoxLayout(),
+            QHBoxLayout(self),
+            QScrollArea(),
+        )
+        left.addWidget(self.form)
+        left.addWidget(self.gaze_file, alignment=Qt.AlignmentFlag.AlignRight)
+        left.addStretch()
+        self.gaze_file.setAutoDefault(False)
+        scroller.setWidget(content)
+        scroller.setWidgetResizable(True)
+        scroller.setFixedWidth(self.fontMetrics().averageCharWidth() * 84)
+        right.addWidget(self._stage, 1)
+        right.addWidget(self.verdict)
+        right.addWidget(buttons)
+        row.addWidget(scroller)
+        row.addLayout(right, 1)
+
+    def _recording(self) -> Recording:
+        profile = self.form.profile()
+        return Recording(profile, self._head, self._gaze if profile.eyes else None)
+
+    def _unsettled(self) -> None:
+        self._allow(False)
+        self._settle.start(SETTLE_MS)
+
+    def _allow(self, allowed: bool) -> None:
+        for button in (self.save, self.open_button):
+            button.setEnabled(allowed)
+
+    def _preview(self) -> None:
+        try:
+            trial = read_recording(self._recording(), PREVIEW_ROWS)
+        except ModvrError as error:
+            self._complain(error)
+            self._stage.setCurrentIndex(0)
+            return
+        if self.session is None:
+            self.session = Session(Study([trial]))
+            self.session.set_view(
+                layout=Layout.PERSON,
+                layers=DEFAULT_LAYERS | ({Layer.INSET} if trial.track.rotation is not None else set()),
+            )
+            self.viewport = Viewport(self.session)
+            self._stage.addWidget(self.viewport)
+            self._ticker.timeout.connect(self.session.clock.tick)
+            self._ticker.start(2 * TICK_MS)
+        self.session.open(Study([trial]))
+        self.session.clock.set_playing(True)
+        self._stage.setCurrentIndex(1)
+        self.verdict.setText(_facts(trial))
+        self._allow(True)
+
+    def _complain(self, error: Exception) -> None:
+        text = describe(error).removeprefix(str(self._head.path)).lstrip(",: ")
+        self.verdict.setText(text[0].upper() + text[1:])
+
+    def _choose_gaze_file(self) -> None:
+        if name := QFileDialog.getOpenFileName(
+            self, "The gaze's table", str(self._head.path.parent), TABLE_FILES
+        )[0]:
+            try:
+                self.use_gaze(likeliest_header(Path(name)))
+            except ModvrError as error:
+                self._complain(error)
+
+    def use_gaze(self, header: Header) -> None:
+        self.form.offer(self._head.choices(), None if header == self._head else header.choices())
+        self._gaze = header
+        self.gaze_file.setText(f"Gaze is in {header.path.name.replace('&', '&&')}…")
+
+    def _save(self) -> None:
+        dialog = QFileDialog(
+            self,
+            "Save the profile",
+            str(self._head.path.parent / f"recordings{PROFILE_ENDING}"),
+            f"Profiles (*{PROFILE_ENDING})",
+        )
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(PROFILE_ENDING[1:])
+        if dialog.exec():
+            try:
+                self.form.profile().write(path := Path(dialog.selectedFiles()[0]))
+                self.verdict.setText(f"Saved {path}")
+            except ModvrError as error:
+                self._complain(error)
+
+    def _finish(self) -> None:
+        self.chosen.emit(self._recording())
+        self.accept()
+
+    def _release(self) -> None:
+        self._ticker.stop()
+        self._settle.stop()
+        if self.viewport:
+            self.viewport.release()
+
+
+def _facts(trial: Trial) -> str:
+    """Figures by which a wrong unit or axis shows itself."""
+    track, angle = trial.track, eye_head_angle_deg(trial.track)
+    facts = [f"{len(track):,} samples over {track.duration_s:.1f} s", f"{track.walked_m:.1f} m walked"]
+    facts += [f"head {track.head_at(track.t)[:, 2].mean():.2f} m high"]
+    facts += [f"{track.gaze.valid.mean():.0%} of gaze valid"] if track.gaze else []
+    facts += [f"eyes usually {angle:.0f}° from the head's direction"] if angle is not None else []
+    return f"Preview: {', '.join(facts)}."

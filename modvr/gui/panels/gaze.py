@@ -1,0 +1,157 @@
+"""What the person looked at, and the recording's quality."""
+
+import html
+from pathlib import Path
+
+from PyQt6.QtCore import QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent
+from PyQt6.QtWidgets import (
+    QDoubleSpinBox,
+    QFileDialog,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from modvr.analysis.gaze import analyse_gaze
+from modvr.analysis.gaze_tables import GazeTables, TrialGaze, describe
+from modvr.analysis.looking import MOST_TOLERANCE_DEG, Seen
+from modvr.core import errors, palette
+from modvr.core.progress import Progress
+from modvr.gui.jobs import Worker
+from modvr.gui.style import complain, plain_label
+from modvr.io.output import check_output, write_table
+from modvr.replay.session import Session
+
+TABLES = {"Summary (*.csv)": "summary", "Fixations (*.csv)": "fixations", "Samples (*.csv)": "samples"}
+ROW_PX = 21
+
+
+class DwellBars(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.seconds: dict[Seen, float] = {}
+        self.setFixedHeight(ROW_PX * len(Seen))
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.height())
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        total, width = sum(self.seconds.values()) or 1.0, self.fontMetrics().horizontalAdvance
+        left, right = width("Obstacle") + 10, self.width() - width("0000.0 s  100%")
+        with QPainter(self) as painter:
+            for seen, seconds in self.seconds.items():
+                row = (0, ROW_PX * seen, self.width(), ROW_PX)
+                painter.drawText(*row, Qt.AlignmentFlag.AlignVCenter, str(seen).title())
+                painter.drawText(
+                    *row,
+                    Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
+                    f"{seconds:.1f} s  {seconds / total:.0%}",
+                )
+                painter.fillRect(left, row[1] + 5, right - left, ROW_PX - 10, QColor(palette.BACKGROUND))
+                painter.fillRect(
+                    left,
+                    row[1] + 5,
+                    round((right - left) * seconds / total),
+                    ROW_PX - 10,
+                    QColor(palette.SEEN[seen]),
+                )
+
+
+class GazePanel(QWidget):
+    analysed = pyqtSignal(object)
+    """With the analysis, or None while there is none."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.worker, self.saver = session, Worker(self), Worker(self)
+        self._found: TrialGaze | None = None
+        self.note, self.dwell, self.figures = plain_label(muted=True, wrap=True), DwellBars(), QLabel()
+        self.tolerance, self.save = QDoubleSpinBox(), QPushButton("Save CSV…")
+        self.tolerance.setRange(0, MOST_TOLERANCE_DEG)
+        self.tolerance.setDecimals(1)
+        self.tolerance.setSingleStep(0.5)
+        self.tolerance.setSuffix("°")
+        self.tolerance.setKeyboardTracking(False)
+        self.tolerance.setValue(session.view.tolerance_deg)
+        self.tolerance.setToolTip("How far gaze may miss an object or the path and still count as on it.")
+        self.save.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        row, column = QHBoxLayout(), QVBoxLayout(self)
+        for widget in (plain_label("Tolerance", muted=True), self.tolerance, self.save):
+            row.addWidget(widget)
+        column.setContentsMargins(10, 2, 10, 4)
+        column.addLayout(row)
+        for part in (self.note, self.dwell, self.figures):
+            column.addWidget(part)
+        column.addStretch()
+
+        self.tolerance.valueChanged.connect(self._retune)
+        self.save.clicked.connect(self._save)
+        self.worker.failed.connect(lambda error: self.note.setText(errors.describe(error)))
+        self.saver.failed.connect(lambda error: complain(self, error))
+        session.replay_changed.connect(self.refresh)
+
+    def _retune(self, degrees: float) -> None:
+        self._session.set_view(tolerance_deg=degrees)
+        self.refresh()
+
+    def refresh(self) -> None:
+        replay, tolerance = self._session.replay, self._session.view.tolerance_deg
+        gaze = replay.trial.track.gaze
+        self.worker.cancel()
+        if not (self._found and self._found.analysis.trial is replay.trial):
+            self._show(None, {})
+            self.note.setText("Analysing…" if gaze else "No gaze recorded.")
+
+        def work(_: Progress) -> tuple[TrialGaze, dict[str, object]]:
+            found = TrialGaze(analyse_gaze(replay.trial, tolerance), replay.training)
+            return found, found.summary()
+
+        if gaze:
+            self.worker.start(work, lambda result: self._show(*result))
+
+    def _show(self, found: TrialGaze | None, summary: dict[str, object]) -> None:
+        self._found, self.dwell.seconds = found, found.analysis.dwell_s if found else {}
+        for control in (self.tolerance, self.save):
+            control.setEnabled(found is not None)
+        self.dwell.update()
+        self.figures.setText(_table(describe(summary)) if found else "")
+        if found:
+            trial = found.analysis.trial
+            notes = {
+                "All of its gaze is invalid.": summary["gaze_invalid_share"] == 1,
+                "This gaze is simulated.": trial.simulated,
+                "With no room attached, all gaze is on “other”.": not (
+                    len(trial.room.objects) or trial.room.has_path
+                ),
+                f"The agent is {summary['agent']}.": summary["agent"],
+            }
+            self.note.setText(" ".join(note for note, applies in notes.items() if applies))
+        self.analysed.emit(found and found.analysis)
+
+    def _save(self) -> None:
+        found, dialog = self._found, QFileDialog(self, "Save gaze", "gaze.csv", ";;".join(TABLES))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("csv")
+        if found and dialog.exec():
+            path, name = Path(dialog.selectedFiles()[0]), TABLES[dialog.selectedNameFilter()]
+
+            def work(_: Progress) -> None:
+                check_output(path, overwrite=True, inputs=found.analysis.trial.files)
+                write_table(getattr(GazeTables([found]), name), path)
+
+            self.saver.start(work, lambda _: None)
+
+
+def _table(groups: dict[str, dict[str, str]]) -> str:
+    rows = []
+    for title, figures in groups.items():
+        rows.append(f"<tr><td colspan='2' style='padding-top: 9px'><b>{html.escape(title)}</b></td></tr>")
+        rows += [
+            f"<tr><td style='color: {palette.MUTED}'>{html.escape(name)}</td><td "
+            f"align='right'>{html.escape(text)}</td></tr>"
+            for name, text in figures.items()
+        ]
+    return f"<table width='100%' cellspacing='2'>{''.join(rows)}</table>"

@@ -1,0 +1,76 @@
+"""From each form of rotation or direction to vectors in the file's own axes. NaN marks an invalid row."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from modvr.core.arrays import Floats
+from modvr.core.geometry import length, unit
+from modvr.io.profile import Axes, Orientation
+
+UNIT_WITHIN = 0.05
+ROTATIONS = ("quaternion", "euler", "matrix")
+
+
+def signed(form: Orientation, values: Floats) -> Floats:
+    values = np.where(np.abs(values) < 1e12, values, np.nan) * (form.signs or 1)
+    return (
+        np.radians(values)
+        if form.unit == "degrees" and form.form in ("euler", "yaw-pitch", "tangents")
+        else values
+    )
+
+
+def pose_matrices(form: Orientation, values: Floats) -> Floats:
+    side = round(form.size**0.5)
+    matrices = values.reshape(-1, side, side)
+    return matrices if form.order == "rows" else matrices.mT
+
+
+def turned(form: Orientation, values: Floats, vectors: Floats) -> Floats:
+    """Where each rotation takes the vectors, by row, vector and axis.
+
+    The arithmetic is the same in left- and right-handed axes, so no mirroring is needed here.
+    """
+    values = signed(form, values)
+    if form.form == "matrix":
+        matrices = pose_matrices(form, values)[:, :3, :3]
+        good = np.abs(matrices @ matrices.mT - np.eye(3)).max(axis=(1, 2)) < UNIT_WITHIN
+    elif form.form == "euler":
+        order, good = str(form.order), ~np.isnan(values.sum(axis=1))
+        angles = np.nan_to_num(values[:, ["xyz".index(axis) for axis in order.lower()]])
+        matrices = Rotation.from_euler(order, angles).as_matrix()
+    else:
+        if form.order == "xyz":
+            values = np.column_stack([values, np.sqrt((1 - length(values) ** 2).clip(min=0))])
+        good = np.abs(length(values) - 1) < UNIT_WITHIN
+        matrices = Rotation.from_quat(
+            np.where(good[:, None], values, 0.5), scalar_first=form.order == "wxyz"
+        ).as_matrix()
+    return np.where(good[:, None, None], vectors @ matrices.mT, np.nan)
+
+
+def pointing(form: Orientation, values: Floats, axes: Axes) -> Floats:
+    """The unit direction of each row. Yaw is to the right and pitch upwards, unless `signs` turns them."""
+    right, forward, up = axes.matrix
+    if form.form in ROTATIONS:
+        return turned(form, values, forward[None])[:, 0]
+    values = signed(form, values)
+    if form.form == "tangents":
+        values = np.tan(values) @ np.array([right, up]) + forward
+    elif form.form == "yaw-pitch":
+        yaw, pitch = values.T[..., None]
+        values = np.cos(pitch) * (np.sin(yaw) * right + np.cos(yaw) * forward) + np.sin(pitch) * up
+    return np.where(length(values)[:, None] > 0, unit(values), np.nan)
+
+
+def quaternions(forward: Floats, up: Floats) -> Floats:
+    """modvr's head rotations, from forward and roughly up in its axes. NaN stays NaN."""
+    good = ~np.isnan((forward + up).sum(axis=1))
+    forward = unit(forward[good])
+    left = unit(np.cross(up[good] + np.array([1e-9, 2e-9, 0]), forward))  # nudged, in case they are parallel
+    result = np.full((len(good), 4), np.nan)
+    if good.any():
+        result[good] = Rotation.from_matrix(
+            np.stack([forward, left, np.cross(forward, left)], axis=2), assume_valid=True
+        ).as_quat()
+    return result

@@ -1,0 +1,98 @@
+"""Gaze in the room: the ray, what it is on, the scan path and the heat map."""
+
+import numpy as np
+
+from modvr.analysis.gaze import GazeAnalysis
+from modvr.analysis.looking import Looks, Seen
+from modvr.core import palette
+from modvr.core.arrays import Floats
+from modvr.core.geometry import interpolate, unit
+from modvr.core.palette import rgb
+from modvr.core.room import Room
+from modvr.replay.motion import Pose
+from modvr.scene import objects
+from modvr.scene.mesh import Mesh, balls, capsules, merge, quads
+from modvr.scene.room import Coat, floor_image
+
+HEAD_RAY_M = 0.8
+CROSS_AT_M, CROSS_ARM, CROSS_WIDTH = 0.1, 0.045, 0.005
+"""The cross floats just before the eye, so that nothing hides it. Its sizes are tangents."""
+SCAN_FIXATIONS = 8
+HEAT_PIXELS, HEAT_BLUR_M = 240, 0.12
+HEAT_COLOURS = ("#ffe27a", "#ff9a3c", "#d6246e", "#5b1a8c")
+
+
+def rays(pose: Pose, looks: Looks | None, *, head_recorded: bool) -> Mesh | None:
+    """A short dark ray where the head points, and a bright one from the eyes to what they are on."""
+    start, parts = pose.head[None], []
+    if head_recorded:
+        parts.append(
+            capsules(
+                start,
+                start + HEAD_RAY_M * pose.head_axes[:, 0],
+                np.array([[0.018, 0.008]]),
+                rgb(palette.SHADOW),
+                sides=8,
+            )
+        )
+    if looks:
+        parts.append(capsules(start, looks.point, np.array([[0.01, 0.016]]), rgb(palette.GAZE), sides=8))
+        parts.append(balls(looks.point, np.array([0.05]), rgb(palette.GAZE), sides=12))
+    return merge(parts)
+
+
+def cross(pose: Pose) -> Mesh | None:
+    """White with a dark edge, upright with the head, for the view from inside it."""
+    if pose.gaze is None:
+        return None
+    right = unit(np.cross(pose.gaze, pose.head_axes[:, 2]))
+    sides, signs = (
+        np.array([right, np.cross(right, pose.gaze)]),
+        np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]),
+    )
+
+    def layer(edge: float, depth: float, colour: Floats) -> Mesh:
+        bars = np.array([[CROSS_ARM, CROSS_WIDTH], [CROSS_WIDTH, CROSS_ARM]]) + edge
+        return quads(pose.head + depth * (pose.gaze + (signs * bars[:, None]) @ sides), colour)
+
+    return merge(
+        [layer(0.003, 1.1 * CROSS_AT_M, rgb(palette.SHADOW)), layer(0, CROSS_AT_M, np.full(3, 255.0))]
+    )
+
+
+def halo(room: Room, index: int) -> Mesh | None:
+    """A glow round an object. Only its far side is drawn, so the object keeps its colour."""
+    half = float(room.half_sizes[index])
+    shell = objects.bodies(room, np.arange(len(room.objects)) == index, scale=1 + min(0.4, 0.06 / half))
+    return shell and Mesh.of(shell.points[None], shell.faces[:, ::-1], rgb(palette.LIT))
+
+
+def scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
+    """The latest of the first `count` fixations, joined in order. Larger ones lasted longer."""
+    found, rows = analysis.fixations, slice(max(0, count - SCAN_FIXATIONS), count)
+    points, colour = found.point[rows], rgb(palette.GAZE) * 0.85
+    fade = np.linspace(0.3, 0.9, SCAN_FIXATIONS)[SCAN_FIXATIONS - len(points) :, None]
+    radii = 0.1 * np.sqrt((found.end[rows] - found.start[rows]).clip(max=1.5))
+    links = capsules(points[:-1], points[1:], np.full((len(points[1:]), 2), 0.009), colour, fade[1:], sides=4)
+    return merge([links, balls(points, radii, colour, fade, sides=12)])
+
+
+def heat_map(analysis: GazeAnalysis) -> Mesh | None:
+    """Time spent on each place of the floor, and on the objects above it, over the whole trial."""
+    room, looks = analysis.trial.room, analysis.looks
+    counted = (looks.seen != Seen.MISSING) & ((looks.object >= 0) | (looks.point[:, 2] < 1e-6))
+    cell = max(room.size) / HEAT_PIXELS
+    edges = [np.linspace(low, high, round((high - low) / cell) + 2) for low, high in room.bounds.T[::-1]]
+    x, y, _ = looks.point[counted].T
+    seconds = np.histogram2d(y, x, edges, weights=analysis.seconds[counted])[0]
+    down, across = (
+        np.exp(-0.5 * (np.subtract.outer(side[1:], side[1:]) / max(HEAT_BLUR_M, cell)) ** 2) for side in edges
+    )
+    heat = down @ seconds @ across
+    if not heat.any():
+        return None
+    heat = np.sqrt(heat / heat.max())
+    colours = interpolate(
+        heat, np.linspace(0.1, 1, len(HEAT_COLOURS)), np.array([rgb(colour) for colour in HEAT_COLOURS])
+    )
+    return floor_image(room, colours, (2.6 * heat).clip(max=0.8), Coat.HEAT.height)
