@@ -1,6 +1,6 @@
 """modvr's speed, each figure beside what one would otherwise run, timed in the same run.
 
-    python benchmarks/run.py STUDY [window] [export] [fit] [commands]
+    python benchmarks/run.py STUDY [window] [export] [fit] [gaze] [commands]
 
 It needs the `bench` extra, and for `window` a display (`xvfb-run -s "-screen 0 1920x1200x24"` will do).
 """
@@ -16,6 +16,8 @@ from pathlib import Path
 from statistics import median
 
 import av
+import pandas as pd
+from long_recording import write_long_recording
 from plain_fit import plain_fit
 
 import modvr
@@ -51,6 +53,7 @@ def window(study: Path) -> Iterator[Row]:
             f"{base:.1f} frames/s",
             f"{fps / base:.1f}×",
         )
+    yield "scrubbing", f"{ours['scrub']:.0f} frames/s", "", ""
     first, base = ours["first_frame_s"], stock["first_frame_s"]
     yield "launch to first frame", f"{first:.2f} s", f"{base:.2f} s", f"{base / first:.1f}×"
     yield "change of trial, to its fitted agent", f"{ours['change_s'] * 1000:.0f} ms", "", ""
@@ -83,10 +86,35 @@ def fit(study: Path) -> Iterator[Row]:
     folds = [[other for other in group if other is not trial] for group in everyone for trial in group]
     plain = [seconds(partial(plain_fit, fold)) for fold in folds]
     for name, intervals in (("one fit", False), ("one fit, with intervals", True)):
-        ours = median(seconds(partial(modvr.fit, fold, intervals=intervals)) for fold in folds)
+        ours = median(
+            seconds(partial(modvr.fit, fold, intervals=intervals)) for fold in folds[:: 1 + 3 * intervals]
+        )
         yield name, f"{ours * 1000:.0f} ms", f"{median(plain) * 1000:.0f} ms", f"{median(plain) / ours:.0f}×"
     ours = median(seconds(partial(python, "-m", "modvr", "evaluate", study)) for _ in range(3))
     yield "modvr evaluate", f"{ours:.1f} s", f"{sum(plain):.0f} s", f"{sum(plain) / ours:.0f}×"
+
+
+def gaze(study: Path) -> Iterator[Row]:
+    """On a simulated recording, whatever the study."""
+    for minutes in (10, 100):
+        with tempfile.TemporaryDirectory() as folder:
+            path, name = write_long_recording(Path(folder), minutes), f"{minutes} minutes at 120 Hz"
+            ours, base = seconds(partial(modvr.load, path)), seconds(partial(pd.read_csv, path, sep=";"))
+            yield f"{name}: open", f"{ours:.2f} s", f"{base:.2f} s", f"{base / ours:.1f}×"
+            yield f"{name}: analyse gaze", f"{_analysis_s(path):.2f} s", "", ""
+            yield (
+                f"{name}: modvr info",
+                f"{seconds(partial(python, '-m', 'modvr', 'info', path)):.1f} s",
+                "",
+                "",
+            )
+            figures = json.loads(python(HERE / "window.py", time.time(), path))
+            yield f"{name}: scrub", f"{figures['scrub']:.0f} frames/s, {figures['memory_mb']:.0f} MB", "", ""
+
+
+def _analysis_s(path: Path) -> float:
+    trials = modvr.load(path)
+    return seconds(lambda: modvr.gaze(trials).summary)
 
 
 def commands(study: Path) -> Iterator[Row]:
@@ -105,7 +133,7 @@ def commands(study: Path) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (window, export, fit, commands)}
+    parts = {part.__name__: part for part in (window, export, fit, gaze, commands)}
     print("| | modvr | baseline | ratio |\n| --- | --- | --- | --- |")
     for name in sys.argv[2:] or parts:
         for row in parts[name](Path(sys.argv[1])):

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
-from modvr import api
+from modvr.api import pictures
 from modvr.cli.main import run
 
-PLAY_S, SKIP_TO_S, CHANGES = 6, 6, 40
+PLAY_S, SKIP_TO_S, SCRUBS, CHANGES = 6, 6, 150, 40
 launched = float(sys.argv[1])
 
 
@@ -21,7 +21,7 @@ def use(window: Any) -> Iterator[None]:
     figures, session = {"first_frame_s": time.time() - launched}, window.session
     memory = []
     for camera in ("overview", "follow"):
-        while session.awaits_fit:
+        while not window.settled:
             yield
         window.commands[camera].trigger()
         session.clock.seek(SKIP_TO_S)  # past the wait at the start, so that both walkers move
@@ -31,8 +31,13 @@ def use(window: Any) -> Iterator[None]:
             yield
         figures[camera] = frames / (time.perf_counter() - began)
     window.commands["overview"].trigger()
+    began = time.perf_counter()
+    for drag in range(SCRUBS):  # a drag from end to end of the timeline
+        session.clock.seek(session.clock.duration_s * drag / SCRUBS)
+        yield
+    figures["scrub"] = SCRUBS / (time.perf_counter() - began)
     changes = []
-    for _ in range(CHANGES):
+    for _ in range(min(CHANGES, len(session.study))):
         began = time.perf_counter()
         session.select_next(11)
         while session.awaits_fit:
@@ -60,6 +65,6 @@ def watch() -> None:
 
 if __name__ == "__main__":
     # Watching starts after the study is read, so that the launch does its work in the usual order.
-    load = api.load
-    api.load = lambda *paths: (load(*paths), watch())[0]
+    load = pictures.load
+    pictures.load = lambda *paths, **options: (load(*paths, **options), watch())[0]
     run(sys.argv[2:])

@@ -25,7 +25,7 @@ def main(folder: str) -> None:
     style.apply(app)
     window = Window(Session(study, trial))
     window.show()
-    while window.session.awaits_fit:
+    while not window.settled:
         app.processEvents()
     window.session.clock.seek(TIME_S)
     app.processEvents()

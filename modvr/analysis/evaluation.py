@@ -18,9 +18,9 @@ from modvr.sim.walk import Walk
 def evaluate_group(trials: Sequence[Trial], methods: Sequence[Method]) -> list[tuple[dict[str, object], Fit]]:
     """A row, and its fit, for each method and each of one subject's two or more trials of one task.
 
-    The methods share a protocol, and so every fold and method shares each trial's features.
+    Every fold and method shares each trial's features, made under the last method's protocol.
     """
-    walks = [Walk.of(trial, methods[0].protocol) for trial in trials]
+    walks = [Walk.of(trial, methods[-1].protocol) for trial in trials]
     folds = (
         (walk, fit_walks([other for other in walks if other is not walk], method))
         for method in methods
@@ -59,6 +59,10 @@ def _score(walk: Walk, fit: Fit) -> dict[str, object]:
         "person_obstacles_hit": theirs[1],
         **{f"reward_{module.name}": module.reward for module in fit.parameters},
         **{f"discount_{module.name}": module.discount for module in fit.parameters},
+        **{
+            f"halves_in_m_{module.name}": fit.halves_in(module) if module.reward else None
+            for module in fit.parameters
+        },
         "converged": fit.converged,
         **({} if fit.sparsity is None else {"sparsity": fit.sparsity}),
         "simulated": trial.simulated,

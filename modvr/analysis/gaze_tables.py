@@ -17,6 +17,8 @@ from modvr.sim.policies import Modular
 if TYPE_CHECKING:
     import pandas as pd
 
+DECIMALS = 8
+
 
 @dataclass(frozen=True, eq=False)
 class TrialGaze:
@@ -47,12 +49,12 @@ class TrialGaze:
         has_head = analysis.trial.track.known_at(analysis.t)[:, None]
         vectors = {"origin": np.where(has_head, analysis.origins, np.nan), "direction": analysis.directions}
         return (
-            {"t": analysis.t, "valid": looks.seen != Seen.MISSING}
+            {"t": analysis.t.round(9), "valid": looks.seen != Seen.MISSING}
             | _axes(vectors)
             | {
                 "looked_at": _words(looks.seen),
                 "object": self._named(looks.object),
-                "distance_m": np.where(looks.real, looks.distance, np.nan),
+                "distance_m": np.where(looks.real, looks.distance.round(DECIMALS), np.nan),
             }
             | _axes({"hit": np.where(looks.real[:, None], looks.point, np.nan)})
             | self._labels()
@@ -137,7 +139,9 @@ def _joined(parts: list[dict[str, Any]]) -> "pd.DataFrame":
 
 def _axes(vectors: dict[str, Floats]) -> dict[str, Floats]:
     return {
-        f"{name}_{axis}": values[:, i] for name, values in vectors.items() for i, axis in enumerate("xyz")
+        f"{name}_{axis}": values[:, i].round(DECIMALS)
+        for name, values in vectors.items()
+        for i, axis in enumerate("xyz")
     }
 
 

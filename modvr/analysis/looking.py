@@ -14,6 +14,8 @@ from modvr.core.room import GOAL_RADIUS_M, PATH_WIDTH_M, Room
 TOLERANCE_DEG, MOST_TOLERANCE_DEG = 1.5, 30.0
 PATH_SPACING_M = 0.15
 PAIRS_AT_ONCE = 200_000
+EDGE_MIDDLES = np.array([np.roll([0, a, b], axis) for axis in range(3) for a in (-1, 1) for b in (-1, 1)])
+EDGE_AXES = 1 - np.abs(EDGE_MIDDLES)
 
 
 class Seen(IntEnum):
@@ -112,7 +114,7 @@ class Sight:
         is_ball, across = room.is_target[index], length(offset - along[:, None] * way)
         ball_depth = along - np.sqrt((half**2 - across**2).clip(min=0))
         ball_miss = np.arctan2(across, along) - np.arcsin((half / length(offset)).clip(max=1))
-        cube_depth, cube_miss = _cube(offset, way, half, along)
+        cube_depth, cube_miss = _cube(offset, way, half)
         depth, miss = (
             np.where(is_ball, ball_depth, cube_depth).clip(min=0),
             np.where(is_ball, ball_miss, cube_miss).clip(min=0),
@@ -124,17 +126,22 @@ class Sight:
         return ray[best], index[best], depth[best]
 
 
-def _cube(offset: Floats, way: Floats, half: Floats, along: Floats) -> tuple[Floats, Floats]:
+def _cube(offset: Floats, way: Floats, half: Floats) -> tuple[Floats, Floats]:
     """The distance at which each ray meets or passes a cube, and the angle by which it misses."""
     safe = np.where(np.abs(way) < 1e-12, 1e-12, way)
     enters, leaves = (
         (offset / safe - half[:, None] / np.abs(safe)).max(axis=1),
         (offset / safe + half[:, None] / np.abs(safe)).min(axis=1),
     )
-    for _ in range(4):  # to and fro between the ray and the cube, towards where they are nearest
-        nearest = offset + (along[:, None] * way - offset).clip(-half[:, None], half[:, None])
-        along = (nearest * way).sum(axis=1)
-    hit = enters <= leaves
-    return np.where(hit, enters, along), np.where(
-        hit, 0, np.arctan2(length(nearest - along[:, None] * way), along)
+    # A ray that misses passes nearest, in angle, to some point of one of the twelve edges.
+    middles = offset[:, None] + half[:, None, None] * EDGE_MIDDLES
+    feet = middles * (1 - EDGE_AXES)
+    towards = (feet * way[:, None]).sum(axis=2).clip(min=1e-12)
+    best = ((feet**2).sum(axis=2) * (way @ EDGE_AXES.T) / towards)[..., None] * EDGE_AXES
+    points = feet + EDGE_AXES * best.clip(
+        (offset - half[:, None])[:, None], (offset + half[:, None])[:, None]
     )
+    along = (points * way[:, None]).sum(axis=2)
+    angles = np.arctan2(length(points - along[..., None] * way[:, None]), along)
+    hit, nearest = enters <= leaves, (np.arange(len(way)), angles.argmin(axis=1))
+    return np.where(hit, enters, along[nearest]), np.where(hit, 0, angles[nearest])

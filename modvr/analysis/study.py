@@ -64,18 +64,26 @@ def analyse(
     if len({trial.simulated for trial in trials}) > 1:
         raise ModvrError("some of these trials are simulated and some recorded; analyse each kind on its own")
     models = [model for model in COMPARED if bayesian or model != "bayesian"]
-    methods = [Method(model, method.protocol, seed=method.seed) for model in models]
+    methods = [method.with_model(model) for model in models]
     expected_s = len(trials) * sum(map(expected_fit_s, methods))
-    results = each(partial(_analyse_group, methods=methods), groups, progress, expected_s=expected_s)
+    results = each(
+        partial(_analyse_group, methods=methods),
+        list(enumerate(groups, start=1)),
+        progress,
+        expected_s=expected_s,
+    )
     held_out, fits = (pd.DataFrame([row for result in results for row in result[part]]) for part in (0, 1))
     return StudyResults(trials, method, held_out, fits, _clouds(groups, method))
 
 
-def _analyse_group(trials: Sequence[Trial], methods: Sequence[Method]) -> tuple[list[dict[str, object]], ...]:
-    first, full = trials[0], Method(protocol=methods[0].protocol)
+def _analyse_group(
+    numbered: tuple[int, Sequence[Trial]], methods: Sequence[Method]
+) -> tuple[list[dict[str, object]], ...]:
+    number, trials = numbered
+    first, full = trials[0], Method(protocol=methods[-1].protocol)
     labels = {
-        "subject": f"unknown ({first.trial})" if first.subject is None else str(first.subject),
-        "task": "unknown" if first.task is None else str(first.task),
+        "subject": f"(unknown {number})" if first.subject is None else str(first.subject),
+        "task": "(not given)" if first.task is None else str(first.task),
     }
     walks = [Walk.of(trial, full.protocol) for trial in trials]
     usable = [method for method in methods if not why_unusable(first, method)]

@@ -112,7 +112,7 @@ def anova(fits: pd.DataFrame, beside_paper: bool) -> pd.DataFrame:
     rows = []
     for (task, module), part in fits.groupby(["task", "module"], sort=False):
         folds, singles = (part[part.fitted_to == kind] for kind in ("other trials", "one trial"))
-        if folds.subject.nunique() > 1:
+        if folds.subject.nunique() > 1 and folds.normalised_reward.nunique() > 1:
             independent = {
                 f"single_trial_{name}": value for name, value in _one_way(singles).items() if name in "Fp"
             }

@@ -40,18 +40,21 @@ from modvr.sim.walk import Walk
 if TYPE_CHECKING:
     import pandas as pd
 
-LOG_FIT_S = 0.3
+LOG_FIT_S, INTERVALS_S = 0.3, 0.12
 
 
 def fit(
     trials: Trials,
     *,
-    intervals: bool = True,
+    intervals: bool = False,
     seed: int = 0,
     progress: Progress = silent,
     **options: Unpack[Options],
 ) -> list[Fit]:
-    """One fit for each subject and task, and for each of a study's decision logs."""
+    """One fit for each subject and task, and for each of a study's decision logs.
+
+    Intervals, and with them what is not identified, take several times as long as the fit itself.
+    """
     method, logs, trials = (
         method_of(options, seed),
         trials.logs if isinstance(trials, Study) else (),
@@ -61,7 +64,10 @@ def fit(
     jobs = [partial(fit_trials, part, method, intervals=intervals) for part in parts]
     jobs += [partial(fit_log, log, method, intervals=intervals) for log in logs]
     return each(
-        call, jobs, progress, expected_s=2 * expected_fit_s(method) * len(parts) + LOG_FIT_S * len(logs)
+        call,
+        jobs,
+        progress,
+        expected_s=(expected_fit_s(method) + INTERVALS_S * intervals) * len(parts) + LOG_FIT_S * len(logs),
     )
 
 

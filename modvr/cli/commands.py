@@ -88,6 +88,7 @@ def info(
 def fit(
     paths: Paths,
     output: OptionalOutput = None,
+    intervals: Annotated[bool, typer.Option(help="Find 95% intervals, which take most of the time.")] = True,
     subject: Subject = None,
     task: Task = None,
     seed: Seed = 0,
@@ -97,7 +98,7 @@ def fit(
     """Fit each module's reward and discount, for each subject and task, or decision log (.dis)."""
     study = _load(paths, options, output, overwrite, logs=True).select(subject=subject, task=task)
     with printing.progress_bar("Fitting") as progress:
-        fits = modvr.fit(study, seed=seed, progress=progress, **options)
+        fits = modvr.fit(study, intervals=intervals, seed=seed, progress=progress, **options)
     _report_left_out(modvr.left_out(study, **options))
     if output:
         modvr.save_fits(fits, output, overwrite=overwrite)

@@ -9,7 +9,7 @@ import numpy as np
 
 from modvr.analysis.gaze_tables import describe
 from modvr.analysis.looking import Seen
-from modvr.core.parameters import Fit
+from modvr.core.parameters import Fit, halving_distance
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import subject_name
 
@@ -115,15 +115,18 @@ def _show_mean_of_logs(fits: Sequence[Fit]) -> None:
     if len(fits) > 1 and len({tuple((m.name, m.reward >= 0) for m in fit.parameters) for fit in fits}) == 1:
         values = np.array([[(module.reward, module.discount) for module in fit.parameters] for fit in fits])
         means, errors = values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(fits))
+        unsure = np.sum([[bool(module.not_identified) for module in fit.parameters] for fit in fits], axis=0)
         say(f"Mean ± standard error of the {len(fits)} logs")
         rows = [
             [
                 module.name,
                 *(f"{mean:.3f} ± {error:.3f}" for mean, error in zip(means[i], errors[i], strict=True)),
+                f"{halving_distance(means[i, 1]):.3g}",
+                f"not identified in {unsure[i]}" * bool(unsure[i]),
             ]
             for i, module in enumerate(fits[0].parameters)
         ]
-        _show_table(["module", "reward r", f"γ per {fits[0].discount_unit}"], rows)
+        _show_table(["module", "reward r", f"γ per {fits[0].discount_unit}", "halves in", ""], rows)
 
 
 def show_evaluation(table: "pd.DataFrame") -> None:

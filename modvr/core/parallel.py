@@ -1,5 +1,6 @@
 """Spreading work over the cores."""
 
+import signal
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
@@ -24,7 +25,9 @@ def each(
     if expected_s > WORTH_PROCESSES_S:
         from joblib import Parallel, delayed
 
-        results = Parallel(n_jobs=-1, return_as="generator")(delayed(work)(item) for item in items)
+        # Ctrl-C reaches the workers too, but it is for this process to stop them.
+        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+        results = Parallel(n_jobs=-1, return_as="generator", **deaf)(delayed(work)(item) for item in items)
     done: list[Result] = []
     progress(0, len(items))
     for result in results:

@@ -1,7 +1,7 @@
 """Rewards and discounts, and the record of a fit."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from modvr.core import limits
@@ -32,11 +32,6 @@ class ModuleParameters:
             raise ModvrError(
                 f"the discount of {self.name} must be at least 0 and under 1, not {self.discount}"
             )
-
-    @property
-    def halving_distance(self) -> float:
-        """The units of distance over which an object's value halves."""
-        return math.log(0.5) / math.log(self.discount) if self.discount else 0.0
 
 
 @dataclass(frozen=True)
@@ -93,23 +88,49 @@ class Fit:
 
     def halves_in(self, module: ModuleParameters) -> float:
         """The distance over which a module's value halves, in metres or a log's own unit."""
-        return module.halving_distance * (self.discount_unit_m or 1)
+        return halving_distance(module.discount) * (self.discount_unit_m or 1)
 
     def describe(self, module: ModuleParameters) -> tuple[str, ...]:
         """In words: r, its interval, γ, its interval, the halving distance, and any caveat."""
 
-        def span(interval: Interval | None, digits: int) -> str:
-            return "" if interval is None else "{:.{n}f} to {:.{n}f}".format(*interval, n=digits)
-
-        more = 2 * (self.model == "bayesian")  # its weights are some 80 times smaller
-        rewards, caveat = span(module.reward_interval, 1 + more), module.not_identified or ""
+        largest = max(abs(one.reward) for one in self.parameters) or 1.0
+        digits = max(2, 2 - math.floor(math.log10(largest)))  # Bayesian weights are small
+        rewards, caveat = (
+            _span(module.reward_interval, lambda end: f"{end:z.{digits - 1}f}"),
+            module.not_identified or "",
+        )
         if not module.reward:  # with no reward, γ has no effect and so no estimate
             return "0", rewards, "–", "", "–", caveat
-        discounts, halving = (
-            span(module.discount_interval, 2),
-            f"{self.halves_in(module):.2f}" + " m" * bool(self.discount_unit_m),
+        discounts = _span(module.discount_interval, lambda end: discount_text(end, 2))
+        halving = (
+            f"{self.halves_in(module):.3g}"
+            if self.discount_unit_m is None
+            else f"{self.halves_in(module):.2f} m"
         )
-        return f"{module.reward:+.{2 + more}f}", rewards, f"{module.discount:.3f}", discounts, halving, caveat
+        return (
+            f"{module.reward:+.{digits}f}",
+            rewards,
+            discount_text(module.discount, 3),
+            discounts,
+            halving,
+            caveat,
+        )
+
+
+def halving_distance(discount: float) -> float:
+    """The units of distance over which value halves."""
+    return math.log(0.5) / math.log(discount) if discount else 0.0
+
+
+def discount_text(discount: float, digits: int) -> str:
+    """With more digits where it would otherwise read as 0 or 1."""
+    if 0 < discount < 1e-4:
+        return f"{discount:.1e}"
+    return f"{discount:.{1 - math.floor(math.log10(1 - discount)) if discount > 0.995 else digits}f}"
+
+
+def _span(interval: Interval | None, text: Callable[[float], str]) -> str:
+    return "" if interval is None else " to ".join(map(text, interval))
 
 
 def fit_for(trial: Trial, fits: Sequence[Fit]) -> Fit:

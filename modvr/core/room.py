@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
+from modvr.core.geometry import length
 
 STUDY_FLOOR_M = (8.534, 7.315)
 WALL_HEIGHT_M = 2.6
@@ -110,11 +111,18 @@ class Room:
     def contact_times(self, t: Floats, positions: Floats) -> Floats:
         """When a timed route first touches each object; inf for never."""
         times = np.full(len(self.objects), np.inf)
+        steps, places = length(np.diff(positions, axis=0)), self.objects[:, :2]
         block = 1000  # steps at a time, which bounds the memory for long recordings
-        for first in range(0, len(t) - 1, block):
-            if not np.isinf(times).any():
-                break
-            span, route = t[first : first + block + 1], positions[first : first + block + 1]
-            when = span[:-1, None] + self.sweep(route[:-1], route[1:]) * np.diff(span)[:, None]
-            times = np.minimum(times, when.min(axis=0))
+        for first in range(0, len(steps), block):
+            rows, left = np.arange(first, min(first + block, len(steps))), np.isinf(times)
+            x, y = positions[rows].T[..., None]
+            reach = (
+                1.5 * self.contact_m[left] + steps[rows, None]
+            )  # a square's corner is under 1.5 times as far
+            rows = rows[((x - places[left, 0]) ** 2 + (y - places[left, 1]) ** 2 <= reach**2).any(axis=1)]
+            when = (
+                t[rows, None]
+                + self.sweep(positions[rows], positions[rows + 1]) * (t[rows + 1] - t[rows])[:, None]
+            )
+            times = np.minimum(times, when.min(axis=0, initial=np.inf))
         return times

@@ -9,7 +9,9 @@ import pandas as pd
 
 from modvr.analysis import study_tables as tables
 from modvr.analysis.study import StudyResults
+from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
+from modvr.core.protocol import UNIT_M
 from modvr.export.report import Section, estimate, grid, write_report
 from modvr.plots import rooms, summaries
 from modvr.plots.style import MODEL_SERIES
@@ -24,7 +26,7 @@ def write_study(results: StudyResults, folder: Path, progress: Progress) -> Path
     sections = [
         _surfaces(results),
         _clouds(results),
-        _parameters(subjects),
+        _parameters(results, subjects),
         _synthesis(results, subjects),
         _counts(results),
         _angles(results),
@@ -66,13 +68,14 @@ def _title(model: str) -> str:
 
 def _cells(table: pd.DataFrame, digits: int) -> list[str]:
     def cell(row: dict[str, float]) -> str:
-        ours = "not run" if pd.isna(row["n"]) else estimate(row["mean"], row["standard_error"], digits)
-        theirs = row.get("paper_mean")
-        return (
-            ours
-            if theirs is None or pd.isna(theirs)
-            else f"{ours}\npaper {estimate(theirs, row['paper_standard_error'], digits)}"
-        )
+        lines = ["not run" if pd.isna(row["n"]) else estimate(row["mean"], row["standard_error"], digits)]
+        if pd.notna(row.get("halves_in_m")):
+            lines.append(f"halves in {row['halves_in_m']:.2f} m")
+        if pd.notna(row.get("paper_mean")):
+            lines.append(f"paper {estimate(row['paper_mean'], row['paper_standard_error'], digits)}")
+        if row.get("not_identified"):
+            lines.append(f"not identified in {row['not_identified']:.0f}")
+        return "\n".join(lines)
 
     return [cell({str(key): value for key, value in row.items()}) for row in table.to_dict("records")]
 
@@ -119,13 +122,18 @@ def _clouds(results: StudyResults) -> Section:
     return Section(name, title, text, figure=partial(rooms.clouds, results.clouds))
 
 
-def _parameters(subjects: pd.DataFrame) -> Section:
-    table = tables.task_means(subjects)
+def _parameters(results: StudyResults, subjects: pd.DataFrame) -> Section:
+    whole = results.fits[results.fits.fitted_to == "all trials"]
+    unsure = whole.not_identified.notna().groupby([whole.task, whole.module]).sum().rename("not_identified")
+    table = tables.task_means(subjects).join(unsure, on=["task", "module"])
+    table["halves_in_m"] = _halving(table)
     rewards, discounts = (table[table.parameter == name] for name in ("normalised_reward", "discount"))
     panels = {"Normalised reward": rewards, "Discount γ per 0.1 m": discounts}
     text = (
-        "Means between subjects, of each subject's mean over the leave-one-out fits. Rewards are "
-        "absolute values divided by their sum. A γ whose reward is 0 has no estimate, and is left out."
+        "Means between subjects, of each subject's mean over the leave-one-out fits (or of a lone "
+        "trial's own fit). Rewards are absolute values divided by their sum. A γ whose reward is 0 "
+        "has no estimate, and is left out. Hatched bars are of modules that are not identified in "
+        "most subjects."
     )
     shown = [_by_task(part, corner, 3) for corner, part in panels.items()]
     return Section(
@@ -138,6 +146,10 @@ def _parameters(subjects: pd.DataFrame) -> Section:
     )
 
 
+def _halving(table: pd.DataFrame) -> "pd.Series[float]":
+    return table["mean"].where(table.parameter == "discount").map(halving_distance) * UNIT_M
+
+
 def _synthesis(results: StudyResults, subjects: pd.DataFrame) -> Section:
     name, title = "table1_synthesis", "Table 1: task 4 synthesised from tasks 2 and 3"
     table = tables.synthesis(subjects, results.published)
@@ -148,6 +160,7 @@ def _synthesis(results: StudyResults, subjects: pd.DataFrame) -> Section:
         "their mean (Eq. 11 to 13). The rewards are combined as fitted, and then normalised. "
         f"Subjects: {table.n.max():.0f}."
     )
+    table["halves_in_m"] = _halving(table)
     rows = table.parameter.map({"reward": "Normalised r", "discount": "γ per 0.1 m"}) + ", " + table.source
     apart = _beyond_errors(table, lambda row: f"The {row.module}'s {row.parameter}, {row.source}", 3)
     return Section(
@@ -238,10 +251,11 @@ def _angles(results: StudyResults) -> Section:
             "waypoints as the modular model."
         )
     if results.published:
-        best = table.loc[table.groupby("task")["mean"].idxmin()]
+        rivals = (table, table[table.model != "keep-heading"])
+        best = pd.concat(some.loc[some.groupby("task")["mean"].idxmin()] for some in rivals)
         apart += [
-            f"The paper has the full model doing best. In task {', '.join(rows.task)}, "
-            f"{_title(str(model))} does."
+            f"The paper says that the full model does best. In task {', '.join(rows.task.unique())}, "
+            f"{_title(str(model))} does better."
             for model, rows in best[best.model != "paper"].groupby("model")
         ]
     figure = partial(summaries.by_task, {"Angular difference, degrees": table.dropna(subset="n")}, "model")
@@ -292,7 +306,7 @@ def _anova(results: StudyResults) -> Section:
 
 
 def _subjects(subjects: pd.DataFrame) -> Section:
-    text = "Each subject's mean over the leave-one-out fits."
+    text = "Each subject's mean over the leave-one-out fits, or a lone trial's own fit."
     figure = partial(summaries.subject_rewards, subjects)
     return Section("appendix2_subjects", "Appendix 2, subjects: rewards one by one", text, subjects, figure)
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from modvr.analysis import world_experiments as experiments
 from modvr.analysis.study_tables import summarised
+from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
 from modvr.export.report import Section, estimate, grid, write_report
 from modvr.export.video import check_encoder, write_video
@@ -93,8 +94,16 @@ def _estimates(experiment: str, rows: pd.DataFrame) -> pd.DataFrame:
         f"{estimate(row['mean'], row.standard_error, 3)}\ntruth {row.truth:g}\npublished {row.published:g}"
         for _, row in table.iterrows()
     ]
+    halving = table["mean"].where(table.parameter == "discount").map(halving_distance)
+    cells = [
+        cell + f"\nhalves in {steps:.2f} cells" * pd.notna(steps)
+        for cell, steps in zip(cells, halving, strict=True)
+    ]
     return grid(
-        table.parameter.map({"reward": "r", "discount": "γ"}), table.module, cells, experiment.capitalize()
+        table.parameter.map({"reward": "r", "discount": "γ per cell"}),
+        table.module,
+        cells,
+        experiment.capitalize(),
     )
 
 

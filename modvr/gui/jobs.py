@@ -33,7 +33,9 @@ class Worker(QObject):
     def busy(self) -> bool:
         return self._cancelled is not None
 
-    def start(self, work: Callable[[Progress], Result], then: Callable[[Result], object]) -> None:
+    def start(
+        self, work: Callable[[Progress], Result], then: Callable[[Result], object], after_s: float = 0
+    ) -> None:
         """`work` runs on another thread, and `then` on the window's."""
         self.cancel()
         cancelled = self._cancelled = threading.Event()
@@ -45,6 +47,7 @@ class Worker(QObject):
 
         def run() -> None:
             try:
+                cancelled.wait(after_s)
                 progress(0, 0)
                 result = work(progress)
             except CancelledError:

@@ -4,10 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker, pyqtSignal
-from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QGridLayout, QHBoxLayout, QLayout, QWidget
+from PyQt6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QWidget,
+)
 
 from modvr.core.errors import ModvrError
-from modvr.gui.style import plain_label, title_label
+from modvr.gui.style import plain_label
 from modvr.io.profile import METRES, SECONDS, Profile, presets
 
 FORMS: dict[str, tuple[dict[str, Any], list[str]]] = {
@@ -31,7 +40,9 @@ class Choice(QComboBox):
     def __init__(self, what: str, options: Mapping[str, Any] | Sequence[str] = ()) -> None:
         super().__init__()
         self.what = what
-        self.setPlaceholderText("Choose…")
+        self.setPlaceholderText(
+            next((f"{word.title()}…" for word in ("column", "unit", "frame") if word in what), "Choose…")
+        )
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.offer(options)
@@ -61,7 +72,7 @@ class Columns(QWidget):
         super().__init__()
         self._what, self._count, grid = what, 0, QGridLayout(self)
         self.choices, self._titles = (
-            [Choice(what) for _ in range(4)],
+            [Choice("a column") for _ in range(4)],
             [plain_label(muted=True) for _ in range(4)],
         )
         grid.setContentsMargins(0, 0, 0, 0)
@@ -117,11 +128,11 @@ class ProfileForm(QWidget):
         self._row("Axes", self.preset)
         self._row("Lengths in", self.length_unit, plain_label("heights", muted=True), self.heights)
         self._row("Time", self.time, self.time_unit)
-        self._form.addRow(title_label("Head"))
+        self._form.addRow(QLabel("<b>Head</b>"))
         self._row("Position", self.position)
         self._row("Rotation", self.rotation_form)
         self._row("", self.rotation)
-        self._form.addRow(title_label("Gaze"))
+        self._form.addRow(QLabel("<b>Gaze</b>"))
         self._row("Form", self.gaze_form, self.gaze_frame)
         self._row("", self.gaze)
         self._gaze_time_row = self._row("Its time", self.gaze_time, self.gaze_time_unit)

@@ -22,6 +22,7 @@ QToolButton:checked {{ background: {SELECTED}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QLabel[tone="title"] {{ font-weight: bold; padding: 8px 0 4px 10px; }}
 QTreeView {{ border: none; background: {PANEL}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QScrollArea {{ border: none; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ padding: 6px 16px; color: {MUTED}; border-bottom: 2px solid transparent; }}

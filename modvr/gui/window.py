@@ -1,5 +1,7 @@
 """The main window: it puts the parts together, and has each trial's agent fitted."""
 
+from collections.abc import Callable
+
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QCloseEvent, QResizeEvent
 from PyQt6.QtWidgets import (
@@ -13,6 +15,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from modvr.core.progress import Progress
 from modvr.gui.browser import Browser
 from modvr.gui.commands import Commands, declare
 from modvr.gui.files import Files
@@ -22,20 +25,24 @@ from modvr.gui.panels.angles import AnglesPanel
 from modvr.gui.panels.column import SidePanels
 from modvr.gui.panels.gaze import GazePanel
 from modvr.gui.panels.surfaces import SurfacesPanel
-from modvr.gui.style import confirm, plain_label, title_label
+from modvr.gui.style import complain, confirm, plain_label, title_label
 from modvr.gui.transport import Transport
 from modvr.gui.viewport import Viewport
-from modvr.irl.training import train_for
+from modvr.irl.method import NOT_MODULAR
+from modvr.irl.training import Training, train_for
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layout
 
 SIZE = QSize(1600, 900)
+LINGER_S = 0.4
+"""Intervals are slow, so they wait until a trial is more than passed through."""
 
 
 class Window(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.files, self.fitter = session, Files(self, session), Worker(self)
+        self.refiner = Worker(self)
         self.commands = Commands(self, declare(self, session, self.files))
         self.viewport, self.transport = Viewport(session), Transport(session, self.commands)
         self.browser, self.agent = Browser(session), AgentPanel(session)
@@ -52,6 +59,7 @@ class Window(QMainWindow):
         self.viewport.turned.connect(self.surfaces.turn)
         self.files.said.connect(self.status.setText)
         self.fitter.failed.connect(session.fit_failed)
+        self.refiner.failed.connect(lambda error: complain(self, error))
         session.study_changed.connect(self._announce_study)
         session.fit_wanted.connect(self._fit)
         self.gaze.analysed.connect(self.transport.timeline.show_gaze)
@@ -112,6 +120,11 @@ class Window(QMainWindow):
         self.resize(SIZE)
         self.viewport.setFocus()
 
+    @property
+    def settled(self) -> bool:
+        """Whether all that is worked out in the background for this trial is in."""
+        return not any(worker.busy for worker in (self.fitter, self.refiner, self.gaze.worker))
+
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         """Where the tools' names do not fit, their icons stand alone."""
         style = Qt.ToolButtonStyle
@@ -140,10 +153,19 @@ class Window(QMainWindow):
         trial, trials, method = self.session.trial, self.session.study.trials, self.session.method
         self.setWindowTitle(f"{trial.name}{' (simulated)' * trial.simulated} – modvr")
         self.fitter.cancel()
+        self.refiner.cancel()
+
+        def fit(intervals: bool) -> Callable[[Progress], Training]:
+            return lambda _: train_for(trial, trials, method, intervals=intervals)
+
+        def show(training: Training) -> None:
+            """The agent walks at once, and its intervals follow."""
+            self.session.set_training(training)
+            if method.model not in NOT_MODULAR:
+                self.refiner.start(fit(intervals=True), self.session.add_intervals, after_s=LINGER_S)
+
         if self.session.awaits_fit:
-            self.fitter.start(
-                lambda _: train_for(trial, trials, method, intervals=True), self.session.set_training
-            )
+            self.fitter.start(fit(intervals=False), show)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
         if (
@@ -154,6 +176,12 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.session.clock.set_playing(False)
-        for worker in (self.fitter, self.gaze.worker, self.gaze.saver, *self.files.workers.values()):
+        for worker in (
+            self.fitter,
+            self.refiner,
+            self.gaze.worker,
+            self.gaze.saver,
+            *self.files.workers.values(),
+        ):
             worker.stop()
         self.viewport.release()

@@ -14,16 +14,18 @@ from modvr.io.text import quoted, read_text
 
 LOG_ENDINGS = (".dis", ".dis.gz")
 FORM = "module,sign,chosen action,distance after each action"
-ITEM_LIKE = re.compile(r",\s*[-+]?[0-9.]+\s*,")
+ITEM_LIKE = re.compile(r"[,;]\s*[-+]?[0-9.]+\s*[,;]|[0-9][,;][-+]?[0-9]")
 
 
 def read_log(path: Path) -> DecisionLog:
-    """A line with no object says nothing of any module, and is passed over."""
+    """A line with no object says nothing of any module, and is passed over, as is one that starts with #."""
     items: list[str] = []
     numbers, sizes = [], []
     for number, line in enumerate(read_text(path).splitlines(), start=1):
         on_line = (re.sub(r"\s*,\s*", ",", line) if ", " in line or " ," in line else line).split()
-        if on_line and (items or ITEM_LIKE.search(line)):  # a title may stand above the first
+        if (
+            on_line and not on_line[0].startswith("#") and (items or ITEM_LIKE.search(line))
+        ):  # a title may stand above the first
             items += on_line
             numbers.append(number)
             sizes.append(len(on_line))

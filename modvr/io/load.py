@@ -87,7 +87,7 @@ def _cautions(trials: Sequence[Trial]) -> Iterator[InputError]:
             yield _about(
                 trial,
                 f"ends {trial.short_of_goal_m:.1f} m from its goal, after {len(trial.track)} samples; "
-                "is it cut off?",
+                "is it cut off, or its path reversed?",
             )
         if trial.caution:
             yield _about(trial, trial.caution)

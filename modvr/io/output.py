@@ -95,7 +95,12 @@ def atomic_folder(folder: Path, outdated: Iterable[str]) -> Iterator[Path]:
 def write_table(table: "pd.DataFrame", path: Path) -> None:
     """Write CSV in which a user's text cannot become a spreadsheet's formula."""
     texts = table.select_dtypes(exclude=["number", "bool"]).columns
-    safe = table.assign(**{name: table[name].astype(object).map(_as_text) for name in texts})
+    safe = table.assign(
+        **{
+            name: table[name].astype(object).astype("category").map(_as_text, na_action="ignore")
+            for name in texts
+        }
+    )
     with atomic(path) as partial:
         safe.to_csv(partial, index=False, lineterminator="\n")
 
@@ -103,4 +108,4 @@ def write_table(table: "pd.DataFrame", path: Path) -> None:
 def _as_text(value: object) -> object:
     if isinstance(value, str):
         return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
-    return "" if value is None or value != value else str(value)
+    return str(value)

@@ -45,7 +45,7 @@ def read_matlab(path: Path) -> Iterator[Trial | InputError]:
         raise InputError(
             path, f"this is not one of the study's MATLAB files: it lacks {' and '.join(missing)}"
         )
-    records = [_single(record) for record in np.ravel(variables["pRes"])]
+    records = [_single(record) for record in np.ravel(variables["pRes"], order="F")]
     if lacks := [
         f"{what} ({name})" for name, what in FIELDS.items() if not any(hasattr(r, name) for r in records)
     ]:
@@ -84,12 +84,8 @@ def _task(record: Any) -> int | None:
 
 def _walk(record: Any, backwards: bool) -> tuple[Room, Track, Floats]:
     positions = _coordinates(np.ravel(record.agentX), np.ravel(record.agentZ))
-    # The last row of each is not a sample: the authors' converter drops it.
-    targets, obstacles, path = (
-        _coordinates(part.posX, part.posZ)[:-1]
-        for part in map(_single, (record.targ, record.obst, record.path))
-    )
-    samples = min([len(positions), len(path), *(len(rows) for rows in (targets, obstacles) if rows.size)])
+    targets, obstacles, path = (_rows(record, name, len(positions)) for name in ("targ", "obst", "path"))
+    samples = min([len(positions), *(len(rows) for rows in (targets, obstacles, path) if rows.size)])
     if not samples:
         raise ValueError("it has no samples")
     if (positions[:samples] == GONE).any():
@@ -104,6 +100,21 @@ def _walk(record: Any, backwards: bool) -> tuple[Room, Track, Floats]:
     return assemble(
         positions[:samples], listings[0], listings[1], waypoints[::-1] if backwards else waypoints
     )
+
+
+def _rows(record: Any, name: str, samples: int) -> Floats:
+    """By sample, object and axis. The last row is not a sample: the authors' converter drops it."""
+    part = _single(getattr(record, name))
+    if isinstance(part, np.ndarray) and not part.size:
+        return np.empty((0, 0, 2))
+    x, z = np.atleast_2d(part.posX, part.posZ)
+    if len(x) == 1 and x.size in (samples, samples + 1):  # one object, saved as a row
+        x, z = x.T, z.T
+    if x.size and len(x) not in (samples, samples + 1):
+        raise ValueError(
+            f"{name}.posX has {len(x)} rows for {samples} samples; it should be samples by objects"
+        )
+    return _coordinates(x[:-1], z[:-1])
 
 
 def _coordinates(x: Any, z: Any) -> Floats:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,7 @@ from modvr.io.text import read_text
 
 SEPARATORS = ",;\t| "
 HEADER_WITHIN_LINES, HEADER_WITHIN_BYTES = 100, 2**16
-ROWS_AT_ONCE, ROW_BYTES = 10_000, 4000
+ROWS_AT_ONCE, ROW_BYTES = 1000, 1000
 BRACKETED = re.compile(r'(?<!")\([^()"]*\)')
 BIDS_DATA, BIDS_NAMES = "_motion.tsv", "_channels.tsv"
 
@@ -82,7 +81,7 @@ class Header:
 
     def choices(self) -> list[str]:
         """Every name that can be asked for, with `name[0]` and so on where a cell holds several numbers."""
-        names, first_row = [], next(self._rows(HEADER_WITHIN_BYTES), (0, [""] * len(self.titles)))[1]
+        names, first_row = [], next(self._blocks(1), (0, [""] * len(self.titles)))[1]
         for i, (title, cell) in enumerate(zip(self.titles, first_row, strict=False)):
             same = [j for j, name in enumerate(self._names) if name == self._names[i]]
             name, parts = title + f"#{same.index(i) + 1}" * (len(same) > 1), count_parts(cell)
@@ -91,18 +90,18 @@ class Header:
 
     def read(self, converters: Mapping[str, Converter], most_rows: int | None = None) -> Table:
         """The named columns, each through its converter. Empty rows are passed over."""
-        places = {name: self.index(name) for name in converters}
-        blocks: list[list[np.ndarray]]
-        rows, blocks, lines = islice(self._rows(most_rows and most_rows * ROW_BYTES), most_rows), [], []
-        while block := list(islice(rows, ROWS_AT_ONCE)):
-            lines.append(np.array([line for line, _ in block]))
+        places, width = {name: self.index(name) for name in converters}, len(self.titles)
+        blocks: list[list[np.ndarray]] = []
+        lines = []
+        for numbers, cells in self._blocks(most_rows):
+            lines.append(np.array(numbers))
             blocks.append([])
             for name, place in places.items():
                 try:
-                    blocks[-1].append(converters[name]([cells[place] for _, cells in block]))
+                    blocks[-1].append(converters[name](cells[place::width]))
                 except BadCellError as error:
                     cause = f"{error.cell} in column {self.titles[place]} {error.cause}"
-                    raise InputError(self.path, cause, block[error.row][0]) from None
+                    raise InputError(self.path, cause, numbers[error.row]) from None
         if not blocks:
             raise InputError(self.path, "there are no rows under the header", self.line)
         columns = {
@@ -110,22 +109,37 @@ class Header:
         }
         return Table(self.path, columns, np.concatenate(lines))
 
-    def _rows(self, most_bytes: int | None = None) -> Iterator[tuple[int, list[str]]]:
-        separator, width = self.separator, len(self.titles)
-        for number, line in enumerate(
-            islice(read_text(self.path, most_bytes).splitlines(), self.line, None), start=self.line + 1
-        ):
-            if not line.strip(f'{separator} \t"'):
-                continue
-            if "(" in line and line.count(separator) >= width:  # a vector printed as (x, y, z), unquoted
-                line = BRACKETED.sub(r'"\g<0>"', line)
-            cells = _split(line, separator)
-            if len(cells) != width and (len(cells) < width or "".join(cells[width:]).strip()):
-                hint = "is it cut off?" if len(cells) < width else "are commas also its decimal marks?"
-                raise InputError(
-                    self.path, f"the row has {len(cells)} values for {width} columns; {hint}", number
-                )
-            yield number, cells
+    def _blocks(self, most_rows: int | None) -> Iterator[tuple[list[int], list[str]]]:
+        """Some rows at a time: their lines, and all their cells in one list."""
+        text, separator = (
+            read_text(self.path, most_rows and HEADER_WITHIN_BYTES + most_rows * ROW_BYTES),
+            self.separator,
+        )
+        lines, blank = text.splitlines(), f'{separator} \t"'
+        plain = separator != " " and '"' not in text
+        del text
+        filled = [
+            number for number, line in enumerate(lines, start=1) if number > self.line and line.strip(blank)
+        ][:most_rows]
+        for first in range(0, len(filled), ROWS_AT_ONCE):
+            numbers = filled[first : first + ROWS_AT_ONCE]
+            block = [lines[number - 1] for number in numbers]
+            if plain and all(line.count(separator) == len(self.titles) - 1 for line in block):
+                yield numbers, separator.join(block).split(separator)
+            else:
+                yield numbers, [cell for number in numbers for cell in self._cells(lines[number - 1], number)]
+
+    def _cells(self, line: str, number: int) -> list[str]:
+        width = len(self.titles)
+        if "(" in line and line.count(self.separator) >= width:  # a vector printed as (x, y, z), unquoted
+            line = BRACKETED.sub(r'"\g<0>"', line)
+        cells = _split(line, self.separator)
+        if len(cells) < width or "".join(cells[width:]).strip():
+            hint = "is it cut off?" if len(cells) < width else "are commas also its decimal marks?"
+            raise InputError(
+                self.path, f"the row has {len(cells)} values for {width} columns; {hint}", number
+            )
+        return cells[:width]
 
 
 def headers(path: Path) -> list[Header]:

@@ -13,6 +13,7 @@ from modvr.core.arrays import Floats
 from modvr.core.geometry import bearing
 from modvr.core.parameters import Fit, ModuleParameters, Parameters
 from modvr.irl.method import Method
+from modvr.irl.modular import NO_OBJECTS
 from modvr.sim.grid_mdp import CELL_M, CONFIDENCE, DISCOUNT, MOVES, solve
 from modvr.sim.modules import MODULES
 from modvr.sim.values import log_policy
@@ -43,11 +44,17 @@ class GridLikelihood:
     def __init__(self, walks: Sequence[Walk]) -> None:
         self._table = np.concatenate([_lattice(walk) for walk in walks], axis=-1)
         chosen = np.concatenate([walk.chosen_among(bearing(MOVES.astype(float))) for walk in walks])
+        counted = [
+            [np.isfinite(module.distances).any() for module in walk.decisions.modules] for walk in walks
+        ]
+        self.seen = np.sum(counted, axis=0) > 0
+        """Whether each module has any object. With none it gets no weight: the prior is no finding."""
         self.decisions, self._taken = len(chosen), (chosen, np.arange(len(chosen)))
 
     def __call__(self, sizes: Floats) -> float:
         """The log likelihood of the weights' absolute values."""
-        total = float(sizes.sum())
+        sizes = sizes * self.seen
+        total = float(sizes.sum()) or 1.0
         (i, u), (j, v) = (divmod(size / total * DIVISIONS, 1) for size in sizes[:2].tolist())
         cell = self._table[int(i) : int(i) + 2, int(j) : int(j) + 2]
         corner, share = (cell[0, 0], 1 - u - v) if u + v <= 1 else (cell[1, 1], u + v - 1)
@@ -60,11 +67,13 @@ def fit_bayesian(walks: Sequence[Walk], method: Method) -> Fit:
     """The posterior mean, under a uniform prior on each weight's size from 0 to 1."""
     likelihood, rng = GridLikelihood(walks), np.random.default_rng(method.seed)
     chains = np.array([_chain(likelihood, rng) for _ in range(CHAINS)])
-    samples = chains.reshape(-1, len(NAMES))
+    samples = chains.reshape(-1, len(NAMES)) * likelihood.seen
     ends = np.sort(np.quantile(samples, [0.025, 0.975], axis=0) * SIGNS, axis=0).T.tolist()
     modules = (
-        ModuleParameters(name, float(weight), DISCOUNT, (low, high))
-        for name, weight, (low, high) in zip(NAMES, samples.mean(axis=0) * SIGNS, ends, strict=True)
+        ModuleParameters(name, float(weight), DISCOUNT, (low, high), None, None if seen else NO_OBJECTS)
+        for name, weight, (low, high), seen in zip(
+            NAMES, samples.mean(axis=0) * SIGNS + 0, ends, likelihood.seen, strict=True
+        )
     )
     return Fit(
         Parameters(tuple(modules)),

@@ -1,18 +1,23 @@
 """Fitting any model to walks, or a modular one to a decision log."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from modvr.core.arrays import Floats
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import ModvrError
 from modvr.core.parallel import one_thread
-from modvr.core.parameters import Fit
+from modvr.core.parameters import Fit, ModuleParameters, Parameters
 from modvr.core.trial import Label, Trial
 from modvr.irl.bayesian import fit_bayesian
 from modvr.irl.method import NOT_MODULAR, PAPER, Method
 from modvr.irl.modular import fit_modular
 from modvr.sim.walk import Walk
 
+USUAL_DISTANCES = (3, 100)
 RELEVANT: dict[Label, tuple[str, ...]] = {
     1: ("path",),
     2: ("path", "obstacle"),
@@ -69,9 +74,32 @@ def fit_log(log: DecisionLog, method: Method = PAPER, *, intervals: bool = False
         raise ModvrError(
             f"{settled[0]} cannot be set for {log.path}: a decision log's distances are already made"
         )
+    as_given = method.fixed_discount is not None or method.grid is not None
+    units = [1.0 if as_given else _working_unit(module.distances) for module in log.decisions.modules]
+    scaled = tuple(
+        replace(module, distances=module.distances / unit)
+        for module, unit in zip(log.decisions.modules, units, strict=True)
+    )
     with one_thread():
-        fit = fit_modular([log.decisions], method, intervals=intervals)
-    return replace(fit, discount_unit_m=None, log=str(log.path))
+        fit = fit_modular([replace(log.decisions, modules=scaled)], method, intervals=intervals)
+    modules = (_per_own_unit(module, unit) for module, unit in zip(fit.parameters, units, strict=True))
+    return replace(fit, parameters=Parameters(tuple(modules)), discount_unit_m=None, log=str(log.path))
+
+
+def _working_unit(distances: Floats) -> float:
+    """The starts and bounds of γ suit distances of a few units, so others are rescaled for the fit."""
+    counted = distances[np.isfinite(distances) & (distances > 0)]
+    usual = float(np.median(counted)) if len(counted) else 1.0
+    suits = usual <= USUAL_DISTANCES[1] and (usual >= USUAL_DISTANCES[0] or not (counted % 1).any())
+    return 1.0 if suits else 10.0 ** math.floor(math.log10(usual / USUAL_DISTANCES[0]))
+
+
+def _per_own_unit(module: ModuleParameters, unit: float) -> ModuleParameters:
+    ends = module.discount_interval and (
+        module.discount_interval[0] ** (1 / unit),
+        module.discount_interval[1] ** (1 / unit),
+    )
+    return replace(module, discount=module.discount ** (1 / unit), discount_interval=ends)
 
 
 def _shared(labels: set[Label]) -> Label:

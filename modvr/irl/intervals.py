@@ -2,73 +2,108 @@
 
 import numpy as np
 
-from modvr.core.arrays import Floats
+from modvr.core.arrays import Floats, Ints
 from modvr.irl.objective import Objective
 from modvr.irl.optimise import Summits, climb
 
 Z_95 = 1.959964
 CLOSE_ENOUGH = 0.02
-MOST_ROUNDS = 25
+MOST_ROUNDS, MOST_RESTARTS = 25, 4
+LOOSE_DISCOUNT = 0.12
+"""A module whose γ has a wider interval than this may have other optima."""
+OTHER_DISCOUNTS = (0.05, 0.6, 0.88, 0.99)
 
 
 def profile_intervals(objective: Objective, summits: Summits) -> Floats:
     """The least and greatest plausible value of each parameter, as two rows.
 
     One end is where the best fit with that parameter held falls short of the best of all by the 95%
-    threshold. All the ends are sought at once, by false position on the square root of the shortfall.
+    threshold. That fit may lie on another hill, so each end is tried again from other starts.
     """
-    best, top = summits.theta[summits.best], summits.value.max()
-    errors, widening = _errors(objective, best)
-    ends = np.array([best, best])
-    side, index = np.nonzero([best > objective.low, best < objective.high])
-    if not len(index):
-        return ends
-    outwards, rows = 2 * side - 1, np.arange(len(index))
-    bound, held = (
-        np.where(side, objective.high[index], objective.low[index]),
-        np.eye(len(best), dtype=bool)[index],
-    )
-
-    def z_of(value: Floats, parameter: np.ndarray) -> Floats:
-        return np.sqrt(2 * np.maximum(top - value, 0) / widening[parameter])
-
-    # Another optimum may be plausible too, so each search sets out from the outermost that is.
-    plausible = z_of(summits.value[:, None], index) < Z_95
-    origin = np.where(plausible, summits.theta[:, index] * outwards, -np.inf).argmax(axis=0)
-    theta, inner_z = summits.theta[origin], z_of(summits.value[origin], index)
-    inner, outer, outer_z = theta[rows, index], bound.copy(), np.full(len(rows), np.inf)
-    stride = outwards * Z_95 * errors[index]
-    for _ in range(MOST_ROUNDS):
-        share = ((Z_95 - inner_z[rows]) / (outer_z[rows] - inner_z[rows])).clip(0.1, 0.9)
-        guess = inner[rows] + np.where(np.isinf(outer_z[rows]), stride[rows], share * (outer - inner)[rows])
-        guess = guess.clip(objective.low[index[rows]], objective.high[index[rows]])
-        found = climb(
-            objective,
-            np.where(held[rows], guess[:, None], theta[rows]),
-            held=held[rows],
-            rough=True,
-            damping=0.01,
-        )
-        z = z_of(found.value, index[rows])
-        inside, ends[side[rows], index[rows]] = z < Z_95, guess
-        stride[rows] = (guess - best[index[rows]]) * (Z_95 / np.maximum(z, 0.4) - 0.98)
-        theta[rows[inside]], inner[rows[inside]], inner_z[rows[inside]] = (
-            found.theta[inside],
-            guess[inside],
-            z[inside],
-        )
-        outer[rows[~inside]], outer_z[rows[~inside]] = guess[~inside], z[~inside]
-        narrow = np.abs(outer - inner)[rows] <= 0.005 * np.abs(guess - best[index[rows]])
-        rows = rows[
-            ~(
-                (np.abs(z - Z_95) < CLOSE_ENOUGH)
-                | (narrow & np.isfinite(outer_z[rows]))
-                | (inside & (guess == bound[rows]))
-            )
-        ]
+    search = _Search(objective, summits)
+    rows = np.arange(len(search.index))
+    for _ in range(MOST_RESTARTS):
         if not len(rows):
             break
-    return ends
+        search.push_out(rows)
+        rows = search.leap(rows)
+    return search.ends
+
+
+class _Search:
+    """A row for each end. All are sought at once, by false position on the square root of the shortfall."""
+
+    def __init__(self, objective: Objective, summits: Summits) -> None:
+        self._objective, self._best, self._top = objective, summits.theta[summits.best], summits.value.max()
+        self._errors, self._widening = _errors(objective, self._best)
+        self.ends = np.array([self._best, self._best])
+        self._side, self.index = np.nonzero([self._best > objective.low, self._best < objective.high])
+        self._outwards, self._held = 2 * self._side - 1, np.eye(len(self._best), dtype=bool)[self.index]
+        self._bound = np.where(self._side, objective.high[self.index], objective.low[self.index])
+        # Each sets out from the outermost optimum that is plausible. `_theta` is always a plausible point.
+        plausible = self._z(summits.value[:, None], self.index) < Z_95
+        origin = np.where(plausible, summits.theta[:, self.index] * self._outwards, -np.inf).argmax(axis=0)
+        self._theta, self._inner_z = summits.theta[origin], self._z(summits.value[origin], self.index)
+
+    def _z(self, value: Floats, index: Ints) -> Floats:
+        return np.sqrt(2 * np.maximum(self._top - value, 0) / self._widening[index])
+
+    def _profile(self, rows: Ints, starts: Floats, at: Floats, damping: float) -> tuple[Floats, Floats]:
+        held = self._held[rows]
+        found = climb(
+            self._objective, np.where(held, at[:, None], starts), held=held, rough=True, damping=damping
+        )
+        return found.theta, self._z(found.value, self.index[rows])
+
+    def push_out(self, rows: Ints) -> None:
+        """Follow each row's hill outwards to the threshold, or to the bound."""
+        outer, outer_z = self._bound.copy(), np.full(len(self.index), np.inf)
+        stride = self._outwards * Z_95 * self._errors[self.index]
+        for _ in range(MOST_ROUNDS):
+            index = self.index[rows]
+            inner, inner_z = self._theta[rows, index], self._inner_z[rows]
+            share = ((Z_95 - inner_z) / (outer_z[rows] - inner_z)).clip(0.1, 0.9)
+            guess = inner + np.where(np.isinf(outer_z[rows]), stride[rows], share * (outer[rows] - inner))
+            guess = guess.clip(self._objective.low[index], self._objective.high[index])
+            theta, z = self._profile(rows, self._theta[rows], guess, damping=0.01)
+            inside, self.ends[self._side[rows], index] = z < Z_95, guess
+            self._theta[rows[inside]], self._inner_z[rows[inside]] = theta[inside], z[inside]
+            outer[rows[~inside]], outer_z[rows[~inside]] = guess[~inside], z[~inside]
+            reach = guess - self._best[index]
+            stride[rows] = reach * (Z_95 / np.maximum(z, 0.4) - 0.98)
+            narrow = np.isfinite(outer_z[rows]) & (
+                np.abs(outer[rows] - self._theta[rows, index]) <= 0.005 * np.abs(reach)
+            )
+            rows = rows[
+                ~((np.abs(z - Z_95) < CLOSE_ENOUGH) | narrow | (inside & (guess == self._bound[rows])))
+            ]
+            if not len(rows):
+                return
+
+    def leap(self, rows: Ints) -> Ints:
+        """Move to a higher hill each end that has one, and return those rows."""
+        modules = len(self._best) // 2
+        rewards, discounts = self.ends[:, :modules], self.ends[:, modules:]
+        free = (self._objective.low < self._objective.high)[modules:]
+        loose = np.flatnonzero(
+            free & ((np.ptp(discounts, axis=0) > LOOSE_DISCOUNT) | (rewards == 0).any(axis=0))
+        )
+        rows = rows[self.ends[self._side[rows], self.index[rows]] != self._bound[rows]]
+        if not (len(rows) and len(loose)):
+            return rows[:0]
+        changes = [([module], discount) for module in loose for discount in OTHER_DISCOUNTS]
+        changes += [(list(loose), discount) for discount in OTHER_DISCOUNTS[2:] if len(loose) > 1]
+        starts = self._theta[rows, None].repeat(len(changes), axis=1)
+        signs = np.sign(self._objective.low + self._objective.high)
+        for i, (which, discount) in enumerate(changes):
+            starts[:, i, which], starts[:, i, np.add(which, modules)] = signs[which], discount
+        every = rows.repeat(len(changes))
+        at = self.ends[self._side[every], self.index[every]]
+        theta, z = self._profile(every, starts.reshape(len(every), -1), at, damping=0.3)
+        pick = z.reshape(len(rows), -1).argmin(axis=1) + len(changes) * np.arange(len(rows))
+        higher = z[pick] < Z_95 - 3 * CLOSE_ENOUGH
+        self._theta[rows[higher]], self._inner_z[rows[higher]] = theta[pick[higher]], z[pick[higher]]
+        return rows[higher]
 
 
 def _errors(objective: Objective, best: Floats) -> tuple[Floats, Floats]:

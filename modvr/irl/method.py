@@ -21,6 +21,7 @@ MODELS = {
 }
 """Each model's name and title."""
 NOT_MODULAR = ("bayesian", "keep-heading")
+UNUSED = {"bayesian": ("step_m", "actions", "eta")}
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ class Method:
             raise ModvrError(f"the grid's spacing must be from 0.001 to 1, not {self.grid}")
         if not 0.01 <= self.max_discount <= 0.9999:
             raise ModvrError(f"the bound on γ must be from 0.01 to 0.9999, not {self.max_discount}")
+        if self.max_discount != Method.max_discount and (self.model in NOT_MODULAR or self.fixed_discount):
+            raise ModvrError(f"the model {self.model} fits no γ, so there is none to bound")
+        if unused := [name for name in UNUSED.get(self.model, ()) if name in self.protocol.departures()]:
+            raise ModvrError(
+                f"the model {self.model} has its own steps and confidence, so {unused[0]} cannot be set"
+            )
         if self.seed < 0:
             raise ModvrError(f"the seed must be 0 or more, not {self.seed}")
 
@@ -58,7 +65,11 @@ class Method:
             self.sparsity if model == "sparse" else None,
             None if model in NOT_MODULAR else self.grid,
         )
-        return replace(self, model=model, sparsity=sparsity, grid=grid)
+        protocol = replace(self.protocol, **{name: getattr(Protocol, name) for name in UNUSED.get(model, ())})
+        bound = (
+            Method.max_discount if model in NOT_MODULAR or model.startswith("fixed") else self.max_discount
+        )
+        return Method(model, protocol, sparsity, grid, bound, self.seed)
 
     @property
     def fixed_discount(self) -> float | None:
@@ -69,6 +80,10 @@ PAPER = Method()
 
 
 def policy_of(fit: Fit) -> Policy:
+    if fit.log is not None:
+        raise ModvrError(
+            f"the fit to the decision log {fit.log} is not in the room's units, so it cannot walk there"
+        )
     match Method(fit.model).model:
         case "keep-heading":
             return KeepHeading(fit.protocol)

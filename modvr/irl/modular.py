@@ -22,6 +22,7 @@ MOST_REWARD = 1000.0
 SPARSITIES = (0.0, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 FOLDS = 5
 NEAR_BOUND = 0.005
+NO_OBJECTS = "not identified: it has no objects"
 
 
 def fit_modular(
@@ -50,13 +51,14 @@ def fit_modular(
     theta = summits.theta[summits.best]
     rewards, discounts = (theta.reshape(2, -1) / [[eta], [1]] + 0.0).tolist()
     found = [ModuleParameters(m.name, r, g) for m, r, g in zip(modules, rewards, discounts, strict=True)]
-    if intervals:
-        # A grid's best point is not quite the summit that a profile is measured from.
-        ends = profile_intervals(objective, several_starts(objective, signs) if method.grid else summits)
+    if intervals and not method.grid:  # a grid's best point is not the summit that a profile is measured from
+        ends = profile_intervals(objective, summits)
         found = [
             _with_intervals(one, ends[:, i :: len(signs)], low[:, i], high[:, i], eta)
             for i, one in enumerate(found)
         ]
+    seen = objective.likelihood.modules_seen
+    found = [one if seen[i] else replace(one, not_identified=NO_OBJECTS) for i, one in enumerate(found)]
     return Fit(
         Parameters(tuple(found)),
         method.model,
@@ -93,7 +95,8 @@ def _with_intervals(
         "γ not identified: r may be 0": discount_free and near_zero,
         f"{both} not identified: γ at its bound": discount_free and module.discount > high[1] - NEAR_BOUND,
         "γ not identified: at its lower bound": discount_free and module.discount == low[1],
-        "r not identified: no upper limit": reward_free and sizes.max() == MOST_REWARD,
+        "r not identified: no upper limit": reward_free and sizes.max() > 0.9 * MOST_REWARD,
+        "γ not identified: any value fits": discount_free and np.ptp(ends[:, 1]) > 0.95 * (high[1] - low[1]),
     }
     return replace(
         module,

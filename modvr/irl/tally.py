@@ -19,6 +19,7 @@ from modvr.sim.values import object_value
 WHOLE_LEVELS = 128
 """Other distances than the whole numbers under this are counted in a sparse matrix."""
 PRECISION, ROUGH_PRECISION = 1e-13, 1e-6
+DECISIONS_AT_ONCE = 1000
 NEGLIGIBLE = 1e-15
 """Smaller powers change nothing, and would be slow subnormal numbers in single precision."""
 
@@ -35,7 +36,10 @@ class Tally:
         if len(compressed) == len(parts):
             self.levels, (shapes, rough) = np.arange(float(WHOLE_LEVELS)), _shapes()
             self._shapes: Floats | None = shapes
-            self._exact = np.concatenate(compressed, axis=2).reshape(shapes.shape[1], -1)
+            joined = (
+                compressed[0] if len(parts) == 1 else np.concatenate(compressed, axis=2)
+            )  # a lone part may be huge
+            self._exact = joined.reshape(shapes.shape[1], -1)
             self._rough = self._exact[:rough].astype(np.float32)
         else:
             self._shapes, (self.levels, self._exact) = None, _count_sparsely(parts)
@@ -68,31 +72,38 @@ def _shapes() -> tuple[Floats, int]:
 def _compress(part: ModuleDistances) -> Floats | None:
     """By shape, action and decision."""
     if part not in _compressed:
-        distances, columns = _listed(part, 0, len(part.distances))
-        rows, size = distances.astype(np.int64), part.distances.shape[1::-1]
-        _compressed[part] = None
-        if (rows == distances).all() and (levels := int(rows.max(initial=0)) + 1) <= WHOLE_LEVELS:
-            width = size[0] * size[1]
-            counts = np.bincount(rows * width + columns, np.ones(len(rows)), levels * width).reshape(
-                levels, width
-            )
-            _compressed[part] = (_shapes()[0][:levels].T @ counts).reshape(_shapes()[0].shape[1], *size)
+        distances = part.distances[np.isfinite(part.distances)]
+        whole = not (distances % 1).any() and distances.max(initial=0) < WHOLE_LEVELS
+        pieces = np.array_split(part.distances, len(part.distances) // DECISIONS_AT_ONCE + 1)
+        _compressed[part] = np.concatenate([_in_shapes(piece) for piece in pieces], axis=2) if whole else None
     return _compressed[part]
+
+
+def _in_shapes(piece: Floats) -> Floats:
+    (distances, columns), (decisions, actions, _), (shapes, _) = (
+        _listed(piece, 0, len(piece)),
+        piece.shape,
+        _shapes(),
+    )
+    rows, width = distances.astype(np.int64), actions * decisions
+    levels = int(rows.max(initial=0)) + 1
+    counts = np.bincount(rows * width + columns, np.ones(len(rows)), levels * width).reshape(levels, width)
+    return (shapes[:levels].T @ counts).reshape(shapes.shape[1], actions, decisions)
 
 
 def _count_sparsely(parts: Sequence[ModuleDistances]) -> tuple[Floats, Any]:
     from scipy.sparse import csc_array
 
     *firsts, decisions = np.cumsum([0, *(len(part.distances) for part in parts)]).tolist()
-    listed = (_listed(part, first, decisions) for part, first in zip(parts, firsts, strict=True))
+    listed = (_listed(part.distances, first, decisions) for part, first in zip(parts, firsts, strict=True))
     distances, columns = map(np.concatenate, zip(*listed, strict=True))
     levels, rows = np.unique(distances, return_inverse=True)
     shape = (len(levels), decisions * parts[0].distances.shape[1])
     return levels, csc_array((np.ones(len(rows)), (rows, columns)), shape=shape)
 
 
-def _listed(part: ModuleDistances, first: int, decisions: int) -> tuple[Floats, np.ndarray]:
+def _listed(distances: Floats, first: int, decisions: int) -> tuple[Floats, np.ndarray]:
     """Each distance that counts and its column, for a part that begins at `first` of all the decisions."""
-    counted, (mine, actions, objects) = np.isfinite(part.distances), part.distances.shape
+    counted, (mine, actions, objects) = np.isfinite(distances), distances.shape
     columns = np.add.outer(first + np.arange(mine), decisions * np.arange(actions))
-    return part.distances[counted], columns.repeat(objects)[counted.ravel()]
+    return distances[counted], columns.repeat(objects)[counted.ravel()]

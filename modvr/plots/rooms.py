@@ -93,7 +93,7 @@ def _surface(axes: Any, room: Room, parameters: Parameters) -> None:
 
 def clouds(rows: Sequence[Sequence[Cloud]]) -> Figure:
     columns = max(map(len, rows))
-    figure = Figure((max(3.7 * columns, 8), 0.5 + 3.35 * len(rows)))
+    figure = Figure((max(3.7 * columns, 8), 0.5 + 3.45 * len(rows)))
     used = np.vstack([_extent(cloud) for row in rows for cloud in row])
     low, high = used.min(axis=0) - 0.45, used.max(axis=0) + 0.45
     for row, panels in zip(rows, figure.subplots(len(rows), columns, squeeze=False), strict=True):
@@ -153,5 +153,8 @@ def _cloud(axes: Axes, cloud: Cloud) -> None:
     rewards = " / ".join(f"{share:.2f}" for share in parameters.normalised_rewards().values())
     discounts = " / ".join(f"{module.discount:.2f}" if module.reward else "–" for module in parameters)
     axes.set_title(trial.name[:40], fontsize=10.5)
-    axes.set_xlabel(f"r {rewards}     γ {discounts}", fontsize=9.5)
+    halving = " / ".join(
+        f"{cloud.fit.halves_in(module):.1f}" if module.reward else "–" for module in parameters
+    )
+    axes.set_xlabel(f"r {rewards}\nγ per 0.1 m {discounts}; halves in {halving} m", fontsize=8.5)
     axes.spines[:].set(visible=True, color="#d5d8de")

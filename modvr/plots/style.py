@@ -1,5 +1,6 @@
 """What every figure shares."""
 
+import textwrap
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -56,7 +57,9 @@ def styled() -> Iterator[None]:
 
 def task_title(task: str) -> str:
     short = {"1": "path only", "2": "avoid", "3": "collect", "4": "avoid, collect"}
-    return f"Task {task[:24]}" + (f"\n{short[task]}" if task in short else "")
+    return textwrap.fill(f"Task {task}", 16, max_lines=3, placeholder="…") + (
+        f"\n{short[task]}" if task in short else ""
+    )
 
 
 def grouped_bars(
@@ -71,18 +74,21 @@ def grouped_bars(
         title, colour = series[name]
         if rows["mean"].notna().any():
             lines = {"ecolor": INK, "elinewidth": 1}
-            axes.bar(
-                x,
-                rows["mean"],
-                0.9 * width,
-                yerr=rows.standard_error.fillna(0),
-                color=colour,
-                label=title,
-                error_kw=lines,
+            bars = axes.bar(
+                x, rows["mean"], 0.9 * width, yerr=rows.standard_error.fillna(0), color=colour, error_kw=lines
             )
+            axes.fill([], [], color=colour, label=title)
+            for bar, unsure in zip(bars, rows.get("not_identified", 0) > rows.n / 2, strict=True):
+                bar.set(hatch="///" * bool(unsure), edgecolor="white", linewidth=0)
         if "paper_mean" in rows and rows.paper_mean.notna().any():
             axes.plot(x, rows.paper_mean, "D", mfc="white", mec=INK, ms=5, label="Published")
-    axes.set_xticks(range(len(tasks)), [task_title(task) for task in tasks])
+    crowded = len(tasks) * max(len(line) for task in tasks for line in task_title(task).splitlines()) > 60
+    axes.set_xticks(
+        range(len(tasks)),
+        [task_title(task) for task in tasks],
+        rotation=30 * crowded,
+        ha="right" if crowded else "center",
+    )
     axes.tick_params(axis="x", length=0)
     axes.set_ylim(bottom=0)
     axes.grid(axis="y")

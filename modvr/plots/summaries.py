@@ -7,8 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from modvr.analysis.study_tables import in_order
+from modvr.core.protocol import UNIT_M
 from modvr.plots.style import MODEL_SERIES, MODULE_SERIES, grouped_bars, legend_below, task_title
 
+HALVING_M = (0.05, 0.1, 0.2, 0.5, 2)
 MOST_NAMED_SUBJECTS = 45
 
 
@@ -20,6 +22,12 @@ def by_task(panels: Mapping[str, pd.DataFrame], by: str) -> Figure:
     ):
         grouped_bars(axes, table, by, MODULE_SERIES if by == "module" else MODEL_SERIES, in_order(table.task))
         axes.set_title(title)
+        if "halves_in_m" in table and table.halves_in_m.notna().any():
+            halving = axes.secondary_yaxis("right")
+            halving.set_yticks(
+                0.5 ** (UNIT_M / np.array(HALVING_M)), [f"{metres:g} m" for metres in HALVING_M]
+            )
+            halving.set_ylabel("Value halves in")
     legend_below(figure)
     return figure
 

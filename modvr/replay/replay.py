@@ -51,7 +51,7 @@ class Replay:
     ) -> None:
         """Without `training` there is no agent, and `no_agent` says why."""
         self.trial, self.training, self.manner, self.no_agent = trial, training, manner or Manner(), no_agent
-        self.policy = training and policy_of(training.fit)
+        self.policy = policy_of(training.fit) if training else None
         self.walk = (
             Walk.of(trial, training.fit.protocol if training else PAPER_PROTOCOL)
             if trial.room.has_path or training

@@ -24,6 +24,7 @@ class Session:
     """The trial or the method changed, so any fit under way is of no more use."""
     replay_changed = Signal()
     """The trial, its agent or the agent's manner changed."""
+    intervals_added = Signal()
     view_changed = Signal()
 
     def __init__(self, study: Study, first: Trial | None = None, method: Method = PAPER) -> None:
@@ -77,6 +78,11 @@ class Session:
 
     def set_training(self, training: Training) -> None:
         self._show(Replay(self.trial, training, self.manner))
+
+    def add_intervals(self, training: Training) -> None:
+        """The same fit with its intervals, which changes nothing that walks."""
+        self.replay.training = training
+        self.intervals_added.emit()
 
     def fit_failed(self, error: Exception) -> None:
         self._show(Replay(self.trial, manner=self.manner, no_agent=f"no agent: {describe(error)}"))

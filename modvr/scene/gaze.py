@@ -15,7 +15,7 @@ from modvr.scene.mesh import Mesh, balls, capsules, merge, quads
 from modvr.scene.room import Coat, floor_image
 
 HEAD_RAY_M = 0.8
-CROSS_AT_M, CROSS_ARM, CROSS_WIDTH = 0.1, 0.045, 0.005
+CROSS_AT_M, CROSS_ARM, CROSS_WIDTH = 0.1, 0.055, 0.007
 """The cross floats just before the eye, so that nothing hides it. Its sizes are tangents."""
 SCAN_FIXATIONS = 8
 HEAT_PIXELS, HEAT_BLUR_M = 240, 0.12
@@ -56,7 +56,7 @@ def cross(pose: Pose) -> Mesh | None:
         return quads(pose.head + depth * (pose.gaze + (signs * bars[:, None]) @ sides), colour)
 
     return merge(
-        [layer(0.003, 1.1 * CROSS_AT_M, rgb(palette.SHADOW)), layer(0, CROSS_AT_M, np.full(3, 255.0))]
+        [layer(0.004, 1.1 * CROSS_AT_M, rgb(palette.SHADOW)), layer(0, CROSS_AT_M, np.full(3, 255.0))]
     )
 
 

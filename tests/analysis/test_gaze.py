@@ -99,19 +99,19 @@ def test_holding_an_object_while_walking_past_is_one_fixation(rate, with_room):
 
 @pytest.fixture
 def scripted():
-    """Two seconds each on a target that is later collected, an obstacle, the path and a wall; then a blink."""
-    spots = [(1, 0.1, 1.52), (2, -1.5, 1.52), (2.5, 0, 0), (4.267, 3, 1), (np.nan,) * 3, (4.267, 3, 1)]
-    return watching(straight_trial([(1, 0.1), (2, -1.5)], 1), lambda t: spots[int(t // 2)])
+    """Two seconds each on a target that is later collected, an obstacle, the path, a wall and a blink."""
+    spots = [(1, 0.1, 1.52), (2, -1.5, 1.52), (2.5, 0, 0), (0, 3.6, 2), (np.nan,) * 3, (0, 3.6, 2)]
+    return watching(straight_trial([(1, 0.1), (2, -1.5)], 1, speed=0.5), lambda t: spots[int(t // 2)])
 
 
 def test_dwell_fixations_look_ahead_and_time_before_contact(scripted):
     tables = modvr.gaze(scripted)
     summary, fixations = tables.summary.iloc[0], tables.fixations
-    assert summary.filter(like="dwell_").tolist() == pytest.approx([2, 2, 2, 2.19, 2], abs=0.02)
+    assert summary.filter(like="dwell_").tolist() == pytest.approx([2, 2, 2, 4, 2], abs=0.02)
     assert summary.filter(like="dwell_").sum() == pytest.approx(summary.duration_s)
     assert fixations.looked_at.tolist() == ["target", "obstacle", "path", "other", "other"]
     assert fixations.start_s.tolist() == pytest.approx([0, 2, 4, 6, 10], abs=0.01)
-    assert fixations.look_ahead_m[[0, 2]].tolist() == pytest.approx([4 - 0.152, 3.1], abs=0.02)
+    assert fixations.look_ahead_m[[0, 2]].tolist() == pytest.approx([4 - 0.152, 3.5], abs=0.02)
     assert fixations.before_contact_s.dropna().tolist() == pytest.approx([scripted.contact_times[0]])
 
 

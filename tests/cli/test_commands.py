@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import signal
 import subprocess
@@ -6,6 +7,7 @@ import sys
 import time
 
 import pandas as pd
+import psutil
 import pytest
 
 from modvr.cli.main import run
@@ -218,6 +220,26 @@ def test_an_interrupted_render_leaves_nothing(tmp_path):
             time.sleep(0.05)
         child.send_signal(signal.SIGTERM)
     assert (child.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups to signal")
+@pytest.mark.parametrize("gap_s", [0.005, 0.2])
+def test_ctrl_c_twice_stops_a_study_quietly(tmp_path, gap_s):
+    command = [sys.executable, "-m", "modvr", "study", SAMPLES, "--bayesian", "-o", tmp_path / "out"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as child:
+        while (
+            sum(one.cpu_times().user for one in psutil.Process(child.pid).children()) < 2.5
+            and child.poll() is None
+        ):
+            time.sleep(0.05)
+        for _ in range(2):
+            os.killpg(child.pid, signal.SIGINT)
+            time.sleep(gap_s)
+        assert (child.communicate(timeout=30)[1], child.returncode, list(tmp_path.iterdir())) == (
+            b"",
+            130,
+            [],
+        )
 
 
 def test_doctor_passes_here(modvr):

@@ -74,7 +74,12 @@ class TestThePublishedStudy:
     def test_the_page_stands_alone_and_states_the_disagreements(self, published):
         text = page(published)
         assert text.count("<img") == len(FIGURES) and not re.search(r'(src|href)="(?!data:|#)', text)
-        assert "paper 17.94 ± 0.33" in text and "Keep heading does" in text and "in the paper." in text
+        assert (
+            "paper 17.94 ± 0.33" in text
+            and "Keep heading does better" in text
+            and "In task 1, Binary reward does better" in text
+            and "in the paper." in text
+        )
         assert "cannot support" not in text and "Simulated data" not in text
 
     @pytest.mark.parametrize("name", FIGURES)
@@ -104,6 +109,11 @@ def test_a_small_study_says_what_it_cannot_support_and_keeps_names_as_text(tmp_p
     assert "Simulated data" in text and "paper 17" not in text and "binary-reward model needs" in text
     table = pd.read_csv(tmp_path / "out" / "trials.csv")
     assert set(table.subject) == {f"'{name}"} and table.simulated.all() and "bayesian" in set(table.model)
+
+
+def test_unknown_subjects_are_not_merged(tmp_path, samples):
+    trials = [replace(trial, subject=None) for trial in samples.select(trial=10)]
+    assert "Subjects: 3." in page(modvr.study(trials, tmp_path).parent)
 
 
 def test_one_trial_gives_what_it_can_and_replaces_an_earlier_run_only_with_consent(tmp_path):

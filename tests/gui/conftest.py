@@ -15,7 +15,7 @@ def open_window(qtbot, qapp):
         windows.append(window := Window(Session(study, first)))
         window.show()
         window.activateWindow()
-        qtbot.waitUntil(lambda: window.isActiveWindow() and not window.session.awaits_fit, timeout=20_000)
+        qtbot.waitUntil(lambda: window.isActiveWindow() and window.settled, timeout=20_000)
         return window
 
     if not qapp.styleSheet():

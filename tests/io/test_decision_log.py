@@ -21,7 +21,7 @@ def read(tmp_path, text, name="a.dis", encoding="utf-8"):
     [
         (LOG, "a.dis", "utf-8"),
         (LOG.replace("\n", " \r\n").replace(" ", "\t"), "A.DIS.GZ", "utf-16"),
-        ("Pilot run, day 2\n" + LOG.replace(",", ", "), "a.dis", "utf-8-sig"),
+        ("Pilot run, day 2\n#0,1,0,1,1,1\n" + LOG.replace(",", ", "), "a.dis", "utf-8-sig"),
     ],
 )
 def test_a_log_is_read(tmp_path, text, name, encoding):
@@ -41,6 +41,7 @@ def test_modules_may_have_names(tmp_path):
     ("text", "message"),
     [
         ("Dear reader\n", "line 1: this is not a decision log"),
+        ("0,1\n" + LOG, "line 1: .*cut off"),
         (LOG + "0,1", "line 5: .*cut off"),
         (LOG + "0,1,1,2,3", "line 5: .*3 distances"),
         (LOG.replace("1.5", "far"), "line 4: .*not a number"),
@@ -56,6 +57,29 @@ def test_modules_may_have_names(tmp_path):
 def test_a_bad_log_is_explained(tmp_path, text, message):
     with pytest.raises(modvr.InputError, match=message):
         read(tmp_path, text)
+
+
+def test_the_unit_of_distance_does_not_change_the_fit(tmp_path):
+    rng, fits = np.random.default_rng(0), {}
+    distances = rng.uniform(0, 9, (600, 4))
+    chosen = (5 * 0.7**distances + rng.gumbel(size=distances.shape)).argmax(axis=1)
+    for scale in (1, 0.01, 1000):
+        read(
+            tmp_path,
+            "".join(
+                f"0,1,{action},{','.join(map(str, scale * row))}\n"
+                for action, row in zip(chosen, distances, strict=True)
+            ),
+        )
+        (fit,) = modvr.fit(modvr.load(tmp_path))
+        fits[scale] = (
+            fit.log_likelihood,
+            fit.parameters["0"].reward,
+            fit.halves_in(fit.parameters["0"]) / scale,
+        )
+    assert fits[0.01] == pytest.approx(fits[1], rel=1e-3) and fits[1000] == pytest.approx(fits[1], rel=1e-3)
+    with pytest.raises(modvr.ModvrError, match="not in the room's units"):
+        modvr.simulate(modvr.load()[0], fit)
 
 
 def test_a_cut_or_swollen_gzip_is_refused(tmp_path, monkeypatch):
@@ -85,15 +109,13 @@ def test_what_needs_a_room_is_refused(tmp_path, options, cause):
     ],
 )
 def test_the_authors_logs_give_the_published_estimates(shared, experiment, pattern, options):
-    fits = modvr.fit(modvr.load(*(shared / "data").glob(pattern)), intervals=False, **options)
+    fits = modvr.fit(modvr.load(*(shared / "data").glob(pattern)), **options)
     for name, within in (("reward", 0.1), ("discount", 0.01)):
         means = np.mean([[getattr(module, name) for module in fit.parameters] for fit in fits], axis=0)
         assert means == pytest.approx(ESTIMATES[experiment][name], abs=within)
 
 
 def test_the_sparse_fit_picks_out_the_two_modules_that_matter(shared):
-    (fit,) = modvr.fit(
-        modvr.load(shared / "data/gridworld/sparse.dis.gz"), model="sparse", sparsity=1, intervals=False
-    )
+    (fit,) = modvr.fit(modvr.load(shared / "data/gridworld/sparse.dis.gz"), model="sparse", sparsity=1)
     assert [module.name for module in fit.parameters if abs(module.reward) > 0.5] == ["0", "5"]
     assert (fit.parameters["0"].reward, fit.parameters["0"].discount) == pytest.approx((5, 0.7), rel=0.06)

@@ -71,7 +71,7 @@ def test_labels_stay_text_in_a_spreadsheet(tmp_path):
 def test_a_file_cut_at_a_line_end_is_pointed_out_and_never_trains_its_original(tmp_path):
     write_data(tmp_path / "1_2_1.data", data_lines(7))
     (caution,) = modvr.load(tmp_path).cautions
-    assert "1_2_1.data: trial 2 ends 2.2 m from its goal, after 7 samples; is it cut off?" in str(caution)
+    assert "1_2_1.data: trial 2 ends 2.2 m from its goal, after 7 samples; is it cut off" in str(caution)
     write_data(tmp_path / "1_3_1.data", data_lines(14))
     study = modvr.load(tmp_path)
     assert [trial.trial for trial in study] == [3] and not study.cautions

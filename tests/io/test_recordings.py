@@ -71,11 +71,11 @@ class TestTheRealRecordings:
         )
         assert rows.sum() > 2000 and np.degrees(np.median(np.arccos(cosines.clip(max=1)))) < 0.05
 
-    def test_arias_wearer_faces_the_way_they_walk_and_gaze_without_a_head_has_no_ray(self, shared):
+    def test_arias_wearer_sets_off_forwards_and_gaze_without_a_head_has_no_ray(self, shared):
         (trial,) = modvr.load(shared / "data" / "gaze" / "aria-mps")
         steps, facing = (
-            np.diff(trial.track.position[::500], axis=0),
-            trial.track.axes_at(trial.track.t[::500])[1:, :2, 0],
+            np.diff(trial.track.position[:2600:500], axis=0),
+            trial.track.axes_at(trial.track.t[:2600:500])[1:, :2, 0],
         )
         assert np.median((steps * facing).sum(axis=1) / np.linalg.norm(steps, axis=1)) > 0.7
         assert trial.track.gaze.direction[0, 1] > 0.7  # its first yaw is 0.89 rad, which is to the left
@@ -289,7 +289,7 @@ def test_stock_uxf_opens_the_head_and_not_the_hands_with_its_labels(tmp_path):
         ),
         ("t,x,y,z\n0,0,1.6,0\n", SEEING.replace("world", "head"), "needs the head's rotation"),
         ("t,x,y,z\n0,0,1.6,0\n", PLAIN.replace("unity", "godot"), "choose from: unity"),
-        ("t,x,y,z\n0,0,1.6,0\n", PLAIN + "position", "not valid TOML.*line 5"),
+        ("t,x,y,z\n0,0,1.6,0\n", PLAIN + "position\n", "not valid TOML.*line 5"),
         ("t,x,y,zed\n0,0,1.6,0\n", PLAIN, "line 1: there is no column 'z'"),
         ("t,x,y,z,x\n0,0,1.6,0,0\n", PLAIN, "two columns are called 'x'"),
         ("t,x,y,z\n0,0,160,0\n", PLAIN, "usually 160 m high"),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -63,6 +65,16 @@ def test_moving_objects_and_damaged_trials_are_skipped_with_the_reason(tmp_path)
         "trial 2 has moving objects, which the paper leaves out",
         "trial 3 cannot be read: a position is not a number within 100 m of the origin",
     ]
+
+
+def test_other_shapes_are_read_or_named_and_never_lose_objects(tmp_path):
+    trial = straight_trial([(0, 0), (1, 1)], 1)
+    one, short = record(trial, 1), record(replace(trial, trial=2), 2)
+    one["targ"], one["obst"] = {name: column.T for name, column in one["targ"].items()}, np.empty((0, 0))
+    short["obst"] = {name: column[:-8] for name, column in short["obst"].items()}
+    opened = modvr.load(save(tmp_path / "subj31.parsed.mat", [one, short]))
+    assert opened[0].contact_times.tolist() == [pytest.approx(4.8)]
+    assert "obst.posX has 27 rows for 34 samples" in opened.problems[0].cause
 
 
 def test_the_older_export_is_told_what_it_lacks(shared):

@@ -88,7 +88,7 @@ def test_the_agent_learns_from_the_persons_other_trials_only(samples):
     trial, *others = samples.select(subject="S1", task=4)
     twin = replace(trial, trial=99)
     training = train_for(trial, [*samples, twin])
-    assert training.fit.parameters == modvr.fit(others, intervals=False)[0].parameters
+    assert training.fit.parameters == modvr.fit(others)[0].parameters
     assert "trials 11 and 12" in training.source and "Held out" in training.detail
 
 
@@ -96,10 +96,7 @@ def test_with_no_other_trial_the_agent_says_what_it_used(samples):
     trial = samples.select(subject="S1", task=4)[0]
     borrowed = train_for(trial, [trial, *samples.select(subject="S2")])
     assert borrowed.source == "fitted to 3 trials by other people"
-    assert (
-        borrowed.fit.parameters
-        == modvr.fit(samples.select(subject="S2", task=4), intervals=False)[0].parameters
-    )
+    assert borrowed.fit.parameters == modvr.fit(samples.select(subject="S2", task=4))[0].parameters
     assert "not held out" in train_for(trial, [trial]).source
 
 

@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from modvr.irl.bayesian import NAMES, SIGNS, GridLikelihood
 from modvr.irl.likelihood import Likelihood
 from modvr.irl.method import MODELS, PAPER, Method
 from modvr.irl.modular import fit_modular
+from modvr.irl.objective import Objective
 from modvr.irl.training import groups
 from modvr.sim import grid_mdp
 from modvr.sim.policies import Modular
@@ -36,7 +38,7 @@ def drawn_from(truth, trials, rng, repeats=1):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_is_fitted_saved_evaluated_and_walks(trials, tmp_path, model):
-    modvr.save_fits(fits := modvr.fit(trials, model=model), tmp_path / "p.json")
+    modvr.save_fits(fits := modvr.fit(trials, model=model, intervals=True), tmp_path / "p.json")
     assert modvr.load_fits(tmp_path / "p.json") == fits
     assert fits[0].converged is (None if model == "keep-heading" else True)
     table = modvr.evaluate(trials, model=model)
@@ -48,7 +50,7 @@ def test_every_model_is_fitted_saved_evaluated_and_walks(trials, tmp_path, model
 def test_the_variants_hold_what_they_fix(samples):
     avoiding = samples.select(subject="S1", task=2)
     (binary,), (fixed,), (full,) = (
-        modvr.fit(avoiding, model=model) for model in ("binary-reward", "fixed-0.5", "paper")
+        modvr.fit(avoiding, model=model, intervals=True) for model in ("binary-reward", "fixed-0.5", "paper")
     )
     assert [module.reward for module in binary.parameters] == [0, -1, 1]
     assert [(module.discount, module.discount_interval) for module in fixed.parameters] == [(0.5, None)] * 3
@@ -88,9 +90,7 @@ def test_cross_validation_penalises_only_where_that_predicts_better():
 
 def test_the_papers_grid_search_finds_nothing_better(study):
     for group in groups(study)[3::11]:
-        (fast,), (grid,) = (
-            modvr.fit(group[:3], intervals=False, **options) for options in ({}, {"grid": 0.11})
-        )
+        (fast,), (grid,) = (modvr.fit(group[:3], **options) for options in ({}, {"grid": 0.11}))
         assert grid.log_likelihood - 0.01 <= fast.log_likelihood < grid.log_likelihood + 0.04 * grid.decisions
         assert all(round(module.discount / 0.11, 6) % 1 == 0 for module in grid.parameters)
 
@@ -124,6 +124,8 @@ def test_the_protocols_settings_reach_the_fit_its_file_and_its_agent(trials, tmp
         ({"step_m": float("nan")}, "step_m must be"),
         ({"sparsity": 1}, "belongs to the model sparse"),
         ({"model": "bayesian", "grid": 0.1}, "no γ to search"),
+        ({"model": "bayesian", "eta": 2}, "eta cannot be set"),
+        ({"model": "fixed-0.5", "max_discount": 0.9}, "none to bound"),
         ({"grid": 0.001}, "over the limit"),
     ],
 )
@@ -155,6 +157,42 @@ class TestUncertainty:
                     held.append(low <= getattr(true, name) <= high)
         assert 0.91 < np.mean(held) < 0.985
 
+    @pytest.mark.parametrize(
+        "labels",
+        [
+            {"subject": 32, "task": 2},
+            {"subject": 27, "task": 1},
+            {"subject": 31, "trial": 5},
+            {"subject": 31, "trial": 6},
+        ],
+    )
+    def test_no_other_hill_is_plausible_just_beyond_an_end(self, study, labels):
+        trials = study.select(**labels)
+        (fit,), likelihood = (
+            modvr.fit(trials, intervals=True),
+            Likelihood([Walk.of(trial).decisions for trial in trials]),
+        )
+        low, high = np.array([0, -1000, 0, 0, 0, 0.0]), np.array([1000, 0, 1000, 0.99, 0.99, 0.99])
+        starts = np.array(
+            [[1, -1, 4, *discounts] for discounts in itertools.product(*[(0.1, 0.5, 0.8, 0.99)] * 3)]
+        )
+        ends = [
+            getattr(module, f"{name}_interval")
+            for name in ("reward", "discount")
+            for module in fit.parameters
+        ]
+        for i, end in ((i, end) for i, pair in enumerate(ends) for end in pair if low[i] < end < high[i]):
+            held = np.arange(6) == i
+            best = optimise.climb(
+                Objective(likelihood, low, high, np.zeros(6)), np.where(held, end, starts), held=held
+            )
+            assert 2 * (fit.log_likelihood - best.value.max()) > 3.5, (i, end)
+
+    @pytest.mark.parametrize("model", ["paper", "bayesian"])
+    def test_a_module_with_no_objects_is_not_identified(self, model):
+        target = modvr.fit(straight_trial(), model=model)[0].parameters["target"]
+        assert target.reward == 0 and "no objects" in target.not_identified
+
     def test_repeating_decisions_does_not_narrow_them_as_new_ones_would(self, samples):
         def width(trials, repeats):
             parts = drawn_from(TYPICAL, trials, np.random.default_rng(0), repeats)
@@ -177,7 +215,7 @@ class TestUncertainty:
 
     def test_a_fit_that_is_cut_short_says_so(self, trials, monkeypatch):
         monkeypatch.setattr(optimise, "MOST_ITERATIONS", 1)
-        assert modvr.fit(trials, intervals=False)[0].converged is False
+        assert modvr.fit(trials)[0].converged is False
 
     def test_gamma_is_given_with_its_unit_and_halving_distance(self):
         fit = modvr.Fit(modvr.Parameters.of(path=(7, 0.5**0.1)))

@@ -190,7 +190,7 @@ def test_a_stuck_agent_says_so():
 class TestGaze:
     @pytest.fixture
     def replay(self):
-        """The head faces along the path, and the eyes hold a named target on its left until they blink at 3 s."""
+        """The head faces along the path; the eyes hold a named target on its left, and blink at 3 s."""
         trial = straight_trial([(2, 1.5), (2, -2.5)], targets=1)
         t = np.arange(0, 6, 0.02)
         heads = trial.track.head_at(t)

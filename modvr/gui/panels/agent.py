@@ -82,6 +82,7 @@ class AgentPanel(QWidget):
         column.addWidget(self.caveats)
         column.addLayout(self._controls())
         session.replay_changed.connect(self._follow)
+        session.intervals_added.connect(self._follow)
         self._follow()
 
     def _table(self) -> QGridLayout:

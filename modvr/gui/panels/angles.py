@@ -3,14 +3,13 @@
 import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QSize
-from PyQt6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QGraphicsItem, QHBoxLayout, QVBoxLayout, QWidget
 
 from modvr.analysis.angles import angular_differences
 from modvr.core import palette
 from modvr.gui.style import plain_label
 from modvr.replay.session import Session
 from modvr.sim.policies import KeepHeading
-from modvr.sim.walk import INTERVAL_S
 
 
 class AnglesPanel(QWidget):
@@ -20,6 +19,7 @@ class AnglesPanel(QWidget):
         self._plot = plot = pg.PlotWidget(background=palette.PANEL, enableMenu=False)
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
+        plot.setDownsampling(auto=True, mode="peak")  # for hours of decisions
         plot.setMinimumHeight(100)
         for side in ("left", "bottom"):
             plot.getAxis(side).setPen(palette.RAISED)
@@ -34,6 +34,8 @@ class AnglesPanel(QWidget):
             )
             for name, colour in colours.items()
         }
+        for curve in self.curves.values():  # so that a move of the cursor does not draw them again
+            curve.curve.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.means = {name: plain_label() for name in reversed(colours)}
         self._cursor = plot.addLine(x=0, pen=palette.TEXT)
         self.setToolTip(
@@ -73,5 +75,4 @@ class AnglesPanel(QWidget):
         )
 
     def _follow(self) -> None:
-        """The cursor moves a sample at a time, since each move repaints the whole plot."""
-        self._cursor.setValue(INTERVAL_S * round(self._session.clock.t / INTERVAL_S))
+        self._cursor.setValue(self._session.clock.t)
