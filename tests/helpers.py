@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+import modvr
 from modvr import Fit, Parameters, Room, Track, Trial
 from modvr.core import palette
 from modvr.irl.training import Training
@@ -104,3 +105,12 @@ def headless(**more):
 def run_modvr(*arguments, **options):
     command = [sys.executable, "-m", "modvr", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+
+
+def opened(folder, table, profile, **options):
+    """A table and its profile, the latter without the lines that every one has."""
+    (folder / "walk.csv").write_text(table, encoding="utf-8")
+    (folder / "lab.toml").write_text(
+        'time = { column = "t", unit = "s" }\n' * ("time =" not in profile) + profile
+    )
+    return modvr.load(folder / "walk.csv", profile=folder / "lab.toml", **options)[0]

@@ -10,7 +10,9 @@ from modvr.core.geometry import unit
 from modvr.core.track import Gaze
 
 WINDOW_S = 0.04
-SACCADE_DEG_S = 45.0
+SACCADE_DEG_S, SACCADE_DEG = 45.0, 2.0
+"""The second keeps a slow tracker's long intervals from hiding saccades."""
+DRIFT_DEG = 4.0
 SHORTEST_S = 0.1
 NEAREST_M = 0.5
 
@@ -36,29 +38,40 @@ def find_fixations(gaze: Gaze, origins: Floats, directions: Floats, looks: Looks
     t, span = gaze.t, max(1, round(WINDOW_S / gaze.usual_interval_s)) if len(gaze) > 1 else 1
     valid = looks.seen != Seen.MISSING
     breaks = np.append(0, np.cumsum(~(valid[1:] & valid[:-1]) | (np.diff(t) > gaze.gap_s)))
-    before, moved = directions[:-span], origins[span:] - origins[:-span]
-    # Where the spot's distance is unknown, it is taken to be whichever best explains the turn of the eyes.
-    flow = before * (moved * before).sum(axis=1)[:, None] - moved
-    best = ((directions[span:] - before) * flow).sum(axis=1) / ((flow**2).sum(axis=1) + 1e-12)
-    nearness = np.where(
-        looks.real[:-span], 1 / looks.distance[:-span].clip(min=1e-3), best.clip(0, 1 / NEAREST_M)
-    )
-    to_spot = unit(before - nearness[:, None] * moved)
-    limit = np.cos(np.radians(SACCADE_DEG_S * (t[span:] - t[:-span])).clip(max=np.pi))
-    steady = np.flatnonzero(
-        (breaks[span:] == breaks[:-span]) & ((to_spot * directions[span:]).sum(axis=1) > limit)
-    )
 
-    # Steady windows that share a sample are one fixation.
+    def strayed_deg(since: Ints, now: Ints) -> Floats:
+        before, after, moved = directions[since], directions[now], origins[now] - origins[since]
+        # A spot at an unknown distance is put wherever it best explains the turn of the eyes.
+        turn, shift = np.cross(before, after), np.cross(moved, after)
+        best = ((turn * shift).sum(axis=1) / ((shift**2).sum(axis=1) + 1e-12)).clip(0, 1 / NEAREST_M)
+        nearness = np.where(looks.real[since], 1 / looks.distance[since].clip(min=1e-3), best)
+        return np.degrees(
+            np.arccos((unit(before - nearness[:, None] * moved) * after).sum(axis=1).clip(-1, 1))
+        )
+
+    starts = np.flatnonzero(breaks[span:] == breaks[:-span])
+    limit = np.minimum(SACCADE_DEG_S * (t[starts + span] - t[starts]), SACCADE_DEG)
+    steady = starts[strayed_deg(starts, starts + span) < limit]
+
+    # Steady windows that share a sample are one run, which is cut wherever the eyes have drifted off.
     opens = np.diff(steady, prepend=-2 * span) > span
-    first, last = steady[opens], steady[np.roll(opens, -1)] + span
+    begins, ends = steady[opens], steady[np.roll(opens, -1)] + span
+    pieces = [np.empty((2, 0), dtype=np.int64)]
+    while len(begins):
+        anchors, cuts = np.minimum(begins + span, ends), ends + 1
+        which, rows = _spread(anchors, ends)
+        since = anchors[which]
+        held = (looks.object[rows] >= 0) & (looks.object[rows] == looks.object[since])
+        drifted = ~held & (strayed_deg(since, rows) > DRIFT_DEG)
+        np.minimum.at(cuts, which[drifted], rows[drifted])
+        pieces.append(np.array([begins, cuts - 1]))
+        begins, ends = cuts[cuts < ends], ends[cuts < ends]
+    first, last = np.sort(np.hstack(pieces), axis=1)
     long = t[last] - t[first] >= SHORTEST_S - 1e-6
     first, last = first[long], last[long]
 
     # Each goes to what most of its samples are on.
-    counts = last - first + 1
-    which = np.repeat(np.arange(len(first)), counts)
-    rows = np.arange(len(which)) + np.repeat(first - (np.cumsum(counts) - counts), counts)
+    which, rows = _spread(first, last)
     codes = len(Seen) * (looks.object[rows] + 1) + looks.seen[rows]
     kinds = int(codes.max(initial=0)) + 1
     pairs, pair, votes = np.unique(which * kinds + codes, return_inverse=True, return_counts=True)
@@ -68,3 +81,10 @@ def find_fixations(gaze: Gaze, origins: Floats, directions: Floats, looks: Looks
     real = np.bincount(pair, looks.real[rows], len(pairs))[winners] == votes[winners]
     found, seen = np.divmod(pairs[winners] % kinds, len(Seen))
     return Fixations(t[first], t[last], seen, found - 1, sums[winners] / votes[winners, None], real)
+
+
+def _spread(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    """For every sample of some runs, its run and its row."""
+    counts = last - first + 1
+    which = np.repeat(np.arange(len(first)), counts)
+    return which, np.arange(len(which)) + (first - np.cumsum(counts) + counts)[which]

@@ -109,14 +109,14 @@ def eye_head_angle_deg(track: Track) -> float | None:
 
 
 def quality(track: Track) -> dict[str, float | None]:
-    """Of the head's samples and the gaze's. The rate is the real one, from the usual interval."""
+    """Of the head's samples and the gaze's. The rate is the real one, counted outside the gaps."""
 
     def facts(samples: Samples, disorder: Disorder, invalid: float) -> dict[str, float | None]:
         intervals = np.diff(samples.t)
         gaps = intervals[intervals > samples.gap_s]
         return {
             "samples": len(samples),
-            "rate_hz": 1 / samples.usual_interval_s if len(intervals) else None,
+            "rate_hz": float(1 / intervals[intervals <= samples.gap_s].mean()) if len(intervals) else None,
             "gaps": len(gaps),
             "longest_gap_s": float(gaps.max(initial=0)),
             **asdict(disorder),

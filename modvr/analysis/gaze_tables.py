@@ -63,7 +63,7 @@ class TrialGaze:
     def fixations(self) -> dict[str, Any]:
         analysis, found = self.analysis, self.analysis.fixations
         return (
-            {"start_s": found.start, "duration_s": found.end - found.start}
+            {"start_s": found.start.round(9), "duration_s": (found.end - found.start).round(9)}
             | {"looked_at": _words(found.seen), "object": self._named(found.object)}
             | _axes({"point": np.where(found.real[:, None], found.point, np.nan)})
             | {"look_ahead_m": analysis.look_ahead_m, "before_contact_s": analysis.before_contact_s}
@@ -177,10 +177,11 @@ def describe(summary: dict[str, Any]) -> dict[str, dict[str, str]]:
             "First look to contact": said("before_contact_s", "{:.1f} s"),
             "Eye-head angle": said("eye_head_angle_deg", "{:.1f}°"),
         },
-        f"Of {summary['fixations_compared']} fixations on objects": {
-            "On the agent's weightiest": said("agent_agreement", "{:.0%}"),
-            "Baseline: on the nearest": said("nearest_agreement", "{:.0%}"),
-            "Baseline: by chance": said("chance_agreement", "{:.0%}"),
+        "The fixated object is": {
+            "The one that most sways the agent": said("agent_agreement", "{:.0%}"),
+            "The nearest (baseline)": said("nearest_agreement", "{:.0%}"),
+            "One drawn at random (baseline)": said("chance_agreement", "{:.0%}"),
+            "Fixations compared": str(summary["fixations_compared"]) if summary["agent"] else "no agent",
         },
         "Gaze quality": stream("gaze") | {"With no head pose": str(summary["gaze_without_head"])},
         "Head quality": stream("head"),

@@ -77,7 +77,8 @@ def convert(
     trials, names = listed(trials), Counter[str]()
     paths = []
     for trial in trials:
-        labels = [str(part) for part in (trial.subject, trial.trial, trial.task) if part is not None]
+        whose = trial.path.absolute().parent.name if trial.subject is None and trial.path else trial.subject
+        labels = [str(part) for part in (whose, trial.trial, trial.task) if part is not None]
         name = re.sub(r"[^\w-]+", "-", "_".join(labels))[:150]
         names[name.casefold()] += 1
         paths.append(

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import typer
 
-from modvr.cli.commands import app
+from modvr.cli import analysis_commands, data_commands, picture_commands  # noqa: F401 - they join the app
+from modvr.cli.app import app
 from modvr.core.errors import ModvrError, describe
 
 INTERRUPTED = 130

@@ -85,11 +85,12 @@ def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
         for one in summaries
     ]
     _show_table(["subject", "trial", "task", "fixations", *map(str, Seen)], rows)
+    say("Dwell, as a share of each trial. With no room attached, all gaze is on other.")
     for title, figures in describe(summaries[0]).items() if len(summaries) == 1 else ():
         say("")
         say(title)
         for name, text in figures.items():
-            say(f"  {name:32}{text}")
+            say(f"  {name:36}{text}")
     if len(summaries) == 1 and summaries[0]["agent"]:
         say(f"The agent is {summaries[0]['agent']}.")
 

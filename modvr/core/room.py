@@ -9,7 +9,7 @@ from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import length
 
 STUDY_FLOOR_M = (8.534, 7.315)
-WALL_HEIGHT_M = 2.6
+WALL_HEIGHT_M, OVERHEAD_M = 2.6, 2.1
 ASSUMED_OBJECT_HEIGHT_M = 1.52  # the middle of the study's range, 1.22 to 1.83 m
 
 # Contact distances include a trigger margin, so objects are drawn smaller.
@@ -55,6 +55,10 @@ class Room:
         return np.where(self.is_target, TARGET_CONTACT_M, OBSTACLE_CONTACT_M) + beyond_usual
 
     @cached_property
+    def _in_reach(self) -> Mask:
+        return self.centres[:, 2] - self.half_sizes <= OVERHEAD_M
+
+    @cached_property
     def wall_height(self) -> float:
         return float(np.max(self.centres[:, 2] + self.half_sizes + 0.2, initial=WALL_HEIGHT_M))
 
@@ -91,7 +95,7 @@ class Room:
     def sweep(self, starts: Floats, ends: Floats) -> Floats:
         """The share of each straight step at which it first touches each object; inf if it does not.
 
-        A target is a circle and an obstacle a square, whatever their height.
+        A target is a circle and an obstacle a square, at any height that is not wholly overhead.
         """
         offset = starts[:, None] - self.objects[:, :2]
         step = (ends - starts)[:, None]
@@ -106,7 +110,7 @@ class Room:
         enters = np.where(self.is_target, nearest - half_chord, (abreast - half_slab).max(axis=-1))
         leaves = np.where(self.is_target, nearest + half_chord, (abreast + half_slab).min(axis=-1))
         enters = np.maximum(enters, 0)
-        return np.where(enters <= np.minimum(leaves, 1), enters, np.inf)
+        return np.where((enters <= np.minimum(leaves, 1)) & self._in_reach, enters, np.inf)
 
     def contact_times(self, t: Floats, positions: Floats) -> Floats:
         """When a timed route first touches each object; inf for never."""

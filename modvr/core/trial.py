@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -35,7 +36,7 @@ def label(value: Label) -> Label:
     """One spelling for a label, so that 31 and " 31" are one subject. "031" may be another."""
     if not isinstance(value, str):
         return value
-    text = " ".join(value.split())
+    text = unicodedata.normalize("NFC", " ".join(value.split()))
     return int(text) if re.fullmatch(r"0|[1-9][0-9]{0,14}", text) else text or None
 
 

@@ -29,6 +29,7 @@ from modvr.replay.session import Session
 from modvr.replay.view import DEFAULT_LAYERS, Layer, Layout
 
 PREVIEW_ROWS = 3000
+PLAUSIBLE_EYE_DEG = 45
 SETTLE_MS = 120
 
 
@@ -82,7 +83,7 @@ class ImportDialog(QDialog):
         self.gaze_file.setAutoDefault(False)
         scroller.setWidget(content)
         scroller.setWidgetResizable(True)
-        scroller.setFixedWidth(self.fontMetrics().averageCharWidth() * 84)
+        scroller.setFixedWidth(self.fontMetrics().averageCharWidth() * 90)
         right.addWidget(self._stage, 1)
         right.addWidget(self.verdict)
         right.addWidget(buttons)
@@ -176,4 +177,7 @@ def _facts(trial: Trial) -> str:
     facts += [f"head {track.head_at(track.t)[:, 2].mean():.2f} m high"]
     facts += [f"{track.gaze.valid.mean():.0%} of gaze valid"] if track.gaze else []
     facts += [f"eyes usually {angle:.0f}° from the head's direction"] if angle is not None else []
-    return f"Preview: {', '.join(facts)}."
+    doubt = " Eyes do not turn so far: check the gaze's frame and columns." * (
+        (angle or 0) > PLAUSIBLE_EYE_DEG
+    )
+    return f"Preview: {', '.join(facts)}.{doubt}"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PyQt6.QtCore import QSignalBlocker, pyqtSignal
+from PyQt6.QtCore import QSignalBlocker, Qt, pyqtSignal
 from PyQt6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -25,6 +25,7 @@ FORMS: dict[str, tuple[dict[str, Any], list[str]]] = {
     "Euler angles, degrees": ({"form": "euler", "unit": "degrees"}, ["x", "y", "z"]),
     "Euler angles, radians": ({"form": "euler", "unit": "radians"}, ["x", "y", "z"]),
     "Direction vector": ({"form": "vector"}, ["x", "y", "z"]),
+    "Direction vector, x reversed": ({"form": "vector", "signs": [-1, 1, 1]}, ["x", "y", "z"]),
     "Yaw and pitch, degrees": ({"form": "yaw-pitch", "unit": "degrees"}, ["yaw", "pitch"]),
     "Yaw and pitch, radians": ({"form": "yaw-pitch", "unit": "radians"}, ["yaw", "pitch"]),
     "4 × 4 matrix, row by row": ({"form": "matrix", "order": "rows"}, ["first of 16"]),
@@ -44,7 +45,7 @@ class Choice(QComboBox):
             next((f"{word.title()}…" for word in ("column", "unit", "frame") if word in what), "Choose…")
         )
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(6)
+        self.setMinimumContentsLength(3)
         self.offer(options)
 
     def offer(self, options: Mapping[str, Any] | Sequence[str]) -> None:
@@ -80,7 +81,17 @@ class Columns(QWidget):
         for i, (title, choice) in enumerate(zip(self._titles, self.choices, strict=True)):
             grid.addWidget(title, 0, i)
             grid.addWidget(choice, 1, i)
+        self.choices[0].activated.connect(self._fill_rest)
         self.name(parts)
+
+    def _fill_rest(self) -> None:
+        """Offer the columns that are named like the first, such as pos_y after pos_x."""
+        first = self.choices[0].currentText()
+        place = max(first.rfind("x"), first.rfind("X"))
+        for choice, axis in zip(self.choices[1:], "yzw", strict=True):
+            if place >= 0 and choice.currentIndex() < 0:
+                like = first[:place] + axis + first[place + 1 :]
+                choice.setCurrentIndex(choice.findText(like, Qt.MatchFlag.MatchFixedString))
 
     def name(self, parts: Sequence[str]) -> None:
         self._count = len(parts)

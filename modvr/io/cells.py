@@ -49,7 +49,7 @@ def numbers(cells: list[str]) -> Floats:
 def exact_numbers(cells: list[str]) -> np.ndarray:
     """Whole numbers stay whole: some clocks count ticks near 6e17, which floats cannot tell apart."""
     try:
-        return np.array(cells, dtype=np.int64)
+        return np.array([cell.removesuffix(".0") for cell in cells], dtype=np.int64)
     except (ValueError, OverflowError):
         return numbers(cells)
 

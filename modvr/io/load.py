@@ -120,9 +120,10 @@ def _sources(path: Path, reading: Reading) -> Iterator[tuple[Path, Callable[[], 
     if tables:
         from modvr.io.recognise import read_found, recordings_among
 
-        recordings = recordings_among(tables, reading.profile, named=path.is_file())
+        recordings = recordings_among(tables, path, reading.profile)
         yield from (
-            (found.path.resolve(), partial(read_found, found, reading.room is None)) for found in recordings
+            (found.path.resolve(), partial(read_found, found, path, with_room=reading.room is None))
+            for found in recordings
         )
     if not own and not recordings:
         advice = "; open one of its tables on its own to see why, or to import it" * bool(tables)

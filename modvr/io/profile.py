@@ -195,7 +195,7 @@ class Profile(Document):
     @classmethod
     def parse(cls, path: Path) -> object:
         try:
-            return tomllib.loads(read_text(path))
+            return tomllib.loads("\n".join(read_text(path).splitlines()) + "\n")
         except tomllib.TOMLDecodeError as error:
             raise InputError(path, f"this is not valid TOML: {error}") from None
 

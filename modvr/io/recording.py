@@ -100,9 +100,14 @@ def _holds(table: Table, rules: list[Rule]) -> Mask:
     result = np.zeros(len(table), dtype=bool)
     for rule in rules:
         values = np.column_stack([table.columns[name] for name in rule.columns])
-        tests = ((np.equal, rule.equal), (np.not_equal, rule.not_equal), (np.less, rule.below))
+        tests = ((np.equal, rule.equal), (np.not_equal, rule.not_equal), (_not_at_least, rule.below))
         result |= next(test(values, limit) for test, limit in tests if limit is not None).all(axis=1)
     return result
+
+
+def _not_at_least(values: Floats, limits: list[float]) -> Mask:
+    """A confidence that is missing is no confidence."""
+    return ~np.greater_equal(values, limits)
 
 
 def _ordered(table: Table, time: Time, origin: float) -> tuple[Table, Floats, Disorder]:

@@ -28,7 +28,7 @@ KINDS = {
     "goal": "goal",
     "floor": "floor",
 }
-KIND, NAME, HEIGHT, SIZE = "kind|type", "name|label", "height", "size"
+KIND, NAME, HEIGHT, SIZE = "kind|type", "name|label", "height", "size|diameter"
 
 Metres = Annotated[float, Field(ge=-limits.COORDINATE_M, le=limits.COORDINATE_M)]
 Side = Annotated[float, Field(ge=1, le=3 * limits.COORDINATE_M)]
@@ -131,15 +131,16 @@ def _read_table(path: Path, preset: dict[str, Any]) -> RoomPart:
     names = (
         {axis: axis for axis in "xyz"}
         | {up: f"{up}|{HEIGHT}"}
-        | {name: name for name in (SIZE, "width", "depth")}
+        | {name: name for name in (SIZE, "radius", "width", "depth")}
     )
     wanted: dict[str, cells.Converter] = {
         name: cells.numbers for name in names.values() if header.has([name])
     }
-    table = header.read(wanted | {name: np.array for name in (KIND, NAME) if header.has([name])})
+    table = header.read(wanted | {name: np.array for name in (KIND, NAME) if header.has([name])}, ragged=True)
     values = {
         key: scale * table.columns.get(name, np.full(len(table), np.nan)) for key, name in names.items()
     }
+    values[SIZE] = np.where(np.isnan(values[SIZE]), 2 * values["radius"], values[SIZE])
     places = np.column_stack([values[axis] for axis in "xyz"])[
         :, np.abs(to_room).argmax(axis=1)
     ] * to_room.sum(axis=1)
@@ -167,8 +168,11 @@ def _read_table(path: Path, preset: dict[str, Any]) -> RoomPart:
                     )
                 )
         except ValidationError as error:
-            hint = "a floor has a width and a depth" if kind == "floor" else f"{up} is taken to be the height"
-            raise InputError(path, f"{complaint(error)}; {hint}", line) from None
+            floor_cause = (
+                f"a floor needs a width and a depth from 1 to {3 * limits.COORDINATE_M} m, near the origin"
+            )
+            cause = floor_cause if kind == "floor" else f"{complaint(error)}; {up} is taken to be the height"
+            raise InputError(path, cause, line) from None
     route = [(one.x, one.y) for one in found["start"] + found["waypoints"] + found["goal"]]
     floor = found["floor"][0].model_dump(include={"size", "centre"}) if found["floor"] else {}
     try:

@@ -47,7 +47,7 @@ def read_data_file(path: Path) -> Trial:
 
 def labels_in_name(path: Path) -> tuple[Label, Label, Label]:
     """Subject, trial and task from `<subject>_<trial>_<task>.data`, also as a file manager renames a copy."""
-    if match := re.match(r"([^_]+)_([0-9]{1,9})_([0-9]{1,9})(?![0-9_])", path.stem):
+    if match := re.match(r"([^_]+)_([0-9]{1,9})_([0-9]{1,9})(?!_?[0-9])", path.stem):
         return label(match[1]), int(match[2]), int(match[3])
     return None, label(path.stem), None
 

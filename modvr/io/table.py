@@ -88,12 +88,14 @@ class Header:
             names += [f"{name}[{part}]" for part in range(parts)] if parts > 1 else [name] * bool(title)
         return names
 
-    def read(self, converters: Mapping[str, Converter], most_rows: int | None = None) -> Table:
-        """The named columns, each through its converter. Empty rows are passed over."""
+    def read(
+        self, converters: Mapping[str, Converter], most_rows: int | None = None, *, ragged: bool = False
+    ) -> Table:
+        """The named columns, each through its converter. With `ragged`, a row may stop early."""
         places, width = {name: self.index(name) for name in converters}, len(self.titles)
         blocks: list[list[np.ndarray]] = []
         lines = []
-        for numbers, cells in self._blocks(most_rows):
+        for numbers, cells in self._blocks(most_rows, ragged):
             lines.append(np.array(numbers))
             blocks.append([])
             for name, place in places.items():
@@ -109,7 +111,7 @@ class Header:
         }
         return Table(self.path, columns, np.concatenate(lines))
 
-    def _blocks(self, most_rows: int | None) -> Iterator[tuple[list[int], list[str]]]:
+    def _blocks(self, most_rows: int | None, ragged: bool = False) -> Iterator[tuple[list[int], list[str]]]:
         """Some rows at a time: their lines, and all their cells in one list."""
         text, separator = (
             read_text(self.path, most_rows and HEADER_WITHIN_BYTES + most_rows * ROW_BYTES),
@@ -127,15 +129,20 @@ class Header:
             if plain and all(line.count(separator) == len(self.titles) - 1 for line in block):
                 yield numbers, separator.join(block).split(separator)
             else:
-                yield numbers, [cell for number in numbers for cell in self._cells(lines[number - 1], number)]
+                yield (
+                    numbers,
+                    [cell for number in numbers for cell in self._cells(lines[number - 1], number, ragged)],
+                )
 
-    def _cells(self, line: str, number: int) -> list[str]:
+    def _cells(self, line: str, number: int, ragged: bool) -> list[str]:
         width = len(self.titles)
         if "(" in line and line.count(self.separator) >= width:  # a vector printed as (x, y, z), unquoted
             line = BRACKETED.sub(r'"\g<0>"', line)
         cells = _split(line, self.separator)
+        cells += [""] * (width - len(cells)) * (ragged and line.count('"') % 2 == 0)
         if len(cells) < width or "".join(cells[width:]).strip():
             hint = "is it cut off?" if len(cells) < width else "are commas also its decimal marks?"
+            hint = "a cell may not have a line break in it" if line.count('"') % 2 else hint
             raise InputError(
                 self.path, f"the row has {len(cells)} values for {width} columns; {hint}", number
             )

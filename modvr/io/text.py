@@ -1,6 +1,7 @@
 """Reading a user's text file."""
 
 import gzip
+import unicodedata
 import zlib
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from charset_normalizer import from_bytes
 from modvr.core import limits
 from modvr.core.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""In order of trust: judged by their look alone, a few accents in UTF-8 pass for Windows-1252."""
 
 
 def read_bytes(path: Path, most: int | None = None) -> bytes:
@@ -37,10 +39,11 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
 
 
 def read_text(path: Path, most: int | None = None) -> str:
-    match = from_bytes(read_bytes(path, most), cp_isolation=ENCODINGS, threshold=1).best()
-    if match is None:
+    matches = from_bytes(read_bytes(path, most), cp_isolation=ENCODINGS, threshold=10)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in str(match):
         raise InputError(path, "this is not a text file", 1)
-    text = str(match)
+    text = unicodedata.normalize("NFC", str(match))
     if not text.strip():
         raise InputError(path, "the file is empty", 1)
     return text

@@ -97,6 +97,21 @@ def test_holding_an_object_while_walking_past_is_one_fixation(rate, with_room):
     assert np.isnan(fixation.point_x) != with_room
 
 
+def test_a_slow_tracker_does_not_hide_saccades():
+    spots = [(4, 0.2, 1.52), (4, -0.2, 1.52)]
+    trial = watching(
+        straight_trial([spot[:2] for spot in spots], 2), lambda t: spots[int(t + 0.01) % 2], rate=10
+    )
+    assert modvr.gaze(trial).fixations.object.tolist() == ["target 0", "target 1"] * 5
+
+
+def test_a_slow_sweep_is_not_one_fixation():
+    trial = watching(straight_trial([(4, 1.5), (4, -1.5)], 2), lambda t: (4, 1.5 - 0.3 * t, 1.52))
+    fixations = modvr.gaze(trial).fixations
+    assert fixations.duration_s.max() < 2.5
+    assert fixations.object.dropna().unique().tolist() == ["target 0", "target 1"]
+
+
 @pytest.fixture
 def scripted():
     """Two seconds each on a target that is later collected, an obstacle, the path, a wall and a blink."""

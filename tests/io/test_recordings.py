@@ -1,5 +1,6 @@
 import re
 import shutil
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from modvr.io.profile import Profile, built_in
 from modvr.sim.agent import Agents
 from modvr.sim.policies import Modular
 from modvr.sim.walk import Walk
-from tests.helpers import ROOT, TYPICAL, assert_same_trial
+from tests.helpers import ROOT, TYPICAL, assert_same_trial, opened
 
 # samples, seconds, metres walked, invalid gaze in percent, and the eye-head angle, as their sources give them
 FACTS = {
@@ -22,15 +23,6 @@ FACTS = {
     "bids-questpro": (8000, 80.286, 11.168, 0.65, 21.60),
     "sranipal-raw": (1518, 12.639, 0.376, 14.03, 9.96),
 }
-
-
-def opened(folder, table, profile, **options):
-    """A table and its profile, the latter without the lines that every one has."""
-    (folder / "walk.csv").write_text(table, encoding="utf-8")
-    (folder / "lab.toml").write_text(
-        'time = { column = "t", unit = "s" }\n' * ("time =" not in profile) + profile
-    )
-    return modvr.load(folder / "walk.csv", profile=folder / "lab.toml", **options)[0]
 
 
 class TestTheRealRecordings:
@@ -57,6 +49,11 @@ class TestTheRealRecordings:
     def test_heads_are_upright_and_about_head_high(self, shared, name):
         track = modvr.load(shared / "data" / "gaze" / name)[0].track
         assert np.median(track.axes_at(track.t)[:, 2, 2]) > 0.85 and 1.1 < np.median(track.height) < 1.7
+
+    def test_the_rate_is_the_real_one_and_not_the_sidecars(self, shared):
+        assert modvr.info(modvr.load(shared / "data/gaze/bids-questpro")).head_rate_hz[0] == pytest.approx(
+            100, abs=1.5
+        )
 
     def test_uxf_rays_meet_the_logged_hit_points(self, shared):
         folder = shared / "data" / "gaze" / "uxf-vive-kitchen"
@@ -102,110 +99,6 @@ class TestTheRealRecordings:
         assert_same_trial(modvr.load(tmp_path)[0], clean)
 
 
-class TestNothingIsMirrored:
-    """One asymmetric scene, written out by hand in each convention.
-
-    The head is 1 m right of the origin, 2 m forward and 1.6 m up. It has turned 90° to the right, then 30°
-    up, then tipped its right ear down by 20°. The eyes look to its left, at a target that must be found.
-    """
-
-    FORWARD, LEFT = (0.866, 0, 0.5), (-0.171, 0.9397, 0.2962)
-    GAZE = 0.8 * np.array(FORWARD) + 0.6 * np.array(LEFT)
-    # position; gaze in the head's frame; the target; and an obstacle where a mirrored gaze would end
-    PLACES = (
-        ("unity", "1,1.6,2", "-0.6,0,0.8", "1.59,2.178,2.564", "1.795,1.822,1.436"),
-        ("vizard", "1,1.6,2", "-0.6,0,0.8", "1.59,2.178,2.564", "1.795,1.822,1.436"),
-        ("unreal", "200,100,160", "0.8,-0.6,0", "256.4,159,217.8", "143.6,179.5,182.2"),
-        ("openxr", "1,1.6,-2", "-0.6,0,-0.8", "1.59,2.178,-2.564", "1.795,1.822,-1.436"),
-        ("modvr", "1,2,1.6", "-0.6,0.8,0", "1.59,2.564,2.178", "1.795,1.436,1.822"),
-    )
-
-    @pytest.mark.parametrize(
-        ("preset", "form", "values"),
-        [
-            ("unity", 'form = "euler"', "-30,90,-20"),
-            ("vizard", 'form = "euler"', "-30,90,-20"),
-            ("unreal", 'form = "euler"', "20,30,90"),
-            ("unity", 'form = "euler", unit = "radians", order = "YXZ"', "-0.5236,1.5708,-0.34907"),
-            ("unity", 'form = "quaternion", order = "xyzw"', "-0.2988,0.6409,0.0616,0.7044"),
-            ("unity", 'form = "quaternion", order = "wxyz"', "-0.7044,0.2988,-0.6409,-0.0616"),
-            ("unity", 'form = "quaternion", order = "xyz"', "-0.2988,0.6409,0.0616"),
-            ("unreal", 'form = "quaternion", order = "xyzw"', "0.0616,-0.2988,0.6409,0.7044"),
-            ("openxr", 'form = "quaternion", order = "xyzw"', "0.2988,-0.6409,0.0616,0.7044"),
-            ("modvr", 'form = "quaternion", order = "xyzw"', "0.2988,-0.0616,-0.6409,0.7044"),
-            (
-                "openxr",
-                'form = "matrix", order = "rows"',
-                "0.171,-0.4698,-0.866,-0.2962,0.8138,-0.5,0.9397,0.342,0",
-            ),
-            (
-                "openxr",
-                'form = "matrix", order = "columns"',
-                "0.171,-0.2962,0.9397,-0.4698,0.8138,0.342,-0.866,-0.5,0",
-            ),
-        ],
-    )
-    def test_in_each_convention(self, tmp_path, preset, form, values):
-        _, position, eye, target, obstacle = next(row for row in self.PLACES if row[0] == preset)
-        names = [f"r{i}" for i in range(values.count(",") + 1)]
-        (tmp_path / "things.csv").write_text(
-            f"kind,x,y,z,name\ntarget,{target},seen\nobstacle,{obstacle},mirrored\n"
-        )
-        trial = opened(
-            tmp_path,
-            f"t,x,y,z,{','.join(names)},a,b,c\n0,{position},{values},{eye}\n",
-            f'preset = "{preset}"\n[head]\nposition = ["x", "y", "z"]\nrotation = {{ {form}, columns = {names} }}\n'
-            '[[eyes]]\nform = "vector"\ncolumns = ["a", "b", "c"]\nframe = "head"',
-            room=tmp_path / "things.csv",
-            room_axes=preset,
-        )
-        self.check(trial)
-        assert trial.track.axes_at(trial.track.t)[0, :, 1] == pytest.approx(self.LEFT, abs=0.001)
-        assert modvr.gaze(trial).samples.object.tolist() == ["seen"]
-
-    @pytest.mark.parametrize(
-        ("preset", "form", "values"),
-        [
-            ("unity", 'form = "vector"\nframe = "world"', "0.5902,0.5777,0.5638"),
-            ("openxr", 'form = "vector"\nframe = "world"', "1.1804,1.1554,-1.1276"),
-            ("unreal", 'form = "point"\nframe = "world"', "256.38,159.02,217.77"),
-            ("unity", 'form = "yaw-pitch"\nunit = "degrees"\nframe = "world"', "46.31,35.29"),
-            ("unreal", 'form = "euler"\nframe = "world"', "0,35.29,46.31"),
-            ("openxr", 'form = "quaternion"\norder = "xyz"\nframe = "world"', "0.2787,-0.3747,0.1192"),
-        ],
-    )
-    def test_in_each_form_of_gaze_with_no_head_rotation(self, tmp_path, preset, form, values):
-        position = next(row[1] for row in self.PLACES if row[0] == preset)
-        profile = f'preset = "{preset}"\n[head]\nposition = "pos"\n[[eyes]]\ncolumns = "eye"\n{form}'
-        trial = opened(tmp_path, f't,pos,eye\n0,"{position}",({values.replace(",", ", ")})\n', profile)
-        assert trial.track.rotation is None and modvr.info(trial).eye_head_angle_deg[0] is None
-        self.check(trial)
-
-    @pytest.mark.parametrize(
-        ("table", "head"),
-        [
-            (
-                "t;pose\n0;0.171 -0.4698 -0.866 1 -0.2962 0.8138 -0.5 1.6 0.9397 0.342 0 -2 0 0 0 1\n",
-                'rotation = { form = "matrix", order = "rows", columns = "pose" }',
-            ),
-            (
-                "t,x,y,z,x,y,z\n0,1,1.6,-2,0.866,0.5,0\n",
-                'position = ["x#1", "y#1", "z#1"]\nrotation = { form = "vector", columns = ["x#2", "y#2", "z#2"] }',
-            ),
-        ],
-    )
-    def test_a_whole_pose_matrix_and_a_forward_vector_among_repeated_names(self, tmp_path, table, head):
-        self.check(opened(tmp_path, table, f'preset = "openxr"\n[head]\n{head}'))
-
-    def check(self, trial):
-        track = trial.track
-        assert track.head_at(track.t)[0] == pytest.approx([1, 2, 1.6])
-        if track.rotation is not None:
-            assert track.axes_at(track.t)[0, :, 0] == pytest.approx(self.FORWARD, abs=0.001)
-        if track.gaze:
-            assert track.gaze_at(track.t)[0] == pytest.approx(self.GAZE, abs=0.001)
-
-
 PLAIN = 'preset = "unity"\n[head]\nposition = ["x", "y", "z"]\n'
 SEEING = PLAIN + '[[eyes]]\nform = "vector"\ncolumns = ["a", "b", "c"]\nframe = "world"\n'
 SEEING += 'invalid = [{ columns = "confidence", below = 0.6 }]\n'
@@ -225,8 +118,8 @@ def test_shuffled_and_repeated_times_are_sorted_out_and_counted(tmp_path):
 
 
 def test_a_confidence_column_and_empty_cells_mark_gaze_invalid(tmp_path):
-    table = "t,x,y,z,a,b,c,confidence\n0,0,1.6,0,0,0,1,0.9\n1,0,1.6,0,0,0,1,0.5\n2,0,1.6,0,,,,1\n3,0,1.6,0,0,0,0,1\n"
-    assert opened(tmp_path, table, SEEING).track.gaze.valid.tolist() == [True, False, False, False]
+    table = "t,x,y,z,a,b,c,confidence\n0,0,1.6,0,0,0,1,0.9\n1,0,1.6,0,0,0,1,0.5\n2,0,1.6,0,,,,1\n3,0,1.6,0,0,0,0,1\n4,0,1.6,0,0,0,1,\n"
+    assert opened(tmp_path, table, SEEING).track.gaze.valid.tolist() == [True, False, False, False, False]
 
 
 def test_a_recording_whose_gaze_is_all_invalid_opens_and_says_so(tmp_path):
@@ -252,10 +145,34 @@ def test_head_and_gaze_files_at_different_rates_are_paired_by_their_numbers(tmp_
     ]
     (tmp_path / "eyes_2.csv").write_text("ms,a,b,c,confidence\n90000,1,0,0,1\n")
     (tmp_path / "eyes_1.csv").unlink()
-    with pytest.raises(modvr.InputError, match="has the gaze's column 'a'"):
+    with pytest.raises(modvr.InputError, match="has the gaze's column 'ms'"):
         modvr.load(tmp_path / "head_1.csv")
     with pytest.raises(modvr.InputError, match="do the two share a clock"):
         modvr.load(tmp_path / "head_2.csv")
+
+
+@pytest.mark.parametrize(("head", "eyes"), [("head_T001", "gaze_T002"), ("ann_1_head", "bob_1_gaze")])
+def test_another_trials_gaze_is_never_attached(tmp_path, head, eyes):
+    (tmp_path / f"{head}.csv").write_text("time,pos_x,pos_y,pos_z,rot_x,rot_y,rot_z\n1,0,1.6,0,0,0,0\n")
+    (tmp_path / f"{eyes}.csv").write_text("time,ori_x,ori_y,ori_z,dir_x,dir_y,dir_z\n1,1,1,1,0,0,1\n")
+    study = modvr.load(tmp_path)
+    assert study[0].track.gaze is None
+    assert [(problem.path.stem, "holds gaze" in problem.cause) for problem in study.problems] == [
+        (eyes, True)
+    ]
+
+
+def test_subfolders_share_the_profile_and_room_above_and_a_damaged_table_is_reported(tmp_path):
+    laboratory = ROOT / "tests" / "formats" / "laboratory"
+    for name in ("lab.profile.toml", "room.json"):
+        shutil.copy(laboratory / name, tmp_path)
+    (tmp_path / "ann").mkdir()
+    text = (laboratory / "ann_2_4.csv").read_text()
+    (tmp_path / "ann" / "ann_1_4_head.csv").write_text(text)
+    (tmp_path / "ann" / "ann_2_4.csv").write_text(text.replace("clock", "when"))
+    study = modvr.load(tmp_path)
+    assert [(trial.subject, trial.trial, trial.room.name_of(0)) for trial in study] == [("ann", 1, "Lamp")]
+    assert "ann_2_4.csv, line 1: there is no column 'clock'" in str(study.problems[0])
 
 
 def test_stock_uxf_opens_the_head_and_not_the_hands_with_its_labels(tmp_path):
@@ -341,6 +258,7 @@ class TestRooms:
         ("change", "encoding"),
         [
             (str, "utf-8"),
+            (lambda text: unicodedata.normalize("NFD", text.replace("-", "−")), "utf-8"),
             (lambda text: "Room B\n\n" + text.replace(",", ";").replace(".", ",") + ";;;;;;;\n", "cp1252"),
         ],
     )
@@ -360,6 +278,11 @@ class TestRooms:
         ]  # only so large a target is in reach
         (again,) = modvr.load(*modvr.convert(trial, tmp_path / "out"))
         assert (again.room.names, again.room.half_sizes.tolist()) == (room.names, room.half_sizes.tolist())
+
+    def test_rows_may_stop_early_sizes_be_radii_and_what_is_overhead_is_not_touched(self, tmp_path):
+        trial = self.attached(tmp_path, "kind,x,y,z,radius\ntarget,0,0,3.5,0.2\ntarget,1,0\n")
+        assert trial.room.half_sizes.tolist() == [0.2, 0.152]
+        assert np.isfinite(trial.contact_times).tolist() == [False, True]
 
     @pytest.mark.parametrize(
         ("old", "new", "cause"),

@@ -1,0 +1,178 @@
+"""The commands that fit, test and analyse."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import modvr
+from modvr.analysis.looking import TOLERANCE_DEG
+from modvr.cli import printing
+from modvr.cli.app import app, load, report_left_out
+from modvr.cli.options import (
+    METHOD,
+    PROTOCOL,
+    READING,
+    Folder,
+    OptionalOutput,
+    Output,
+    Overwrite,
+    Paths,
+    Seed,
+    Subject,
+    Task,
+    Tolerance,
+    TrialLabel,
+    taking,
+)
+from modvr.core.errors import ModvrError
+from modvr.io.output import check_output, write_table
+
+
+@app.command("fit")
+@taking(READING | METHOD)
+def fit(
+    paths: Paths,
+    output: OptionalOutput = None,
+    intervals: Annotated[bool, typer.Option(help="Find 95% intervals, which take most of the time.")] = True,
+    subject: Subject = None,
+    task: Task = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Fit each module's reward and discount, for each subject and task, or decision log (.dis)."""
+    study = load(paths, options, output, overwrite, logs=True).select(subject=subject, task=task)
+    with printing.progress_bar("Fitting") as progress:
+        fits = modvr.fit(study, intervals=intervals, seed=seed, progress=progress, **options)
+    report_left_out(modvr.left_out(study, **options))
+    if output:
+        modvr.save_fits(fits, output, overwrite=overwrite)
+    printing.show_fits(fits)
+
+
+@app.command("simulate")
+@taking(READING | PROTOCOL)
+def simulate(
+    path: Annotated[Path, typer.Argument(metavar="TRIAL", help="The trial whose room and start to use.")],
+    params: Annotated[Path, typer.Option(help="A file written by `modvr fit`.")],
+    output: Output,
+    runs: Annotated[int | None, typer.Option(help="Softmax runs. Without it, one greedy run.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Seed of the softmax runs; by default 0.")] = None,
+    subject: Subject = None,
+    trial: TrialLabel = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Write the routes of agents that set out as the person did."""
+    check_output(output, overwrite=overwrite, inputs=[params])
+    study = load([path], options, output, overwrite).select(subject=subject, trial=trial)
+    if len(study) > 1:
+        raise ModvrError(
+            f"{path} holds {len(study)} trials; name one file, or choose with --subject and --trial"
+        )
+    routes = modvr.simulate(study[0], params, runs=runs, seed=seed or 0, **options)
+    write_table(routes, output)
+    if runs is None and seed is not None:
+        printing.warn("a greedy run has no use for --seed; add --runs 1 for a softmax run")
+    outcomes = routes.groupby("run")["outcome"].first().value_counts()
+    printing.say(
+        f"Wrote {output}. Simulated {'greedy run' if runs is None else 'softmax runs'}: "
+        f"{', '.join(f'{n} {name}' for name, n in outcomes.items())}."
+    )
+
+
+@app.command("evaluate")
+@taking(READING | METHOD)
+def evaluate(
+    paths: Paths,
+    output: OptionalOutput = None,
+    subject: Subject = None,
+    task: Task = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Test the model on each trial, held out from its fit."""
+    study = load(paths, options, output, overwrite).select(subject=subject, task=task)
+    with printing.progress_bar("Evaluating") as progress:
+        table = modvr.evaluate(study, seed=seed, progress=progress, **options)
+    report_left_out(modvr.left_out(study, held_out=True, **options))
+    if output:
+        write_table(table, output)
+    printing.show_evaluation(table)
+
+
+@app.command("study")
+@taking(READING | PROTOCOL)
+def study(
+    paths: Paths,
+    output: Folder,
+    bayesian: Annotated[
+        bool, typer.Option(help="Also run Bayesian IRL, which takes about a minute more.")
+    ] = False,
+    subject: Subject = None,
+    task: Task = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Write the paper's tables and figures, and a report."""
+    trials = load(paths, options).select(subject=subject, task=task)
+    report_left_out(modvr.left_out(trials, **options))
+    with printing.progress_bar("Analysing") as progress:
+        page = modvr.study(
+            trials, output, bayesian=bayesian, seed=seed, overwrite=overwrite, progress=progress, **options
+        )
+    printing.say(f"Wrote {page}, with its tables and figures beside it.")
+
+
+@app.command("worlds")
+def worlds(
+    output: Folder,
+    animate: Annotated[
+        bool, typer.Option("--animate", help="Also write a video of an episode of each.")
+    ] = False,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Run the gridworld and driving experiments, and write a report."""
+    with printing.progress_bar("Simulating and fitting") as progress:
+        page = modvr.worlds(output, animate=animate, seed=seed, overwrite=overwrite, progress=progress)
+    printing.say(f"Wrote {page}, with its tables and figures beside it. All of it is simulated.")
+
+
+@app.command("gaze")
+@taking(READING | METHOD)
+def gaze(
+    paths: Paths,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a row a gaze sample.")] = None,
+    fixations: Annotated[Path | None, typer.Option(help="Write a row a fixation.")] = None,
+    summary: Annotated[
+        Path | None, typer.Option(help="Write a row a trial: dwell, look-ahead and quality.")
+    ] = None,
+    tolerance: Tolerance = TOLERANCE_DEG,
+    subject: Subject = None,
+    task: Task = None,
+    trial: TrialLabel = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Say what was looked at."""
+    study = load(paths, options)
+    wanted = {
+        name: path
+        for name, path in (("samples", output), ("fixations", fixations), ("summary", summary))
+        if path
+    }
+    if len({path.resolve() for path in wanted.values()}) < len(wanted):
+        raise ModvrError("each table needs a file of its own")
+    for path in wanted.values():
+        check_output(path, overwrite=overwrite, inputs=study.files)
+    chosen = study.select(subject=subject, task=task, trial=trial)
+    with printing.progress_bar("Analysing") as progress:
+        tables = modvr.gaze(chosen, study=study, tolerance_deg=tolerance, progress=progress, **options)
+    report_left_out({one: "no gaze recorded" for one in chosen if not one.track.gaze})
+    for name, path in wanted.items():
+        write_table(getattr(tables, name), path)
+    printing.show_gaze([one.summary() for one in tables.trials])

@@ -1,0 +1,56 @@
+"""What the commands share: the application that they join, and the loading of their paths."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import modvr
+from modvr.cli import printing
+from modvr.cli.options import (
+    READING,
+)
+from modvr.core.trial import Study, Trial
+from modvr.io.output import check_output
+
+app = typer.Typer(
+    add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+
+@app.callback(invoke_without_command=True)
+def overview(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    """Replay walks through a VR room beside a modular reinforcement-learning agent fitted to them.
+
+    `modvr PATH...` opens the window on trial files or folders, and a bare `modvr` on simulated samples.
+    """
+    if version:
+        from importlib.metadata import version as installed
+
+        print(f"modvr {installed('modvr')}")
+
+
+def load(
+    paths: list[Path],
+    options: dict[str, Any],
+    output: Path | None = None,
+    overwrite: bool = False,
+    *,
+    logs: bool = False,
+) -> Study:
+    """It takes the options of reading out of `options`."""
+    if output:
+        check_output(output, overwrite=overwrite, inputs=paths)
+    study = modvr.load(*paths, logs=logs, **{name: options.pop(name) for name in READING if name in options})
+    if output:
+        check_output(output, overwrite=overwrite, inputs=study.files)
+    for problem in study.problems:
+        printing.warn(f"skipped {problem}")
+    for caution in study.cautions:
+        printing.warn(f"check {caution}")
+    return study
+
+
+def report_left_out(reasons: dict[Trial, str]) -> None:
+    for trial, reason in reasons.items():
+        printing.warn(f"left out {trial.path}: {reason}")
