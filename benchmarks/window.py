@@ -1,26 +1,31 @@
-"""Launch the real window, use it, and print its figures: `window.py LAUNCHED STUDY`."""
+"""Launch the real window, use it, and print its figures: `window.py LAUNCHED STUDY [workbench]`."""
 
 import json
+import os
 import sys
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from statistics import median
 from typing import Any
 
-from modvr.api import pictures
 from modvr.cli.main import run
+from modvr.replay.talk import Talk
 
-PLAY_S, SKIP_TO_S, SCRUBS, CHANGES = 6, 6, 150, 40
-launched = float(sys.argv[1])
+PLAY_S, SKIP_TO_S, SCRUBS, CHANGES, MOVES = 6, 6, 150, 200, 30
+launched, figures = float(sys.argv[1]), {}
 
 
-def use(window: Any) -> Iterator[None]:
-    """Resumed after every frame that the window draws."""
+def memory_mb() -> float:
     import psutil
 
-    figures, session = {"first_frame_s": time.time() - launched}, window.session
-    memory = []
-    for camera in ("overview", "follow"):
+    return psutil.Process().memory_info().rss / 1e6
+
+
+def playing(window: Any) -> Iterator[None]:
+    """Resumed after every frame that the window draws."""
+    figures["first_frame_s"], session = time.time() - launched, window.session
+    for camera in ("follow", "overview"):
         while not window.settled:
             yield
         window.commands[camera].trigger()
@@ -30,22 +35,66 @@ def use(window: Any) -> Iterator[None]:
             frames += 1
             yield
         figures[camera] = frames / (time.perf_counter() - began)
-    window.commands["overview"].trigger()
     began = time.perf_counter()
     for drag in range(SCRUBS):  # a drag from end to end of the timeline
         session.clock.seek(session.clock.duration_s * drag / SCRUBS)
         yield
-    figures["scrub"] = SCRUBS / (time.perf_counter() - began)
-    changes = []
-    for _ in range(min(CHANGES, len(session.study))):
-        began = time.perf_counter()
-        session.select_next(11)
-        while session.awaits_fit:
+    figures["scrub"], figures["memory_mb"] = SCRUBS / (time.perf_counter() - began), memory_mb()
+
+
+def working(window: Any) -> Iterator[None]:
+    """What a presenter does, with the longest wait between two frames in each part."""
+    session, waits = window.session, figures.setdefault("longest_wait_s", {})
+
+    def timed(name: str, act: Callable[[], object], done: Callable[[], bool] = lambda: True) -> Iterator[None]:
+        began = last = time.perf_counter()
+        act()
+        while True:
+            finished = done()
+            window.viewport.redraw()
             yield
-        changes.append(time.perf_counter() - began)
-        memory.append(psutil.Process().memory_info().rss / 1e6)
-    print(json.dumps(figures | {"change_s": median(changes), "memory_mb": max(memory)}))
-    window.close()
+            waits[name], last = max(waits.get(name, 0), time.perf_counter() - last), time.perf_counter()
+            if finished:
+                taken.setdefault(name, []).append(last - began)
+                return
+
+    def settled() -> bool:
+        return window.settled
+
+    taken: dict[str, list[float]] = {}
+    memory = []
+    for _ in range(CHANGES):
+        yield from timed("change of trial", lambda: window.browser.step(11), lambda: not session.awaits_fit)
+        memory.append(memory_mb())
+    yield from timed("cloud", window.commands["cloud"].trigger, settled)
+    for move in range(MOVES):
+        if move % 10 == 0:
+            yield from timed("change of trial, with the cloud", lambda: window.browser.step(57), settled)
+            session.clock.seek(SKIP_TO_S)
+        slider = (window.agent.tuning.rewards, window.agent.tuning.discounts)[move % 2]["obstacle"]
+        yield from timed("slider", lambda slider=slider, move=move: slider.setValue(350 + 13 * move))
+    for name in ("cloud", "relief", "relief", "decision", "routes", "crowd", "crowd", "random", "undo", "bookmark", "light", "light"):
+        yield from timed(name, window.commands[name].trigger, settled)
+    for tab in range(window.tabs.count()):
+        yield from timed(f"{window.tabs.tabText(tab)} tab", lambda tab=tab: window.tabs.setCurrentIndex(tab), settled)
+        yield from timed(f"{window.tabs.tabText(tab)} tab", lambda: None, settled)
+    window.tabs.setCurrentIndex(3)
+    window.statistics.scope.show_value("The whole study")
+    yield from timed("whole study's statistics", lambda: window.statistics.scope.chosen.emit(None), settled)
+    figures.update(
+        change_s=median(taken["change of trial"]),
+        slowest_change_s=max(taken["change of trial"]),
+        slider_s=median(taken["slider"]),
+        statistics_s=taken["whole study's statistics"][0],
+        memory_mb=memory[-1],
+        growth_mb=median(memory[-20:]) - median(memory[20:40]),
+    )
+
+
+def use(window: Any) -> Iterator[None]:
+    yield from (working if "workbench" in sys.argv[3:] else playing)(window)
+    print(json.dumps(figures))
+    window.interrupt()
 
 
 def watch() -> None:
@@ -65,6 +114,7 @@ def watch() -> None:
 
 if __name__ == "__main__":
     # Watching starts after the study is read, so that the launch does its work in the usual order.
-    load = pictures.load
-    pictures.load = lambda *paths, **options: (load(*paths, **options), watch())[0]
-    run(sys.argv[2:])
+    load = Talk.of
+    Talk.of = lambda *arguments: (load(*arguments), watch())[0]
+    with tempfile.TemporaryDirectory() as os.environ["MODVR_DATA_DIR"]:  # so that the layout is the default
+        run(sys.argv[2:3])

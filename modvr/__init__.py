@@ -2,7 +2,7 @@
 
 from modvr.api.data import convert, download, info, load, load_fits, save_fits, save_trial
 from modvr.api.models import evaluate, fit, gaze, left_out, simulate, study, worlds
-from modvr.api.pictures import doctor, render, show
+from modvr.api.pictures import doctor, render, render_all, show
 from modvr.core.errors import CancelledError, InputError, ModvrError
 from modvr.core.parameters import Fit, Parameters
 from modvr.core.room import Room
@@ -31,6 +31,7 @@ __all__ = [
     "load",
     "load_fits",
     "render",
+    "render_all",
     "save_fits",
     "save_trial",
     "show",

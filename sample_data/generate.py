@@ -14,48 +14,21 @@ from scipy.spatial.transform import Rotation
 
 import modvr
 from modvr.core.arrays import Floats
-from modvr.core.geometry import arc_length, bearing, direction, interpolate, length, smooth, unit
+from modvr.core.geometry import arc_length, bearing, direction, length, unit
 from modvr.sim.policies import Modular
+from modvr.sim.rooms import random_room
 from modvr.sim.state import States, advance_window, nearest_waypoint
 from modvr.sim.values import log_policy
 
 SEED = 2018
 RATE_HZ = 30
 TRIALS_A_TASK = 3
-OBJECTS_A_KIND = 12
 LONGEST_S = 45
 
 SUBJECTS = {"S1": (1.66, 0.66, 1.0), "S2": (1.58, 0.58, 1.2), "S3": (1.74, 0.72, 0.8)}
 """Head height in metres, speed in metres a second, and how much objects weigh."""
 TASKS = {1: (0.2, -0.3), 2: (0.1, -9.0), 3: (5.0, -0.3), 4: (4.5, -8.0)}
 """The rewards of a target and an obstacle."""
-
-
-def make_room(rng: np.random.Generator) -> modvr.Room:
-    """A path that winds from one corner to the far side, with objects strewn near it."""
-    xs = np.linspace(-2.7, 2.7, 5) + rng.uniform(-0.15, 0.15, 5)
-    ys = (-1.0) ** np.arange(5) * rng.uniform([1.6, 1.1, 0.7, 1.1, 1.6], 2.0)
-    bends = np.column_stack([xs, ys]) * rng.choice([-1, 1], 2)
-    along = np.linspace(0, 4, 200)
-    eased = np.floor(along) + (1 - np.cos(np.pi * (along % 1))) / 2
-    line = np.column_stack([np.interp(along, range(5), bends[:, 0]), np.interp(eased, range(5), bends[:, 1])])
-    metres = arc_length(line)
-    waypoints = interpolate(np.linspace(0, metres[-1], round(metres[-1] / 0.55)), metres, line)
-
-    path, places = smooth(waypoints, 0.1), np.empty((0, 2))
-    while len(places) < 2 * OBJECTS_A_KIND:
-        place = path[rng.integers(len(path))] + rng.normal(0, 0.42, 2)
-        clear = (
-            length(places - place).min(initial=9) > 0.62 and length(waypoints[[0, -1]] - place).min() > 0.9
-        )
-        if clear and (np.abs(place) < (3.2, 2.6)).all():
-            places = np.vstack([places, place])
-    objects = np.column_stack([rng.permutation(places), rng.uniform(1.22, 1.83, len(places))])
-    return modvr.Room(
-        objects=objects.round(3),
-        is_target=np.arange(len(places)) < OBJECTS_A_KIND,
-        waypoints=waypoints.round(3),
-    )
 
 
 def walk(
@@ -126,7 +99,7 @@ def make_trial(subject: str, task: int, number: int, rng: np.random.Generator) -
     parameters = modvr.Parameters.of(target=(target, 0.76), obstacle=(obstacle, 0.68), path=(5.0, 0.91))
     position = None
     while position is None:
-        room = make_room(rng)
+        room = random_room(rng)
         position = walk(room, parameters, speed, rng)
     t, stride = (np.arange(len(position)) / RATE_HZ).round(4), np.pi * arc_length(position) / 0.5
     position = (position + gaussian_filter1d(rng.normal(0, 0.04, position.shape), 12, axis=0)).round(3)

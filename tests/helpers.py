@@ -12,6 +12,8 @@ import modvr
 from modvr import Fit, Parameters, Room, Track, Trial
 from modvr.core import palette
 from modvr.irl.training import Training
+from modvr.replay.replay import Replay
+from modvr.replay.scenario import Manner, Scenario
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_data" / "study"
@@ -114,3 +116,7 @@ def opened(folder, table, profile, **options):
         'time = { column = "t", unit = "s" }\n' * ("time =" not in profile) + profile
     )
     return modvr.load(folder / "walk.csv", profile=folder / "lab.toml", **options)[0]
+
+
+def replay_of(trial, training=None, manner=None, **more):
+    return Replay(Scenario(trial, training, manner or Manner(), **more))

@@ -14,6 +14,9 @@ from modvr.sim.agent import Agents, Outcome
 from modvr.sim.policies import KeepHeading
 from modvr.sim.walk import Walk
 
+INTERVALS_S = 0.12
+"""Roughly, for one fit."""
+
 
 def evaluate_group(trials: Sequence[Trial], methods: Sequence[Method]) -> list[tuple[dict[str, object], Fit]]:
     """A row, and its fit, for each method and each of one subject's two or more trials of one task.

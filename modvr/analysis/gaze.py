@@ -36,6 +36,14 @@ class GazeAnalysis:
         seconds[Seen.MISSING] = max(0.0, self.trial.track.duration_s - seconds[: Seen.MISSING].sum())
         return dict(zip(Seen, seconds.tolist(), strict=True))
 
+    def strip(self, points: int) -> Ints:
+        """What was looked at, at so many times evenly through the trial."""
+        gaze, times = self.trial.track.gaze, np.linspace(0, self.trial.track.duration_s, points)
+        assert gaze
+        return np.where(
+            gaze.covers(times, None, gaze.gap_s), self.looks.seen[gaze.around(times)[0]], Seen.MISSING
+        )
+
     @cached_property
     def look_ahead_m(self) -> Floats:
         """Along the floor, from the walker to each fixation's point as it begins."""

@@ -1,8 +1,8 @@
 """Getting trials and fits in and out."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
 from modvr.io.load import Reading, load_study, sample_folder
-from modvr.io.output import check_output
+from modvr.io.output import check_output, file_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,19 +28,22 @@ def load(
     progress: Progress = silent,
 ) -> Study:
     """The trials and decision logs in files and folders; with no path, the simulated sample study."""
-    reading = Reading(logs)
-    if profile or room:
-        from modvr.io.profile import profile_from
-        from modvr.io.room_format import read_room
+    reading = replace(reading_of(profile, room, room_axes), logs=logs)
+    return load_study([as_path(path) for path in paths] or [sample_folder()], progress, reading)
 
-        reading = Reading(
-            logs,
-            profile_from(Path(profile)) if profile else None,
-            read_room(as_path(room), room_axes) if room else None,
-        )
+
+def reading_of(profile: PathLike | None, room: PathLike | None, room_axes: str | None) -> Reading:
     if room_axes and not room:
         raise ModvrError("the room's axes were given, but no room")
-    return load_study([as_path(path) for path in paths] or [sample_folder()], progress, reading)
+    if not (profile or room):
+        return Reading()
+    from modvr.io.profile import profile_from
+    from modvr.io.room_format import read_room
+
+    return Reading(
+        profile=profile_from(Path(profile)) if profile else None,
+        room=read_room(as_path(room), room_axes) if room else None,
+    )
 
 
 def info(trials: Trials) -> "pd.DataFrame":
@@ -79,7 +82,7 @@ def convert(
     for trial in trials:
         whose = trial.path.absolute().parent.name if trial.subject is None and trial.path else trial.subject
         labels = [str(part) for part in (whose, trial.trial, trial.task) if part is not None]
-        name = re.sub(r"[^\w-]+", "-", "_".join(labels))[:150]
+        name = file_name("_".join(labels))
         names[name.casefold()] += 1
         paths.append(
             as_path(folder)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from modvr.analysis.evaluation import evaluate_group, expected_fit_s
+from modvr.analysis.evaluation import INTERVALS_S, evaluate_group, expected_fit_s
 from modvr.analysis.gaze import analyse_gaze
 from modvr.analysis.gaze_tables import GazeTables, TrialGaze
 from modvr.analysis.looking import TOLERANCE_DEG
@@ -40,7 +40,7 @@ from modvr.sim.walk import Walk
 if TYPE_CHECKING:
     import pandas as pd
 
-LOG_FIT_S, INTERVALS_S = 0.3, 0.12
+LOG_FIT_S = 0.3
 
 
 def fit(

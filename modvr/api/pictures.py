@@ -1,71 +1,200 @@
 """The window, videos and stills."""
 
+import math
+import os
 from collections.abc import Iterable
-from typing import Unpack
+from dataclasses import fields, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
-from modvr.api.data import load
-from modvr.api.options import Options, ParameterSource, PathLike, as_path, method_of, supplied
+from modvr.api.data import reading_of
+from modvr.api.options import Options, ParameterSource, PathLike, Trials, as_path, listed, method_of, supplied
 from modvr.core.checks import Check
-from modvr.core.errors import UnknownTableError
+from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial
-from modvr.export.job import DEFAULT_FPS, DEFAULT_SIZE, Export
+from modvr.export.film import Film
+from modvr.export.job import FIGURES, Export, Panel, Settings
 from modvr.gui.probe import start_display_probe
-from modvr.io.output import check_output
-from modvr.irl.fit import why_unusable
-from modvr.irl.training import Training, train_for
+from modvr.io.load import sample_folder
+from modvr.io.origin import Origin
 from modvr.replay.pace import Alignment
-from modvr.replay.replay import Manner
+from modvr.replay.scenario import Bookmark, Scenario, others_in_room
+from modvr.replay.talk import Talk, split_talk
 from modvr.replay.view import Camera, Layout, View, choose, layers_with
 from modvr.scene.probe import check_opengl, start_opengl_probe
 
+if TYPE_CHECKING:
+    from modvr.export.batch import Batch
+
+
+class PictureOptions(Options, total=False):
+    parameters: ParameterSource | None
+    seed: int | None
+    align: str
+    layout: str
+    camera: str
+    layers: Iterable[str]
+    surface: str
+    tolerance_deg: float
+    caption: str
+    light: bool
+    colour_blind: bool
+    large: bool
+    size: tuple[int, int]
+    fps: float
+    start: float | None
+    end: float | None
+    speed: float
+    hold: float
+    turntable: bool
+    panels: Iterable[str]
+    sounds: bool
+    transparent: bool
+    frame_times: bool
+    film: bool
+
 
 def render(
-    trial: Trial,
+    trial: Trial | PathLike,
     path: PathLike,
     *,
     study: Iterable[Trial] = (),
-    parameters: ParameterSource | None = None,
-    size: tuple[int, int] = DEFAULT_SIZE,
-    fps: float = DEFAULT_FPS,
-    start: float | None = None,
-    end: float | None = None,
-    layout: str = Layout.SIDE_BY_SIDE,
-    camera: str = Camera.OVERVIEW,
-    layers: Iterable[str] = (),
-    tolerance_deg: float = TOLERANCE_DEG,
-    seed: int | None = None,
-    align: str = Alignment.SPEED,
+    bookmark: int | None = None,
+    data: Iterable[PathLike] = (),
     overwrite: bool = False,
     progress: Progress = silent,
-    **options: Unpack[Options],
+    **options: Unpack[PictureOptions],
 ) -> Export:
-    """Write a video or a still, by the path's ending, and return the record of what was made.
+    """Write a video, a still or a figure, by the path's ending, and return the record of what was made.
 
-    Without `parameters` the agent is fitted to the other trials in `study`, as in the window.
+    Without `parameters` the agent is fitted to the other trials in `study`, as in the window. A session
+    file may stand in the trial's place: options then change what it shows, and `data` says where its
+    trials are if they have moved.
     """
-    path = as_path(path)
-    check_output(path, overwrite=overwrite, inputs=trial.files)
-    if parameters is not None:
-        training: Training | None = supplied(trial, parameters, options)
+    if isinstance(trial, str | os.PathLike):
+        from modvr.replay.talk_format import read_talk
+
+        talk = read_talk(as_path(trial), [as_path(one) for one in data])
+        job = _job(
+            _chosen_scenes(talk, bookmark, options.get("film", False)),
+            as_path(path),
+            talk.study.trials,
+            options,
+        )
+    elif bookmark is not None or options.get("film"):
+        raise ModvrError("bookmarks and films come from a session: give a .modvr file")
     else:
-        method = method_of(options)
-        training = None if why_unusable(trial, method) else train_for(trial, list(study), method)
-    changes = layers.split(",") if isinstance(layers, str) else layers
-    view = View(
-        choose(Layout, layout),
-        choose(Camera, camera),
-        layers_with(changes),
-        tolerance_deg=checked_tolerance(tolerance_deg),
-    )
-    job = Export(path, trial, training, Manner(seed, choose(Alignment, align)), view, size, fps, start, end)
-    job.times(job.replay())
-    check_opengl().require()
+        job = _trial_job(trial, as_path(path), list(study), options)
+    job.check_output(overwrite=overwrite)
+    Film(job)
+    if job.ending not in FIGURES:
+        check_opengl().require()
     from modvr.export.render import render as carry_out
 
     carry_out(job, progress)
     return job
+
+
+def render_all(
+    trials: Trials,
+    pattern: PathLike,
+    *,
+    study: Iterable[Trial] | None = None,
+    overwrite: bool = False,
+    progress: Progress = silent,
+    **options: Unpack[PictureOptions],
+) -> "Batch":
+    """Render each trial, on all cores, to a folder or to a name that holds {subject}, {trial} or {task}.
+
+    Files that are there already are skipped, and a trial that fails is reported in the result.
+    """
+    from modvr.export.batch import Batch, paths_for, render_each
+
+    if not (trials := listed(trials)) or options.get("film"):
+        raise ModvrError("a film is made of a session's bookmarks" if trials else "no trial was given")
+    others, batch, jobs = trials if study is None else list(study), Batch(), {}
+    for trial, path in zip(trials, paths_for(trials, as_path(pattern)), strict=True):
+        bare = _job([Bookmark(Scenario(trial), View())], path, None, options)  # to refuse bad options at once
+        bare.check_output(overwrite=True)
+        if bare.is_finished() and not overwrite:
+            batch.skipped.append(path)
+        else:
+            bare.check_output(overwrite=overwrite)
+            jobs[trial] = partial(_trial_job, trial, path, others, options)
+    if jobs and bare.ending not in FIGURES:
+        check_opengl().require()
+    render_each(dict(jobs), batch, progress)
+    return batch
+
+
+def _chosen_scenes(talk: Talk, bookmark: int | None, film: bool) -> list[Bookmark]:
+    if bookmark is not None and (film or not 1 <= bookmark <= len(talk.bookmarks)):
+        cause = "a film is of them all" if film else f"the session has {len(talk.bookmarks)}, counted from 1"
+        raise ModvrError(f"bookmark {bookmark} cannot be chosen: {cause}")
+    scenes = talk.bookmarks if film else [talk.shown if bookmark is None else talk.bookmarks[bookmark - 1]]
+    return [replace(scene, view=replace(scene.view, look=talk.shown.view.look)) for scene in scenes]
+
+
+def _trial_job(trial: Trial, path: Path, study: list[Trial], options: PictureOptions) -> Export:
+    scenario = Scenario(trial, others=others_in_room(trial, study))
+    return _job([Bookmark(scenario, View(), math.inf)], path, study, options)
+
+
+def _job(
+    scenes: list[Bookmark], path: Path, study: Iterable[Trial] | None, options: PictureOptions
+) -> Export:
+    """Without a study, nothing is fitted."""
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if unknown := given.keys() - PictureOptions.__optional_keys__:
+        raise TypeError(f"there is no option called {unknown.pop()!r}")
+    model = cast(Options, {name: given[name] for name in Options.__optional_keys__ & given.keys()})
+    method_of(model)
+    if "panels" in given:
+        given["panels"] = frozenset(choose(Panel, name) for name in _names(given["panels"]) if name.strip())
+    settings = Settings(**{one.name: given[one.name] for one in fields(Settings) if one.name in given})
+
+    def changed(scene: Bookmark) -> Bookmark:
+        scenario, manner = scene.scenario, scene.scenario.manner
+        manner = replace(
+            manner,
+            seed=given.get("seed", manner.seed),
+            alignment=choose(Alignment, given.get("align", manner.alignment)),
+        )
+        scenario = replace(scenario, manner=manner)
+        if study is not None and "parameters" in given:
+            training = supplied(scenario.trial, given["parameters"], model)
+            scenario = scenario.with_agent(method_of({"model": training.fit.model}), training)
+        elif model:
+            scenario = scenario.with_agent(method_of(model))
+        return replace(
+            scene,
+            scenario=scenario if study is None else scenario.fitted(list(study)),
+            view=_view(scene.view, given),
+        )
+
+    return Export(path, tuple(map(changed, scenes)), settings)
+
+
+def _view(view: View, given: dict[str, Any]) -> View:
+    if "camera" in given:
+        view = view.through(choose(Camera, given["camera"]))
+    surface = str(given.get("surface", view.surfaces.in_room)).strip().casefold()
+    return replace(
+        view,
+        layout=choose(Layout, given.get("layout", view.layout)),
+        layers=layers_with(_names(given.get("layers", ())), view.layers),
+        surfaces=replace(view.surfaces, in_room=surface),
+        look=replace(
+            view.look, **{one.name: given[one.name] for one in fields(view.look) if one.name in given}
+        ),
+        **{name: given[name] for name in ("tolerance_deg", "caption") if name in given},
+    )
+
+
+def _names(names: Iterable[str]) -> Iterable[str]:
+    return names.split(",") if isinstance(names, str) else names
 
 
 def doctor() -> list[Check]:
@@ -83,16 +212,26 @@ def show(
     room_axes: str | None = None,
     **options: Unpack[Options],
 ) -> None:
-    """Open the window on files and folders, or on the samples, and return when it is closed."""
-    method = method_of(options)
+    """Open the window on files and folders, a session, or the samples, and return when it is closed."""
+    method, (session_file, data) = method_of(options), split_talk([as_path(path) for path in paths])
     display, opengl = start_display_probe(), start_opengl_probe()
+    samples, trouble = Origin((sample_folder(),)), None
     try:
-        study, unknown = load(*paths, profile=profile, room=room, room_axes=room_axes, logs=False), None
-    except UnknownTableError as error:  # the window can ask what it holds
-        study, unknown, paths = load(), error.path, ()
+        if session_file:
+            from modvr.replay.talk_format import read_talk
+
+            talk = read_talk(session_file, data)
+        else:
+            talk = Talk.of(
+                replace(
+                    samples, reading=reading_of(profile, room, room_axes), paths=tuple(data) or samples.paths
+                ),
+                method,
+            )
+    except (UnknownTableError, MissingDataError) as error:  # the window can ask what it holds, or where it is
+        talk, trouble, session_file = Talk.of(samples, method), error, None
     display.result().require()
     from modvr.gui.app import run
 
     opengl.result().require()
-    # The samples open on the task that has every module at work.
-    run(study, study[0] if paths else study.select(task=4)[0], method, unknown)
+    run(talk, session_file, trouble)

@@ -1,7 +1,6 @@
 """The entry point: it picks the command, and turns any failure into one line."""
 
 import os
-import signal
 import sys
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,23 +9,15 @@ import typer
 
 from modvr.cli import analysis_commands, data_commands, picture_commands  # noqa: F401 - they join the app
 from modvr.cli.app import app
+from modvr.core.child import interrupt_once
 from modvr.core.errors import ModvrError, describe
 
 INTERRUPTED = 130
-STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
 def main() -> None:
-    for number in STOPPING:
-        signal.signal(number, _interrupt)
+    interrupt_once()
     sys.exit(run(sys.argv[1:]))
-
-
-def _interrupt(*_: object) -> None:
-    """Stop once. A second signal would break into the removing of workers and part-written files."""
-    for number in STOPPING:
-        signal.signal(number, signal.SIG_IGN)
-    raise KeyboardInterrupt
 
 
 def run(arguments: list[str]) -> int:

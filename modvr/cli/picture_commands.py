@@ -1,12 +1,12 @@
 """The commands that draw."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import modvr
-from modvr.analysis.looking import TOLERANCE_DEG
 from modvr.cli import printing
 from modvr.cli.app import app, load
 from modvr.cli.options import (
@@ -16,13 +16,15 @@ from modvr.cli.options import (
     Paths,
     Subject,
     Task,
-    Tolerance,
     TrialLabel,
     taking,
 )
 from modvr.core.errors import ModvrError
-from modvr.export.job import DEFAULT_FPS, VIDEOS, parse_size
-from modvr.replay.pace import Alignment
+from modvr.core.trial import Study
+from modvr.export.job import DEFAULT_FPS, Panel, parse_size
+from modvr.irl.fit import why_unusable
+from modvr.replay.replay import Replay
+from modvr.replay.talk import split_talk
 from modvr.replay.view import Camera, Layer, Layout
 
 
@@ -35,77 +37,118 @@ def open_window(
     modvr.show(*paths or [], **options)
 
 
+PICTURE = {
+    "size": (str, "--size", "In pixels, as WxH; by default 1920x1080."),
+    "fps": (float, "--fps", f"Frames a second; by default {DEFAULT_FPS}."),
+    "start": (float, "--start", "Seconds into the trial; for a still, its time."),
+    "end": (float, "--end", "Seconds into the trial; by default its end."),
+    "speed": (float, "--speed", "Playing speed: 0.25 is slow motion."),
+    "hold": (float, "--hold", "Seconds for which the last frame stays."),
+    "turntable": (bool, "--turntable", "Go once round the room."),
+    "film": (bool, "--film", "Join a session's bookmarks into one film."),
+    "layout": (str, "--layout", f"One of: {', '.join(Layout)}."),
+    "camera": (str, "--camera", f"One of: {', '.join(Camera)}."),
+    "layers": (str, "--layers", f"To add, with commas: {', '.join(Layer)}. no-NAME hides one."),
+    "surface": (str, "--surface", "Of the value and relief layers: target, obstacle, path or sum."),
+    "panels": (str, "--panels", f"To put beside the room, with commas: {', '.join(Panel)}."),
+    "caption": (str, "--caption", "A title over the picture."),
+    "light": (bool, "--light/--dark", "The theme."),
+    "colour_blind": (bool, "--colour-blind", "Use the colour-blind-safe palette."),
+    "large": (bool, "--large", "Large titles and counts, with the legend."),
+    "sounds": (bool, "--sounds", "Add contact sounds."),
+    "transparent": (bool, "--transparent", "Leave a PNG's background clear."),
+    "frame_times": (bool, "--frame-times", "Also write each frame's trial time, to NAME.frames.csv."),
+    "parameters": (Path, "--params", "Use these parameters, and fit none."),
+    "tolerance_deg": (float, "--tolerance", "Degrees by which gaze may miss what it is on."),
+    "seed": (int, "--seed", "Choose by softmax with this seed, and not greedily."),
+    "align": (str, "--align", "Pace the agent by the person's speed or progress."),
+}
+
+
 @app.command("render")
-@taking(READING | METHOD)
+@taking(PICTURE | READING | METHOD)
 def render(
     paths: Paths,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="An .mp4 or .mov video, or a .png or .jpg still.")
+        str,
+        typer.Option(
+            "--output", "-o", help="An .mp4, .mov, .webm, .gif, .png, .jpg, .svg or .pdf, or a folder."
+        ),
     ],
     subject: Subject = None,
     task: Task = None,
     trial: TrialLabel = None,
-    size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1920x1080",
-    fps: Annotated[float, typer.Option(help="Frames a second.")] = DEFAULT_FPS,
-    start: Annotated[
-        float | None, typer.Option(help="Seconds into the trial; for a still, its time.")
-    ] = None,
-    end: Annotated[float | None, typer.Option(help="Seconds into the trial; by default its end.")] = None,
-    layout: Annotated[str, typer.Option(help=f"One of: {', '.join(Layout)}.")] = Layout.SIDE_BY_SIDE.value,
-    camera: Annotated[str, typer.Option(help=f"One of: {', '.join(Camera)}.")] = Camera.OVERVIEW.value,
-    layers: Annotated[
-        str, typer.Option(help=f"To add, with commas: {', '.join(Layer)}. no-NAME hides one.")
-    ] = "",
-    params: Annotated[Path | None, typer.Option(help="Use these parameters, and fit none.")] = None,
-    tolerance: Tolerance = TOLERANCE_DEG,
-    seed: Annotated[
-        int | None, typer.Option(help="Choose by softmax with this seed, and not greedily.")
-    ] = None,
-    align: Annotated[
-        str, typer.Option(help="Pace the agent by the person's speed or progress.")
-    ] = Alignment.SPEED.value,
+    bookmark: Annotated[int | None, typer.Option(help="Of a session, counted from 1.")] = None,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Write a video or a still of one trial. It needs no display.
+    """Write a video, a still or a figure of a trial or a .modvr session. It needs no display.
 
     The agent is fitted to the person's other trials under PATH, so give a folder and choose the trial
     with --subject and --trial.
+
+    To render every trial chosen, write to a folder, or to a name that holds {subject}, {trial} or {task};
+    what is already there is skipped. {frame} in a still's name gives a numbered still for each frame.
     """
-    study = load(paths, options, output, overwrite)
+    from modvr.export.batch import is_pattern
+
+    (session_file, data), path = split_talk(paths), Path(output).expanduser()
+    if "size" in options:
+        options["size"] = parse_size(options["size"])
+    if session_file:
+        if subject or task or trial or options.keys() & READING.keys():
+            raise ModvrError("a session says which trial it shows and how it is read; choose with --bookmark")
+        with printing.progress_bar("Rendering") as progress:
+            modvr.render(
+                session_file,
+                path,
+                bookmark=bookmark,
+                data=data,
+                overwrite=overwrite,
+                progress=progress,
+                **options,
+            )
+        printing.say(f"Wrote {path} from {session_file}.")
+        return
+    many = is_pattern(path) or output.endswith(("/", os.sep))
+    study = load(paths, options, None if many else path, overwrite)
     chosen = study.select(subject=subject, task=task, trial=trial)
+    options |= {"study": study, "overwrite": overwrite}
+    if many and bookmark is None:
+        _render_many(chosen, path, options)
+    else:
+        _render_first(chosen, path, options | {"bookmark": bookmark})
+
+
+def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
     with printing.progress_bar("Rendering") as progress:
-        job = modvr.render(
-            chosen[0],
-            output,
-            study=study,
-            parameters=params,
-            size=parse_size(size),
-            fps=fps,
-            start=start,
-            end=end,
-            layout=layout,
-            camera=camera,
-            layers=layers,
-            tolerance_deg=tolerance,
-            seed=seed,
-            align=align,
-            overwrite=overwrite,
-            progress=progress,
-            **options,
-        )
-    first_of = f", the first of {len(chosen)}; choose with --subject and --trial" if len(chosen) > 1 else ""
-    printing.say(f"Wrote {output}: {job.trial.name}{' (simulated)' * job.trial.simulated}{first_of}.")
+        job = modvr.render(chosen[0], path, progress=progress, **options)
+    scenario = job.scenes[0].scenario
+    advice = f", the first of {len(chosen)}; choose with --subject and --trial, or write all to a folder"
     printing.say(
-        job.training.detail
-        if job.training
-        else f"No agent: {modvr.left_out(job.trial, **options)[job.trial]}."
+        f"Wrote {path}: {job.trial.name}{' (simulated)' * job.trial.simulated}{advice * (len(chosen) > 1)}."
     )
-    whole_s = job.replay().duration_s
-    if end is None and job.ending in VIDEOS and whole_s > job.trial.track.duration_s + 1:
+    printing.say(
+        job.training.detail if job.training else f"No agent: {why_unusable(job.trial, scenario.method)}."
+    )
+    whole_s = Replay(scenario).duration_s
+    if "end" not in options and job.moves and whole_s > job.trial.track.duration_s + 1:
         printing.say(
             f"The agent is still walking when the recording ends; --end {whole_s:.1f} shows its whole run."
         )
+
+
+def _render_many(chosen: Study, pattern: Path, options: dict[str, Any]) -> None:
+    with printing.progress_bar(f"Rendering {len(chosen)} trials") as progress:
+        batch = modvr.render_all(chosen, pattern, progress=progress, **options)
+    for trial, cause in batch.failed.items():
+        printing.warn(f"failed {trial.name}: {cause}")
+    kept = f", and skipped {len(batch.skipped)} already there (--overwrite makes them again)" * bool(
+        batch.skipped
+    )
+    printing.say(f"Wrote {len(batch.written)}{kept}.")
+    if batch.failed:
+        raise ModvrError(f"{len(batch.failed)} of {len(chosen)} trials failed")
 
 
 @app.command("doctor")

@@ -23,6 +23,10 @@ class UnknownTableError(InputError):
     """A table that no profile fits. The window offers its import dialog for this."""
 
 
+class MissingDataError(InputError):
+    """A session whose trials are not where it says. The window asks where they are."""
+
+
 class CancelledError(Exception):
     """Raised by a progress callback to stop the work that called it."""
 

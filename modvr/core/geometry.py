@@ -25,9 +25,14 @@ def direction(bearings: Floats | float) -> Floats:
     return np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
 
 
+def signed_turn(first: Floats, second: Floats) -> Floats:
+    """How far the first bearing lies to the left of the second, from -π to π."""
+    return (first - second + np.pi) % (2 * np.pi) - np.pi
+
+
 def turn_between(first: Floats, second: Floats) -> Floats:
     """The unsigned angle between two bearings, from 0 to π."""
-    return np.abs((first - second + np.pi) % (2 * np.pi) - np.pi)
+    return np.abs(signed_turn(first, second))
 
 
 def arc_length(line: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The colours of the room, the captions and the window."""
 
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -7,16 +8,7 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate
 
-BACKGROUND = "#151a23"
-PANEL = "#1d2430"
-RAISED = "#2b3545"
-TEXT = "#f1f4f8"
-MUTED = "#a3aec0"
-ACCENT = "#5b9dff"
-NOTICE = "#f7d774"
-
 FLOOR = "#f3f0e9"
-GRID = "#d9d5cb"
 WALL = "#cdd5e0"
 WALL_TOP = "#f8fafc"
 SKIRTING = "#7f8b9d"
@@ -25,15 +17,90 @@ PATH = "#9a9da3"
 GOAL = "#3dbb4f"
 TARGET = "#2673f2"
 OBSTACLE = "#e8362f"
-CLOUD = "#7fbf2a"
 GAZE = "#c737e0"
 LIT = "#ffd60a"
-SEEN = (TARGET, OBSTACLE, "#c3c7ce", "#6f6650", RAISED)
-"""For gaze on a target, an obstacle, the path or something else, and for none."""
+BADGE = "#f7d774"
 WALKERS = {"person": "#ff9f1c", "agent": "#12b5a5"}
+ROLES = (*WALKERS, "guest 1", "guest 2", "guest 3")
 MODULES = {"target": TARGET, "obstacle": OBSTACLE, "path": PATH}
 
 _VALUE_SCALE = {-1.0: "#b5232b", -0.4: "#f0907a", 0.0: FLOOR, 0.3: "#b5d9e6", 0.65: "#6aa9d8", 1.0: "#33569f"}
+_DARKEST_INK, _LIGHTEST_INK = 125, 115
+"""The luma, out of 255, within which a colour can be read on the dark background and on the light one."""
+
+
+@dataclass(frozen=True)
+class Palette:
+    """The colours that a user can change."""
+
+    light: bool = False
+    background: str = "#151a23"
+    panel: str = "#1d2430"
+    raised: str = "#2b3545"
+    selected: str = "#31588f"
+    text: str = "#f1f4f8"
+    muted: str = "#a3aec0"
+    disabled: str = "#606b7d"
+    accent: str = "#5b9dff"
+    notice: str = BADGE
+
+    target: str = TARGET
+    obstacle: str = OBSTACLE
+    goal: str = GOAL
+    cloud: str = "#7fbf2a"
+    walkers: tuple[str, ...] = (*WALKERS.values(), "#9b6bf2", "#f064a6", "#8a6a4a")
+    """In the order of `ROLES`."""
+    tasks: tuple[str, ...] = ("#4a5261", "#c2527a", "#5fb4ea", "#7a4fd0")
+    """Of other people, by their task."""
+
+    def walker(self, role: str) -> str:
+        return self.walkers[ROLES.index(role)]
+
+    def module(self, name: str) -> str:
+        return {"target": self.target, "obstacle": self.obstacle, "path": PATH}.get(name, self.accent)
+
+    @property
+    def seen(self) -> tuple[str, ...]:
+        """For gaze on a target, an obstacle, the path or something else, and for none."""
+        return self.target, self.obstacle, PATH if self.light else "#c3c7ce", "#6f6650", self.raised
+
+    def ink(self, colour: str) -> str:
+        """The colour, made dark or light enough to be read on the background."""
+        values = rgb(colour)
+        luma = float(values @ [0.299, 0.587, 0.114])
+        if self.light:
+            values = values * min(1, _LIGHTEST_INK / luma)
+        elif luma < _DARKEST_INK:
+            values = values + (255 - values) * (_DARKEST_INK - luma) / (255 - luma)
+        return "#" + values.round().astype(np.uint8).tobytes().hex()
+
+
+DARK = Palette()
+LIGHT = Palette(
+    light=True,
+    background="#ffffff",
+    panel="#f0f2f6",
+    raised="#d9dee7",
+    selected="#bcd5fb",
+    text="#1a202b",
+    muted="#556072",
+    disabled="#a2aab8",
+    accent="#1f66d6",
+    notice="#8a5a00",
+)
+
+
+def colour_blind_safe(palette: Palette) -> Palette:
+    """Its colours differ in lightness and from blue to yellow, and never by red against green alone."""
+    return replace(
+        palette,
+        target="#0b57d0",
+        obstacle="#b83a00",
+        goal="#00553f",
+        cloud="#35c4ff",
+        walkers=("#ffb000", "#35c4ff", "#3b1a70", "#f5e960", "#20242c"),
+        tasks=("#20242c", "#c98a5a", "#a9c8ff", "#5e3cb8"),
+    )
 
 
 @cache

@@ -54,6 +54,11 @@ class Parameters:
     def __getitem__(self, name: str) -> ModuleParameters:
         return {module.name: module for module in self.modules}[name]
 
+    @property
+    def values(self) -> dict[str, tuple[float, float]]:
+        """Each module's reward and discount, without what is known of their certainty."""
+        return {module.name: (module.reward, module.discount) for module in self}
+
     def normalised_rewards(self) -> dict[str, float]:
         """The rewards' absolute values divided by their sum, as the paper reports them."""
         total = sum(abs(module.reward) for module in self) or math.inf

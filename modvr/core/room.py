@@ -16,6 +16,7 @@ ASSUMED_OBJECT_HEIGHT_M = 1.52  # the middle of the study's range, 1.22 to 1.83 
 TARGET_CONTACT_M, TARGET_RADIUS_M = 0.2134, 0.152
 OBSTACLE_CONTACT_M, OBSTACLE_HALF_WIDTH_M = 0.1753, 0.114
 PATH_WIDTH_M, GOAL_RADIUS_M = 0.17, 0.3
+SAME_PLACE_M = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,17 @@ class Room:
     def fingerprint(self) -> bytes:
         """The same for two trials in one layout, walked the same way round."""
         return self.waypoints.tobytes() + np.sort(self.objects[:, :2], axis=0).tobytes()
+
+    def same_layout(self, other: "Room") -> bool:
+        """Whether both have one path and the same objects, though a walk may begin with some already gone."""
+        if not self.has_path or self.waypoints.shape != other.waypoints.shape:
+            return False
+        if np.abs(self.waypoints - other.waypoints).max() > SAME_PLACE_M:
+            return False
+        near = length(self.objects[:, None, :2] - other.objects[:, :2]) <= SAME_PLACE_M
+        alike = near & (self.is_target[:, None] == other.is_target)
+        fewer, more = sorted(alike.shape)
+        return bool(alike.any(axis=0).all() or alike.any(axis=1).all()) and 2 * fewer >= more
 
     @property
     def bounds(self) -> Floats:

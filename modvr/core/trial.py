@@ -30,6 +30,7 @@ TASKS: dict[Label, str] = {
     3: "follow and collect",
     4: "follow, avoid and collect",
 }
+SHORT_TASKS: dict[Label, str] = {1: "path only", 2: "avoid", 3: "collect", 4: "avoid, collect"}
 
 
 def label(value: Label) -> Label:

@@ -1,20 +1,32 @@
 """What to export: everything needed to make the same file in any process."""
 
+import glob
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Trial
+from modvr.io.output import check_output
 from modvr.irl.training import Training
-from modvr.replay.replay import Manner, Replay
-from modvr.replay.view import View
+from modvr.replay.scenario import Bookmark
+from modvr.replay.view import Camera
 
-VIDEOS = {".mp4": "mp4", ".mov": "mov"}
-STILLS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+VIDEOS, STILLS, FIGURES = (".mp4", ".mov", ".webm", ".gif"), (".png", ".jpg", ".jpeg"), (".svg", ".pdf")
 DEFAULT_SIZE, DEFAULT_FPS = (1920, 1080), 30
-MOST_ASPECT = 5
+MOST_ASPECT, MOST_GIF_FPS, LEAST_SIDE_WITH_PANELS = 5, 50, 240
+SPEEDS, HOLDS_S = (0.05, 16), (0, 600)
+FRAME = "{frame}"
+
+
+class Panel(StrEnum):
+    SURFACES = "surfaces"
+    DECISION = "decision"
+    ANGLES = "angles"
+    GAZE = "gaze"
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -24,52 +36,118 @@ def parse_size(text: str) -> tuple[int, int]:
 
 
 @dataclass(frozen=True)
-class Export:
-    path: Path
-    trial: Trial
-    training: Training | None
-    manner: Manner
-    view: View
+class Settings:
     size: tuple[int, int] = DEFAULT_SIZE
     fps: float = DEFAULT_FPS
-    start_s: float | None = None
-    end_s: float | None = None
-    """By default the recording's end."""
+    start: float | None = None
+    end: float | None = None
+    """Seconds on the trial's clock."""
+    speed: float = 1.0
+    hold: float = 0.0
+    """Seconds for which the last frame stays."""
+    turntable: bool = False
+    panels: frozenset[Panel] = frozenset()
+    sounds: bool = False
+    transparent: bool = False
+    frame_times: bool = False
+    film: bool = False
+    """Whether the bookmarks are joined into one film."""
 
     def __post_init__(self) -> None:
-        if self.ending not in VIDEOS | STILLS:
-            raise ModvrError(f"{self.path}: the name must end in one of {', '.join(VIDEOS | STILLS)}")
         (width, height), (least, most) = self.size, limits.PICTURE_SIDE_PX
+        least = LEAST_SIDE_WITH_PANELS if self.panels else least
         if not least <= min(self.size) <= max(self.size) <= min(most, MOST_ASPECT * min(self.size)):
             raise ModvrError(
                 f"cannot make {width}x{height}: each side must be from {least} to {most} pixels, "
                 f"and at most {MOST_ASPECT} times the other"
             )
-        if self.ending in VIDEOS and (width % 2 or height % 2):
-            even = f"{width + width % 2}x{height + height % 2}"
-            raise ModvrError(f"H.264 video needs even sides, so {width}x{height} cannot be made; try {even}")
-        slowest, fastest = limits.FRAMES_PER_SECOND
-        if not slowest <= self.fps <= fastest:
-            raise ModvrError(f"frames a second must be from {slowest} to {fastest}, not {self.fps:g}")
+        for what, value, (low, high) in (
+            ("frames a second", self.fps, limits.FRAMES_PER_SECOND),
+            ("the speed", self.speed, SPEEDS),
+            ("the hold, in seconds,", self.hold, HOLDS_S),
+        ):
+            if not low <= value <= high:
+                raise ModvrError(f"{what} must be from {low} to {high}, not {value:g}")
+
+
+@dataclass(frozen=True)
+class Export:
+    path: Path
+    """With `{frame}` in the name of a still, a numbered still is written for each frame."""
+    scenes: tuple[Bookmark, ...]
+    """One, unless it is a film."""
+    settings: Settings = Settings()
+
+    def __post_init__(self) -> None:
+        settings, ending, (width, height) = self.settings, self.ending, self.settings.size
+        even, endings = f"{width + width % 2}x{height + height % 2}", VIDEOS + STILLS + FIGURES
+        moving = settings.film or settings.turntable or settings.hold or settings.frame_times
+        refusals = {
+            f"{self.path}: the name must end in one of {', '.join(endings)}": ending not in endings,
+            "the session has no bookmarks to make a film of": not self.scenes,
+            f"{FRAME} numbers stills, so the name must end in .png or .jpg": FRAME in self.path.name
+            and ending not in STILLS,
+            f"video needs even sides, so {width}x{height} cannot be made; try {even}": ending in VIDEOS[:3]
+            and (width % 2 or height % 2),
+            f"a GIF plays at most {MOST_GIF_FPS} frames a second": ending == ".gif"
+            and settings.fps > MOST_GIF_FPS,
+            "only MP4, MOV and WebM can hold sounds": settings.sounds and ending not in VIDEOS[:3],
+            "only PNG, SVG and PDF can have a transparent background": settings.transparent
+            and ending not in (".png", *FIGURES),
+            f"a film, a turntable, a hold or frame times need a video, or {FRAME} in the name": moving
+            and not self.moves,
+            "SVG and PDF hold the bird's-eye figure, which has no side panels": settings.panels
+            and ending in FIGURES,
+            "a film's times and cameras are its bookmarks', so it takes no start, end or "
+            "turntable": settings.film
+            and (settings.turntable or (settings.start, settings.end) != (None, None)),
+            "a turntable needs the overview camera": settings.turntable
+            and any(scene.view.camera is not Camera.OVERVIEW for scene in self.scenes),
+        }
+        if refusal := next((text for text, applies in refusals.items() if applies), None):
+            raise ModvrError(refusal)
+
+    @property
+    def trial(self) -> Trial:
+        return self.scenes[0].scenario.trial
+
+    @property
+    def training(self) -> Training | None:
+        return self.scenes[0].scenario.training
 
     @property
     def ending(self) -> str:
         return self.path.suffix.casefold()
 
-    def replay(self) -> Replay:
-        return Replay(self.trial, self.training, self.manner)
+    @property
+    def is_sequence(self) -> bool:
+        return FRAME in self.path.name
 
-    def times(self, replay: Replay) -> list[float]:
-        """Each frame's time on the trial's clock. A still is of `start_s` if given, and else of the end."""
-        start, end = self.start_s or 0.0, self.trial.track.duration_s if self.end_s is None else self.end_s
-        for name, t in (("start", start), ("end", end)):
-            if not 0 <= t <= replay.duration_s + 0.05:  # the duration is shown to a tenth of a second
-                raise ModvrError(
-                    f"the {name}, {t:g} s, is outside the replay, which lasts {replay.duration_s:.1f} s"
-                )
-        if self.ending in STILLS:
-            return [end if self.start_s is None else start]
-        frames = round((end - start) * self.fps)
-        if frames < 1:
-            raise ModvrError(f"there is no frame between the start, {start:g} s, and the end, {end:g} s")
-        return [start + i / self.fps for i in range(frames)]
+    @property
+    def moves(self) -> bool:
+        return self.ending in VIDEOS or self.is_sequence
+
+    @property
+    def times_path(self) -> Path:
+        return self.path.with_name(self.path.stem.replace(FRAME, "").strip("-_. ") + ".frames.csv")
+
+    def frame_name(self, index: int) -> str:
+        return self.path.name.replace(FRAME, f"{index:06}")
+
+    def existing(self) -> list[Path]:
+        """What this would replace."""
+        pictures = self.path.parent.glob(glob.escape(self.path.name).replace(FRAME, "[0-9]" * 6))
+        return sorted(
+            file
+            for file in [*pictures, self.path, *[self.times_path] * self.settings.frame_times]
+            if file.exists()
+        )
+
+    def is_finished(self) -> bool:
+        first = self.path.with_name(self.frame_name(0))
+        return first.is_file() and first.stat().st_size > 0
+
+    def check_output(self, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
+        inputs = [*inputs, *(file for scene in self.scenes for file in scene.scenario.trial.files)]
+        for file in [self.path, *self.existing()]:
+            check_output(file, overwrite=overwrite, inputs=inputs)

@@ -1,32 +1,117 @@
 """Carrying out an export in this process. OpenGL must have been checked."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from modvr.core.arrays import Pixels
 from modvr.core.progress import Progress
-from modvr.export.job import STILLS, VIDEOS, Export
-from modvr.export.video import check_encoder, write_video
-from modvr.io.output import atomic
-from modvr.scene.painter import Painter
+from modvr.export.film import Film
+from modvr.export.job import FIGURES, VIDEOS, Export
+from modvr.io.output import atomic, atomic_folder, remove_leftovers, write_table
+
+PALETTE_FRAMES = 16
 
 
 def render(job: Export, progress: Progress) -> None:
-    replay = job.replay()
-    times = job.times(replay)
+    film = Film(job)
+    progress(0, film.frames)
+    remove_leftovers(job.path)
+    if job.ending in FIGURES:
+        _write_figure(job, film)
+        return
+    from modvr.export.composer import Composer  # VTK is slow to import
 
     def pictures() -> Iterator[Pixels]:
-        for done, t in enumerate(times, start=1):
-            yield painter.paint(replay, replay.frame_at(t), job.view, job.size)
-            progress(done, len(times))
+        picture = before = None
+        for done, moment in enumerate(film, start=1):
+            before = None if moment.faded == 1 or picture is None else before or _image(picture).copy()
+            picture = composer.paint(moment)
+            yield np.asarray(Image.blend(before, _image(picture), moment.faded)) if before else picture
+            progress(done, film.frames)
 
-    progress(0, len(times))
-    with closing(Painter()) as painter, atomic(job.path) as partial:
-        if job.ending in VIDEOS:
-            check_encoder().require()
-            write_video(partial, VIDEOS[job.ending], pictures(), job.size, job.fps)
+    with closing(Composer(job.settings)) as composer, ExitStack() as finishing:
+        if job.is_sequence:
+            old = [file.name for file in job.existing() if file != job.times_path]
+            folder = finishing.enter_context(atomic_folder(job.path.parent, old))
+            for index, picture in enumerate(pictures()):
+                _save(picture, folder / job.frame_name(index), job)
+        elif job.ending in VIDEOS:
+            from modvr.export import video
+
+            partial, settings = finishing.enter_context(atomic(job.path)), job.settings
+            if job.ending == ".gif":
+                spread = np.unique(np.linspace(0, film.frames - 1, PALETTE_FRAMES).astype(int)).tolist()
+                samples = (composer.paint(film.moment_at(frame)) for frame in spread)
+                video.write_gif(partial, samples, pictures(), settings.size, settings.fps)
+            else:
+                sounds = list(film.sounds()) if settings.sounds else None
+                video.write_video(partial, job.ending, pictures(), settings.size, settings.fps, sounds)
         else:
             (picture,) = pictures()
-            Image.fromarray(picture).convert("RGB").save(partial, STILLS[job.ending], quality=95)
+            _save(picture, finishing.enter_context(atomic(job.path)), job)
+        if job.settings.frame_times:
+            _write_times(job, film)
+
+
+def preview_of(job: Export, share: float, progress: Progress) -> tuple[Pixels, int]:
+    """The frame that lies a share of the way through an export, and how many frames there are."""
+    film = Film(job)
+    moment = film.moment_at(round(share * (film.frames - 1)))
+    if job.ending in FIGURES:
+        from modvr.export.birds_eye import figure_of
+        from modvr.plots.style import rasterised, styled
+
+        with styled():
+            return rasterised(figure_of(moment)), 1
+    from modvr.export.composer import Composer
+
+    with closing(Composer(job.settings)) as composer:
+        return composer.paint(moment), film.frames
+
+
+def _image(picture: Pixels) -> Image.Image:
+    return Image.fromarray(picture)
+
+
+def _save(picture: Pixels, path: Path, job: Export) -> None:
+    image = _image(picture) if job.settings.transparent else _image(picture).convert("RGB")
+    image.save(
+        path,
+        "PNG" if job.ending == ".png" else "JPEG",
+        quality=95,
+        compress_level=1 if job.is_sequence else 4,
+    )
+
+
+def _write_figure(job: Export, film: Film) -> None:
+    from modvr.export.birds_eye import figure_of
+    from modvr.plots.style import styled
+
+    with styled(), atomic(job.path) as partial:
+        figure_of(film.moment_at(0)).savefig(
+            partial, format=job.ending[1:], transparent=job.settings.transparent
+        )
+
+
+def _write_times(job: Export, film: Film) -> None:
+    import pandas as pd
+
+    rows = (
+        (
+            frame,
+            round(frame / job.settings.fps, 6),
+            trial.subject,
+            trial.trial,
+            trial.task,
+            round(moment.t, 6),
+            trial.simulated,
+        )
+        for frame, moment in enumerate(film)
+        if (trial := moment.replay.trial)
+    )
+    columns = ["frame", "video_s", "subject", "trial", "task", "trial_s", "simulated"]
+    write_table(pd.DataFrame(rows, columns=columns), job.times_path)

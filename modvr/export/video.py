@@ -1,63 +1,165 @@
-"""H.264 through PyAV."""
+"""H.264, WebM and GIF through PyAV."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 
 import av
+import numpy as np
+from av.container import OutputContainer
+from av.filter import Graph
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from modvr.core.arrays import Pixels
 from modvr.core.checks import Check
+from modvr.replay import sounds
 
-ENCODER = "libx264"
+H264 = ("libx264", {"preset": "veryfast", "crf": "18"}, "aac")
+VP9 = (
+    "libvpx-vp9",
+    {"deadline": "realtime", "cpu-used": "7", "crf": "24", "b": "0", "row-mt": "1"},
+    "libopus",
+)
+CODECS = {".mp4": H264, ".mov": H264, ".webm": VP9}
+"""The video's encoder, its options, and the sound's encoder."""
 BT709 = 1
 FRAMES_AHEAD = 3
 
 
-def check_encoder() -> Check:
-    if ENCODER in av.codecs_available:
-        return Check("Encoder", True, f"{ENCODER} in PyAV {av.__version__}")
+def check_encoder(name: str = H264[0]) -> Check:
+    if name in av.codecs_available:
+        return Check("Encoder", True, f"{name} in PyAV {av.__version__}")
     return Check(
         "Encoder",
         False,
-        "this PyAV has no H.264 encoder. Run: pip install --force-reinstall --only-binary av av",
+        f"this PyAV has no {name} encoder. Run: pip install --force-reinstall --only-binary av av",
     )
 
 
 def write_video(
-    path: Path, container: str, pictures: Iterable[Pixels], size: tuple[int, int], fps: float
+    path: Path,
+    ending: str,
+    pictures: Iterable[Pixels],
+    size: tuple[int, int],
+    fps: float,
+    contacts: Sequence[tuple[float, str]] | None = None,
 ) -> None:
-    """Encode on another thread while the next picture is drawn. Players find the index at the front."""
-    with av.open(str(path), "w", container, options={"movflags": "+faststart"}) as file:
-        rate = Fraction(fps).limit_denominator(1001)
-        stream = file.add_stream(ENCODER, rate, options={"preset": "veryfast", "crf": "18"})
+    """`contacts` gives the time and name of each sound, for a video that is to have a sound track."""
+    (encoder, options, sound_encoder), rate = CODECS[ending], Fraction(fps).limit_denominator(1001)
+    check_encoder(encoder).require()
+    index_first = {} if ending == ".webm" else {"movflags": "+faststart"}
+    with av.open(str(path), "w", ending[1:], options=index_first) as file:
+        stream = file.add_stream(encoder, rate, options=dict(options))
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = size
         stream.pix_fmt = "yuv420p"
         codec = stream.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         codec.color_range, codec.thread_type = ColorRange.MPEG, "FRAME"
-        converter = VideoReformatter()
+        converter, track = (
+            VideoReformatter(),
+            None if contacts is None else _SoundTrack(file, sound_encoder, contacts),
+        )
 
         def encode(picture: Pixels, index: int) -> None:
             frame = converter.reformat(
-                av.VideoFrame.from_numpy_buffer(picture, format="rgba"),
+                _frame(picture, index, rate),
                 format="yuv420p",
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
             )
-            frame.pts, frame.time_base = index, 1 / rate
             file.mux(stream.encode(frame))
+            if track:
+                track.extend_to(float((index + 1) / rate))
 
-        with ThreadPoolExecutor(1) as encoder:
-            waiting: deque[Future[None]] = deque()
-            for index, picture in enumerate(pictures):
-                waiting.append(encoder.submit(encode, picture.copy(), index))
-                if len(waiting) > FRAMES_AHEAD:
-                    waiting.popleft().result()
-            for encoded in waiting:
-                encoded.result()
+        _beside_drawing(encode, pictures)
         file.mux(stream.encode(None))
+        if track:
+            file.mux(track.stream.encode(None))
+
+
+def write_gif(
+    path: Path, samples: Iterable[Pixels], pictures: Iterable[Pixels], size: tuple[int, int], fps: float
+) -> None:
+    """One palette, made from `samples` of the frames, serves them all: nothing flickers, and none is held."""
+    rate = Fraction(fps).limit_denominator(1001)
+    palette = _palette(samples, size, rate)
+    graph = Graph()
+    frames, colours = (
+        graph.add_buffer(None, *sides, av.VideoFormat("rgba"), time_base=1 / rate)
+        for sides in (size, (16, 16))
+    )
+    use, sink = (
+        graph.add("paletteuse", "dither=bayer:bayer_scale=5:diff_mode=rectangle"),
+        graph.add("buffersink"),
+    )
+    frames.link_to(use, 0, 0)
+    colours.link_to(use, 0, 1)
+    use.link_to(sink)
+    graph.configure()
+    colours.push(palette)
+    colours.push(None)
+    with av.open(str(path), "w", "gif") as file:
+        stream = file.add_stream("gif", rate)
+        stream.width, stream.height = size
+        stream.pix_fmt = "pal8"
+
+        def encode(picture: Pixels, index: int) -> None:
+            frames.push(_frame(picture, index, rate))
+            mapped = sink.pull()
+            assert isinstance(mapped, av.VideoFrame)
+            file.mux(stream.encode(mapped))
+
+        _beside_drawing(encode, pictures)
+        file.mux(stream.encode(None))
+
+
+def _palette(samples: Iterable[Pixels], size: tuple[int, int], rate: Fraction) -> av.VideoFrame:
+    graph = Graph()
+    source = graph.add_buffer(None, *size, av.VideoFormat("rgba"), time_base=1 / rate)
+    graph.link_nodes(source, graph.add("palettegen"), graph.add("buffersink")).configure()
+    for index, sample in enumerate(samples):
+        graph.push(_frame(sample.copy(), index, rate))
+    graph.push(None)
+    palette = graph.vpull().reformat(format="rgba")
+    palette.pts = 0
+    return palette
+
+
+def _frame(picture: Pixels, index: int, rate: Fraction) -> av.VideoFrame:
+    frame = av.VideoFrame.from_numpy_buffer(picture, format="rgba")
+    frame.pts, frame.time_base = index, 1 / rate
+    return frame
+
+
+def _beside_drawing(encode: Callable[[Pixels, int], None], pictures: Iterable[Pixels]) -> None:
+    """Encode on another thread while the next picture is drawn."""
+    with ThreadPoolExecutor(1) as encoder:
+        waiting: deque[Future[None]] = deque()
+        for index, picture in enumerate(pictures):
+            waiting.append(encoder.submit(encode, picture.copy(), index))
+            if len(waiting) > FRAMES_AHEAD:
+                waiting.popleft().result()
+        for encoded in waiting:
+            encoded.result()
+
+
+class _SoundTrack:
+    def __init__(self, file: OutputContainer, encoder: str, contacts: Sequence[tuple[float, str]]) -> None:
+        stream = file.add_stream(encoder, sounds.RATE_HZ, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        self.stream, self._file, self._written = stream, file, 0
+        self._contacts = [(round(t * sounds.RATE_HZ), sounds.samples(name)) for t, name in contacts]
+
+    def extend_to(self, t: float) -> None:
+        first, end = self._written, round(t * sounds.RATE_HZ)
+        mixed = np.zeros(end - first, dtype=np.float32)
+        for start, wave in self._contacts:
+            if (low := max(first, start)) < (high := min(end, start + len(wave))):
+                mixed[low - first : high - first] += wave[low - start : high - start]
+        frame = av.AudioFrame.from_ndarray(mixed.clip(-1, 1)[None], format="fltp", layout="mono")
+        frame.sample_rate, frame.pts, frame.time_base = sounds.RATE_HZ, first, Fraction(1, sounds.RATE_HZ)
+        self._file.mux(self.stream.encode(frame))
+        self._written = end

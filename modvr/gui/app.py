@@ -3,7 +3,6 @@
 import signal
 import sys
 import traceback
-from functools import partial
 from pathlib import Path
 from types import TracebackType
 
@@ -12,50 +11,59 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 
 from modvr.core import palette
 from modvr.core.errors import describe
-from modvr.core.trial import Study, Trial
 from modvr.gui import style
+from modvr.gui.dialogs import message
 from modvr.gui.window import Window
-from modvr.irl.method import Method
 from modvr.replay.session import Session
+from modvr.replay.talk import Talk
 
 SIGNAL_POLL_MS = 200
+SWITCH_S = 0.0005
+"""How long the window may wait for a background thread to let it run Python. A frame waits many times."""
 
 
-def run(study: Study, first: Trial, method: Method, unknown_table: Path | None) -> None:
+def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
+    """`path` is the talk's file if it has one, and `trouble` is what kept the user's own files from opening."""
     app = QApplication.instance() or QApplication(["modvr"])
     assert isinstance(app, QApplication)
-    style.apply(app)
     app.setWindowIcon(style.icon("walk", palette.WALKERS["person"]))
-    window = Window(Session(study, first, method))
-    if screen := app.primaryScreen():
-        window.resize(window.size().boundedTo(screen.availableSize()))
+    session = Session(talk.study)
+    session.restore(talk)
+    session.clock.set_playing(False)
+    window = Window(session, path)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """Without this hook PyQt aborts at any exception in a slot."""
         traceback.print_exception(kind, error, trace)
         if not window.findChild(QMessageBox):  # an error in painting would come again and again
-            style.message(window, "modvr", f"Something went wrong: {describe(error)}").open()
+            message(window, "modvr", f"Something went wrong: {describe(error)}").open()
+
+    def begin() -> None:
+        session.clock.set_playing(talk.shown.playing and not trouble)
+        if trouble:
+            window.files.deal_with(trouble)
+        elif left := window.sessions.abandoned():
+            window.files.open([left])
 
     def interrupt(*_: object) -> None:
-        window.files.exporter.cancel()
+        QTimer.singleShot(0, window.interrupt)
         QTimer.singleShot(0, app.closeAllWindows)
 
     # Python handles Ctrl-C only while its own code runs, which an idle window's never would.
     poll = QTimer(window)
     poll.timeout.connect(lambda: None)
     poll.start(SIGNAL_POLL_MS)
-    hook, sys.excepthook = sys.excepthook, report
+    hook, sys.excepthook, switch_s = sys.excepthook, report, sys.getswitchinterval()
     handlers = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+    sys.setswitchinterval(SWITCH_S)
     try:
+        if path:
+            window.preferences.note_recent(path)
         window.show()
-        begin = (
-            partial(window.files.describe_table, unknown_table)
-            if unknown_table
-            else window.session.clock.toggle
-        )
         QTimer.singleShot(0, begin)
         app.exec()
     finally:
         sys.excepthook = hook
+        sys.setswitchinterval(switch_s)
         for number, handler in handlers.items():
             signal.signal(number, handler)

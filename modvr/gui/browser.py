@@ -1,18 +1,18 @@
-"""The open trials, by subject and task."""
+"""The open trials, by subject and task or in order of a score."""
 
 import html
+from collections.abc import Iterable
 from itertools import groupby
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PyQt6.QtGui import QColor, QKeyEvent
 from PyQt6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from modvr.core.palette import MUTED
-from modvr.core.trial import Label, Trial, subject_name, task_name
-from modvr.gui.style import message
+from modvr.core.trial import SHORT_TASKS, Trial, subject_name, task_name
+from modvr.gui.dialogs import message
+from modvr.gui.ranking import Ranking
 from modvr.replay.session import Session
 
-SHORT_TASKS: dict[Label, str] = {1: "path only", 2: "avoid", 3: "collect", 4: "avoid, collect"}
 PROBLEMS_SHOWN = 6
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -40,7 +40,8 @@ class Browser(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.tree, self.problems = _Tree(), QPushButton()
+        self.tree, self.problems, self.ranking = _Tree(), QPushButton(), Ranking(session)
+        self._filled_in = session.view.palette
         self.items: dict[Trial, QTreeWidgetItem] = {}
         self.tree.setColumnCount(2)
         self.tree.setMinimumWidth(self.fontMetrics().horizontalAdvance("Trial 00 000 s") + 70)
@@ -51,55 +52,90 @@ class Browser(QWidget):
         if header := self.tree.header():
             header.setStretchLastSection(False)
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-            header.resizeSection(1, self.fontMetrics().horizontalAdvance("000 s") + 8)
+            header.resizeSection(1, self.fontMetrics().horizontalAdvance("−000.00") + 8)
         self.problems.setProperty("tone", "notice")
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 2, 0, 4)
+        column.addWidget(self.ranking)
         column.addWidget(self.tree)
         column.addWidget(self.problems)
 
         self.tree.currentItemChanged.connect(self._choose)
         self.tree.itemClicked.connect(self._unfold)
         self.problems.clicked.connect(self._explain)
-        session.study_changed.connect(self._fill)
+        self.ranking.changed.connect(self._fill)
+        session.study_changed.connect(self._reset)
+        session.view_changed.connect(self._recolour)
         session.trial_changed.connect(self._follow)
         self._fill()
-        self._follow()
 
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("Subject S10 (simulated)") + 62, 400)
 
+    def step(self, places: int) -> None:
+        """To another trial, in the order in which they are listed."""
+        if listed := list(self.items):
+            trial = self._session.trial
+            self._session.select(
+                listed[(listed.index(trial) + places) % len(listed) if trial in self.items else 0]
+            )
+
+    def _reset(self) -> None:
+        self.ranking.reset()
+        self._fill()
+
+    def _recolour(self) -> None:
+        if self._session.view.palette.muted != self._filled_in.muted:
+            self._fill()
+
     def _fill(self) -> None:
-        study = self._session.study
+        study, ranked, self._filled_in = (
+            self._session.study,
+            self.ranking.ranked(),
+            self._session.view.palette,
+        )
         with QSignalBlocker(self.tree):
             self.tree.clear()
         self.items = {}
-        for (subject, simulated), of_subject in groupby(
-            study, lambda trial: (trial.subject, trial.simulated)
-        ):
-            branch = QTreeWidgetItem(self.tree, [subject_name(subject) + " (simulated)" * simulated])
-            branch.setFirstColumnSpanned(True)
-            branch.setSizeHint(0, QSize(0, self.fontMetrics().height() + 7))  # and so every row's
-            for task, trials in groupby(of_subject, lambda trial: trial.task):
-                short = f"Task {task}: {SHORT_TASKS[task]}" if task in SHORT_TASKS else task_name(task)
-                twig = QTreeWidgetItem(branch, [short])
-                twig.setFirstColumnSpanned(True)
-                twig.setForeground(0, QColor(MUTED))
-                twig.setExpanded(True)
-                for trial in trials:
-                    self.items[trial] = self._leaf(twig, trial)
+        self.tree.setRootIsDecorated(ranked is None)
+        if ranked is None:
+            self._group(filter(self.ranking.admits, study))
+        for trial, value in ranked or ():
+            self._leaf(
+                self.tree,
+                trial,
+                f"{trial.subject}, trial {trial.trial}{' (simulated)' * trial.simulated}",
+                value,
+            )
+        if first := self.tree.topLevelItem(0):
+            first.setSizeHint(0, QSize(0, self.fontMetrics().height() + 7))  # and so every row's
         counts = {"not opened": len(study.problems), "to check": len(study.cautions)}
         self.problems.setText(", ".join(f"{count} {what}" for what, count in counts.items() if count) + "…")
         self.problems.setVisible(any(counts.values()))
+        self._follow(scroll=ranked is None)
 
-    @staticmethod
-    def _leaf(twig: QTreeWidgetItem, trial: Trial) -> QTreeWidgetItem:
-        leaf = QTreeWidgetItem(twig, [f"Trial {trial.trial}", f"{trial.track.duration_s:.0f} s"])
+    def _group(self, trials: Iterable[Trial]) -> None:
+        for (subject, simulated), of_subject in groupby(
+            trials, lambda trial: (trial.subject, trial.simulated)
+        ):
+            branch = QTreeWidgetItem(self.tree, [subject_name(subject) + " (simulated)" * simulated])
+            branch.setFirstColumnSpanned(True)
+            for task, of_task in groupby(of_subject, lambda trial: trial.task):
+                short = f"Task {task}: {SHORT_TASKS[task]}" if task in SHORT_TASKS else task_name(task)
+                twig = QTreeWidgetItem(branch, [short])
+                twig.setFirstColumnSpanned(True)
+                twig.setForeground(0, QColor(self._filled_in.muted))
+                twig.setExpanded(True)
+                for trial in of_task:
+                    self._leaf(twig, trial, f"Trial {trial.trial}", f"{trial.track.duration_s:.0f} s")
+
+    def _leaf(self, parent: QTreeWidget | QTreeWidgetItem, trial: Trial, name: str, value: str) -> None:
+        self.items[trial] = leaf = QTreeWidgetItem(parent, [name, value])
         leaf.setData(0, Qt.ItemDataRole.UserRole, trial)
-        leaf.setForeground(1, QColor(MUTED))
+        leaf.setForeground(1, QColor(self._filled_in.muted))
         leaf.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        leaf.setToolTip(0, f"<nobr>{html.escape(str(trial.path or trial.name))}</nobr>")
-        return leaf
+        lines = (f"{trial.name} · {task_name(trial.task)}", str(trial.path or ""))
+        leaf.setToolTip(0, f"<nobr>{'<br>'.join(map(html.escape, lines))}</nobr>")
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         trial = item and item.data(0, Qt.ItemDataRole.UserRole)
@@ -110,9 +146,11 @@ class Browser(QWidget):
     def _unfold(self, item: QTreeWidgetItem) -> None:
         item.setExpanded(not item.isExpanded())
 
-    def _follow(self) -> None:
-        self.tree.setCurrentItem(self.items[self._session.trial])
-        self.tree.scrollToItem(self.items[self._session.trial])
+    def _follow(self, *, scroll: bool = True) -> None:
+        """A list that has just been sorted stays at its top, where the best or the worst is."""
+        item = self.items.get(self._session.trial)
+        self.tree.setCurrentItem(item)
+        self.tree.scrollToItem(item) if scroll else self.tree.scrollToTop()
 
     def _explain(self) -> None:
         study = self._session.study

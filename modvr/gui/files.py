@@ -1,50 +1,92 @@
-"""The File menu's work: opening, downloading and exporting, each in the background."""
+"""Opening data and sessions, each in the background."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
-from modvr.core.errors import ModvrError, UnknownTableError
+from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError, describe
 from modvr.core.progress import Progress
-from modvr.core.trial import Study, Trial
-from modvr.export.child import render_in_child
-from modvr.export.job import Export
-from modvr.gui.export_dialog import ExportDialog
+from modvr.core.trial import Trial
+from modvr.gui.dialogs import TABLE_FILES, complain, confirm
 from modvr.gui.jobs import Worker
-from modvr.gui.style import TABLE_FILES, complain, confirm
+from modvr.gui.sessions import Sessions
 from modvr.io.download import CREDIT, checksums, download_study, study_folder
-from modvr.io.load import load_study, sample_folder
+from modvr.io.load import Reading, sample_folder
+from modvr.io.origin import Origin
 from modvr.replay.session import Session
+from modvr.replay.talk import TALK_ENDING, Talk, sample_talk, split_talk
+
+if TYPE_CHECKING:
+    from modvr.io.recording import Recording
 
 
 class Files(QObject):
-    said = pyqtSignal(str)
+    opened = pyqtSignal(Path)
 
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, session: Session, sessions: Sessions) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
-        self._export_folder = Path.cwd()
-        self.opener, self.downloader, self.exporter = (Worker(self) for _ in range(3))
-        self.workers = {"Opening": self.opener, "Downloading": self.downloader, "Exporting": self.exporter}
-        for worker in self.workers.values():
-            worker.failed.connect(self._complain)
+        self._window, self._session, self._sessions = window, session, sessions
+        self.opener, self.downloader = Worker(self), Worker(self)
+        for worker in (self.opener, self.downloader):
+            worker.failed.connect(self.deal_with)
 
     def choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Open a folder of trials"):
             self.open([Path(folder)])
 
     def choose_files(self) -> None:
-        kinds = "Trials and recordings (*.data *.trial.json *.mat *.csv *.tsv *.txt);;All files (*)"
-        if names := QFileDialog.getOpenFileNames(self._window, "Open trials", filter=kinds)[0]:
+        kinds = (
+            f"Sessions, trials and recordings (*{TALK_ENDING} *.data *.trial.json *.mat *.csv *.tsv "
+            "*.txt);;All files (*)"
+        )
+        if names := QFileDialog.getOpenFileNames(self._window, "Open a session or trials", filter=kinds)[0]:
             self.open([Path(name) for name in names])
 
     def open_samples(self) -> None:
         self.open([sample_folder()])
 
+    def open_sample_talk(self) -> None:
+        self.open([sample_talk()])
+
     def open(self, paths: Sequence[Path]) -> None:
-        self.opener.start(lambda progress: load_study(paths, progress), self._opened)
+        """Data, or a session with, if need be, where its data is now."""
+        try:
+            session_file, data = split_talk(paths)
+        except ModvrError as error:
+            complain(self._window, error)
+            return
+        if session_file is None:
+            self._open_data(Origin(tuple(data)))
+            return
+
+        def work(progress: Progress) -> Talk:
+            from modvr.replay.talk_format import read_talk
+
+            return read_talk(session_file, data, progress)
+
+        self.opener.start(
+            work,
+            lambda talk: self._replace(lambda: self._session.restore(talk), session_file, [session_file]),
+        )
+
+    def _open_data(self, origin: Origin) -> None:
+        recent = origin.paths * (not origin.paired)
+        self.opener.start(
+            origin.load, lambda study: self._replace(lambda: self._session.open(study, origin), None, recent)
+        )
+
+    def _replace(self, show: Callable[[], None], session_file: Path | None, paths: Sequence[Path]) -> None:
+        if not self._sessions.may_discard():
+            return
+        show()
+        self._sessions.opened(session_file)
+        if session_file is None:
+            self._session.clock.set_playing(True)
+        if len(paths) == 1 and not self._session.unsaved:
+            self.opened.emit(paths[0])
 
     def choose_recording(self) -> None:
         if name := QFileDialog.getOpenFileName(
@@ -55,7 +97,6 @@ class Files(QObject):
     def describe_table(self, path: Path) -> None:
         # Imported here, so that the window's first frame does not wait for SciPy and the schemas.
         from modvr.gui.import_dialog import ImportDialog
-        from modvr.io.recognise import read_found
 
         try:
             dialog = ImportDialog(self._window, path)
@@ -63,10 +104,12 @@ class Files(QObject):
             complain(self._window, error)
             return
         self._session.clock.set_playing(False)
-        dialog.chosen.connect(
-            lambda recording: self.opener.start(lambda _: Study(read_found(recording)), self._opened)
-        )
+        dialog.chosen.connect(self._open_described)
         dialog.open()
+
+    def _open_described(self, recording: "Recording") -> None:
+        paths = (recording.head.path, (recording.gaze or recording.head).path)
+        self._open_data(Origin(paths, Reading(profile=recording.profile), paired=True))
 
     def attach_room(self) -> None:
         """To the trial on show, in place of the room it has. No file is changed."""
@@ -82,13 +125,14 @@ class Files(QObject):
                 self._window, "Attach a room", "The table's axes and unit:", titles, editable=False
             )
             name, axes = name * bool(agreed), titles[title]
-        trial = self._session.trial
+        trial, origin = self._session.trial, self._session.origin
 
-        def work(_: Progress) -> Trial:
-            return read_room(Path(name), axes).attach(trial)
+        def work(_: Progress) -> tuple[Trial, Origin]:
+            room = read_room(Path(name), axes)
+            return room.attach(trial), origin.with_room(trial, room)
 
         if name:
-            self.opener.start(work, lambda attached: self._session.swap(trial, attached))
+            self.opener.start(work, lambda attached: self._session.swap(trial, *attached))
 
     def download(self) -> None:
         folder = study_folder()
@@ -99,23 +143,13 @@ class Files(QObject):
                 lambda progress: download_study(progress=progress), lambda where: self.open([where])
             )
 
-    def export(self) -> None:
-        dialog = ExportDialog(self._window, self._session, self._export_folder)
-        dialog.chosen.connect(self._export)
-        dialog.open()
-
-    def _export(self, job: Export) -> None:
-        self._export_folder = job.path.parent
-        self.exporter.start(
-            lambda progress: render_in_child(job, progress), lambda _: self.said.emit(f"Exported {job.path}")
-        )
-
-    def _opened(self, study: Study) -> None:
-        self._session.open(study)
-        self._session.clock.set_playing(True)
-
-    def _complain(self, error: Exception) -> None:
+    def deal_with(self, error: Exception) -> None:
+        """Some failures to open are questions for the user."""
         if isinstance(error, UnknownTableError):
             self.describe_table(error.path)
-        else:
+        elif not isinstance(error, MissingDataError):
             complain(self._window, error)
+        elif confirm(
+            self._window, "Open the session", f"{describe(error)}.\n\nChoose the data's folder now?"
+        ) and (folder := QFileDialog.getExistingDirectory(self._window, "The session's data")):
+            self.open([error.path, Path(folder)])

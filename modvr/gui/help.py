@@ -1,16 +1,17 @@
 """The Help menu."""
 
 import html
+from collections.abc import Mapping
 from importlib.metadata import version
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QAction, QKeySequence
-from PyQt6.QtWidgets import QDialog, QHBoxLayout, QLabel, QMessageBox, QWidget
+from PyQt6.QtGui import QKeySequence
+from PyQt6.QtWidgets import QDialog, QHBoxLayout, QLabel, QMenu, QMessageBox, QWidget
 
-from modvr.core.palette import MUTED
-from modvr.gui.style import message
+from modvr.gui.dialogs import message
 from modvr.io.download import CREDIT
 
+COLUMNS = (("File", "Edit", "Talk", "While presenting"), ("Playback", "View"), ("Layers", "The picture"))
 SYMBOLS = {
     "Blue sphere, red cube": "A target and an obstacle, each above its shadow",
     "Outline on the floor": "Where an object was touched",
@@ -18,6 +19,7 @@ SYMBOLS = {
     "Half disc": "Together: who touched the object",
     "Dark ray, magenta ray": "Where the head points; gaze",
     "White cross, yellow glow": "Gaze seen from inside; the object it is on",
+    "Rose and arrows": "Action probabilities; the choice and the real step",
     "Floor lines": "1 m apart",
     "“Early, not counted”": "Touched before the agent's start",
     "Drag": "Orbit; with Shift or the right button, pan",
@@ -25,24 +27,33 @@ SYMBOLS = {
 }
 
 
-def show_guide(window: QWidget) -> None:
+def show_guide(window: QWidget, menus: Mapping[str, QMenu]) -> None:
     native = QKeySequence.SequenceFormat.NativeText
-    keys = [
-        (a.shortcut().toString(native), a.text())
-        for a in window.findChildren(QAction)
-        if not a.shortcut().isEmpty()
-    ]
+    sections = {
+        title.replace("&", "") or "While presenting": {
+            " or ".join(
+                keys.toString(native) for keys in action.shortcuts()[: 1 if title else 2]
+            ): action.text().rstrip("…")
+            for action in menu.actions()
+            if action.shortcuts()
+        }
+        for title, menu in menus.items()
+    } | {"The picture": SYMBOLS}
     dialog = QDialog(window)
     dialog.setWindowTitle("Keys and symbols")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    row = QHBoxLayout(dialog)
-    for pairs in (keys[: len(keys) // 2], keys[len(keys) // 2 :], SYMBOLS.items()):
-        cells = (
-            f"<tr><td style='color: {MUTED}'>{html.escape(a)}</td><td>{html.escape(b)}</td></tr>"
-            for a, b in pairs
-        )
+    row, muted = QHBoxLayout(dialog), dialog.palette().placeholderText().color().name()
+    for titles in COLUMNS:
+        cells = []
+        for title in titles:
+            cells.append(f"<tr><td colspan='2' style='padding-top: 8px'><b>{title}</b></td></tr>")
+            cells += [
+                "<tr><td style='color: "
+                f"{muted}'>{html.escape(keys)}&nbsp;</td><td>{html.escape(text)}</td></tr>"
+                for keys, text in sections[title].items()
+            ]
         row.addWidget(
-            QLabel(f"<table cellspacing='7'>{''.join(cells)}</table>"), alignment=Qt.AlignmentFlag.AlignTop
+            QLabel(f"<table cellspacing='3'>{''.join(cells)}</table>"), alignment=Qt.AlignmentFlag.AlignTop
         )
     dialog.show()
 

@@ -18,10 +18,11 @@ from PyQt6.QtWidgets import (
 from modvr.analysis.gaze import eye_head_angle_deg
 from modvr.core.errors import ModvrError, describe
 from modvr.core.trial import Study, Trial
+from modvr.gui.dialogs import TABLE_FILES
 from modvr.gui.profile_form import ProfileForm
-from modvr.gui.style import TABLE_FILES, plain_label
 from modvr.gui.transport import TICK_MS
 from modvr.gui.viewport import Viewport
+from modvr.gui.widgets import plain_label
 from modvr.io.profile import PROFILE_ENDING
 from modvr.io.recording import Recording, read_recording
 from modvr.io.table import Header, likeliest_header

@@ -1,6 +1,7 @@
 """Work in the background."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -10,9 +11,10 @@ from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
 from modvr.core.errors import CancelledError
 from modvr.core.progress import Progress
-from modvr.gui.style import plain_label
+from modvr.gui.widgets import plain_label
 
 Result = TypeVar("Result")
+JUDGED_AFTER_S = 0.5
 
 
 class Worker(QObject):
@@ -27,6 +29,9 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
         self._cancelled: threading.Event | None = None
+        self._stopped = False
+        self.succeeded = False
+        """Whether the last job gave its result."""
         self._heard.connect(self._deliver)
 
     @property
@@ -37,8 +42,11 @@ class Worker(QObject):
         self, work: Callable[[Progress], Result], then: Callable[[Result], object], after_s: float = 0
     ) -> None:
         """`work` runs on another thread, and `then` on the window's."""
+        if self._stopped:
+            return
         self.cancel()
         cancelled = self._cancelled = threading.Event()
+        self.succeeded = False
 
         def progress(done: int, total: int) -> None:
             if cancelled.is_set():
@@ -54,9 +62,9 @@ class Worker(QObject):
                 return
             except Exception as error:
                 cause = error  # the name `error` ends with this block
-                self._heard.emit(cancelled, lambda: self._finish(self.failed.emit, cause))
+                self._heard.emit(cancelled, lambda: self._finish(self.failed.emit, cause, succeeded=False))
             else:
-                self._heard.emit(cancelled, lambda: self._finish(then, result))
+                self._heard.emit(cancelled, lambda: self._finish(then, result, succeeded=True))
 
         self._thread.submit(run)
         self.busy_changed.emit(True)
@@ -67,37 +75,64 @@ class Worker(QObject):
             self._cancelled = None
             self.busy_changed.emit(False)
 
-    def stop(self) -> None:
-        """Cancel, and wait until the job has cleaned up."""
+    def stop(self, then: Callable[[], object] | None = None) -> None:
+        """For good. It waits until the job has cleaned up, unless `then` is given to follow that instead."""
         self.cancel()
-        self._thread.shutdown()
+        if then and not self._stopped:
+            self._thread.submit(then)
+        self._stopped = True
+        self._thread.shutdown(wait=then is None)
 
     def _deliver(self, cancelled: threading.Event, news: Callable[[], None]) -> None:
         if not cancelled.is_set():
             news()
 
-    def _finish(self, then: Callable[[Result], object], result: Result) -> None:
-        self._cancelled = None
+    def _finish(self, then: Callable[[Result], object], result: Result, *, succeeded: bool) -> None:
+        self._cancelled, self.succeeded = None, succeeded
         self.busy_changed.emit(False)
         then(result)
 
 
 class JobBar(QWidget):
-    """A worker's progress and a button to cancel it, shown while it is busy."""
+    """A worker's progress, the time left and a button to cancel it, shown while it is busy."""
 
     def __init__(self, worker: Worker, title: str) -> None:
         super().__init__()
-        self.bar, self.cancel = QProgressBar(), QPushButton("Cancel")
-        self.bar.setFixedWidth(180)
+        self.title, self.bar, self.cancel = plain_label(title), QProgressBar(), QPushButton("Cancel")
+        self._first: tuple[float, int] | None = None
+        """The time and the count at which progress was first seen, which leaves out starting up."""
+        self._worker = worker
+        self.bar.setMaximumWidth(200)
+        self.title.setVisible(bool(title))
         row = QHBoxLayout(self)
-        row.setContentsMargins(8, 0, 4, 0)
-        for widget in (plain_label(title), self.bar, self.cancel):
+        row.setContentsMargins(0, 0, 4, 0)
+        for widget in (self.title, self.bar, self.cancel):
             row.addWidget(widget)
         self.cancel.clicked.connect(worker.cancel)
-        worker.busy_changed.connect(self.setVisible)
+        worker.busy_changed.connect(self._follow)
         worker.progressed.connect(self._show)
         self.hide()
 
+    def _follow(self) -> None:
+        self.setVisible(self._worker.busy)
+
     def _show(self, done: int, total: int) -> None:
+        now = time.perf_counter()
+        began, first = self._first = (
+            self._first if self._first and 0 < self._first[1] <= done else (now, done)
+        )
+        left_s = (
+            (total - done) * (now - began) / (done - first)
+            if done > first and now - began > JUDGED_AFTER_S
+            else None
+        )
+        words = (
+            ""
+            if left_s is None
+            else f", {left_s / 60:.0f} min left"
+            if left_s > 100
+            else f", {left_s:.0f} s left"
+        )
+        self.bar.setFormat(f"%p%{words}")
         self.bar.setRange(0, total)
         self.bar.setValue(done)

@@ -16,7 +16,7 @@ from PyQt6.QtWidgets import (
 )
 
 from modvr.core.errors import ModvrError
-from modvr.gui.style import plain_label
+from modvr.gui.widgets import plain_label
 from modvr.io.profile import METRES, SECONDS, Profile, presets
 
 FORMS: dict[str, tuple[dict[str, Any], list[str]]] = {

@@ -1,94 +1,70 @@
-"""The window's look, and small widgets that share it."""
+"""The window's look."""
 
 import qtawesome
-from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QIcon, QPalette
-from PyQt6.QtWidgets import QApplication, QLabel, QMessageBox, QWidget
+from PyQt6.QtWidgets import QApplication
 
-from modvr.core.errors import describe
-from modvr.core.palette import ACCENT, BACKGROUND, MUTED, NOTICE, PANEL, RAISED, TEXT
+from modvr.core.palette import Palette
 
-TABLE_FILES = "Tables (*.csv *.tsv *.txt);;All files (*)"
-DISABLED = "#606b7d"
-SELECTED = "#31588f"
-
-SHEET = f"""
-QMainWindow::separator {{ background: {BACKGROUND}; width: 3px; height: 3px; }}
-QToolBar {{ border: none; spacing: 2px; padding: 3px 8px; background: {PANEL}; }}
-QToolBar::separator {{ background: {RAISED}; width: 1px; margin: 6px 8px; }}
-QToolButton {{ border: none; border-radius: 5px; padding: 5px 4px; }}
-QToolButton:hover {{ background: {RAISED}; }}
-QToolButton:checked {{ background: {SELECTED}; }}
+SHEET = """
+QMainWindow::separator {{ background: {background}; width: 3px; height: 3px; }}
+QToolBar {{ border: none; spacing: 2px; padding: 3px 8px; background: {panel}; }}
+QToolBar::separator {{ background: {raised}; width: 1px; margin: 6px 6px; }}
+QToolButton {{ border: none; border-radius: 5px; padding: 5px 2px; }}
+QToolButton[tone="button"] {{ background: {raised}; padding: 4px 2px; }}
+QToolButton:hover {{ background: {raised}; }}
+QToolButton:checked, QToolButton[tone="button"]:hover {{ background: {selected}; }}
+QToolButton[tone="button"]:checked {{ background: {selected}; }}
 QToolButton::menu-indicator {{ image: none; }}
+QToolButton[tone="muted"] {{ color: {muted}; margin-right: 6px; padding: 3px 2px; }}
 QLabel[tone="title"] {{ font-weight: bold; padding: 8px 0 4px 10px; }}
-QTreeView {{ border: none; background: {PANEL}; }}
+QTreeView, QListWidget {{ border: none; background: {panel}; }}
+QListWidget::item {{ padding: 4px 2px; }}
+QListWidget::item:selected {{ background: {selected}; color: {text}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QScrollArea {{ border: none; }}
 QTabWidget::pane {{ border: none; }}
-QTabBar::tab {{ padding: 6px 16px; color: {MUTED}; border-bottom: 2px solid transparent; }}
-QTabBar::tab:selected {{ color: {TEXT}; border-bottom: 2px solid {ACCENT}; }}
+QTabBar::tab {{ padding: 6px 9px; color: {muted}; border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {text}; border-bottom: 2px solid {accent}; }}
+QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {disabled}; background: {background};
+}}
+QSlider {{ min-height: 16px; max-height: 16px; }}
+QSlider::groove {{ height: 4px; border-radius: 2px; background: {raised}; }}
+QSlider::handle {{ width: 12px; margin: -4px 0; border-radius: 6px; background: {accent}; }}
+QSlider::handle:disabled {{ background: {raised}; }}
 QStatusBar::item {{ border: none; }}
-QLabel[tone="muted"] {{ color: {MUTED}; }}
-*[tone="notice"] {{ color: {NOTICE}; }}
+QLabel[tone="muted"] {{ color: {muted}; }}
+*[tone="notice"] {{ color: {notice}; }}
 """
 
 
-def apply(app: QApplication) -> None:
+def apply(palette: Palette) -> None:
+    app, sheet = QApplication.instance(), SHEET.format_map(vars(palette))
+    assert isinstance(app, QApplication)
+    if app.styleSheet() == sheet:
+        return
     role = QPalette.ColorRole
-    colours = QPalette(QColor(RAISED), QColor(PANEL))
+    colours = QPalette(QColor(palette.background if palette.light else palette.raised), QColor(palette.panel))
     for roles, colour in (
-        ((role.Base, role.ToolTipBase), BACKGROUND),
-        ((role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText), TEXT),
-        ((role.Highlight,), SELECTED),
-        ((role.Link,), ACCENT),
-        ((role.PlaceholderText,), MUTED),
+        ((role.Base, role.ToolTipBase), palette.background),
+        ((role.Text, role.WindowText, role.ButtonText, role.HighlightedText, role.ToolTipText), palette.text),
+        ((role.Highlight,), palette.selected),
+        ((role.Link,), palette.accent),
+        ((role.PlaceholderText,), palette.muted),
     ):
         for one in roles:
             colours.setColor(one, QColor(colour))
     for one in (role.Text, role.WindowText, role.ButtonText):
-        colours.setColor(QPalette.ColorGroup.Disabled, one, QColor(DISABLED))
-    app.setStyle("Fusion")
+        colours.setColor(QPalette.ColorGroup.Disabled, one, QColor(palette.disabled))
+    if not app.styleSheet():
+        app.setStyle("Fusion")
     app.setPalette(colours)
-    app.setStyleSheet(SHEET)
+    app.setStyleSheet(sheet)
 
 
-def icon(name: str, colour: str = TEXT) -> QIcon:
-    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=DISABLED)
-
-
-def plain_label(text: str = "", *, muted: bool = False, wrap: bool = False) -> QLabel:
-    """A label in which a user's text cannot become markup."""
-    label = QLabel(text)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setWordWrap(wrap)
-    label.setProperty("tone", "muted" if muted else "")
-    return label
-
-
-def title_label(text: str) -> QLabel:
-    label = plain_label(text)
-    label.setProperty("tone", "title")
-    label.setIndent(0)
-    return label
-
-
-def message(
-    parent: QWidget | None, title: str, text: str, kind: QMessageBox.Icon = QMessageBox.Icon.Warning
-) -> QMessageBox:
-    """A box of plain text, for the caller to open."""
-    box = QMessageBox(kind, title, text, QMessageBox.StandardButton.Ok, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return box
-
-
-def complain(parent: QWidget, error: Exception) -> None:
-    cause = describe(error)
-    message(parent, "modvr", cause[0].upper() + cause[1:]).open()
-
-
-def confirm(parent: QWidget, title: str, question: str) -> bool:
-    box = message(parent, title, question, QMessageBox.Icon.Question)
-    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-    box.setDefaultButton(QMessageBox.StandardButton.No)
-    return box.exec() == QMessageBox.StandardButton.Yes
+def icon(name: str, colour: str = "") -> QIcon:
+    """By default in the colour that text has now."""
+    colours, text = QApplication.palette(), QPalette.ColorRole.Text
+    disabled = colours.color(QPalette.ColorGroup.Disabled, text)
+    return qtawesome.icon(f"mdi6.{name}", color=colour or colours.color(text), color_disabled=disabled)

@@ -6,9 +6,11 @@ from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from modvr.analysis.gaze import GazeAnalysis
-from modvr.analysis.looking import Seen
-from modvr.core import palette
+from modvr.core.arrays import Ints
+from modvr.core.palette import rgb
 from modvr.replay.session import Session
+from modvr.replay.walkers import LiveAgent
+from modvr.scene.captions import title
 
 LANE_PX, MARK_PX, END_PX, STRIP_PX = 17, 4.5, 12, 10
 
@@ -19,37 +21,45 @@ class Timeline(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._resume = session, False
-        self._strip: QImage | None = None
+        self._seen: Ints | None = None
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setMinimumSize(150, 3 * LANE_PX + 2)
+        self.setMinimumWidth(150)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
         self.setToolTip(
-            "Click or drag to seek. Circles are targets collected, and squares obstacles hit.\nThe "
-            "gaze strip has the colours of the Gaze panel."
+            "Click or drag to seek. Circles are targets collected, and squares obstacles hit. Ticks "
+            "are edits.\nThe gaze strip has the colours of the Gaze panel."
         )
         session.clock.moved.connect(self._redraw)
+        session.view_changed.connect(self._redraw)
+        session.replay_changed.connect(self._fit)
+        self._fit()
 
     def show_gaze(self, analysis: GazeAnalysis | None) -> None:
         """A strip of what was looked at: fine enough to be scaled down to any width."""
-        self._strip = None
-        if analysis and (track := analysis.trial.track).gaze:
-            times = np.linspace(0, track.duration_s, STRIP_POINTS)
-            seen = np.where(
-                track.gaze.covers(times, None, track.gaze.gap_s),
-                analysis.looks.seen[track.gaze.around(times)[0]],
-                Seen.MISSING,
-            )
-            pixels = np.array([palette.rgb(colour) for colour in palette.SEEN], dtype=np.uint8)[seen]
-            self._strip = QImage(pixels.tobytes(), STRIP_POINTS, 1, QImage.Format.Format_RGB888).copy()
+        self._seen = analysis.strip(STRIP_POINTS) if analysis else None
         self.update()
+
+    def _lanes(self) -> dict[str, str]:
+        replay = self._session.replay
+        plain = {role: role.title() for role in ("person", "agent") if not replay.scenario.guests}
+        names = {role: plain.get(role) or title(role, replay)[:14] for role in replay.walkers}
+        return ({"gaze": "Gaze"} if replay.trial.track.gaze else {}) | names
+
+    def _fit(self) -> None:
+        self._left = (
+            max(map(self.fontMetrics().horizontalAdvance, ["Person", *self._lanes().values()])) + 2 * END_PX
+        )
+        self.setFixedHeight(
+            max(3, len(self._session.replay.cast) + bool(self._session.trial.track.gaze)) * LANE_PX + 2
+        )
 
     def _redraw(self) -> None:
         self.update()
 
     @property
     def _span(self) -> tuple[float, float]:
-        return self.fontMetrics().horizontalAdvance("Person") + 2 * END_PX, self.width() - END_PX
+        return self._left, self.width() - END_PX
 
     def x_of(self, t: float) -> float:
         return float(np.interp(t, (0, self._session.clock.duration_s), self._span))
@@ -79,34 +89,45 @@ class Timeline(QWidget):
                 painter.setPen(QPen(QColor(colour), width, cap=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(start, end)
 
-            lanes = ["gaze"] * bool(replay.trial.track.gaze) + list(replay.walkers)
+            lanes, palette = self._lanes(), self._session.view.palette
             heights = {
                 name: self.height() / 2 + LANE_PX * (i - (len(lanes) - 1) / 2) for i, name in enumerate(lanes)
             }
             for name, y in heights.items():
-                painter.setPen(QColor(palette.WALKERS.get(name, palette.MUTED)))
+                painter.setPen(QColor(palette.muted if name == "gaze" else palette.ink(palette.walker(name))))
                 painter.drawText(
-                    QRectF(END_PX / 2, y - 10, left, 20), Qt.AlignmentFlag.AlignVCenter, name.title()
+                    QRectF(END_PX / 2, y - 10, left, 20), Qt.AlignmentFlag.AlignVCenter, lanes[name]
                 )
-            if self._strip and "gaze" in heights:
-                end = self.x_of(replay.trial.track.duration_s)
-                painter.drawImage(
-                    QRectF(left, heights["gaze"] - STRIP_PX / 2, end - left, STRIP_PX), self._strip
+            if self._seen is not None and "gaze" in heights:
+                pixels = np.array([rgb(colour) for colour in palette.seen], dtype=np.uint8)[
+                    self._seen
+                ].tobytes()
+                strip = QRectF(
+                    left,
+                    heights["gaze"] - STRIP_PX / 2,
+                    self.x_of(replay.trial.track.duration_s) - left,
+                    STRIP_PX,
                 )
+                painter.drawImage(strip, QImage(pixels, STRIP_POINTS, 1, QImage.Format.Format_RGB888))
             for role, walker in replay.walkers.items():
-                y = heights[role]
-                start, end = map(self.x_of, walker.span)
-                stroke(palette.RAISED, 1, QPointF(left, y), QPointF(right, y))
-                stroke(palette.RAISED, 5, QPointF(start, y), QPointF(end, y))
+                y, (start, end) = heights[role], map(self.x_of, walker.span)
+                stroke(palette.raised, 1, QPointF(left, y), QPointF(right, y))
+                stroke(palette.raised, 5, QPointF(start, y), QPointF(end, y))
                 if now > start:
-                    stroke(palette.WALKERS[role], 5, QPointF(start, y), QPointF(min(now, end), y))
+                    stroke(palette.ink(palette.walker(role)), 5, QPointF(start, y), QPointF(min(now, end), y))
+                for x in (
+                    {round(self.x_of(edit.t)) for edit in walker.log[1:]}
+                    if isinstance(walker, LiveAgent)
+                    else ()
+                ):
+                    stroke(palette.notice, 1.5, QPointF(x, y - 7), QPointF(x, y + 7))
 
-                painter.setPen(QPen(QColor(palette.PANEL), 1.5))
-                for t, is_target in zip(walker.contact_times, replay.trial.room.is_target, strict=True):
+                painter.setPen(QPen(QColor(palette.panel), 1.5))
+                for t, is_target in zip(*walker.contacts, strict=True):
                     if np.isfinite(t):
                         painter.setBrush(
-                            QColor(palette.TARGET if is_target else palette.OBSTACLE).lighter(115)
+                            QColor(palette.target if is_target else palette.obstacle).lighter(115)
                         )
                         mark = QRectF(self.x_of(t) - MARK_PX, y - MARK_PX, 2 * MARK_PX, 2 * MARK_PX)
                         (painter.drawEllipse if is_target else painter.drawRect)(mark.adjusted(-1, -1, 1, 1))
-            stroke(palette.TEXT, 2.5, QPointF(now, 3), QPointF(now, self.height() - 3))
+            stroke(palette.text, 2.5, QPointF(now, 3), QPointF(now, self.height() - 3))

@@ -6,8 +6,10 @@ from PyQt6.QtCore import QSize, Qt, QTimer
 from PyQt6.QtGui import QAction, QResizeEvent
 from PyQt6.QtWidgets import QComboBox, QHBoxLayout, QToolButton, QWidget
 
-from modvr.gui.style import icon, plain_label
+from modvr.core.memo import Memo
+from modvr.gui.style import icon
 from modvr.gui.timeline import Timeline
+from modvr.gui.widgets import plain_label
 from modvr.replay.clock import SPEEDS
 from modvr.replay.session import Session
 
@@ -18,7 +20,7 @@ ROOMY_PX = 640
 class Transport(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._clock, self._play = session.clock, actions["play"]
+        self._session, self._clock, self._play, self._memo = session, session.clock, actions["play"], Memo()
         self.timeline, self.speed, self._time = Timeline(session), QComboBox(), plain_label()
         row = QHBoxLayout(self)
         row.setContentsMargins(8, 3, 8, 3)
@@ -42,6 +44,7 @@ class Transport(QWidget):
         self.timer.setTimerType(Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._clock.tick)
         self._clock.changed.connect(self._follow)
+        session.view_changed.connect(self._show_icon)
         self._clock.moved.connect(self._show_time)
         self._follow()
 
@@ -52,10 +55,15 @@ class Transport(QWidget):
         self._clock.set_speed(SPEEDS[index])
 
     def _follow(self) -> None:
-        self.timer.start(TICK_MS) if self._clock.playing else self.timer.stop()
-        self._play.setIcon(icon("pause" if self._clock.playing else "play"))
+        if self._clock.playing != self.timer.isActive():
+            self.timer.start(TICK_MS) if self._clock.playing else self.timer.stop()
+        self._show_icon()
         self.speed.setCurrentText(f"{self._clock.speed:g}×")
         self._show_time()
+
+    def _show_icon(self) -> None:
+        look = ("pause" if self._clock.playing else "play", self._session.view.palette.text)
+        self._memo("icon", look, lambda: self._play.setIcon(icon(*look)))
 
     def _show_time(self) -> None:
         self._time.setText(f"{self._clock.t:.1f} / {self._clock.duration_s:.1f} s")

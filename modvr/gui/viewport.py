@@ -1,21 +1,25 @@
-"""The widget that shows the painter's picture, and turns the mouse into camera moves."""
+"""The widget that shows the painter's picture, and turns the mouse into camera moves and edits."""
 
+import html
 import time
 from collections import deque
 from statistics import median
-from typing import cast
 
 import numpy as np
 from PyQt6.QtCore import QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QToolTip, QWidget
 
 from modvr.core.arrays import Floats
+from modvr.gui.editor import Editor, Tool
+from modvr.gui.widgets import image_of
 from modvr.replay.session import Session
 from modvr.replay.view import ELEVATION_RANGE_DEG, ZOOM_RANGE, Camera
-from modvr.scene.arrangement import Box
-from modvr.scene.cameras import is_turned, orbit_of
-from modvr.scene.painter import Painter, arrangement_for
+from modvr.scene import captions
+from modvr.scene.arrangement import arrange
+from modvr.scene.cameras import bearing_in_picture, orbit_of
+from modvr.scene.painter import Painter
+from modvr.scene.picking import Pane
 
 DEGREES_A_PIXEL = 0.35
 ZOOM_A_NOTCH, NOTCH = 1.15, 120
@@ -23,28 +27,30 @@ SLOW_FRAME_S, FRAMES_JUDGED = 0.028, 15
 
 
 class Viewport(QWidget):
-    turned = pyqtSignal(bool)
-    """Whether the room now lies with its x axis up the screen."""
+    turned = pyqtSignal(float)
+    """With the bearing that now runs up the picture."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, editor: Editor | None = None) -> None:
         super().__init__()
-        self._session, self._painter = session, Painter()
+        self._session, self._editor, self.painter = session, editor, Painter()
         self._image: QImage | None = None
-        self._turned = False
+        self._bearing: float | None = None
         self._dragged_from: QPointF | None = None
         self._smooth_frames_s: deque[float] = deque(maxlen=FRAMES_JUDGED)
+        self.blanked = False
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setMouseTracking(True)
         self.setMinimumSize(360, 280)
         self.setAccessibleName("Room")
         for signal in (session.clock.moved, session.clock.changed, session.view_changed):
-            signal.connect(self._redraw)
+            signal.connect(self.redraw)
 
     def release(self) -> None:
         self.setUpdatesEnabled(False)
-        self._painter.close()
+        self.painter.close()
 
-    def _redraw(self) -> None:
+    def redraw(self) -> None:
         self._image = None
         self.update()
 
@@ -57,71 +63,113 @@ class Viewport(QWidget):
         self._smooth_frames_s.clear()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        if self._image is None or (self._image.width(), self._image.height()) != self._pixels:
+        if not self.blanked and (
+            self._image is None or (self._image.width(), self._image.height()) != self._pixels
+        ):
             self._image = self._draw()
         with QPainter(self) as painter:
-            painter.drawImage(0, 0, self._image)
+            if self._image and not self.blanked:
+                painter.drawImage(0, 0, self._image)
+            else:
+                painter.fillRect(self.rect(), Qt.GlobalColor.black)
 
     def _draw(self) -> QImage:
         """Where anti-aliasing is too slow for fluent motion, it is kept for still pictures."""
         session, began = self._session, time.perf_counter()
+        replay, view = session.replay, session.view
         slow = len(self._smooth_frames_s) == FRAMES_JUDGED and median(self._smooth_frames_s) > SLOW_FRAME_S
-        smooth = not (slow and (session.clock.playing or self._dragged_from is not None))
-        self._picture = self._painter.paint(
-            session.replay, session.frame, session.view, self._pixels, smooth=smooth
-        )
-        if smooth:
+        moving = session.clock.playing or self._dragged_from is not None
+        smooth = not (slow and moving)
+        self._picture = self.painter.paint(replay, session.frame, view, self._pixels, smooth=smooth)
+        if smooth and moving:
             self._smooth_frames_s.append(time.perf_counter() - began)
-        if self._turned != (turned := is_turned(session.trial.room, self._pane_at(QPointF())[0].aspect)):
-            self._turned = turned
-            self.turned.emit(turned)
-        image = QImage(cast(bytes, self._picture.data), *self._pixels, QImage.Format.Format_RGBX8888)
-        image.setDevicePixelRatio(self.devicePixelRatioF())
-        return image
+        aspect = next(iter(arrange(replay, view, self._pixels).panes.values())).aspect
+        if self._bearing != (bearing := bearing_in_picture(view, replay.trial.room, aspect)):
+            self._bearing = bearing
+            self.turned.emit(bearing)
+        return image_of(self._picture, self.devicePixelRatioF(), opaque=True)
 
-    def _pane_at(self, place: QPointF) -> tuple[Box, Floats]:
-        """The nearest pane, and the place in it from -1 to 1 rightwards and upwards."""
-        panes = arrangement_for(self._session.replay, self._session.view, self._pixels).panes.values()
-        pixel = np.array([place.x(), place.y()]) * self.devicePixelRatioF()
-        places = [(box, (2 * (pixel - (box.x, box.y)) / box.size - 1) * [1, -1]) for box in panes]
-        return min(places, key=lambda found: np.abs(found[1]).max())
+    def pane_at(self, place: QPointF) -> tuple[Pane, Floats]:
+        """The nearest pane, and the place in the picture's pixels."""
+        session, pixel = self._session, self._pixel(place)
+        return Pane.at(session.replay, session.frame, session.view, self._pixels, pixel), pixel
+
+    def _pixel(self, place: QPointF) -> Floats:
+        return np.array([place.x(), place.y()]) * self.devicePixelRatioF()
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
-        self._dragged_from = event.position() if event else None
+        if event:
+            edits = _plain(event) and self._editor and self._editor.press(*self.pane_at(event.position()))
+            self._dragged_from = None if edits else event.position()
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         self._dragged_from = None
-        self._redraw()
+        if self._editor:
+            self._editor.release()
+        self.redraw()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
-        self._session.set_camera(self._session.view.camera)
+        if self._editor and self._editor.tool:
+            self.mousePressEvent(event)
+        else:
+            self._session.set_camera(self._session.view.camera)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
-        view = self._session.view
-        if event is None or self._dragged_from is None or view.camera not in (Camera.OVERVIEW, Camera.TOP):
+        if event is None:
             return
-        box, _ = self._pane_at(self._dragged_from)
-        moved, self._dragged_from = event.position() - self._dragged_from, event.position()
-        plain_drag = (
-            event.buttons() == Qt.MouseButton.LeftButton
-            and event.modifiers() == Qt.KeyboardModifier.NoModifier
+        if event.buttons() == Qt.MouseButton.NoButton:
+            self._hover(event)
+        elif self._dragged_from is not None:
+            self._steer(event, self._dragged_from)
+        elif self._editor:
+            self._editor.drag(self._pixel(event.position()))
+
+    def _hover(self, event: QMouseEvent) -> None:
+        (pane, pixel), tool = self.pane_at(event.position()), self._editor and self._editor.tool
+        thing, shape = pane.thing(pixel), Qt.CursorShape
+        if thing and thing.kind == "object":
+            lines = captions.contribution(self._session.replay, self._session.frame, pane.walker, thing.index)
+            text = "<br>".join(map(html.escape, lines))
+            QToolTip.showText(
+                event.globalPosition().toPoint(), f"<p style='white-space: pre'>{text}</p>", self
+            )
+        else:
+            QToolTip.hideText()
+        over = {Tool.MOVE: shape.OpenHandCursor, Tool.REMOVE: shape.PointingHandCursor}
+        editing = tool and pane.walker.role == "agent" and (thing or tool not in over)
+        self.setCursor(over.get(tool, shape.CrossCursor) if tool and editing else shape.ArrowCursor)
+
+    def _steer(self, event: QMouseEvent, start: QPointF) -> None:
+        view = self._session.view
+        if view.camera not in (Camera.OVERVIEW, Camera.TOP):
+            return
+        box, moved, self._dragged_from = (
+            self.pane_at(start)[0].box,
+            event.position() - start,
+            event.position(),
         )
-        if plain_drag and view.camera is Camera.OVERVIEW:
+        if _plain(event) and view.camera is Camera.OVERVIEW:
             bearing, elevation = orbit_of(view, self._session.trial.room, box.aspect)
             elevation = float(np.clip(elevation + moved.y() * DEGREES_A_PIXEL, *ELEVATION_RANGE_DEG))
             self._session.set_view(orbit=((bearing - moved.x() * DEGREES_A_PIXEL) % 360, elevation))
         else:
-            shift = np.array([moved.x(), -moved.y()]) * 2 * self.devicePixelRatioF() / box.size
+            shift = self._pixel(moved) * [2, -2] / box.size
             self._look(view.zoom, view.centre - shift / view.zoom)
 
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         """Zoom about the pointer, or about the walker where the camera goes with one."""
         if event is None:
             return
-        view = self._session.view
+        view, (pane, pixel) = self._session.view, self.pane_at(event.position())
         zoom = float(np.clip(view.zoom * ZOOM_A_NOTCH ** (event.angleDelta().y() / NOTCH), *ZOOM_RANGE))
-        pointer = self._pane_at(event.position())[1] * (view.camera in (Camera.OVERVIEW, Camera.TOP))
+        pointer = pane.place(pixel) * (view.camera in (Camera.OVERVIEW, Camera.TOP))
         self._look(zoom, view.centre + pointer * (1 / view.zoom - 1 / zoom))
 
     def _look(self, zoom: float, centre: Floats) -> None:
         self._session.set_view(zoom=zoom, centre=tuple(centre.clip(-1, 1).tolist()))
+
+
+def _plain(event: QMouseEvent) -> bool:
+    return (
+        event.buttons() == Qt.MouseButton.LeftButton and event.modifiers() == Qt.KeyboardModifier.NoModifier
+    )

@@ -1,12 +1,14 @@
-"""The main window: it puts the parts together, and has each trial's agent fitted."""
+"""The main window: it puts the parts together."""
 
-from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from PyQt6.QtCore import QSize, Qt
-from PyQt6.QtGui import QCloseEvent, QResizeEvent
+from PyQt6.QtCore import QByteArray, QSize, Qt
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PyQt6.QtWidgets import (
     QDockWidget,
     QMainWindow,
+    QMenu,
     QSizePolicy,
     QStatusBar,
     QTabWidget,
@@ -15,173 +17,299 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from modvr.core.progress import Progress
+from modvr.core.memo import Memo
+from modvr.gui import style
 from modvr.gui.browser import Browser
-from modvr.gui.commands import Commands, declare
+from modvr.gui.commands import Commands
+from modvr.gui.dialogs import confirm
+from modvr.gui.editor import Editor
+from modvr.gui.exports import Exports
 from modvr.gui.files import Files
+from modvr.gui.fitting import Fitting
 from modvr.gui.jobs import JobBar, Worker
+from modvr.gui.menus import declare
 from modvr.gui.panels.agent import AgentPanel
 from modvr.gui.panels.angles import AnglesPanel
 from modvr.gui.panels.column import SidePanels
+from modvr.gui.panels.compare import ComparePanel
+from modvr.gui.panels.decision import DecisionPanel
 from modvr.gui.panels.gaze import GazePanel
+from modvr.gui.panels.room import RoomPanel
+from modvr.gui.panels.statistics import StatisticsPanel
 from modvr.gui.panels.surfaces import SurfacesPanel
-from modvr.gui.style import complain, confirm, plain_label, title_label
+from modvr.gui.panels.talk import TalkPanel
+from modvr.gui.preferences import Preferences
+from modvr.gui.presenter import Presenter
+from modvr.gui.sessions import Sessions
+from modvr.gui.speaker import Speaker
 from modvr.gui.transport import Transport
 from modvr.gui.viewport import Viewport
-from modvr.irl.method import NOT_MODULAR
-from modvr.irl.training import Training, train_for
+from modvr.gui.widgets import literal, plain_label
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layout
 
 SIZE = QSize(1600, 900)
-LINGER_S = 0.4
-"""Intervals are slow, so they wait until a trial is more than passed through."""
 
 
 class Window(QMainWindow):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, path: Path | None = None) -> None:
+        """`path` is the file that the session came from, whose look then overrules the remembered one."""
         super().__init__()
-        self.session, self.files, self.fitter = session, Files(self, session), Worker(self)
-        self.refiner = Worker(self)
-        self.commands = Commands(self, declare(self, session, self.files))
-        self.viewport, self.transport = Viewport(session), Transport(session, self.commands)
-        self.browser, self.agent = Browser(session), AgentPanel(session)
-        self.surfaces, self.angles = SurfacesPanel(session), AnglesPanel(session)
-        self.gaze = GazePanel(session)
-        self.status = plain_label(muted=True)
-        self.job_bars = {title: JobBar(worker, title) for title, worker in self.files.workers.items()}
-        self._lay_out()
+        self.session, self.preferences, self._memo = session, Preferences(), Memo()
+        self._interrupted = False
+        if path is None:
+            session.set_look(
+                light=self.preferences.flag("light"), colour_blind=self.preferences.flag("colour_blind")
+            )
+            session.sounds = self.preferences.flag("sounds")
+        style.apply(session.view.palette)
+        self.sessions, self.exports = Sessions(self, session), Exports(self, session)
+        self.files, self.fitting = Files(self, session, self.sessions), Fitting(self, session)
+        self.editor, self.presenter, self.speaker = (
+            Editor(self, session),
+            Presenter(self, session),
+            Speaker(self, session),
+        )
+        self.commands = commands = Commands(self, declare(self))
 
-        for signal in (session.clock.changed, session.view_changed, session.replay_changed):
-            signal.connect(self._refresh)
-        for worker in self.files.workers.values():
-            worker.busy_changed.connect(self._refresh)
-        self.viewport.turned.connect(self.surfaces.turn)
-        self.files.said.connect(self.status.setText)
-        self.fitter.failed.connect(session.fit_failed)
-        self.refiner.failed.connect(lambda error: complain(self, error))
-        session.study_changed.connect(self._announce_study)
-        session.fit_wanted.connect(self._fit)
-        self.gaze.analysed.connect(self.transport.timeline.show_gaze)
+        self.viewport, self.transport = Viewport(session, self.editor), Transport(session, commands)
+        self.browser, self.talk = Browser(session), TalkPanel(session, self.presenter, commands)
+        self.agent, self.surfaces = AgentPanel(session, commands), SurfacesPanel(session, self.viewport)
+        self.decision, self.angles = DecisionPanel(session, self.viewport), AnglesPanel(session)
+        self.room, self.compare = RoomPanel(self.editor, commands), ComparePanel(session, commands)
+        self.statistics, self.gaze = StatisticsPanel(session), GazePanel(session)
+        self.status, self.recent = plain_label(muted=True), QMenu("Open recent", self)
+        workers = {
+            "Opening": self.files.opener,
+            "Downloading": self.files.downloader,
+            "Fitting": self.fitting.chosen,
+            "Scoring": self.browser.ranking.worker,
+            "Exporting": self.exports.worker,
+        }
+        self.job_bars = {title: JobBar(worker, title) for title, worker in workers.items()}
+        self._lay_out()
+        self._recall_layout()
+        self._connect()
+        self.sessions.opened(path)
         self._announce_study()
-        self._fit()
+        self._refresh()
         self.gaze.refresh()
 
+    def _connect(self) -> None:
+        session = self.session
+        for signal in (
+            session.clock.changed,
+            session.view_changed,
+            session.replay_changed,
+            session.work_changed,
+        ):
+            signal.connect(self._refresh)
+        busy = (
+            worker.busy_changed
+            for worker in (self.files.downloader, self.exports.worker, self.fitting.fitter)
+        )
+        for change in (*busy, self.editor.changed, self.presenter.changed):
+            change.connect(self._refresh)
+        for part in (self.sessions, self.exports, self.editor, self.speaker):
+            part.said.connect(self.status.setText)
+        for used in (self.files.opened, self.sessions.saved):
+            used.connect(self.preferences.note_recent)
+        self.exports.begun.connect(self.job_bars["Exporting"].title.setText)
+        self.gaze.analysed.connect(self.transport.timeline.show_gaze)
+        self.recent.aboutToShow.connect(self._list_recent)
+        session.study_changed.connect(self._announce_study)
+        self.setAcceptDrops(True)
+
     def _lay_out(self) -> None:
-        centre = QWidget()
-        column = QVBoxLayout(centre)
+        column = QVBoxLayout(centre := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.viewport, 1)
         column.addWidget(self.transport)
         self.setCentralWidget(centre)
+        self.commands.menus["&File"].insertMenu(self.commands["import"], self.recent)
+        self.commands.recolour()
 
         self._tools = tools = QToolBar("Tools")
+        tools.setObjectName("tools")
         tools.setMovable(False)
         tools.setIconSize(QSize(18, 18))
         tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for group in (["open-folder", "export"], list(Layout), [*Camera, "reset"]):
+        for group in (["open-folder", "export"], list(Layout), [*Camera, "reset"], ["bookmark", "present"]):
             if tools.actions():
                 tools.addSeparator()
             tools.addActions(self.commands[name] for name in group)
         self.addToolBar(tools)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._worded_width = tools.sizeHint().width()
 
-        self.tabs = panels = QTabWidget()
-        panels.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        model = {
-            "Agent": (self.agent, 0),
-            "Value surfaces": (self.surfaces, 2),
-            "Angular difference": (self.angles, 1),
-        }
-        panels.addTab(SidePanels(model), "Model")
-        panels.addTab(SidePanels({"Dwell": (self.gaze, 0)}), "Gaze")
-        self.docks = {"Trials": QDockWidget(self), "Side": QDockWidget(self)}
-        sides = (Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea)
-        parts = zip(
-            self.docks.items(), (self.browser, panels), (title_label("Trials"), QWidget()), sides, strict=True
+        plots = {title: (plot, 0) for title, plot in self.statistics.plots.items()}
+        self.docks: dict[str, QDockWidget] = {}
+        self.lists = self._dock(
+            "left", Qt.DockWidgetArea.LeftDockWidgetArea, {"Trials": self.browser, "Talk": self.talk}
         )
-        for (title, dock), panel, heading, side in parts:
-            dock.setWindowTitle(f"{title} panel")
-            dock.setWidget(panel)
-            dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-            dock.setTitleBarWidget(heading)
-            self.addDockWidget(side, dock)
-            self.commands.menus["&View"].addAction(dock.toggleViewAction())
+        self.tabs = self._dock(
+            "right",
+            Qt.DockWidgetArea.RightDockWidgetArea,
+            {
+                "Model": SidePanels({"Agent": (self.agent, 0), "Value surfaces": (self.surfaces, 1)}),
+                "Decision": SidePanels(
+                    {"The decision": (self.decision, 2), "Angular difference": (self.angles, 1)}
+                ),
+                "Room": SidePanels({"Edit the agent's room": (self.room, 0), "Compare": (self.compare, 0)}),
+                "Statistics": SidePanels({"": (self.statistics, 0), **plots}),
+                "Gaze": SidePanels({"Dwell": (self.gaze, 0)}),
+            },
+        )
 
-        status = QStatusBar()
+        self.resizeDocks([self.docks["left"]], [self.browser.sizeHint().width()], Qt.Orientation.Horizontal)
+
+        status, bar = QStatusBar(), self.menuBar()
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.status.setIndent(8)
         self.status.setMinimumHeight(self.job_bars["Opening"].sizeHint().height())  # so a job shifts nothing
         status.addWidget(self.status, 1)
-        for bar in self.job_bars.values():
-            status.addPermanentWidget(bar)
+        for job_bar in self.job_bars.values():
+            status.addPermanentWidget(job_bar)
         self.setStatusBar(status)
-        self.resize(SIZE)
+        assert bar
+        self.presenter.furniture = [bar, tools, status, self.transport, *self.docks.values()]
         self.viewport.setFocus()
+
+    def _dock(self, name: str, side: Qt.DockWidgetArea, pages: dict[str, QWidget]) -> QTabWidget:
+        self.docks[name] = dock = QDockWidget(self)
+        dock.setObjectName(name)
+        dock.setWidget(tabs := QTabWidget())
+        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+        dock.setTitleBarWidget(QWidget())
+        tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        tabs.setUsesScrollButtons(False)
+        for title, page in pages.items():
+            tabs.addTab(page, title)
+        self.addDockWidget(side, dock)
+        return tabs
+
+    def _recall_layout(self) -> None:
+        if not self.restoreGeometry(self.preferences.value("geometry", QByteArray())):
+            screen = self.screen()
+            self.resize(SIZE.boundedTo(screen.availableSize()) if screen else SIZE)
+        self.restoreState(self.preferences.value("layout", QByteArray()))
+        self.tabs.setCurrentIndex(self.preferences.value("tab", 0, type=int))
+
+    def _remember(self) -> None:
+        look = self.session.view.look
+        for name, value in {
+            "geometry": self.saveGeometry(),
+            "layout": self.saveState(),
+            "tab": self.tabs.currentIndex(),
+            "light": look.light,
+            "colour_blind": look.colour_blind,
+            "sounds": self.session.sounds,
+        }.items():
+            self.preferences.setValue(name, value)
+        self.preferences.sync()
 
     @property
     def settled(self) -> bool:
-        """Whether all that is worked out in the background for this trial is in."""
-        return not any(worker.busy for worker in (self.fitter, self.refiner, self.gaze.worker))
+        """Whether all that is worked out in the background is in."""
+        return not any(worker.busy for worker in self.findChildren(Worker))
 
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        """Where the tools' names do not fit, their icons stand alone."""
-        style = Qt.ToolButtonStyle
-        worded = self.width() >= self._worded_width
-        self._tools.setToolButtonStyle(style.ToolButtonTextBesideIcon if worded else style.ToolButtonIconOnly)
+    def bookmark(self) -> None:
+        """Ready for its caption to be typed."""
+        self.presenter.add()
+        self.lists.setCurrentWidget(self.talk)
+        if self.talk.isVisible():
+            self.talk.caption.setFocus()
+            self.talk.caption.selectAll()
+
+    def escape(self) -> None:
+        if self.editor.tool:
+            self.editor.use(None)
+        elif self.presenter.presenting:
+            self.presenter.toggle()
+        self.viewport.setFocus()
+
+    def interrupt(self) -> None:
+        """Close without a question. Unsaved work is offered again at the next launch."""
+        self._interrupted = True
+        self.close()
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self.preferences.recent:
+            self.recent.addAction(literal(str(path)), partial(self.files.open, [path]))
+        if self.recent.isEmpty() and (nothing := self.recent.addAction("Nothing yet")):
+            nothing.setEnabled(False)
 
     def _refresh(self) -> None:
+        session, path = self.session, self.sessions.path
+        self._memo("theme", session.view.palette, self._restyle)
         self.commands.refresh()
+        if self.viewport.blanked != self.presenter.blanked:
+            self.viewport.blanked = self.presenter.blanked
+            self.viewport.redraw()
+        name = f" – {path.name}" if path else ""
+        self.setWindowTitle(
+            f"{session.trial.name}{' (simulated)' * session.trial.simulated}{name}{' •' * session.unsaved} – modvr"
+        )
+
+    def _restyle(self) -> None:
+        style.apply(self.session.view.palette)
+        self.commands.recolour()
 
     def _announce_study(self) -> None:
         study = self.session.study
-        self.tabs.setCurrentIndex(int(all(trial.track.gaze and not trial.room.has_path for trial in study)))
+        if all(trial.track.gaze and not trial.room.has_path for trial in study):
+            self.tabs.setCurrentIndex(self.tabs.count() - 1)
         simulated = all(trial.simulated for trial in study)
         text = f"{len(study)} {'simulated ' * simulated}trial{'s' * (len(study) > 1)} open."
         if study.problems:
-            text += f" Not opened: {study.problems[0]}" + f" (and {len(study.problems) - 1} more)" * (
-                len(study.problems) > 1
-            )
+            more = len(study.problems) - 1
+            text += f" Not opened: {study.problems[0]}" + f" (and {more} more)" * bool(more)
         elif study.cautions:
             text += f" Check {study.cautions[0]}"
         elif simulated:
             text += " For real recordings, choose File > Download and open the real study."
         self.status.setText(text)
+        self.lists.setCurrentWidget(self.talk if self.session.bookmarks else self.browser)
 
-    def _fit(self) -> None:
-        trial, trials, method = self.session.trial, self.session.study.trials, self.session.method
-        self.setWindowTitle(f"{trial.name}{' (simulated)' * trial.simulated} – modvr")
-        self.fitter.cancel()
-        self.refiner.cancel()
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        """Where the tools' names do not fit, their icons stand alone."""
+        kinds, worded = Qt.ToolButtonStyle, self.width() >= self._worded_width
+        self._tools.setToolButtonStyle(kinds.ToolButtonTextBesideIcon if worded else kinds.ToolButtonIconOnly)
 
-        def fit(intervals: bool) -> Callable[[Progress], Training]:
-            return lambda _: train_for(trial, trials, method, intervals=intervals)
+    def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
+        if event and _dropped(event):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the file manager delete it
+            event.accept()
 
-        def show(training: Training) -> None:
-            """The agent walks at once, and its intervals follow."""
-            self.session.set_training(training)
-            if method.model not in NOT_MODULAR:
-                self.refiner.start(fit(intervals=True), self.session.add_intervals, after_s=LINGER_S)
-
-        if self.session.awaits_fit:
-            self.fitter.start(fit(intervals=False), show)
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        if event and (paths := _dropped(event)):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.files.open(paths)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
-        if (
-            event
-            and self.files.exporter.busy
-            and not confirm(self, "Quit", "A video is being exported. Abandon it?")
-        ):
+        if event and not self._interrupted and not self._may_close():
             event.ignore()
             return
+        self._interrupted, keep_work = True, self._interrupted
+        if self.presenter.presenting:
+            self.presenter.toggle()
+        self._remember()
         self.session.clock.set_playing(False)
-        for worker in (
-            self.fitter,
-            self.refiner,
-            self.gaze.worker,
-            self.gaze.saver,
-            *self.files.workers.values(),
-        ):
+        self.exports.cancel_all()
+        self.sessions.close(keep_work=keep_work)
+        for worker in self.findChildren(Worker):
             worker.stop()
+        self.surfaces.setUpdatesEnabled(False)
         self.viewport.release()
+
+    def _may_close(self) -> bool:
+        abandon = not self.exports.worker.busy or confirm(self, "Quit", "An export is under way. Abandon it?")
+        return abandon and self.sessions.may_discard()
+
+
+def _dropped(event: QDropEvent) -> list[Path]:
+    content = event.mimeData()
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()] if content else []

@@ -66,7 +66,11 @@ class Document(Part):
             raise ModvrError(complaint(error)) from None
 
     def text(self) -> str:
-        content = {"format": self.FORMAT, "version": self.VERSION, **self.model_dump(exclude_unset=True)}
+        content = {
+            "format": self.FORMAT,
+            "version": self.VERSION,
+            **self.model_dump(mode="json", exclude_unset=True),
+        }
         spread = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
         # An innermost list or object reads best on one line. Strings hold no raw line breaks to disturb.
         return re.sub(r"(?<=[\[{])\n[^\[\]{}]*\n *(?=[\]}])", _one_line, spread) + "\n"

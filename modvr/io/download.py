@@ -22,8 +22,12 @@ CONNECTIONS = 4
 TIMEOUT_S = 20
 
 
+def data_folder() -> Path:
+    return Path(os.environ.get("MODVR_DATA_DIR") or user_data_path("modvr", appauthor=False))
+
+
 def study_folder() -> Path:
-    return Path(os.environ.get("MODVR_DATA_DIR") or user_data_path("modvr", appauthor=False)) / "study"
+    return data_folder() / "study"
 
 
 def checksums() -> dict[str, str]:

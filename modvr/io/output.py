@@ -1,10 +1,13 @@
 """Writing files without ever spoiling one."""
 
+import glob
 import os
+import re
 import secrets
 import shutil
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 
 RECORDING_ENDINGS = (".data", ".trial.json", ".track.csv", ".gaze.csv", ".mat")
 TABLE_ENDINGS = (".csv", ".tsv", ".txt")
+ABANDONED_S = 600
 
 
 def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
@@ -46,6 +50,19 @@ def _check_writable(path: Path) -> None:
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise ModvrError(f"{path} cannot be written: {folder} is not a folder that you may write to")
+
+
+def file_name(label: object) -> str:
+    """A user's label as part of a name that any system accepts, and that stays in its folder."""
+    return re.sub(r"[^\w-]+", "-", "unknown" if label is None else str(label))[:150]
+
+
+def remove_leftovers(path: Path) -> None:
+    """Hidden parts of this file that a killed process left behind."""
+    for part in path.parent.glob(f".{glob.escape(path.name[:40])}.????????.part"):
+        with suppress(OSError):
+            if time.time() - part.stat().st_mtime > ABANDONED_S:
+                part.unlink()
 
 
 @contextmanager
@@ -93,16 +110,24 @@ def atomic_folder(folder: Path, outdated: Iterable[str]) -> Iterator[Path]:
 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:
-    """Write CSV in which a user's text cannot become a spreadsheet's formula."""
+    with atomic(path) as partial:
+        _defused(table).to_csv(partial, index=False, lineterminator="\n")
+
+
+def table_text(table: "pd.DataFrame") -> str:
+    """To paste into a spreadsheet."""
+    return _defused(table).to_csv(sep="\t", index=False, lineterminator="\n")
+
+
+def _defused(table: "pd.DataFrame") -> "pd.DataFrame":
+    """In which a user's text cannot become a spreadsheet's formula."""
     texts = table.select_dtypes(exclude=["number", "bool"]).columns
-    safe = table.assign(
+    return table.assign(
         **{
             name: table[name].astype(object).astype("category").map(_as_text, na_action="ignore")
             for name in texts
         }
     )
-    with atomic(path) as partial:
-        safe.to_csv(partial, index=False, lineterminator="\n")
 
 
 def _as_text(value: object) -> object:

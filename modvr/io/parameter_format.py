@@ -40,6 +40,30 @@ class FitPart(Part):
     discount_unit_m: float | None = UNIT_M
     modules: list[ModulePart]
 
+    @classmethod
+    def of(cls, fit: Fit) -> "FitPart":
+        modules = [
+            ModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4))
+            for module in fit.parameters
+        ]
+        return cls(
+            modules=modules, **{name: value for name, value in asdict(fit).items() if name != "parameters"}
+        )
+
+    def fit(self) -> Fit:
+        modules = (
+            ModuleParameters(one.name.strip().casefold(), **one.model_dump(exclude={"name", "halves_in"}))
+            for one in self.modules
+        )
+        plain: dict[str, Any] = {
+            "parameters": Parameters(tuple(modules)),
+            "model": self.model.strip().casefold(),
+            "subject": label(self.subject),
+            "task": task_label(self.task),
+            "trials": tuple(map(label, self.trials)),
+        }
+        return Fit(**{name: value for name, value in self if name != "modules"} | plain)
+
 
 class ParametersDocument(Document):
     FORMAT, VERSION, MARK = "modvr-parameters", 1, "fits"
@@ -48,37 +72,13 @@ class ParametersDocument(Document):
 
     @classmethod
     def of(cls, fits: Sequence[Fit]) -> "ParametersDocument":
-        return cls(fits=[_part(fit) for fit in fits])
+        return cls(fits=[FitPart.of(fit) for fit in fits])
 
 
 def read_fits(path: Path) -> list[Fit]:
     try:
-        return [_fit(part) for part in ParametersDocument.read(path).fits]
+        return [part.fit() for part in ParametersDocument.read(path).fits]
     except InputError:
         raise
     except ModvrError as error:
         raise InputError(path, str(error)) from None
-
-
-def _part(fit: Fit) -> FitPart:
-    modules = [
-        ModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4)) for module in fit.parameters
-    ]
-    return FitPart(
-        modules=modules, **{name: value for name, value in asdict(fit).items() if name != "parameters"}
-    )
-
-
-def _fit(part: FitPart) -> Fit:
-    modules = (
-        ModuleParameters(one.name.strip().casefold(), **one.model_dump(exclude={"name", "halves_in"}))
-        for one in part.modules
-    )
-    plain: dict[str, Any] = {
-        "parameters": Parameters(tuple(modules)),
-        "model": part.model.strip().casefold(),
-        "subject": label(part.subject),
-        "task": task_label(part.task),
-        "trials": tuple(map(label, part.trials)),
-    }
-    return Fit(**{name: value for name, value in part if name != "modules"} | plain)

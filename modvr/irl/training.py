@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit
-from modvr.core.trial import Trial, copies
-from modvr.irl.fit import fit_trials, why_unusable
+from modvr.core.progress import Progress
+from modvr.core.trial import Trial, copies, label_order
+from modvr.irl.fit import fit_trials, fit_walks, why_unusable
 from modvr.irl.method import PAPER, Method
+from modvr.sim.walk import Walk
 
 MOST_BORROWED = 24
 """Other people's trials to learn from when a person has none to spare: ample for six parameters."""
@@ -68,6 +71,27 @@ def train_for(
     return trained(
         [trial], "fitted to this very trial, not held out", f"{none_left} this trial itself", verdict
     )
+
+
+def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Progress) -> Training:
+    """Fit, with intervals, to the trials that the user chose."""
+    usable = [one for group in groups(chosen) for one in group if not why_unusable(one, method)]
+    if not usable:
+        raise ModvrError("none of the chosen trials can be fitted with this model")
+    walks: list[Walk] = []
+    for one in usable:
+        progress(len(walks), len(usable))
+        walks.append(Walk.of(one, method.protocol))
+        _ = walks[-1].decisions
+    progress(0, 0)  # how long the climb will take is not known
+    fit, seen = fit_walks(walks, method, intervals=True), any(map(trial.overlaps, usable))
+    people, tasks = ({getattr(one, name) for one in usable} for name in ("subject", "task"))
+    which = f"{len(usable)} chosen trial{'s' * (len(usable) > 1)}"
+    whose = f"subject {people.pop()}" if len(people) == 1 else f"{len(people)} people"
+    where = f"task{'s' * (len(tasks) > 1)} {_listed(sorted(tasks, key=label_order))}"
+    verdict = "Not held out: this trial is among them." if seen else "Held out."
+    detail = f"Fitted to {which} of {whose} in {where} ({fit.decisions} decisions). {verdict}"
+    return Training(fit, f"fitted to {which}" + ", not held out" * seen, detail)
 
 
 def given(trial: Trial, fit: Fit, name: str) -> Training:

@@ -1,6 +1,8 @@
 """Figures of the room: value surfaces (Fig. 2) and trajectory clouds (Fig. 4)."""
 
+import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,10 @@ from matplotlib.patches import Circle, Rectangle
 from modvr.analysis.study import Cloud
 from modvr.core import palette
 from modvr.core.arrays import Floats
-from modvr.core.parameters import Parameters
-from modvr.core.room import OBSTACLE_CONTACT_M, TARGET_CONTACT_M, Room
+from modvr.core.palette import Palette
+from modvr.core.parameters import Fit, Parameters
+from modvr.core.room import Room
+from modvr.core.trial import Trial, task_name
 from modvr.plots.style import INK, legend_below, task_title
 from modvr.sim.agent import ARRIVAL_M
 from modvr.sim.policies import Modular
@@ -100,7 +104,8 @@ def clouds(rows: Sequence[Sequence[Cloud]]) -> Figure:
         for axes in panels[len(row) :]:
             axes.set_visible(False)
         for cloud, axes in zip(row, panels, strict=False):
-            _cloud(axes, cloud)
+            _plan(axes, Plan(cloud.trial, cloud.trial.room, cloud.fit, cloud.routes))
+            axes.set_title(cloud.trial.name[:40], fontsize=10.5)
             axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[], aspect="equal")
         panels[0].set_ylabel(task_title(str(row[0].trial.task)), fontsize=11.5)
     legend_below(figure, 6)
@@ -113,48 +118,62 @@ def _extent(cloud: Cloud) -> Floats:
     )
 
 
-def _cloud(axes: Axes, cloud: Cloud) -> None:
-    trial, room, parameters = cloud.trial, cloud.trial.room, cloud.fit.parameters
-    green = "#1f9d55"
-    axes.add_collection(LineCollection(cloud.routes, colors=green, alpha=0.05, linewidths=1.6, zorder=1))
-    axes.plot([], [], color=green, alpha=0.6, lw=4, label="Simulated softmax runs")
-    axes.plot(
-        *trial.track.position.T,
-        color=INK,
-        lw=1.8,
-        label="Simulated person" if trial.simulated else "Person",
-        zorder=4,
-    )
-    axes.plot(*room.waypoints.T, "o", color="#7d828c", ms=3.5, label="Waypoint", zorder=2)
-    axes.add_patch(
-        Circle(tuple(room.waypoints[-1]), ARRIVAL_M, fc="#f4d03f", ec="none", alpha=0.85, zorder=2)
-    )
-    for (x, y, _), is_target in zip(room.objects, room.is_target, strict=True):
-        half = OBSTACLE_CONTACT_M
-        shape = (
-            Circle((x, y), TARGET_CONTACT_M)
-            if is_target
-            else Rectangle((x - half, y - half), 2 * half, 2 * half)
-        )
-        shape.set(
-            facecolor=palette.TARGET if is_target else palette.OBSTACLE,
-            edgecolor="white",
-            alpha=0.8,
-            linewidth=0.5,
-            zorder=3,
-        )
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A room from above. The person's route is drawn only if the room is their trial's own."""
+
+    trial: Trial
+    room: Room
+    fit: Fit | None = None
+    routes: Sequence[Floats] = ()
+    source: str = ""
+
+
+def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
+    trial, (low, high) = plan.trial, plan.room.bounds
+    figure = Figure((7.2, 1.7 + 6.6 * min(plan.room.size[1] / plan.room.size[0], 1.5)))
+    axes = figure.add_subplot()
+    _plan(axes, plan, colours)
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:g} m")
+    notes = ["simulated data"] * trial.simulated + ["edited room"] * (plan.room is not trial.room)
+    title = " · ".join([trial.name, task_name(trial.task), *notes])
+    axes.set_title(textwrap.fill(title, 80) + f"\nAgent: {plan.source}" * bool(plan.source), fontsize=10.5)
+    figure.suptitle(textwrap.fill(caption, 60), x=0.02, ha="left", weight="bold")
+    legend_below(figure, 3)
+    return figure
+
+
+def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
+    trial, room, green, goal = plan.trial, plan.room, "#1f9d55", "#f4d03f"
+    if plan.routes:
+        axes.add_collection(LineCollection(plan.routes, colors=green, alpha=0.05, linewidths=1.6, zorder=1))
+        axes.plot([], [], color=green, alpha=0.6, lw=4, label="Simulated softmax runs")
+    if room is trial.room:
+        who = "Simulated person" if trial.simulated else "Person"
+        axes.plot(*trial.track.position.T, color=INK, lw=1.8, label=who, zorder=4)
+    if room.has_path:
+        axes.plot(*room.waypoints.T, "o", color="#7d828c", ms=3.5, label="Waypoint", zorder=2)
+        axes.add_patch(Circle(tuple(room.waypoints[-1]), ARRIVAL_M, fc=goal, ec="none", alpha=0.85, zorder=2))
+    for (x, y, _), is_target, half in zip(room.objects, room.is_target, room.contact_m, strict=True):
+        shape = Circle((x, y), half) if is_target else Rectangle((x - half, y - half), 2 * half, 2 * half)
+        colour = colours.target if is_target else colours.obstacle
+        shape.set(facecolor=colour, edgecolor="white", alpha=0.8, linewidth=0.5, zorder=3)
         axes.add_patch(shape)
     for marker, colour, title in (
-        ("o", palette.TARGET, "Target"),
-        ("s", palette.OBSTACLE, "Obstacle"),
-        ("o", "#f4d03f", "Goal"),
+        ("o", colours.target, "Target"),
+        ("s", colours.obstacle, "Obstacle"),
+        ("o", goal, "Goal"),
     ):
         axes.plot([], [], marker, color=colour, ms=9, label=title)
-    rewards = " / ".join(f"{share:.2f}" for share in parameters.normalised_rewards().values())
-    discounts = " / ".join(f"{module.discount:.2f}" if module.reward else "–" for module in parameters)
-    axes.set_title(trial.name[:40], fontsize=10.5)
-    halving = " / ".join(
-        f"{cloud.fit.halves_in(module):.1f}" if module.reward else "–" for module in parameters
-    )
-    axes.set_xlabel(f"r {rewards}\nγ per 0.1 m {discounts}; halves in {halving} m", fontsize=8.5)
     axes.spines[:].set(visible=True, color="#d5d8de")
+    if (fit := plan.fit) and fit.parameters.modules:
+        modules = fit.parameters
+        rewards = " / ".join(f"{share:.2f}" for share in modules.normalised_rewards().values())
+        discounts = " / ".join(f"{module.discount:.2f}" if module.reward else "–" for module in modules)
+        halving = " / ".join(f"{fit.halves_in(module):.1f}" if module.reward else "–" for module in modules)
+        order = f"{' / '.join(module.name for module in modules)}: normalised " * bool(plan.source)
+        axes.set_xlabel(
+            f"{order}r {rewards}\nγ per {fit.discount_unit} {discounts}; halves in {halving} m", fontsize=8.5
+        )

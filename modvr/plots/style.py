@@ -1,6 +1,7 @@
 """What every figure shares."""
 
 import textwrap
+import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,12 +11,18 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from modvr.core import palette
+from modvr.core.arrays import Pixels
+from modvr.core.palette import Palette
+from modvr.core.trial import SHORT_TASKS
 from modvr.irl.method import MODELS
 
 INK = "#20242c"
+PANEL_DPI = 90
+_TURN = threading.RLock()
 SETTINGS: dict[Any, Any] = {
     "font.size": 10.5,
     "text.parse_math": False,  # a user's $ is a dollar sign
@@ -28,6 +35,7 @@ SETTINGS: dict[Any, Any] = {
     "grid.color": "#e4e6ea",
     "legend.frameon": False,
     "figure.constrained_layout.use": True,
+    "pdf.fonttype": 42,  # text that a publisher can edit
     "savefig.dpi": 150,
     "svg.hashsalt": "modvr",  # so that the same results give the same file
 }
@@ -38,6 +46,7 @@ MODEL_SERIES = {
         "person": palette.WALKERS["person"],
         "gray-path": palette.PATH,
         "paper": palette.WALKERS["agent"],
+        "sparse": "#b08a2e",
         "binary-reward": "#8f6fd0",
         "fixed-0.99": "#2a5ea8",
         "fixed-0.5": "#6d9bd6",
@@ -49,14 +58,41 @@ MODEL_SERIES = {
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    with mpl.rc_context(SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+def styled(palette: Palette | None = None, background: str = "") -> Iterator[None]:
+    """For paper, or in a theme's colours. matplotlib's settings are global, so threads take turns."""
+    themed: dict[Any, Any] = {}
+    if palette:
+        themed = {
+            "font.size": 9.5,
+            "axes.titlesize": 10,
+            "axes.edgecolor": palette.disabled,
+            "grid.color": palette.raised,
+            "text.color": palette.text,
+            **dict.fromkeys(("figure.facecolor", "axes.facecolor"), background or palette.panel),
+            **dict.fromkeys(("axes.labelcolor", "xtick.color", "ytick.color"), palette.muted),
+        }
+    with _TURN, mpl.rc_context(SETTINGS | themed), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
         yield
 
 
+def inches_for(size: tuple[int, int], scale: float) -> tuple[float, float]:
+    """The size of a figure whose lettering, once it is drawn at `size` pixels, matches a panel's."""
+    return size[0] / scale / PANEL_DPI, size[1] / scale / PANEL_DPI
+
+
+def rasterised(figure: Figure, size: tuple[int, int] | None = None) -> Pixels:
+    """RGBA, of exactly `size` pixels if that is given."""
+    if size:
+        figure.set_dpi(size[0] / figure.get_figwidth())
+        figure.set_size_inches((size[0] + 0.01) / figure.dpi, (size[1] + 0.01) / figure.dpi)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())
+
+
 def task_title(task: str) -> str:
-    short = {"1": "path only", "2": "avoid", "3": "collect", "4": "avoid, collect"}
+    short = {str(number): words for number, words in SHORT_TASKS.items()}
     return textwrap.fill(f"Task {task}", 16, max_lines=3, placeholder="…") + (
         f"\n{short[task]}" if task in short else ""
     )

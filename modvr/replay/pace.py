@@ -36,10 +36,10 @@ class Pace:
             self._reached, first = np.unique(furthest, return_index=True)
             self._reached_at = walk.t[first]
 
-    def arrival(self, left_at: float, start: Floats, landing: Floats, window: int) -> float:
-        """When a step that began at `left_at` lands."""
+    def arrival(self, left_at: float, start: Floats, landing: Floats, window: int | None) -> float:
+        """When a step that began at `left_at` lands. Without a window it is at the person's speed."""
         step_s = float(length(landing - start)) / self.speed
-        if self._alignment is Alignment.SPEED:
+        if self._alignment is Alignment.SPEED or window is None:
             return left_at + step_s
         progress = self._progress(landing, window)
         beyond = max(0.0, progress - self._reached[-1]) / self.speed

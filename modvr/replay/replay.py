@@ -1,37 +1,31 @@
-"""One trial and its agent on one clock. The window, the panels and the video all draw from `frame_at`."""
+"""A scenario on one clock. The window, the panels and the video all draw from `frame_at`."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from modvr.analysis.looking import Looks, Sight
-from modvr.core.arrays import Floats
-from modvr.core.protocol import PAPER_PROTOCOL
+from modvr.core.memo import Memo
+from modvr.core.palette import ROLES
+from modvr.core.protocol import PAPER_PROTOCOL, Protocol
 from modvr.core.trial import Trial
-from modvr.irl.method import policy_of
 from modvr.irl.training import Training
-from modvr.replay.pace import Alignment
-from modvr.replay.values import ValueMaps
-from modvr.replay.walkers import LiveAgent, Person, WalkerFrame
-from modvr.sim.agent import CLOUD_RUNS, Agents
+from modvr.replay import decision
+from modvr.replay.crowd import Crowd
+from modvr.replay.edits import Edit, whole_log
+from modvr.replay.pace import Pace
+from modvr.replay.scenario import Guest, Scenario
+from modvr.replay.values import Surfaces, ValueMaps
+from modvr.replay.view import Layout
+from modvr.replay.walkers import LiveAgent, Person, WalkerFrame, motion_of
+from modvr.sim.agent import CLOUD_RUNS, Agents, Cloud
 from modvr.sim.policies import Modular
 from modvr.sim.walk import Walk
 
-SETTLE_S = 0.6
-"""Time after the agent's last step, for it to come to rest."""
+FITTING = "fitting…"
+MOST_PANES = 4
 _sight = lru_cache(maxsize=2)(Sight)
-
-
-@dataclass(frozen=True)
-class Manner:
-    seed: int | None = None
-    """None for greedy choices; otherwise the seed of softmax ones."""
-    alignment: Alignment = Alignment.SPEED
-
-    def __str__(self) -> str:
-        choice = "greedy" if self.seed is None else f"softmax, seed {self.seed}"
-        return choice + ", kept level" * (self.alignment is Alignment.PROGRESS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,47 +35,114 @@ class Frame:
 
 
 class Replay:
-    def __init__(
-        self,
-        trial: Trial,
-        training: Training | None = None,
-        manner: Manner | None = None,
-        *,
-        no_agent: str = "",
-    ) -> None:
-        """Without `training` there is no agent, and `no_agent` says why."""
-        self.trial, self.training, self.manner, self.no_agent = trial, training, manner or Manner(), no_agent
-        self.policy = policy_of(training.fit) if training else None
-        self.walk = (
-            Walk.of(trial, training.fit.protocol if training else PAPER_PROTOCOL)
-            if trial.room.has_path or training
-            else None
+    def __init__(self, scenario: Scenario, *, no_agent: str = "", like: "Replay | None" = None) -> None:
+        """Without a training there is no agent, and `no_agent` says why.
+
+        `like` lends what has not changed.
+        """
+        self.scenario, self.no_agent = scenario, no_agent
+        self._memo: Memo = like._memo if like else Memo()
+        self.trial, self.training, self.manner = scenario.trial, scenario.training, scenario.manner
+        self.cast = {
+            "person": Guest(self.trial),
+            "agent": Guest(self.trial, scenario.method, self.training),
+            **dict(zip(ROLES[2:], scenario.guests, strict=False)),
+        }
+        self.walkers: dict[str, Person | LiveAgent] = {}
+        for role, who in self.cast.items():
+            if who.training:
+                self.walkers[role] = self._agent(role, who.trial, who.training)
+            elif not who.method:
+                self.walkers[role] = self._person(role, who.trial)
+        self.walk = self.walkers["person"].walk
+        self.duration_s = max(walker.duration_s for walker in self.walkers.values())
+        self.crowd = self._memo(
+            "crowd", (self.trial, scenario.others), lambda: Crowd(self.trial, scenario.others)
         )
-        self.walkers: dict[str, Person | LiveAgent] = {"person": Person(trial, self.walk)}
-        self.values: ValueMaps | None = None
-        self.duration_s = trial.track.duration_s
-        if self.policy and self.walk:
-            agent = LiveAgent(self.walk, self.policy, self.manner.seed, self.manner.alignment)
-            self.walkers["agent"] = agent
-            self.values = ValueMaps(self.walk, self.policy) if isinstance(self.policy, Modular) else None
-            self.duration_s = max(self.duration_s, agent.span[1] + SETTLE_S)
+
+    def _walk(self, role: str, trial: Trial, protocol: Protocol) -> Walk:
+        return self._memo(("walk", role), (trial, protocol), lambda: Walk.of(trial, protocol))
+
+    def _person(self, role: str, trial: Trial) -> Person:
+        protocol = self.training.fit.protocol if self.training else PAPER_PROTOCOL
+        walk = self._walk(role, trial, protocol) if trial.room.has_path else None
+        return Person(role, trial, walk, self._memo(("motion", role), trial, lambda: motion_of(trial)))
+
+    def _agent(self, role: str, trial: Trial, training: Training) -> LiveAgent:
+        fit, manner, edits = training.fit, self.manner, self.scenario.edits * (role == "agent")
+        walk = self._walk(role, trial, fit.protocol)
+        pace = self._memo(("pace", role), (walk, manner.alignment), lambda: Pace(walk, manner.alignment))
+        return self._memo(
+            ("agent", role),
+            (pace, fit.model, fit.parameters.values, manner, edits),
+            lambda: LiveAgent(role, walk, fit, manner.seed, pace, whole_log(trial.room, edits)),
+        )
+
+    @property
+    def agent(self) -> LiveAgent | None:
+        return self.model_of("agent")
+
+    def model_of(self, role: str) -> LiveAgent | None:
+        """The agent that explains a walker: itself, or for the person the one fitted to them."""
+        walker = self.walkers.get("agent" if role == "person" else role)
+        return walker if isinstance(walker, LiveAgent) else None
+
+    def panes(self, layout: Layout) -> tuple[tuple[str, ...], ...]:
+        """The roles in each pane. Walkers share one only if they are in the very same room."""
+        alone = self.training is None and self.no_agent != FITTING
+        own = [Layout.PERSON] if alone else [layout] if layout in self.cast else ["person", "agent"]
+        roles = tuple(map(str, [*own, *list(self.cast)[2:]][:MOST_PANES]))
+        one_room = all(self.cast[role].trial is self.trial for role in roles)
+        if layout is Layout.TOGETHER and one_room and not (self.agent and self.agent.rearranged):
+            return (roles,)
+        return tuple((role,) for role in roles)
 
     def frame_at(self, t: float) -> Frame:
         return Frame(t, {role: walker.frame_at(t) for role, walker in self.walkers.items()})
 
-    def looks(self, frame: Frame, tolerance_deg: float) -> Looks | None:
-        """What the person's eyes are on in a frame; None in a blink, or with no gaze."""
-        pose, sight = frame.walkers["person"].pose, _sight(self.trial.room, tolerance_deg)
-        return (
-            None
-            if pose.gaze is None
-            else sight.look(pose.head[None], pose.gaze[None], np.array([frame.t]), self.trial.contact_times)
-        )
+    def looks(self, frame: Frame, tolerance_deg: float, role: str = "person") -> Looks | None:
+        """What a person's eyes are on in a frame; None in a blink, or with no gaze."""
+        pose, trial = frame.walkers[role].pose, self.cast[role].trial
+        if pose.gaze is None:
+            return None
+        sight = _sight(trial.room, tolerance_deg)
+        return sight.look(pose.head[None], pose.gaze[None], np.array([frame.t]), trial.contact_times)
 
-    @cached_property
-    def cloud(self) -> list[Floats]:
-        """Routes of many softmax agents (Fig. 4)."""
-        if not (self.policy and self.walk):
-            return []
-        agents = Agents.beside(self.walk, self.policy, runs=CLOUD_RUNS, seed=self.manner.seed or 0)
-        return [run.route for run in agents.finish()]
+    # Each of the next three gives the same object again for as long as its answer stays the same.
+
+    def surfaces(self, frame: Frame, role: str) -> Surfaces | None:
+        """For a walker's room, objects and waypoints. None for a model with no modules."""
+        model = self.model_of(role)
+        if model is None or not isinstance(policy := model.policy_at(frame.t), Modular):
+            return None
+        fitted, walker = Modular(model.fit.parameters, model.fit.protocol), frame.walkers[role]
+        maps = self._memo(("maps", model.role), (model.walk, fitted), lambda: ValueMaps(model.walk, fitted))
+        key = (maps, policy.parameters, walker.room, walker.present.tobytes(), walker.window)
+        return self._memo(("surfaces", role), key, lambda: maps.at(policy, walker.room, walker.state))
+
+    def decision(self, frame: Frame, role: str) -> decision.Decision | None:
+        model, walker, t = self.model_of(role), self.walkers.get(role), frame.t
+        if model is None:
+            return None
+        if isinstance(walker, Person):
+            sample, policy = walker.sample_at(t), model.policy_at(t)
+            key: object = (walker.walk, sample, policy)
+            return self._memo(("decision", role), key, lambda: decision.in_place_of(walker, sample, policy))
+        key = (model, model.point_at(t), model.edit_at(t), frame.walkers[role].waiting)
+        return self._memo(("decision", role), key, lambda: decision.of_agent(model, t))
+
+    def cloud(self, frame: Frame, role: str) -> Cloud | None:
+        """Whole routes of many softmax agents (Fig. 4), in a walker's room as it is now."""
+        if (model := self.model_of(role)) is None:
+            return None
+        edit, policy, seed = model.edit_at(frame.t), model.policy_at(frame.t), self.manner.seed or 0
+        name = model.role
+        if role == "person" and edit.rearranges(self.trial.room):
+            name, edit = role, Edit.none(self.trial.room)
+
+        def run() -> Cloud:
+            return Agents(
+                policy, edit.room, edit.starting_state(model.walk), runs=CLOUD_RUNS, seed=seed
+            ).cloud()
+
+        return self._memo(("cloud", name), (model.walk, policy, edit.room, edit.start, seed), run)

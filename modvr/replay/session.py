@@ -1,41 +1,62 @@
 """Everything that the window shows, kept apart from the window."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from psygnal import Signal
 
-from modvr.core.errors import describe
+from modvr.analysis.scores import ScoreBook
+from modvr.core import limits
+from modvr.core.errors import ModvrError, describe
 from modvr.core.trial import Study, Trial
+from modvr.io.origin import Origin
 from modvr.irl.fit import why_unusable
 from modvr.irl.method import PAPER, Method
 from modvr.irl.training import Training
 from modvr.replay.clock import Clock
-from modvr.replay.replay import Frame, Manner, Replay
+from modvr.replay.edits import Edit
+from modvr.replay.history import History
+from modvr.replay.replay import FITTING, Frame, Replay
+from modvr.replay.scenario import Bookmark, Guest, Manner, Scenario, others_in_room
+from modvr.replay.talk import Talk
 from modvr.replay.view import Camera, View
 
-FITTING = "fitting…"
+DRAG_LOG_S = 0.2
+"""A drag is logged this often, and at each of the agent's steps."""
+Bookmarks = tuple[Bookmark, ...]
 
 
 class Session:
     study_changed = Signal()
     trial_changed = Signal()
     fit_wanted = Signal()
-    """The trial or the method changed, so any fit under way is of no more use."""
+    """Who walks has changed, so any fit under way is of no more use."""
     replay_changed = Signal()
-    """The trial, its agent or the agent's manner changed."""
-    intervals_added = Signal()
     view_changed = Signal()
+    work_changed = Signal()
+    """Edits, bookmarks or a chosen fit changed, or were saved."""
 
-    def __init__(self, study: Study, first: Trial | None = None, method: Method = PAPER) -> None:
-        self.method = method
-        self.study, self.clock, self.view, self.manner = study, Clock(), View(), Manner()
+    def __init__(
+        self, study: Study, first: Trial | None = None, method: Method = PAPER, origin: Origin | None = None
+    ) -> None:
+        self.clock, self.view, self.sounds = Clock(), View(), False
+        self.replay = Replay(Scenario(first or study[0], method=method))
         self._frame: Frame | None = None
-        self.select(first or study[0])
+        self._worked_on: dict[Trial, Scenario] = {}
+        self.open(study, origin, first)
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.replay.scenario
 
     @property
     def trial(self) -> Trial:
         return self.replay.trial
+
+    @property
+    def method(self) -> Method:
+        return self.scenario.method
 
     @property
     def awaits_fit(self) -> bool:
@@ -48,59 +69,210 @@ class Session:
             self._frame = self.replay.frame_at(self.clock.t)
         return self._frame
 
-    def open(self, study: Study) -> None:
-        self.study = study
-        self.study_changed.emit()
-        self.select(study[0])
+    @property
+    def moment(self) -> Bookmark:
+        return Bookmark(self.scenario, self.view, self.clock.t, self.clock.playing)
 
-    def swap(self, old: Trial, new: Trial) -> None:
-        """Show a trial in another's place."""
-        self.study = replace(self.study, trials=[new if trial is old else trial for trial in self.study])
+    @property
+    def talk(self) -> Talk:
+        shown = (self.trial, self.scenario.edits, self.scenario.trials_chosen)
+        aside = tuple(
+            one for one in self._worked_on.values() if (one.trial, one.edits, one.trials_chosen) != shown
+        )
+        clock = self.clock
+        return Talk(
+            self.origin, self.study, self.moment, self.bookmarks, aside, clock.speed, clock.loop, self.sounds
+        )
+
+    def open(self, study: Study, origin: Origin | None = None, first: Trial | None = None) -> None:
+        self._begin(study, origin or Origin(tuple(trial.path for trial in study if trial.path)))
+        trial = first or study[0]
+        self.go_to(
+            Bookmark(self._scenario_for(trial, ()), replace(self.view, caption=""), 0, self.clock.playing)
+        )
+        self.work_changed.emit()
+
+    def restore(self, talk: Talk) -> None:
+        self._begin(talk.study, talk.origin, talk.bookmarks)
+        self._worked_on = {one.trial: one for one in (talk.shown.scenario, *talk.set_aside) if _is_work(one)}
+        self.sounds = talk.sounds
+        self.view = replace(self.view, look=replace(talk.shown.view.look, large=self.view.look.large))
+        self.clock.set_speed(talk.speed)
+        self.clock.set_loop(talk.loop)
+        self.go_to(talk.shown)
+        self.work_changed.emit()
+
+    def _begin(self, study: Study, origin: Origin, bookmarks: Bookmarks = ()) -> None:
+        self.study, self.origin, self.bookmarks, self.unsaved = study, origin, bookmarks, False
+        self.scores = ScoreBook(study.trials)
+        self.history: History[Scenario | Bookmarks] = History(self._exchange)
+        self._worked_on.clear()
         self.study_changed.emit()
-        self.select(new)
+
+    def swap(self, old: Trial, new: Trial, origin: Origin) -> None:
+        """Put a trial in another room in its place. Bookmarks stay, and its agents are fitted afresh."""
+        trials = [new if trial is old else trial for trial in self.study]
+
+        def swapped(scenario: Scenario) -> Scenario:
+            guests = tuple(Guest(new, one.method) if one.trial is old else one for one in scenario.guests)
+            if scenario.trial is old:
+                scenario = Scenario(new, None, scenario.manner, scenario.method)
+            return replace(scenario, guests=guests, others=others_in_room(scenario.trial, trials))
+
+        bookmarks = tuple(replace(one, scenario=swapped(one.scenario)) for one in self.bookmarks)
+        aside = tuple(swapped(one) for one in self._worked_on.values() if one.trial is not old)
+        shown, unsaved = replace(self.moment, scenario=swapped(self.scenario)), self.unsaved
+        study = replace(self.study, trials=trials)
+        self.restore(
+            replace(self.talk, origin=origin, study=study, shown=shown, bookmarks=bookmarks, set_aside=aside)
+        )
+        self.set_unsaved(unsaved)
 
     def select(self, trial: Trial) -> None:
-        self.clock.t = 0.0
-        self._await_fit(trial)
+        """Further panes stay, and those of other models follow to the new trial."""
+        guests = tuple(
+            Guest(trial, guest.method) if guest.method and guest.trial is self.trial else guest
+            for guest in self.scenario.guests
+        )
+        self.go_to(
+            Bookmark(self._scenario_for(trial, guests), replace(self.view, caption=""), 0, self.clock.playing)
+        )
+
+    def _scenario_for(self, trial: Trial, guests: tuple[Guest, ...]) -> Scenario:
+        """With any work that was done on the trial."""
+        fresh = Scenario(
+            trial, None, self.scenario.manner, self.method, others=others_in_room(trial, self.study.trials)
+        )
+        return replace(self._worked_on.get(trial, fresh), guests=guests)
+
+    def go_to(self, bookmark: Bookmark) -> None:
+        self.view, self.clock.t = replace(bookmark.view, look=self.view.look), bookmark.t
+        self._cast(bookmark.scenario)
+        self.clock.set_playing(bookmark.playing)
         self.trial_changed.emit()
+        self.view_changed.emit()
 
-    def set_method(self, method: Method) -> None:
-        self.method = method
-        self._await_fit(self.trial)
+    def set_method(self, method: Method, training: Training | None = None) -> None:
+        """With a training if the user chose the trials."""
+        self._change(self.scenario.with_agent(method, training))
 
-    def _await_fit(self, trial: Trial) -> None:
-        reason = why_unusable(trial, self.method)
-        self._show(Replay(trial, manner=self.manner, no_agent=f"no agent: {reason}" if reason else FITTING))
-        self.fit_wanted.emit()
-
-    def select_next(self, places: int) -> None:
-        self.select(self.study[(self.study.trials.index(self.trial) + places) % len(self.study)])
-
-    def set_training(self, training: Training) -> None:
-        self._show(Replay(self.trial, training, self.manner))
-
-    def add_intervals(self, training: Training) -> None:
-        """The same fit with its intervals, which changes nothing that walks."""
-        self.replay.training = training
-        self.intervals_added.emit()
-
-    def fit_failed(self, error: Exception) -> None:
-        self._show(Replay(self.trial, manner=self.manner, no_agent=f"no agent: {describe(error)}"))
+    def set_guests(self, guests: tuple[Guest, ...]) -> None:
+        self._cast(replace(self.scenario, guests=guests))
 
     def set_manner(self, manner: Manner) -> None:
-        self.manner = manner
-        self._show(Replay(self.trial, self.replay.training, manner, no_agent=self.replay.no_agent))
+        self._cast(replace(self.scenario, manner=manner))
+
+    def set_fitted(self, scenario: Scenario) -> None:
+        """The scenario on show, with its agents fitted or their intervals added."""
+        self._show(scenario, "" if scenario.training else self.replay.no_agent)
+
+    def fit_failed(self, error: Exception) -> None:
+        self._show(self.scenario, f"no agent: {describe(error)}")
+
+    def edit(
+        self, change: Callable[[Edit], Edit], gesture: object = None, *, from_start: bool = False
+    ) -> None:
+        """Change what is in force, from now on. Edits that were logged for later are dropped.
+
+        An agent that has yet to set off, or has arrived, walks with the change from its start.
+        """
+        if (agent := self.replay.agent) is None:
+            return
+        t, walker, edits = self.clock.t, self.frame.walkers["agent"], self.scenario.edits
+        current = agent.edit_at(t)
+        if from_start or walker.waiting or walker.arrived:
+            t = 0.0
+        elif self.history.continues(gesture) and current.t > max(
+            t - DRAG_LOG_S, agent.run.times[agent.point_at(t)]
+        ):
+            t = current.t
+        edits = (*(edit for edit in edits if edit.t < t), replace(change(current), t=t))
+        if len(edits) > limits.EDITS:
+            raise ModvrError(f"a run holds at most {limits.EDITS:,} edits; walk it again from the start")
+        plain = not any(edit.retuned or edit.rearranges(self.trial.room) for edit in edits)
+        self._change(replace(self.scenario, edits=() if plain else edits), gesture)
+
+    def rewrite_edits(self, change: Callable[[Edit], Edit]) -> None:
+        """Change every edit of the log, as going back to the fitted model or the recorded room does."""
+        room, edits = self.trial.room, tuple(map(change, self.scenario.edits))
+        self._change(
+            replace(self.scenario, edits=tuple(one for one in edits if one.retuned or one.rearranges(room)))
+        )
+
+    @property
+    def new_id(self) -> int:
+        """For an object that is added."""
+        return 1 + max([len(self.trial.room.objects), *(i for edit in self.scenario.edits for i in edit.ids)])
+
+    def set_bookmarks(self, bookmarks: Bookmarks, gesture: object = None) -> None:
+        if len(bookmarks) > limits.BOOKMARKS:
+            raise ModvrError(f"a session holds at most {limits.BOOKMARKS} bookmarks")
+        self.history.record(self.bookmarks, gesture)
+        self.bookmarks = bookmarks
+        self.set_unsaved(True)
+
+    def set_unsaved(self, unsaved: bool) -> None:
+        self.unsaved = unsaved
+        self.work_changed.emit()
+
+    def undo(self) -> None:
+        self.history.undo()
+        self.set_unsaved(True)
+
+    def redo(self) -> None:
+        self.history.redo()
+        self.set_unsaved(True)
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
         self.view_changed.emit()
 
-    def set_camera(self, camera: Camera) -> None:
-        """Choose a camera, as it is before any orbit or zoom."""
-        self.set_view(camera=camera, orbit=View.orbit, zoom=View.zoom, centre=View.centre)
+    def set_look(self, **changes: Any) -> None:
+        self.set_view(look=replace(self.view.look, **changes))
 
-    def _show(self, replay: Replay) -> None:
-        self.replay, self._frame = replay, None
-        self.clock.set_duration(replay.duration_s)
+    def set_surfaces(self, **changes: Any) -> None:
+        self.set_view(surfaces=replace(self.view.surfaces, **changes))
+
+    def set_camera(self, camera: Camera) -> None:
+        self.view = self.view.through(camera)
+        self.view_changed.emit()
+
+    def _change(self, scenario: Scenario, gesture: object = None) -> None:
+        work = _is_work(self.scenario) or _is_work(scenario)
+        if work:
+            self.history.record(self.scenario, gesture)
+        self._remember(scenario)
+        self._cast(scenario)
+        self.set_unsaved(self.unsaved or work)
+
+    def _exchange(self, state: Scenario | Bookmarks) -> Scenario | Bookmarks:
+        if isinstance(state, tuple):
+            before, self.bookmarks = self.bookmarks, state
+            return before
+        if state.trial is not self.trial:
+            self.select(state.trial)
+        replaced = self.scenario
+        self._remember(state)
+        self._cast(replace(state, guests=replaced.guests))
+        return replaced
+
+    def _remember(self, scenario: Scenario) -> None:
+        self._worked_on.pop(scenario.trial, None)
+        if _is_work(scenario):
+            self._worked_on[scenario.trial] = scenario
+
+    def _cast(self, scenario: Scenario) -> None:
+        reason = None if scenario.training else why_unusable(scenario.trial, scenario.method)
+        self._show(scenario, "" if scenario.training else f"no agent: {reason}" if reason else FITTING)
+        self.fit_wanted.emit()
+
+    def _show(self, scenario: Scenario, no_agent: str) -> None:
+        self.replay, self._frame = Replay(scenario, no_agent=no_agent, like=self.replay), None
+        # The clock keeps its place while an agent that may outlast the person is being fitted.
+        self.clock.set_duration(max(self.replay.duration_s, self.clock.t * self.awaits_fit))
         self.replay_changed.emit()
         self.clock.moved.emit()
+
+
+def _is_work(scenario: Scenario) -> bool:
+    return bool(scenario.edits) or scenario.trials_chosen

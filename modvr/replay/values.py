@@ -1,64 +1,76 @@
 """Value surfaces over the floor, on scales that stay fixed through a trial."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.replay.walkers import WalkerFrame
+from modvr.core.room import Room
 from modvr.sim.policies import Modular
 from modvr.sim.state import States
 from modvr.sim.walk import Walk
 
-CELLS = 112
+CELLS, SCALE_CELLS = 104, 52
 """Along the floor's longer side."""
 SUM = "sum"
 SCALE_STATES = 5
+LEAST_SCALE = 0.1
+"""Of the largest module's, so that a module of no account looks flat, and has room to be turned up."""
 
 
-class ValueMaps:
+@dataclass(frozen=True, eq=False)
+class Surfaces:
     """Each module's surface and their sum, by row (y) and column (x).
 
     A constant added to a surface changes no choice, and with γ near 1 would hide all its shape. So each
     module's is measured from its weakest point in the room.
     """
 
-    def __init__(self, walk: Walk, policy: Modular) -> None:
-        self._walk, self._policy = walk, policy
-        room = walk.trial.room
-        sides = (
-            np.linspace(low, high, round(CELLS * (high - low) / max(room.size)) + 2)
-            for low, high in room.bounds.T
-        )
-        self.places = np.stack(np.meshgrid(*sides), axis=-1)
-        self._latest: dict[str, tuple[object, dict[str, Floats]]] = {}
+    room: Room
+    places: Floats
+    values: dict[str, Floats]
+    scales: dict[str, float]
+    """Each surface's value at full colour and height."""
 
-    def at(self, walker: WalkerFrame) -> dict[str, Floats]:
-        """The same object comes back for as long as the walker's surfaces stay the same."""
-        key = (walker.present.tobytes(), walker.window)
-        if walker.role not in self._latest or self._latest[walker.role][0] != key:
-            self._latest[walker.role] = key, self._surfaces(walker.state)
-        return self._latest[walker.role][1]
+    def shares(self, name: str) -> Floats:
+        """A surface on its scale. A module that the model lacks is flat."""
+        return self.values.get(name, 0 * self.values[SUM]) / (self.scales.get(name) or 1.0)
+
+
+class ValueMaps:
+    """The scales are those of the fitted model in the recorded room, so an edit shows as a change."""
+
+    def __init__(self, walk: Walk, fitted: Modular) -> None:
+        self._walk, self._fitted = walk, fitted
+        self._places = _grid(walk.trial.room, CELLS)
+
+    def at(self, policy: Modular, room: Room, state: States) -> Surfaces:
+        return Surfaces(room, self._places, _values(policy, room, state, self._places), self._scales)
 
     @cached_property
-    def scales(self) -> dict[str, float]:
-        """Each surface's value at full colour, from a few states of the person's walk.
+    def _scales(self) -> dict[str, float]:
+        """From a few states of the person's walk. A peak may pass it, or it would wash out all the rest."""
+        states, room = self._walk.states, self._walk.trial.room
+        rows, places = np.linspace(0, len(states) - 1, SCALE_STATES).astype(int), _grid(room, SCALE_CELLS)
+        maps = [_values(self._fitted, room, states[row : row + 1], places) for row in rows]
+        scales = {name: _scale(np.abs([one[name] for one in maps])) for name in maps[0]}
+        return {name: max(scale, LEAST_SCALE * max(scales.values())) for name, scale in scales.items()}
 
-        The highest peaks may pass it: one sharp obstacle would otherwise wash out all the rest.
-        """
-        states = self._walk.states
-        rows = np.linspace(0, len(states) - 1, SCALE_STATES).astype(int)
-        maps = [self._surfaces(states[row : row + 1]) for row in rows]
-        return {name: _scale(np.abs([one[name] for one in maps])) for name in maps[0]}
 
-    def shares(self, name: str, surface: Floats) -> Floats:
-        return surface / (self.scales[name] or 1.0)
+def _grid(room: Room, cells: int) -> Floats:
+    sides = (
+        np.linspace(low, high, 2 * round(cells / 2 * (high - low) / max(room.size)) + 3)
+        for low, high in room.bounds.T
+    )
+    return np.stack(np.meshgrid(*sides), axis=-1)
 
-    def _surfaces(self, state: States) -> dict[str, Floats]:
-        flat = self._policy.surfaces(self._walk.trial.room, state, self.places.reshape(-1, 2))
-        maps = {name: (v - v[np.abs(v).argmin()]).reshape(self.places.shape[:2]) for name, v in flat.items()}
-        return maps | {SUM: np.sum(list(maps.values()), axis=0)}
+
+def _values(policy: Modular, room: Room, state: States, places: Floats) -> dict[str, Floats]:
+    flat = policy.surfaces(room, state, places.reshape(-1, 2))
+    maps = {name: (v - v[np.abs(v).argmin()]).reshape(places.shape[:2]) for name, v in flat.items()}
+    return maps | {SUM: np.sum(list(maps.values()), axis=0)}
 
 
 def _scale(sizes: Floats) -> float:
-    return float(max(np.quantile(sizes, 0.99), sizes.max() / 5))
+    return float(max(np.quantile(sizes, 0.97), sizes.max() / 6))

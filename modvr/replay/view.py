@@ -1,12 +1,17 @@
 """How a replay is looked at."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TypeVar
+from functools import cached_property
+from typing import Literal, TypeVar
 
-from modvr.analysis.looking import TOLERANCE_DEG
+from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
+from modvr.core import limits
 from modvr.core.errors import ModvrError
+from modvr.core.palette import DARK, LIGHT, Palette, colour_blind_safe
+from modvr.replay.values import SUM
+from modvr.sim.modules import MODULES
 
 
 class Layout(StrEnum):
@@ -31,12 +36,61 @@ class Layer(StrEnum):
     INSET = "inset"
     WAYPOINTS = "waypoints"
     VALUE = "value"
+    RELIEF = "relief"
     CLOUD = "cloud"
+    DECISION = "decision"
+    ROUTES = "routes"
+    CROWD = "crowd"
+    LEGEND = "legend"
 
 
 DEFAULT_LAYERS = frozenset({Layer.TRAIL, Layer.GAZE})
 ZOOM_RANGE = (0.6, 8.0)
 ELEVATION_RANGE_DEG = (8.0, 88.0)
+
+
+def _within(what: str, value: float, ends: tuple[float, float]) -> None:
+    if not ends[0] <= value <= ends[1]:
+        raise ModvrError(f"{what} must be from {ends[0]:g} to {ends[1]:g}, not {value:g}")
+
+
+@dataclass(frozen=True)
+class Look:
+    """What holds through a whole talk, whichever bookmark is on show."""
+
+    light: bool = False
+    colour_blind: bool = False
+    large: bool = False
+    """Large titles and counts, and the legend, for the back of a room."""
+
+    @cached_property
+    def palette(self) -> Palette:
+        theme = LIGHT if self.light else DARK
+        return colour_blind_safe(theme) if self.colour_blind else theme
+
+
+@dataclass(frozen=True)
+class SurfaceView:
+    """How the value surfaces and the decision are shown."""
+
+    whose: Literal["agent", "person"] = "agent"
+    """Whose state the panels explain."""
+    in_room: str = SUM
+    """The surface that is laid into the room."""
+    valleys: bool = True
+    """Whether reward is drawn downwards, as in the paper."""
+    turn_deg: float = 18.0
+    """From the room's own bearing in the picture."""
+    elevation_deg: float = 42.0
+    alone: str | None = None
+    """A surface that fills the panel."""
+
+    def __post_init__(self) -> None:
+        if unknown := {self.in_room, self.alone or SUM} - {*MODULES, SUM}:
+            raise ModvrError(
+                f"there is no surface called {unknown.pop()!r}; choose from: {', '.join(MODULES)}, {SUM}"
+            )
+        _within("the surfaces' elevation", self.elevation_deg, ELEVATION_RANGE_DEG)
 
 
 @dataclass(frozen=True)
@@ -53,6 +107,27 @@ class View:
     """The point of the unzoomed picture that is in the middle, from -1 to 1 rightwards and upwards."""
     tolerance_deg: float = TOLERANCE_DEG
     """By which gaze may miss what it is on."""
+    surfaces: SurfaceView = SurfaceView()
+    caption: str = ""
+    turntable: bool = False
+    """Whether the overview stands back far enough to go all the way round at one distance."""
+    look: Look = Look()
+
+    def __post_init__(self) -> None:
+        checked_tolerance(self.tolerance_deg)
+        _within("the zoom", self.zoom, ZOOM_RANGE)
+        _within("the picture's centre", max(map(abs, self.centre)), (-1, 1))
+        _within("a caption's length", len(self.caption), (0, limits.CAPTION_LETTERS))
+        if self.orbit:
+            _within("the camera's elevation", self.orbit[1], ELEVATION_RANGE_DEG)
+
+    @property
+    def palette(self) -> Palette:
+        return self.look.palette
+
+    def through(self, camera: Camera) -> "View":
+        """With another camera, as it is before any orbit or zoom."""
+        return replace(self, camera=camera, orbit=View.orbit, zoom=View.zoom, centre=View.centre)
 
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -67,9 +142,9 @@ def choose(kind: type[Choice], name: str) -> Choice:
         ) from None
 
 
-def layers_with(changes: Iterable[str]) -> frozenset[Layer]:
-    """The default layers, with each one named added and each `no-NAME` taken away."""
-    layers = set(DEFAULT_LAYERS)
+def layers_with(changes: Iterable[str], shown: frozenset[Layer] = DEFAULT_LAYERS) -> frozenset[Layer]:
+    """The layers shown, with each one named added and each `no-NAME` taken away."""
+    layers = set(shown)
     for change in filter(None, (change.strip().casefold() for change in changes)):
         layer = choose(Layer, change.removeprefix("no-"))
         (layers.discard if change.startswith("no-") else layers.add)(layer)

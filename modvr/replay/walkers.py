@@ -1,27 +1,36 @@
 """The two kinds of walker, each able to say how it stands at any time."""
 
-from copy import deepcopy
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import bearing
+from modvr.core.parameters import Fit
 from modvr.core.room import Room
 from modvr.core.track import Track
 from modvr.core.trial import Trial
+from modvr.irl.method import policy_of
+from modvr.replay.edits import Edit, in_force
+from modvr.replay.live import LiveRun
 from modvr.replay.motion import Motion, Pose
-from modvr.replay.pace import Alignment, Pace
-from modvr.sim.agent import Agents, Outcome
+from modvr.replay.pace import Pace
+from modvr.sim.agent import Outcome
 from modvr.sim.policies import Policy
 from modvr.sim.state import States
 from modvr.sim.walk import Walk
+
+SETTLE_S = 0.6
+"""Time after an agent's last step, for it to come to rest."""
 
 
 @dataclass(frozen=True, eq=False)
 class WalkerFrame:
     role: str
-    """"person" or "agent"."""
+    """One of `palette.ROLES`."""
+    room: Room
+    """A person's is always the recorded one."""
     pose: Pose
     trail: Floats
     gone_for: Floats
@@ -30,6 +39,10 @@ class WalkerFrame:
     outcome: Outcome = Outcome.WALKING
     waiting: bool = False
     """Whether an agent has yet to set off."""
+
+    @property
+    def arrived(self) -> bool:
+        return self.outcome is Outcome.ARRIVED
 
     @property
     def present(self) -> Mask:
@@ -49,81 +62,91 @@ class WalkerFrame:
         )
 
 
-def _facing_path(room: Room) -> float:
-    return float(bearing(room.waypoints[1] - room.waypoints[0])) if room.has_path else 0.0
+def motion_of(trial: Trial) -> Motion:
+    room = trial.room
+    facing = float(bearing(room.waypoints[1] - room.waypoints[0])) if room.has_path else 0.0
+    return Motion(trial.track, facing, curved=True)
 
 
 class Person:
-    def __init__(self, trial: Trial, walk: Walk | None) -> None:
-        self._walk, self.contact_times = walk, trial.contact_times
+    def __init__(self, role: str, trial: Trial, walk: Walk | None, motion: Motion) -> None:
+        self.role, self.trial, self.walk, self._motion = role, trial, walk, motion
         self.span = (0.0, trial.track.duration_s)
-        self._motion = Motion(trial.track, _facing_path(trial.room), curved=True)
+        self.duration_s = trial.track.duration_s
+
+    @property
+    def contacts(self) -> tuple[Floats, Mask]:
+        """When each object was touched, and whether it is a target."""
+        return self.trial.contact_times, self.trial.room.is_target
+
+    def sample_at(self, t: float) -> int:
+        return 0 if self.walk is None else _latest(self.walk.t, t + 1e-9)
 
     def frame_at(self, t: float) -> WalkerFrame:
-        window = 0 if self._walk is None else int(self._walk.states.window[_latest(self._walk.t, t)])
+        window = 0 if self.walk is None else int(self.walk.states.window[self.sample_at(t)])
+        trial, motion = self.trial, self._motion
         return WalkerFrame(
-            "person", self._motion.pose(t), self._motion.trail(t), t - self.contact_times, window
+            self.role, trial.room, motion.pose(t), motion.trail(t), t - trial.contact_times, window
         )
 
 
 class LiveAgent:
     """An agent that decides each step when the clock reaches it, and appends it to a track."""
 
-    def __init__(self, walk: Walk, policy: Policy, seed: int | None, alignment: Alignment) -> None:
-        self._agents = Agents.beside(walk, policy, seed=seed)
-        self._pace = Pace(walk, alignment)
-        self._absent = ~walk.states.present[walk.start]
-        self._facing = float(walk.states.heading[walk.start])
-        (self._run,) = self._agents.runs()
-        self._times = [self._pace.departure]
-        self._motion: Motion | None = None
-        self.span = (self._times[0], self._forecast_end())
-        """When it sets off and stops."""
+    def __init__(
+        self, role: str, walk: Walk, fit: Fit, seed: int | None, pace: Pace, log: Sequence[Edit]
+    ) -> None:
+        self.role, self.trial, self.walk, self.fit, self.log = role, walk.trial, walk, fit, log
+        self.run, ahead = (LiveRun(walk, fit, seed, pace, log) for _ in range(2))
+        ahead.decide_until(np.inf)
+        self.span = (ahead.times[0], ahead.times[-1])
+        """When it sets off and stops, which a second run finds out ahead of the clock."""
+        self.duration_s = max(self.span[1], log[-1].t) + SETTLE_S
+        self._motion: tuple[int, Motion] | None = None
+
+    @property
+    def rearranged(self) -> bool:
+        """Whether it is ever in a room other than the person's."""
+        return any(edit.rearranges(self.trial.room) for edit in self.log)
 
     @property
     def track(self) -> Track:
         """The steps decided so far."""
-        return Track(np.array(self._times), self._run.route, simulated=True)
+        return Track(np.array(self.run.times), np.array(self.run.route), simulated=True)
 
     @property
-    def contact_times(self) -> Floats:
-        """Of the steps decided so far; -inf for an object that went before the agent's start."""
-        steps = self._run.contact_steps
-        times = np.interp(steps, np.arange(len(self._times)), self._times, right=np.inf)
-        return np.where(self._absent, -np.inf, times)
+    def contacts(self) -> tuple[Floats, Mask]:
+        """Of the steps decided so far."""
+        last = self.log[-1]
+        return self.run.contacts[list(last.ids)], last.room.is_target
 
-    def decide_until(self, t: float) -> None:
-        while self._agents.walking and self._times[-1] < t:
-            self._agents.step()
-            (self._run,) = self._agents.runs()
-            self._times.append(
-                self._pace.arrival(
-                    self._times[-1], self._run.route[-2], self._run.route[-1], int(self._run.windows[-1])
-                )
-            )
-            self._motion = None
+    def edit_at(self, t: float) -> Edit:
+        return self.log[in_force(self.log, t)]
 
-    def _forecast_end(self) -> float:
-        """When this agent will stop, found by letting a copy run ahead."""
-        ahead = deepcopy(self, {id(self._pace): self._pace})
-        ahead.decide_until(np.inf)
-        return ahead._times[-1]
+    def policy_at(self, t: float) -> Policy:
+        return policy_of(self.edit_at(t).applied_to(self.fit))
+
+    def point_at(self, t: float) -> int:
+        """The last point of its route that it has reached, with the step from there decided."""
+        self.run.decide_until(t + 1e-9)
+        return _latest(self.run.times, t)
 
     def frame_at(self, t: float) -> WalkerFrame:
-        self.decide_until(t)
-        self._motion = self._motion or Motion(self.track, self._facing, curved=False)
-        window = int(self._run.windows[_latest(np.array(self._times), t)])
-        outcome = self._run.outcome if t >= self._times[-1] else Outcome.WALKING
+        run, edit, point = self.run, self.edit_at(t), self.point_at(t)
+        if self._motion is None or self._motion[0] != len(run.times):
+            self._motion = len(run.times), Motion(self.track, float(run.headings[0]), curved=False)
+        motion, gone_for = self._motion[1], t - run.contacts[list(edit.ids)]
         return WalkerFrame(
-            "agent",
-            self._motion.pose(t),
-            self._motion.trail(t),
-            t - self.contact_times,
-            window,
-            outcome,
-            t < self._times[0],
+            self.role,
+            edit.room,
+            motion.pose(t),
+            motion.trail(t),
+            gone_for,
+            int(run.windows[point]),
+            run.outcomes[point],
+            t < run.times[0],
         )
 
 
-def _latest(times: Floats, t: float) -> int:
+def _latest(times: Floats | list[float], t: float) -> int:
     return max(0, int(np.searchsorted(times, t, side="right")) - 1)

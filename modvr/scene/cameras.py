@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.core.geometry import direction, length
+from modvr.core.geometry import direction, length, unit
 from modvr.core.room import Room
 from modvr.replay.motion import Pose
 from modvr.replay.view import Camera, View
@@ -22,6 +23,9 @@ HOME_ELEVATIONS_DEG = range(26, 59, 2)
 WIDE_ASPECT = 1.2
 """Side-by-side panes are under it in the window and on a slide, so the room lies the same way in both."""
 HEADROOM_M = 1.85
+FOCUS_HEIGHT_M, NEAREST_FOCUS_M = 0.5, 2.0
+PARALLEL_LENS = 0.02
+"""So long a lens that it stands in for the top view's parallel rays."""
 
 Vector = tuple[float, ...]
 
@@ -44,6 +48,16 @@ class Shot:
         depth = 1 if self.parallel else seen[..., 2:]
         return seen[..., :2] / depth / self.half_height / [aspect, 1] - self.shift
 
+    def ray(self, place: Floats, aspect: float) -> tuple[Floats, Floats]:
+        """The line of sight through a place of the picture: where it starts, and its direction."""
+        axes = _axes(np.array(self.forward), np.array(self.up))
+        aside = (place + self.shift) * self.half_height * [aspect, 1] @ axes[:2]
+        return (
+            (self.position + aside, axes[2])
+            if self.parallel
+            else (np.array(self.position), unit(axes[2] + aside))
+        )
+
     def cropped(self, part: Box, whole: Box) -> "Shot":
         """The shot that shows just one part of this one's picture."""
         middle = ((2 * np.array([part.x, part.y]) + part.size) / whole.size - 1) * [1, -1]
@@ -51,10 +65,41 @@ class Shot:
         return replace(self, half_height=self.half_height * part.height / whole.height, shift=(x, y))
 
 
+@dataclass(frozen=True)
+class Glide:
+    """A camera move that is under way."""
+
+    came_from: View
+    share: float
+
+
+def between(first: Shot, second: Shot, share: float) -> Shot:
+    """It turns about what is in the middle of the picture, and zooms evenly."""
+    from scipy.spatial.transform import Rotation, Slerp
+
+    def traits(shot: Shot) -> Floats:
+        lens = PARALLEL_LENS if shot.parallel else shot.half_height
+        distance = (shot.position[2] - FOCUS_HEIGHT_M) / max(-shot.forward[2], 0.25)
+        distance = max(distance, NEAREST_FOCUS_M)
+        focus = shot.position + distance * np.array(shot.forward)
+        seen = shot.half_height * (1 if shot.parallel else distance)
+        return np.array([*focus, math.log(seen), lens, *shot.shift])
+
+    *focus, seen, lens, x, y = (1 - share) * traits(first) + share * traits(second)
+    turns: Any = Rotation.from_matrix(
+        [(_axes(np.array(one.forward), np.array(one.up)) * [[1], [1], [-1]]).T for one in (first, second)]
+    )
+    _, up, back = Slerp([0, 1], turns)(share).as_matrix().T
+    distance = math.exp(seen) / lens
+    reach = max(one.depths[1] for one in (first, second))
+    depths = (max(0.06, distance - reach, distance / 20), distance + reach)
+    return Shot(tuple(focus + distance * back), tuple(-back), tuple(up), lens, depths, shift=(x, y))
+
+
 def shot_for(view: View, room: Room, pose: Pose, aspect: float) -> Shot:
     match view.camera:
         case Camera.OVERVIEW:
-            shot = _overview(room, *orbit_of(view, room, aspect), aspect)
+            shot = (_all_round if view.turntable else _overview)(room, *orbit_of(view, room, aspect), aspect)
         case Camera.TOP:
             shot = _top(room, aspect)
         case Camera.FOLLOW:
@@ -69,6 +114,12 @@ def shot_for(view: View, room: Room, pose: Pose, aspect: float) -> Shot:
 
 def orbit_of(view: View, room: Room, aspect: float) -> tuple[float, float]:
     return view.orbit or _home(room, aspect)
+
+
+def bearing_in_picture(view: View, room: Room, aspect: float) -> float:
+    """The bearing in degrees that runs up the picture, by which the panels are turned."""
+    turned_by_hand = view.orbit and view.camera is Camera.OVERVIEW
+    return view.orbit[0] if view.orbit and turned_by_hand else 0.0 if is_turned(room, aspect) else 90.0
 
 
 def is_turned(room: Room, aspect: float) -> bool:
@@ -104,10 +155,23 @@ def _home(room: Room, aspect: float) -> tuple[float, float]:
 
 @lru_cache(maxsize=8)
 def _overview(room: Room, bearing_deg: float, elevation_deg: float, aspect: float) -> Shot:
-    """As near as the camera can stand with the whole outline in view."""
+    return framing(outline(room, (bearing_deg, elevation_deg)), bearing_deg, elevation_deg, aspect)
+
+
+def _all_round(room: Room, bearing_deg: float, elevation_deg: float, aspect: float) -> Shot:
+    """Framed on the circle that the room's corners sweep."""
+    radius = math.hypot(*room.size) / 2 + WALL_THICKNESS_M
+    circle = room.centre + radius * direction(np.radians(bearing_deg + np.arange(0, 360, 10)))
+    tallest = float(cutaway_heights(45, elevation_deg).max())
+    return framing(
+        np.vstack([lifted(circle, -SLAB_M), lifted(circle, tallest)]), bearing_deg, elevation_deg, aspect
+    )
+
+
+def framing(points: Floats, bearing_deg: float, elevation_deg: float, aspect: float) -> Shot:
+    """As near as the camera can stand with all the points in view."""
     forward, up = _looking(math.radians(bearing_deg), math.radians(elevation_deg))
     axes, half_height = _axes(forward, up), OVERVIEW_LENS / math.sqrt(aspect)
-    points = outline(room, (bearing_deg, elevation_deg))
     seen, slopes = points @ axes.T, FILL * half_height * np.array([aspect, 1])
     high = (seen[:, :2] - slopes * seen[:, 2:]).max(axis=0)
     low = (seen[:, :2] + slopes * seen[:, 2:]).min(axis=0)

@@ -5,7 +5,7 @@ PyVista holds the data. Its `Plotter` is left out, as importing it would delay t
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -15,14 +15,16 @@ from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkRenderer, vtkRenderWindow, vtkTexture
 
-from modvr.core import palette
 from modvr.core.arrays import Pixels
+from modvr.core.palette import rgb
 from modvr.scene.arrangement import Box
 from modvr.scene.cameras import Shot
 from modvr.scene.changes import changed_box
 from modvr.scene.mesh import Mesh
 
 SAMPLES = 4
+LARGEST_TILE = 2048
+"""A larger picture is drawn in parts, which bounds the memory and suits any driver."""
 
 
 class _Slot:
@@ -80,17 +82,18 @@ class Canvas:
         self._window.SetOffScreenRendering(True)
         self._window.AddRenderer(self._renderer)
         self._window.SwapBuffersOff()  # pixels are read from the back buffer, which halves the cost of MSAA
-        self._renderer.SetBackground(*palette.rgb(palette.BACKGROUND) / 255)
         self._renderer.SetBackgroundAlpha(1)
         self._renderer.SetUseOIT(False)  # translucent meshes come in order, so blending them in turn is exact
         self._renderer.GetCullers().RemoveAllItems()  # a culler could reorder them
-        self._slots: dict[int, list[_Slot]] = defaultdict(list)
-        self._drawn: dict[int, tuple[tuple[Shot, bool], Sequence[Mesh | None]]] = {}
-        self._size = (1, 1)
+        self._slots: dict[object, list[_Slot]] = defaultdict(list)
+        self._drawn: dict[object, tuple[object, Sequence[Mesh | None]]] = {}
+        self._cast_last: list[_Slot] = []
+        self.smooth = True
+        self._size: tuple[int, ...] = (1, 1)
         self._pixels = vtkUnsignedCharArray()
 
     def draw(
-        self, pane: int, meshes: Sequence[Mesh | None], shot: Shot, into: Pixels, *, smooth: bool
+        self, pane: object, meshes: Sequence[Mesh | None], shot: Shot, into: Pixels, background: str
     ) -> None:
         """Bring an RGBA array, given by row from the top, up to date.
 
@@ -98,32 +101,41 @@ class Canvas:
         """
         whole = Box(0, 0, into.shape[1], into.shape[0])
         setting, before = self._drawn.get(pane, (None, meshes))
-        part = changed_box(before, meshes, shot, whole) if setting == (shot, smooth) else whole
-        self._drawn[pane] = (shot, smooth), meshes
+        part = changed_box(before, meshes, shot, whole) if setting == (shot, self.smooth) else whole
+        self._drawn[pane] = (shot, self.smooth), meshes
         if part is None:
             return
         self._cast(pane, meshes)
-        self._aim(shot.cropped(part, whole))
         # The buffer only grows, since a pane and its inset would otherwise remake it twice a frame.
-        self._size = width, height = max(self._size[0], whole.width), max(self._size[1], whole.height)
+        sides = zip(self._size, whole.size, strict=True)
+        self._size = width, height = tuple(max(old, min(new, LARGEST_TILE)) for old, new in sides)
         self._window.SetSize(width, height)
-        self._window.SetMultiSamples(SAMPLES if smooth else 0)
-        self._renderer.SetViewport(0, 0, part.width / width, part.height / height)
-        self._window.Render()
-        self._window.GetRGBACharPixelData(0, 0, part.width - 1, part.height - 1, 0, self._pixels, 0)
-        into[part.region] = vtk_to_numpy(self._pixels).reshape(part.height, part.width, 4)[::-1]
+        self._window.SetMultiSamples(SAMPLES if self.smooth else 0)
+        self._renderer.SetBackground(*rgb(background) / 255)
+        for tile in part.tiles(LARGEST_TILE):
+            self._aim(shot.cropped(tile, whole))
+            self._renderer.SetViewport(0, 0, tile.width / width, tile.height / height)
+            self._window.Render()
+            self._window.GetRGBACharPixelData(0, 0, tile.width - 1, tile.height - 1, 0, self._pixels, 0)
+            into[tile.region] = vtk_to_numpy(self._pixels).reshape(tile.height, tile.width, 4)[::-1]
 
-    def forget(self) -> None:
-        self._drawn.clear()
-        self._size = (1, 1)
+    def forget(self, panes: Iterable[object] | None = None) -> None:
+        """Of some panes, or of all, that their arrays hold their last pictures."""
+        for pane in list(self._drawn) if panes is None else panes:
+            self._drawn.pop(pane, None)
+        if panes is None:
+            self._size = (1, 1)
 
-    def _cast(self, pane: int, meshes: Sequence[Mesh | None]) -> None:
-        while len(self._slots[pane]) < len(meshes):
-            self._slots[pane].append(slot := _Slot())
+    def _cast(self, pane: object, meshes: Sequence[Mesh | None]) -> None:
+        slots = self._slots[pane]
+        while len(slots) < len(meshes):
+            slots.append(slot := _Slot())
             self._renderer.AddActor(slot.actor)
-        for other, slots in self._slots.items():
-            for slot, mesh in zip(slots, meshes, strict=True):
-                slot.show(mesh if other == pane else None)
+        for slot in self._cast_last if self._cast_last is not slots else ():
+            slot.show(None)
+        for slot, mesh in zip(slots, meshes, strict=True):
+            slot.show(mesh)
+        self._cast_last = slots
 
     def _aim(self, shot: Shot) -> None:
         camera = self._renderer.GetActiveCamera()

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from modvr.core import palette
 from modvr.core.arrays import Floats
-from modvr.core.palette import rgb
-from modvr.core.track import ASSUMED_HEAD_HEIGHT_M
+from modvr.core.geometry import resample
+from modvr.core.palette import SHADOW, Palette, rgb
+from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Track
+from modvr.replay.motion import Pose
 from modvr.replay.walkers import WalkerFrame
 from modvr.scene.mesh import Mesh, capsules, merge, ribbon, rings
 from modvr.scene.room import Coat
@@ -42,8 +43,7 @@ def _limbs(side: int, phase: float, stride: float) -> list[Bone]:
     ]
 
 
-def body(walker: WalkerFrame) -> Mesh | None:
-    pose, colour = walker.pose, rgb(palette.WALKERS[walker.role])
+def body(pose: Pose, colour: Floats) -> Mesh | None:
     phase = math.pi * pose.travelled_m / STEP_M
     trunk = np.array([0, 0, 0.97]), np.array([0, 0, 1.33]), (0.1, 0.115)
     neck = np.array([0, 0, 1.4]), np.array([0, 0, 1.56]), (0.048, 0.044)
@@ -66,7 +66,7 @@ def body(walker: WalkerFrame) -> Mesh | None:
                 np.array([pose.head - 0.02 * up, visor - 0.055 * left]),
                 np.array([pose.head + 0.02 * up, visor + 0.055 * left]),
                 np.array([[0.1, 0.112], [0.056, 0.056]]),
-                np.array([colour, rgb(palette.SHADOW)])[:, None],
+                np.array([colour, rgb(SHADOW)])[:, None],
                 sides=16,
                 gloss=0.35,
             ),
@@ -76,9 +76,24 @@ def body(walker: WalkerFrame) -> Mesh | None:
 
 def shadow(walker: WalkerFrame) -> Mesh:
     radii, opacities = np.array([0, 0.16, 0.36]), np.array([0.34, 0.26, 0])
-    return rings(walker.pose.head[None, :2], radii, Coat.MARK.height, rgb(palette.SHADOW), opacities)
+    return rings(walker.pose.head[None, :2], radii, Coat.MARK.height, rgb(SHADOW), opacities)
 
 
-def trail(walker: WalkerFrame) -> Mesh | None:
-    colour = rgb(palette.WALKERS[walker.role]) * 0.93
-    return ribbon(walker.trail, TRAIL_WIDTH_M, Coat[walker.role.upper()].height, colour)
+def token(pose: Pose, colour: Floats) -> Mesh:
+    """A plain figure for one of many, so that the walkers on show stand out."""
+    feet = pose.head * [1, 1, 0]
+    starts, ends = (
+        np.array([feet + np.array([0, 0, 0.04]), pose.head]),
+        np.array([pose.head - np.array([0, 0, 0.22]), pose.head]),
+    )
+    return capsules(starts, ends, np.array([[0.025, 0.075], [0.07, 0.07]]), colour, gloss=0.25)
+
+
+def trail(walker: WalkerFrame, palette: Palette) -> Mesh | None:
+    coat = Coat[walker.role.upper().replace(" ", "_")]
+    return ribbon(walker.trail, TRAIL_WIDTH_M, coat.height, rgb(palette.walker(walker.role)) * 0.93)
+
+
+def whole_route(track: Track) -> Mesh | None:
+    """A thin dark line, as in Fig. 4."""
+    return ribbon(resample(track.position, 0.06), 0.03, Coat.ROUTE.height, rgb(SHADOW))

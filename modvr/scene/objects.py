@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from modvr.core import palette
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import direction
-from modvr.core.palette import rgb
+from modvr.core.palette import SHADOW, Palette, rgb
 from modvr.core.room import Room
 from modvr.replay.walkers import WalkerFrame
 from modvr.scene.mesh import Mesh, balls, capsules, cubes, lifted, merge, rings
@@ -17,12 +16,18 @@ CUE_S = 0.7
 SPARKS = 10
 
 
-def _colours(room: Room, chosen: Mask) -> Floats:
-    return np.where(room.is_target[chosen, None, None], rgb(palette.TARGET), rgb(palette.OBSTACLE))
+def _colours(room: Room, chosen: Mask, palette: Palette) -> Floats:
+    return np.where(room.is_target[chosen, None, None], rgb(palette.target), rgb(palette.obstacle))
 
 
 def bodies(
-    room: Room, chosen: Mask, opacity: float = 1.0, scale: float = 1.0, *, close: bool = False
+    room: Room,
+    chosen: Mask,
+    palette: Palette,
+    opacity: float = 1.0,
+    scale: float = 1.0,
+    *,
+    close: bool = False,
 ) -> Mesh | None:
     targets, obstacles = chosen & room.is_target, chosen & ~room.is_target
     centres, halves, sides = (
@@ -32,23 +37,29 @@ def bodies(
     )
     return merge(
         [
-            balls(centres[targets], halves[targets], rgb(palette.TARGET), opacity, sides=sides),
-            cubes(centres[obstacles], halves[obstacles], rgb(palette.OBSTACLE), opacity),
+            balls(centres[targets], halves[targets], rgb(palette.target), opacity, sides=sides),
+            cubes(centres[obstacles], halves[obstacles], rgb(palette.obstacle), opacity),
         ]
     )
 
 
 def _footprints(
-    room: Room, chosen: Mask, radii: list[float], opacities: list[float], coat: Coat, shadow: float
+    room: Room,
+    chosen: Mask,
+    radii: list[float],
+    opacities: list[float],
+    coat: Coat,
+    palette: Palette,
+    shadow: float,
 ) -> Mesh | None:
     """Round marks under targets and square ones under obstacles. `radii` are in object sizes."""
-    kinds = ((room.is_target, palette.TARGET, False), (~room.is_target, palette.OBSTACLE, True))
+    kinds = ((room.is_target, palette.target, False), (~room.is_target, palette.obstacle, True))
     return merge(
         rings(
             room.objects[chosen & kind, :2],
             np.outer(room.half_sizes[chosen & kind], radii),
             coat.height,
-            (1 - shadow) * rgb(colour) + shadow * rgb(palette.SHADOW),
+            (1 - shadow) * rgb(colour) + shadow * rgb(SHADOW),
             np.array(opacities),
             square=square,
         )
@@ -56,27 +67,29 @@ def _footprints(
     )
 
 
-def shadows(room: Room, present: Mask, touched: Mask) -> Mesh | None:
+def shadows(room: Room, present: Mask, touched: Mask, palette: Palette) -> Mesh | None:
     """A shadow and a plumb line under each object, and an outline where one was touched."""
     tops = room.centres[present]
     radii = np.full((len(tops), 2), 0.009)
     return merge(
         [
-            _footprints(room, present, [0, 0.8, 1.25], [0.34, 0.28, 0], Coat.SHADOW, shadow=0.72),
-            _footprints(room, touched, [0.85, 1.05], [0.75, 0.75], Coat.MARK, shadow=0),
-            capsules(lifted(tops[:, :2], 0), tops, radii, _colours(room, present) * 0.75, 0.5, sides=4),
+            _footprints(room, present, [0, 0.8, 1.25], [0.34, 0.28, 0], Coat.SHADOW, palette, shadow=0.72),
+            _footprints(room, touched, [0.85, 1.05], [0.75, 0.75], Coat.MARK, palette, shadow=0),
+            capsules(
+                lifted(tops[:, :2], 0), tops, radii, _colours(room, present, palette) * 0.75, 0.5, sides=4
+            ),
         ]
     )
 
 
-def claims(room: Room, walkers: Sequence[WalkerFrame]) -> Mesh | None:
+def claims(room: Room, walkers: Sequence[WalkerFrame], palette: Palette) -> Mesh | None:
     """In a shared room, each walker's part of a disc under the objects that it touched."""
     return merge(
         rings(
             room.objects[walker.touched, :2],
             np.array([0, 0.085]),
             Coat.CLAIM.height,
-            rgb(palette.WALKERS[walker.role]) * 0.85,
+            rgb(palette.walker(walker.role)) * 0.85,
             np.ones(2),
             turn=(i / len(walkers), (i + 1) / len(walkers)),
         )
@@ -84,13 +97,14 @@ def claims(room: Room, walkers: Sequence[WalkerFrame]) -> Mesh | None:
     )
 
 
-def cues(room: Room, walker: WalkerFrame) -> Mesh | None:
+def cues(walker: WalkerFrame, palette: Palette) -> Mesh | None:
     """An object that was just touched bursts into sparks, over a ripple on the floor."""
+    room = walker.room
     fresh = (walker.gone_for >= 0) & (walker.gone_for < CUE_S)
     if not fresh.any():
         return None
     age = walker.gone_for[fresh, None] / CUE_S
-    spread, colours, centres = 1 - (1 - age) ** 3, _colours(room, fresh), room.centres[fresh]
+    spread, colours, centres = 1 - (1 - age) ** 3, _colours(room, fresh, palette), room.centres[fresh]
     ways = lifted(direction(np.arange(SPARKS) * 2 * np.pi / SPARKS), np.resize([0.5, -0.5], SPARKS))
     sparks = (centres[:, None] + (0.2 + 0.4 * spread)[..., None] * ways).reshape(-1, 3)
     ripple = 0.15 + 0.45 * spread + np.array([-0.12, 0, 0.02])

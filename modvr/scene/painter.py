@@ -1,82 +1,99 @@
 """The whole picture of a frame. The window and the exports show exactly these pixels."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
-from modvr.core import palette
 from modvr.core.arrays import Pixels
+from modvr.core.memo import Memo
+from modvr.core.palette import rgb
 from modvr.replay.replay import Frame, Replay
-from modvr.replay.session import FITTING
-from modvr.replay.view import Camera, Layer, Layout, View
+from modvr.replay.view import Camera, View
 from modvr.scene import captions, lettering
-from modvr.scene.arrangement import Arrangement, arrange
+from modvr.scene.arrangement import Arrangement, Box, arrange
+from modvr.scene.cameras import Glide
 from modvr.scene.canvas import Canvas
 from modvr.scene.stage import Stage
 
+INSET_EDGE = 4
 
-def arrangement_for(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
-    """A trial that can have no agent takes the whole picture."""
-    alone = replay.training is None and replay.no_agent != FITTING
-    return arrange(
-        Layout.PERSON if alone else view.layout,
-        *size,
-        inset=Layer.INSET in view.layers and view.camera is not Camera.FIRST_PERSON,
-    )
+
+def blank(size: tuple[int, int], colour: str) -> Pixels:
+    word = np.array([*rgb(colour), 255], dtype=np.uint8).view(np.uint32)
+    return np.full((size[1], size[0], 1), word).view(np.uint8)
 
 
 class Painter:
     """Use it on one thread, and only after `probe` has found OpenGL: without it VTK crashes."""
 
     def __init__(self) -> None:
-        self._canvas = Canvas()
-        self._replay: Replay | None = None
-        self._arrangement: Arrangement | None = None
+        self.canvas = Canvas()
+        self._memos: dict[object, Memo] = defaultdict(Memo)
+        self._setting: object = None
 
     def paint(
-        self, replay: Replay, frame: Frame, view: View, size: tuple[int, int], *, smooth: bool = True
+        self,
+        replay: Replay,
+        frame: Frame,
+        view: View,
+        size: tuple[int, int],
+        *,
+        smooth: bool = True,
+        behind: str = "",
+        glide: Glide | None = None,
     ) -> Pixels:
-        """RGBA by row from the top. The array is used again by the next call."""
-        if replay is not self._replay:
-            self._replay = replay
-            self._stages: dict[tuple[str, ...], Stage] = defaultdict(lambda: Stage(replay))
-        places = arrangement_for(replay, view, size)
-        if places != self._arrangement:
-            self._arrangement = places
-            self._canvas.forget()
-            self._picture = np.full(
-                (size[1], size[0], 4), [*palette.rgb(palette.BACKGROUND), 255], dtype=np.uint8
-            )
-            self._inset = self._picture[places.inset.region].copy() if places.inset else self._picture
-        picture = self._picture
+        """RGBA by row from the top, which the next call uses again.
+
+        `behind` replaces the theme's background.
+        """
+        places, background = arrange(replay, view, size), behind or view.palette.background
+        if (places, background) != self._setting:
+            self._setting, self._picture = (places, background), blank(size, background)
+            self._inset = blank(places.inset.size if places.inset else (1, 1), background)
+            self._lettered: dict[Box, Pixels] = {}
+            self.canvas.forget()
+        self.canvas.smooth = smooth
+
+        def draw(
+            name: object, roles: tuple[str, ...], view: View, into: Pixels, glide: Glide | None = None
+        ) -> None:
+            stage = Stage(replay, frame, roles, view, self._memos[name])
+            self.canvas.draw(name, *stage.compose(into.shape[1] / into.shape[0], glide), into, background)
 
         for pane, (roles, box) in enumerate(places.panes.items()):
-            meshes, shot = self._stages[roles].compose(frame, roles, view, box.aspect)
-            self._canvas.draw(pane, meshes, shot, picture[box.region], smooth=smooth)
-
+            draw(pane, roles, view, self._picture[box.region], glide)
         if inset := places.inset:
-            first = next(iter(places.panes))
-            inside = View(camera=Camera.FIRST_PERSON, layers=view.layers, tolerance_deg=view.tolerance_deg)
-            meshes, shot = self._stages["inset", *first].compose(frame, first, inside, inset.aspect)
-            self._canvas.draw(len(places.panes), meshes, shot, self._inset, smooth=smooth)
-            picture[inset.region], edge = (
-                [*palette.rgb(palette.BACKGROUND), 255],
-                max(1, round(4 * places.scale)),
-            )
-            picture[inset.region][edge:-edge, edge:-edge] = self._inset[edge:-edge, edge:-edge]
+            inside = view.through(Camera.FIRST_PERSON)
+            draw("inset", next(iter(places.panes)), inside, self._inset)
+            edge, framed = max(1, round(INSET_EDGE * places.scale)), self._picture[inset.region]
+            framed[:] = blank(inset.size, background)
+            framed[edge:-edge, edge:-edge] = self._inset[edge:-edge, edge:-edge]
+        self._letter(replay, frame, view, places, background)
+        return self._picture
 
-        for role, box in places.headings.items():
-            picture[box.region] = lettering.draw_heading(
-                captions.heading(role, replay, frame, compared=len(places.headings) > 1, view=view),
-                box.size,
-                places.scale,
+    def _letter(self, replay: Replay, frame: Frame, view: View, places: Arrangement, background: str) -> None:
+        palette = replace(view.palette, background=background)
+        look = (places.scale, palette)
+        strips = {
+            box: lettering.draw_heading(
+                captions.heading(role, replay, frame, view), box.size, places.heading_scale, palette
             )
-        footing = captions.footing(replay, view)
-        picture[places.footing.region] = lettering.draw_footing(footing, places.footing.size, places.scale)
-        picture[places.clock.region] = lettering.draw_clock(
-            f"{frame.t:.1f} s", places.clock.size, places.scale
+            for role, box in places.headings.items()
+        }
+        strips[places.footing] = lettering.draw_footing(
+            captions.footing(replay, frame, view), places.footing.size, *look
         )
-        return picture
+        strips[places.clock] = lettering.draw_clock(f"{frame.t:.1f} s", places.clock.size, *look)
+        if places.caption:
+            strips[places.caption] = lettering.draw_caption(view.caption, places.caption.size, *look)
+        if places.legend:
+            strips[places.legend] = lettering.draw_legend(
+                captions.legend(replay, view), places.legend.size, *look
+            )
+        for box, strip in strips.items():
+            if self._lettered.get(box) is not strip:
+                self._picture[box.region] = self._lettered[box] = strip
 
     def close(self) -> None:
-        self._canvas.close()
+        self.canvas.close()

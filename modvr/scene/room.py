@@ -1,44 +1,53 @@
 """The parts of the room that nobody changes: floor, walls, path and goal."""
 
 from dataclasses import replace
-from enum import IntEnum
+from enum import IntEnum, auto
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from modvr.core import palette
 from modvr.core.arrays import Floats
-from modvr.core.geometry import direction, length, resample, smooth
-from modvr.core.palette import rgb
+from modvr.core.geometry import direction, length, smooth
+from modvr.core.palette import Palette, rgb
 from modvr.core.room import GOAL_RADIUS_M, PATH_WIDTH_M, WALL_HEIGHT_M, Room
 from modvr.scene.mesh import Mesh, grid_faces, lifted, merge, quads, ribbon, rings, strokes
 
 WALL_THICKNESS_M, SLAB_M, KERB_M, SKIRTING_M = 0.09, 0.14, 0.1, 0.1
 LOW_WALL_M = 1.2
 PANEL_M, SEAM_M = 1.2, 0.025
-CLOUD_PIXELS = 500
-"""Along the floor's longer side."""
+START_RADIUS_M = 0.24
 CORNERS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 
 
 class Coat(IntEnum):
     """What lies on the floor, from the bottom up. Two opaque things at one height would flicker."""
 
-    GRID = 1
-    PATH = 2
-    GOAL = 3
-    CLOUD = 4
-    HEAT = 5
-    SHADOW = 6
-    PERSON = 7
-    AGENT = 8
-    WAYPOINT = 9
-    CLAIM = 10
-    MARK = 11
+    GRID = auto()
+    PATH = auto()
+    GOAL = auto()
+    CLOUD = auto()
+    ROUTE = auto()
+    HEAT = auto()
+    OTHERS = auto()
+    SHADOW = auto()
+    PERSON = auto()
+    AGENT = auto()
+    GUEST_1 = auto()
+    GUEST_2 = auto()
+    GUEST_3 = auto()
+    WAYPOINT = auto()
+    START = auto()
+    CLAIM = auto()
+    MARK = auto()
+    IN_VIEW = auto()
+    ROSE = auto()
+    ARC = auto()
+    CHOICE = auto()
+    STEP = auto()
 
     @property
     def height(self) -> float:
-        return 0.002 * self
+        return 0.0015 * self
 
 
 def corners(room: Room, outset: float = 0.0) -> Floats:
@@ -58,8 +67,8 @@ def floor(room: Room) -> Mesh:
 
 def floor_image(room: Room, colours: Floats, opacity: Floats | float = 1.0, height: float = 0.0) -> Mesh:
     """A picture over the whole floor, with a pixel on each corner."""
-    alpha = np.broadcast_to(255 * np.asarray(opacity), colours.shape[:2])
-    image = np.dstack([colours, alpha]).round().astype(np.uint8)
+    image = np.empty((*(np.shape(opacity) or colours.shape[:2]), 4), dtype=np.uint8)
+    image[..., :3], image[..., 3] = colours + 0.5, 255 * np.asarray(opacity) + 0.5
     return replace(quads(lifted(corners(room)[None], height), np.full(3, 255.0)), image=image)
 
 
@@ -75,10 +84,10 @@ def grid(room: Room) -> Mesh:
     return strokes(starts, ends, 0.018, Coat.GRID.height, rgb(palette.SHADOW), 0.085)
 
 
-def path(room: Room) -> Mesh | None:
+def path(room: Room, colours: Palette) -> Mesh | None:
     if not room.has_path:
         return None
-    goal, colour = room.waypoints[-1:], rgb(palette.GOAL)
+    goal, colour = room.waypoints[-1:], rgb(colours.goal)
     return merge(
         [
             ribbon(smooth(room.waypoints, 0.05), PATH_WIDTH_M, Coat.PATH.height, rgb(palette.PATH)),
@@ -90,24 +99,16 @@ def path(room: Room) -> Mesh | None:
     )
 
 
-def waypoints(room: Room) -> Mesh:
-    return rings(
-        room.waypoints, np.array([0, 0.04]), Coat.WAYPOINT.height, rgb(palette.SHADOW), np.ones(2), sides=12
-    )
-
-
-def cloud(room: Room, routes: list[Floats]) -> Mesh | None:
-    """Many routes as one picture, darker where more of them pass."""
-    if not routes:
-        return None
-    cell = max(room.size) / CLOUD_PIXELS
-    x, y = np.concatenate([resample(route, cell / 3) for route in routes]).T
-    edges = [np.arange(low, high + cell / 2, cell) for low, high in room.bounds.T[::-1]]
-    passes = np.histogram2d(y, x, edges)[0]
-    passes = sliding_window_view(np.pad(passes, 1), (3, 3)).mean(axis=(2, 3))
-    opacity = 0.62 * (1 - np.exp(-16 * passes / len(routes)))
-    return floor_image(
-        room, np.broadcast_to(rgb(palette.CLOUD), (*passes.shape, 3)), opacity, Coat.CLOUD.height
+def waypoints(room: Room, start: tuple[float, ...] | None, colour: str) -> Mesh | None:
+    """With a ring round an agent's start."""
+    height, whole = Coat.WAYPOINT.height, np.ones(2)
+    dots = rings(room.waypoints, np.array([0, 0.05]), height, rgb(palette.SHADOW), whole, sides=12)
+    radii = START_RADIUS_M + np.array([-0.05, 0])
+    return merge(
+        [
+            dots,
+            rings(np.array([start]), radii, Coat.START.height, rgb(colour) * 0.8, whole) if start else None,
+        ]
     )
 
 

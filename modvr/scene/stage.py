@@ -5,113 +5,215 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from modvr.analysis.gaze import GazeAnalysis, analyse_gaze
-from modvr.core.palette import value_colours
+from modvr.analysis.gaze import analyse_gaze
+from modvr.core.memo import Memo
+from modvr.core.palette import rgb, value_colours
 from modvr.replay.replay import Frame, Replay
-from modvr.replay.values import SUM
 from modvr.replay.view import Camera, Layer, View
-from modvr.replay.walkers import WalkerFrame
-from modvr.scene import figure, gaze, objects
+from modvr.replay.walkers import Person, WalkerFrame
+from modvr.scene import figure, gaze, objects, people
 from modvr.scene import room as fixtures
-from modvr.scene.cameras import Shot, orbit_of, shot_for
+from modvr.scene.cameras import Glide, Shot, between, orbit_of, shot_for
+from modvr.scene.cloud import cloud
 from modvr.scene.mesh import Mesh, merge
+from modvr.scene.relief import Relief
+from modvr.scene.rose import rose
 
 GHOST_OPACITY, GHOST_SCALE = 0.35, 0.8
+RELIEF_M = 0.55
 PERSONAL_SPACE_M = 0.55
 """From inside one walker's head, another this near is hidden: it would fill the picture."""
+
+
+def occupants(replay: Replay, frame: Frame, roles: Sequence[str]) -> list[WalkerFrame]:
+    """A pane's walkers. While its agent is being fitted, it shows the room as the person found it."""
+    return [frame.walkers[role] for role in roles if role in frame.walkers] or [
+        replay.walkers["person"].frame_at(0)
+    ]
+
+
+def shot_of(replay: Replay, lead: WalkerFrame, view: View, aspect: float) -> Shot:
+    """Fitted to the recorded room, so that an edit never moves the camera."""
+    return shot_for(view, replay.cast[lead.role].trial.room, lead.pose, aspect)
 
 
 class Stage:
     """A mesh that has not changed is handed out again as the same object, so it need not be sent again."""
 
-    def __init__(self, replay: Replay) -> None:
-        self._replay, self._room = replay, replay.trial.room
-        self._kept: dict[str, tuple[object, Mesh | None]] = {}
+    def __init__(self, replay: Replay, frame: Frame, roles: Sequence[str], view: View, memo: Memo) -> None:
+        """The first walker carries the camera. `memo` is the pane's own, from frame to frame."""
+        self._replay, self._frame, self._view, self._memo = replay, frame, view, memo
+        self._owners = occupants(replay, frame, roles)
+        self._walkers = [walker for walker in self._owners if walker.role in roles]
+        self._lead, self._palette = self._owners[0], view.palette
+        self._room, self._trial = self._lead.room, replay.cast[self._lead.role].trial
+        self._inside = view.camera is Camera.FIRST_PERSON
+        self._is_person = bool(self._walkers) and isinstance(replay.walkers[self._lead.role], Person)
+        self._modelled = self._owners[-1].role if "agent" not in roles or not replay.agent else "agent"
+        valued = view.layers & {Layer.VALUE, Layer.RELIEF}
+        self._surfaces = surfaces = replay.surfaces(frame, self._modelled) if valued else None
+        self._relief, name, valleys = None, view.surfaces.in_room, view.surfaces.valleys
+        if surfaces and Layer.RELIEF in view.layers:
+            self._relief = memo(
+                "relief", (surfaces, name, valleys), lambda: Relief(surfaces, name, RELIEF_M, valleys=valleys)
+            )
 
-    def compose(
-        self, frame: Frame, roles: Sequence[str], view: View, aspect: float
-    ) -> tuple[list[Mesh | None], Shot]:
-        """The meshes in drawing order. The first walker carries the camera."""
-        room, keep, layers = self._room, self._keep, view.layers
-        walkers = [frame.walkers[role] for role in roles if role in frame.walkers]
-        # While its agent is being fitted, a pane shows the room as the person found it.
-        owners = walkers or [self._replay.walkers["person"].frame_at(0)]
-        here = np.array([owner.present for owner in owners])
-        left, touched = here.sum(axis=0), np.sum([owner.touched for owner in owners], axis=0) > 0
-        solid, ghost = left == len(owners), (left > 0) & (left < len(owners))
-        state = (here.tobytes(), touched.tobytes())
-        inside = owners[0] if view.camera is Camera.FIRST_PERSON else None
-        seen = [
-            w for w in walkers if not inside or math.dist(w.pose.head, inside.pose.head) > PERSONAL_SPACE_M
-        ]
-        person, trial = frame.walkers["person"] if "person" in roles else None, self._replay.trial
-        analysed = person and trial.track.gaze and layers & {Layer.HEAT_MAP, Layer.SCAN_PATH}
-        analysis = analyse_gaze(trial, view.tolerance_deg) if analysed else None
+    def compose(self, aspect: float, glide: Glide | None = None) -> tuple[list[Mesh | None], Shot]:
+        """The meshes in drawing order."""
+        room, palette, walkers, keep, laid = self._room, self._palette, self._walkers, self._keep, self._laid
+        here = np.array([owner.present for owner in self._owners])
+        left, touched = here.sum(axis=0), np.any([owner.touched for owner in self._owners], axis=0)
+        solid, ghost = left == len(here), (left > 0) & (left < len(here))
+        state, shown = (here.tobytes(), touched.tobytes()), self._view.layers.__contains__
         meshes = [
-            self._floor(owners[-1], view),
-            self._walls(view, aspect),
-            keep("path", None, lambda: fixtures.path(room)),
-            keep("waypoints", None, lambda: fixtures.waypoints(room)) if Layer.WAYPOINTS in layers else None,
-            keep("objects", (state, bool(inside)), lambda: objects.bodies(room, solid, close=bool(inside))),
-            keep("claims", state, lambda: objects.claims(room, walkers)) if len(walkers) > 1 else None,
+            self._floor(),
+            self._walls(aspect),
+            laid("path", None, lambda: fixtures.path(room, palette)),
+            self._handles() if shown(Layer.WAYPOINTS) else None,
+            keep(
+                "objects",
+                (state, self._inside),
+                lambda: objects.bodies(room, solid, palette, close=self._inside),
+            ),
+            laid("claims", state, lambda: objects.claims(room, walkers, palette))
+            if len(walkers) > 1
+            else None,
             merge(
-                [figure.body(walker) for walker in seen]
-                + [figure.trail(walker) for walker in walkers if Layer.TRAIL in layers]
+                [
+                    *self._figures(),
+                    *(self._lay(figure.trail(one, palette)) for one in walkers if shown(Layer.TRAIL)),
+                ]
             ),
-            self._gaze(frame, view, from_inside=inside is person)
-            if person and Layer.GAZE in layers
-            else None,
+            self._crowd() if shown(Layer.CROWD) else None,
+            self._gaze() if self._is_person and shown(Layer.GAZE) else None,
             # The rest are translucent, and go from the floor up.
-            keep("grid", None, lambda: fixtures.grid(room)),
-            keep("cloud", None, lambda: fixtures.cloud(room, self._replay.cloud))
-            if Layer.CLOUD in layers
-            else None,
-            keep("heat", view.tolerance_deg, lambda: gaze.heat_map(analysis))
-            if analysis and Layer.HEAT_MAP in layers
-            else None,
-            merge(figure.shadow(walker) for walker in walkers),
-            keep("shadows", state, lambda: objects.shadows(room, left > 0, touched)),
-            keep("ghosts", state, lambda: objects.bodies(room, ghost, GHOST_OPACITY, GHOST_SCALE)),
-            self._scan_path(analysis, frame.t)
-            if analysis and Layer.SCAN_PATH in layers and not inside
-            else None,
-            merge(objects.cues(room, walker) for walker in walkers),
-        ]
-        return meshes, shot_for(view, room, owners[0].pose, aspect)
-
-    def _gaze(self, frame: Frame, view: View, *, from_inside: bool) -> Mesh | None:
-        pose, looks = frame.walkers["person"].pose, self._replay.looks(frame, view.tolerance_deg)
-        index, recorded = int(looks.object[0]) if looks else -1, self._replay.trial.track.rotation is not None
-        lit = self._keep("halo", index, lambda: gaze.halo(self._room, index)) if index >= 0 else None
-        return merge(
-            [lit, gaze.cross(pose) if from_inside else gaze.rays(pose, looks, head_recorded=recorded)]
-        )
-
-    def _scan_path(self, analysis: GazeAnalysis, t: float) -> Mesh | None:
-        begun = int(np.searchsorted(analysis.fixations.start, t, side="right"))
-        return self._keep("scan", (analysis, begun), lambda: gaze.scan_path(analysis, begun))
-
-    def _floor(self, walker: WalkerFrame, view: View) -> Mesh | None:
-        values = self._replay.values
-        if Layer.VALUE not in view.layers or values is None:
-            return self._keep("floor", None, lambda: fixtures.floor(self._room))
-        return self._keep(
-            "value",
-            (walker.present.tobytes(), walker.window),
-            lambda: fixtures.floor_image(
-                self._room, value_colours(values.shares(SUM, values.at(walker)[SUM]))
+            None if self._relief else keep("grid", None, lambda: fixtures.grid(room)),
+            *(self._cloud() if shown(Layer.CLOUD) else (None, None)),
+            self._heat_map() if shown(Layer.HEAT_MAP) else None,
+            self._routes() if shown(Layer.ROUTES) else None,
+            laid("shadows", state, lambda: objects.shadows(room, left > 0, touched, palette)),
+            self._lay(
+                merge([*map(figure.shadow, walkers), *(self._roses() if shown(Layer.DECISION) else ())])
             ),
-        )
-
-    def _walls(self, view: View, aspect: float) -> Mesh | None:
-        if view.camera in (Camera.FOLLOW, Camera.FIRST_PERSON):
-            return self._keep("walls", None, lambda: fixtures.whole_walls(self._room))
-        orbit = orbit_of(view, self._room, aspect)
-        return self._keep(
-            "walls", orbit, lambda: fixtures.cutaway_walls(self._room, fixtures.cutaway_heights(*orbit))
-        )
+            keep("ghosts", state, lambda: objects.bodies(room, ghost, palette, GHOST_OPACITY, GHOST_SCALE)),
+            self._scan_path() if shown(Layer.SCAN_PATH) and not self._inside else None,
+            self._lay(merge(objects.cues(walker, palette) for walker in walkers)),
+        ]
+        shot = shot_of(self._replay, self._lead, self._view, aspect)
+        return meshes, between(
+            shot_of(self._replay, self._lead, glide.came_from, aspect), shot, glide.share
+        ) if glide else shot
 
     def _keep(self, name: str, key: object, build: Callable[[], Mesh | None]) -> Mesh | None:
-        if name not in self._kept or self._kept[name][0] != key:
-            self._kept[name] = key, build()
-        return self._kept[name][1]
+        return self._memo(name, (self._room, self._palette, key), build)
+
+    def _laid(self, name: str, key: object, build: Callable[[], Mesh | None]) -> Mesh | None:
+        """Something that lies on the floor, whatever its shape."""
+        flat = self._keep(name, key, build)
+        return self._memo(("laid", name), (flat, self._relief), lambda: self._lay(flat))
+
+    def _lay(self, mesh: Mesh | None) -> Mesh | None:
+        return self._relief.under(mesh) if self._relief else mesh
+
+    def _floor(self) -> Mesh | None:
+        surfaces, name, room = self._surfaces, self._view.surfaces.in_room, self._trial.room
+        if self._relief:
+            return self._relief.mesh
+        if surfaces is None:
+            return self._memo("floor", room, lambda: fixtures.floor(room))
+        return self._keep(
+            "value",
+            (surfaces, name),
+            lambda: fixtures.floor_image(room, value_colours(surfaces.shares(name))),
+        )
+
+    def _walls(self, aspect: float) -> Mesh | None:
+        room = self._trial.room
+        if self._view.camera in (Camera.FOLLOW, Camera.FIRST_PERSON):
+            return self._memo("walls", room, lambda: fixtures.whole_walls(room))
+        orbit = orbit_of(self._view, room, aspect)
+        return self._memo(
+            "walls", (room, orbit), lambda: fixtures.cutaway_walls(room, fixtures.cutaway_heights(*orbit))
+        )
+
+    def _handles(self) -> Mesh | None:
+        agent = None if self._is_person else self._replay.model_of(self._lead.role)
+        start = tuple(agent.run.route[0]) if agent else None
+        colour = self._palette.walker(self._lead.role)
+        return self._laid("waypoints", start, lambda: fixtures.waypoints(self._room, start, colour))
+
+    def _figures(self) -> list[Mesh | None]:
+        eye = self._lead.pose.head
+        seen = [
+            one
+            for one in self._walkers
+            if not self._inside or math.dist(one.pose.head, eye) > PERSONAL_SPACE_M
+        ]
+        bodies = (
+            (figure.body(one.pose, rgb(self._palette.walker(one.role))), one.pose.head[:2]) for one in seen
+        )
+        return [self._relief.standing(body, place) if self._relief else body for body, place in bodies]
+
+    @property
+    def _as_walked(self) -> bool:
+        """Whether this is the room that the person and the others walked. None is ever shown in another."""
+        return self._room is self._replay.trial.room
+
+    def _crowd(self) -> Mesh | None:
+        shown = self._as_walked and not self._inside
+        return self._lay(people.figures(self._replay.crowd, self._frame.t, self._palette)) if shown else None
+
+    def _routes(self) -> Mesh | None:
+        crowd = self._replay.crowd
+        return (
+            self._laid("routes", crowd, lambda: people.routes(crowd, self._palette))
+            if self._as_walked
+            else None
+        )
+
+    def _cloud(self) -> tuple[Mesh | None, Mesh | None]:
+        """And over it the person's whole route."""
+        runs, trial = self._replay.cloud(self._frame, self._modelled), self._trial
+        if runs is None:
+            return None, None
+        route = (
+            self._laid("route", trial, lambda: figure.whole_route(trial.track))
+            if self._room is trial.room
+            else None
+        )
+        return self._laid("cloud", runs, lambda: cloud(runs, self._palette.cloud)), route
+
+    def _roses(self) -> list[Mesh | None]:
+        colour, found = self._palette.walker, []
+        for walker in self._walkers:
+            if (decision := self._replay.decision(self._frame, walker.role)) and (
+                model := self._replay.model_of(walker.role)
+            ):
+                found.append(
+                    rose(decision, walker.pose.head[:2], rgb(colour(model.role)), rgb(colour(walker.role)))
+                )
+        return found
+
+    def _gaze(self) -> Mesh | None:
+        pose, looks = (
+            self._lead.pose,
+            self._replay.looks(self._frame, self._view.tolerance_deg, self._lead.role),
+        )
+        index, recorded = int(looks.object[0]) if looks else -1, self._trial.track.rotation is not None
+        lit = self._keep("halo", index, lambda: gaze.halo(self._room, index)) if index >= 0 else None
+        return merge(
+            [lit, gaze.cross(pose) if self._inside else gaze.rays(pose, looks, head_recorded=recorded)]
+        )
+
+    def _heat_map(self) -> Mesh | None:
+        if not (self._is_person and self._trial.track.gaze):
+            return None
+        analysis = analyse_gaze(self._trial, self._view.tolerance_deg)
+        return self._laid("heat", analysis, lambda: gaze.heat_map(analysis))
+
+    def _scan_path(self) -> Mesh | None:
+        if not (self._is_person and self._trial.track.gaze):
+            return None
+        analysis = analyse_gaze(self._trial, self._view.tolerance_deg)
+        begun = int(np.searchsorted(analysis.fixations.start, self._frame.t, side="right"))
+        return self._keep("scan", (analysis, begun), lambda: gaze.scan_path(analysis, begun))

@@ -43,6 +43,20 @@ class Run:
     outcome: Outcome
 
 
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Many runs of one room."""
+
+    room: Room
+    routes: Floats
+    """By point, run and axis. A run that has ended stays where it is."""
+
+
+def starting_state(walk: Walk) -> States:
+    """Where a person set out, with the objects left then and the whole path ahead."""
+    return replace(walk.states[walk.start : walk.start + 1], window=np.zeros(1, dtype=np.int64))
+
+
 class Agents:
     """Agents that walk one room at once, each with objects of its own.
 
@@ -68,11 +82,11 @@ class Agents:
         self._policy, self._room, self._persist = policy, room, persist
         self._most_steps = round(max(FARTHEST_M, 2 * arc_length(room.waypoints)[-1]) / policy.step_m)
         self._draws = None if seed is None else np.random.default_rng(seed).random((runs, self._most_steps))
-        self._states = start[np.zeros(runs, dtype=np.int64)]
-        self._routes, self._windows = [self._states.position.copy()], [self._states.window.copy()]
-        self._contact_steps = np.full(self._states.present.shape, np.inf)
+        self.states = start[np.zeros(runs, dtype=np.int64)]
+        self._routes, self._windows = [self.states.position.copy()], [self.states.window.copy()]
+        self._contact_steps = np.full(self.states.present.shape, np.inf)
         self._steps = np.zeros(runs, dtype=np.int64)
-        self._outcomes = np.full(runs, Outcome.WALKING, dtype=object)
+        self.outcomes = np.full(runs, Outcome.WALKING, dtype=object)
         self._walking = np.arange(runs)
 
     @classmethod
@@ -85,9 +99,7 @@ class Agents:
         seed: int | None = None,
         persist: bool = False,
     ) -> "Agents":
-        """Agents where a person set out, with the objects left then and the whole path ahead."""
-        start = replace(walk.states[walk.start : walk.start + 1], window=np.zeros(1, dtype=np.int64))
-        return cls(policy, walk.trial.room, start, runs=runs, seed=seed, persist=persist)
+        return cls(policy, walk.trial.room, starting_state(walk), runs=runs, seed=seed, persist=persist)
 
     @property
     def walking(self) -> bool:
@@ -96,15 +108,15 @@ class Agents:
     def step(self) -> None:
         """Every agent that is still walking decides, and takes a step."""
         room, rows, taken = self._room, self._walking, len(self._routes) - 1
-        before = self._states[rows]
+        before = self.states[rows]
         steps = self._policy.choose(room, before, None if self._draws is None else self._draws[rows, taken])
         landing = before.position + steps
         shares = np.where(before.present, room.sweep(before.position, landing), np.inf)
         window = advance_window(before.window, nearest_waypoint(room, before.position))
 
-        self._states.position[rows], self._states.window[rows] = landing, window
-        self._states.heading[rows] = bearing(steps)
-        self._states.present[rows] &= np.isinf(shares)
+        self.states.position[rows], self.states.window[rows] = landing, window
+        self.states.heading[rows] = bearing(steps)
+        self.states.present[rows] &= np.isinf(shares)
         self._contact_steps[rows] = np.minimum(self._contact_steps[rows], taken + shares)
         self._steps[rows] += 1
 
@@ -117,13 +129,13 @@ class Agents:
         at_goal = length(landing - room.waypoints[-1]) <= ARRIVAL_M
         endings[Outcome.ARRIVED] = (at_goal & (left < ARRIVAL_WAYPOINTS)) | (left <= 0)
         for outcome, ended in endings.items():  # a later entry overrules an earlier one
-            self._outcomes[rows[ended]] = outcome
+            self.outcomes[rows[ended]] = outcome
         self._walking = rows[~np.any(list(endings.values()), axis=0)]
-        self._routes.append(self._states.position.copy())
-        self._windows.append(self._states.window.copy())
+        self._routes.append(self.states.position.copy())
+        self._windows.append(self.states.window.copy())
 
     def _repeats(self, rows: Ints) -> Mask:
-        now = self._states[rows]
+        now = self.states[rows]
         same_place = length(np.array(self._routes)[:, rows] - now.position) < 1e-6
         same_window = np.array(self._windows)[:, rows] == now.window
         last_contact = np.nan_to_num(self._contact_steps[rows], posinf=-1).max(axis=1, initial=-1)
@@ -134,10 +146,15 @@ class Agents:
         routes, windows = np.array(self._routes), np.array(self._windows)
         return [
             Run(routes[: steps + 1, i], windows[: steps + 1, i], self._contact_steps[i].copy(), outcome)
-            for i, (steps, outcome) in enumerate(zip(self._steps, self._outcomes, strict=True))
+            for i, (steps, outcome) in enumerate(zip(self._steps, self.outcomes, strict=True))
         ]
 
     def finish(self) -> list[Run]:
         while self.walking:
             self.step()
         return self.runs()
+
+    def cloud(self) -> Cloud:
+        while self.walking:
+            self.step()
+        return Cloud(self._room, np.array(self._routes))

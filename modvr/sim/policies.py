@@ -46,19 +46,23 @@ class Modular(Policy):
     parameters: Parameters
     protocol: Protocol = PAPER_PROTOCOL
 
+    def action_values(self, room: Room, states: States) -> dict[str, Floats]:
+        """Each module's part of Q, by state and action."""
+        names = [module.name for module in self.parameters]
+        distances = (action_distances(module_named(name), room, states, self.protocol) for name in names)
+        return dict(zip(names, module_values(self.parameters, distances), strict=True))
+
     def preferences(self, room: Room, states: States) -> Floats:
-        distances = (
-            action_distances(module_named(m.name), room, states, self.protocol) for m in self.parameters
-        )
         nothing = np.zeros((len(states), self.protocol.actions))
-        return self.protocol.eta * sum(module_values(self.parameters, distances), nothing)
+        return self.protocol.eta * sum(self.action_values(room, states).values(), nothing)
 
     def steps(self, states: States, actions: Ints) -> Floats:
         return self.protocol.steps[actions]
 
-    def contributions(self, room: Room, states: States) -> Floats:
-        """By state and object: its value for the greedy action, less its mean value over all actions."""
-        shares, best = np.zeros(states.present.shape), self.preferences(room, states).argmax(axis=1)
+    def contributions(self, room: Room, states: States, actions: Ints | None = None) -> Floats:
+        """By state and object: its value for an action, by default the greedy one, less its mean over all."""
+        shares = np.zeros(states.present.shape)
+        best = self.preferences(room, states).argmax(axis=1) if actions is None else actions
         for module in self.parameters:
             if module.name in ("target", "obstacle"):
                 distances = action_distances(module_named(module.name), room, states, self.protocol)

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import psutil
@@ -7,9 +8,10 @@ from PIL import Image
 
 import modvr
 from modvr.core import palette
-from modvr.export.child import render_in_child
-from modvr.export.job import Export
-from modvr.replay.replay import Manner
+from modvr.core.child import in_child
+from modvr.export.job import Export, Settings
+from modvr.export.render import render
+from modvr.replay.scenario import Bookmark, Scenario
 from modvr.replay.view import View
 from tests.helpers import TYPICAL, coloured, decode, middle, straight_trial, training
 
@@ -85,16 +87,16 @@ def test_cancelling_a_child_leaves_the_old_file_and_no_process(tmp_path, samples
     children = set(psutil.Process().children())
 
     def cancel(done, total):
-        if done == 5:
+        if done >= 5:
             raise modvr.CancelledError
 
     with pytest.raises(modvr.CancelledError):
-        render_in_child(Export(path, samples[9], training(), Manner(), View(), (320, 240)), cancel)
+        in_child(partial(render, Export(path, (Bookmark(Scenario(samples[9], training()), View()),))), cancel)
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a.mp4": "old"}
     assert set(psutil.Process().children()) <= children
 
 
 def test_a_childs_failure_comes_back_as_a_message(tmp_path, samples):
-    job = Export(tmp_path / "a.mp4", samples[9], None, Manner(), View(), end_s=900)
+    job = Export(tmp_path / "a.mp4", (Bookmark(Scenario(samples[9]), View()),), Settings(end=900))
     with pytest.raises(modvr.ModvrError, match="outside the replay"):
-        render_in_child(job, lambda done, total: None)
+        in_child(partial(render, job), lambda done, total: None)

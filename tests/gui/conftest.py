@@ -1,7 +1,7 @@
 import pytest
+from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QApplication
 
-from modvr.gui import style
 from modvr.gui.window import Window
 from modvr.replay.session import Session
 
@@ -18,12 +18,10 @@ def open_window(qtbot, qapp):
         qtbot.waitUntil(lambda: window.isActiveWindow() and window.settled, timeout=20_000)
         return window
 
-    if not qapp.styleSheet():
-        style.apply(qapp)
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     yield open_on
     for window in windows:
-        window.files.exporter.cancel()
-        window.close()
+        window.interrupt()
         window.deleteLater()
     QApplication.processEvents()
 

@@ -1,10 +1,10 @@
 """Using the window as a person would."""
 
 import numpy as np
-from PyQt6.QtCore import QPoint, Qt, QTimer
+from PyQt6.QtCore import QPoint, QPointF, Qt, QTimer
 from PyQt6.QtGui import QImage, QKeySequence
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication, QToolButton
+from PyQt6.QtWidgets import QApplication, QLineEdit, QToolButton
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -16,8 +16,10 @@ def press(window, *keys):
 
 def click_tool(window, name):
     (button,) = [
-        one for one in window.findChildren(QToolButton) if one.defaultAction() is window.commands[name]
-    ]
+        one
+        for one in window.findChildren(QToolButton)
+        if one.defaultAction() is window.commands[name] and one.isVisible()
+    ][:1]
     QTest.mouseClick(button, LEFT)
 
 
@@ -56,3 +58,64 @@ def seen(widget):
     """The widget's pixels, as RGBA."""
     image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
     return np.frombuffer(image.bits().asstring(image.sizeInBytes()), np.uint8).reshape(image.height(), -1, 4)
+
+
+def differs(first, second):
+    return (np.abs(first.astype(int) - second) > 8).mean() > 2e-4
+
+
+def open_tab(window, title):
+    for tabs in (window.tabs, window.lists):
+        for index in range(tabs.count()):
+            if tabs.tabText(index) == title:
+                QTest.mouseClick(tabs.tabBar(), LEFT, pos=tabs.tabBar().tabRect(index).center())
+    QApplication.processEvents()
+
+
+def pick(box, text):
+    """An entry of a drop-down list."""
+    QTest.mouseClick(box, LEFT)
+    view = box.view()
+    view.setCurrentIndex(box.model().index(box.findText(text), 0))
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    assert box.currentText() == text
+
+
+def choose_entry(menu, *texts):
+    """Through a menu and its submenus."""
+    for text in texts:
+        menu.popup(QPoint(300, 100))
+        (action,) = [one for one in menu.actions() if one.text() == text]
+        if action.menu():
+            menu.close()
+            menu = action.menu()
+        else:
+            QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+
+
+def name_file(path):
+    """Answer the next file dialog."""
+
+    def answer(dialog):
+        type_into(field := dialog.findChild(QLineEdit), str(path))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    when_asked(answer)
+
+
+def on_screen(window, point, pane=1):
+    """Where a point of the room is in the viewport, in the left pane (0) or the right one (1)."""
+    found, _ = window.viewport.pane_at(QPointF((0.25 + 0.5 * pane) * window.viewport.width(), 300))
+    return tuple(found.pixel(np.array(point, dtype=float)).round().astype(int).tolist())
+
+
+def slide(slider, *shares):
+    """Drag a slider's handle through some places."""
+
+    def at(share):
+        return QPoint(round(6 + share * (slider.width() - 12)), slider.height() // 2)
+
+    QTest.mousePress(slider, LEFT, pos=at(slider.value() / slider.maximum()))
+    for share in shares:
+        QTest.mouseMove(slider, at(share))
+    QTest.mouseRelease(slider, LEFT, pos=at(shares[-1]))

@@ -4,13 +4,12 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication, QLineEdit, QMessageBox
+from PyQt6.QtWidgets import QMessageBox
 
 import modvr
 from modvr.gui.export_dialog import ExportDialog
-from tests.gui.driving import LEFT, click_menu, press, say, seen, type_into, when_asked
+from tests.gui.driving import LEFT, click_menu, name_file, press, say, seen, type_into
 from tests.helpers import data_lines, decode, write_data
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
@@ -34,12 +33,7 @@ def confirm(dialog):
 
 
 def choose_folder(window, folder):
-    def choose(dialog):
-        type_into(field := dialog.findChild(QLineEdit), str(folder))
-        QTest.keyClick(field, Qt.Key.Key_Return)
-
-    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    when_asked(choose)
+    name_file(folder)
     click_menu(window, "&File", "open-folder")
 
 
@@ -68,7 +62,7 @@ def test_the_export_dialog_explains_and_asks_before_replacing(window, tmp_path):
     type_into(dialog.pixels.lineEdit(), "480 x 270")
     say(NO)
     confirm(dialog)
-    assert dialog.isVisible() and not window.files.exporter.busy and path.read_text() == "old"
+    assert dialog.isVisible() and not window.exports.worker.busy and path.read_text() == "old"
 
 
 @pytest.mark.parametrize("how", ["cancel", "close"])

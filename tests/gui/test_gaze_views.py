@@ -113,7 +113,7 @@ def test_an_unknown_table_is_mapped_previewed_saved_and_given_a_room(qtbot, wind
     QTest.mouseClick(dialog.open_button, LEFT)
     qtbot.waitUntil(lambda: window.session.trial.subject == "ann")
     assert_same_trial(window.session.trial, modvr.load(tmp_path)[0])
-    assert window.tabs.currentIndex() == 1 and window.session.replay.training is None
+    assert window.gaze.isVisible() and window.session.replay.training is None
 
     waypoints = "".join(f"waypoint,0.5,{y}\n" for y in np.arange(-2, 2.1, 0.5))
     (tmp_path / "things.csv").write_text(f"kind,x,y\ntarget,0.5,0\n{waypoints}")

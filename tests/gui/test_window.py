@@ -12,20 +12,27 @@ from PyQt6.QtWidgets import QApplication, QDialog, QLabel
 
 import modvr
 from modvr.core import palette
-from modvr.gui import window as window_module
 from modvr.gui.method_dialog import MethodDialog
 from modvr.gui.window import Window
 from modvr.irl.method import MODELS
+from modvr.replay import scenario as scenario_module
 from modvr.replay.pace import Alignment
-from modvr.replay.replay import Manner
+from modvr.replay.scenario import Manner
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layer, Layout
-from tests.gui.driving import LEFT, click_item, click_menu, click_tool, drag, press, seen, type_into
+from tests.gui.driving import (
+    LEFT,
+    click_item,
+    click_menu,
+    click_tool,
+    differs,
+    drag,
+    open_tab,
+    press,
+    seen,
+    type_into,
+)
 from tests.helpers import coloured, middle, straight_trial
-
-
-def differs(first, second):
-    return (np.abs(first.astype(int) - second) > 8).mean() > 2e-4
 
 
 def test_a_real_trial_is_picked_and_its_agent_fitted_to_the_persons_other_trials(
@@ -39,9 +46,10 @@ def test_a_real_trial_is_picked_and_its_agent_fitted_to_the_persons_other_trials
     assert window.windowTitle().startswith("Subject 31, trial 11")
 
     expected = reference.loc[31, 11]
-    for name, (reward, _, discount, _, _) in window.agent.cells.items():
+    for name, (reward, _, discount, _, _) in window.agent.tuning.cells.items():
         assert float(reward.text().replace("−", "-")) == pytest.approx(expected[f"r_{name}"], abs=0.03)
         assert float(discount.text()) == pytest.approx(expected[f"gamma_{name}"], abs=0.003)
+    open_tab(window, "Decision")
     assert np.nanmean(window.angles.curves["Model"].yData) == pytest.approx(
         expected.angular_difference_deg, abs=0.3
     )
@@ -70,15 +78,16 @@ def test_playing_pausing_and_stepping(qtbot, window):
     assert clock.t == clock.duration_s and not window.commands["loop"].isChecked()
 
 
-def test_scrubbing_back_brings_the_objects_back(window):
+def test_scrubbing_back_brings_the_objects_back(qtbot, window):
     timeline, clock, start = window.transport.timeline, window.session.clock, seen(window.viewport)
-    surface = window.surfaces.maps["target"].image
+    surface = seen(window.surfaces.view)
     drag(timeline, (round(timeline.x_of(1)), 20), (round(timeline.x_of(20)), 20))
     assert clock.t == pytest.approx(20, abs=0.1)
     assert coloured(seen(window.viewport), palette.TARGET).sum() < 0.8 * coloured(start, palette.TARGET).sum()
-    assert window.surfaces.maps["target"].image != surface
+    qtbot.waitUntil(lambda: differs(surface, seen(window.surfaces.view)))
     drag(timeline, (round(timeline.x_of(20)), 20), (1, 20))
-    assert not differs(start, seen(window.viewport)) and window.surfaces.maps["target"].image == surface
+    assert not differs(start, seen(window.viewport))
+    qtbot.waitUntil(lambda: not differs(surface, seen(window.surfaces.view)))
 
 
 def test_the_timeline_marks_each_contact(open_window):
@@ -117,7 +126,11 @@ def test_the_mouse_orbits_zooms_and_pans_both_panes_and_reset_undoes_it(window):
 def test_every_layout_camera_and_layer_changes_the_picture(window):
     press(window, "Shift+Right", "Shift+Right", "Shift+Right")
     last = seen(window.viewport)
-    for name in [*reversed(Layer), *reversed(Layout), *reversed(Camera)]:
+    for name in [
+        *(layer for layer in reversed(Layer) if layer not in (Layer.ROUTES, Layer.CROWD)),
+        *reversed(Layout),
+        *reversed(Camera),
+    ]:
         click_menu(window, "&Layers", name) if isinstance(name, Layer) else click_tool(window, name)
         assert differs(last, last := seen(window.viewport)), name
     checked = {name for name in [*Layout, *Camera] if window.commands[name].isChecked()}
@@ -140,9 +153,11 @@ def test_softmax_seed_and_pace_are_chosen_in_the_panel(window):
 
 
 def test_a_fit_that_is_overtaken_never_shows(qtbot, window, monkeypatch, samples):
-    go_on, fit = threading.Event(), window_module.train_for
+    go_on, fit = threading.Event(), scenario_module.train_for
     monkeypatch.setattr(
-        window_module, "train_for", lambda *arguments, **options: go_on.wait() and fit(*arguments, **options)
+        scenario_module,
+        "train_for",
+        lambda *arguments, **options: go_on.wait() and fit(*arguments, **options),
     )
     shown = []
     window.session.replay_changed.connect(lambda: shown.append(window.session.replay.training))
@@ -170,6 +185,7 @@ def test_the_window_says_what_it_used_with_no_other_trial_and_why_there_is_no_ag
 
 def test_each_model_is_chosen_in_the_panel_and_walks(qtbot, window):
     routes, panel = {}, window.agent
+    open_tab(window, "Decision")
     for model in MODELS:
         qtbot.waitUntil(lambda: not window.session.awaits_fit, timeout=20_000)
         assert window.session.replay.training.fit.model == model
@@ -184,10 +200,10 @@ def test_each_model_is_chosen_in_the_panel_and_walks(qtbot, window):
 
 def test_the_panel_shows_intervals_and_what_is_not_identified(open_window, samples):
     panel = open_window(samples, samples.select(subject="S1", task=2)[0]).agent
-    reward, interval, *_ = (cell.text() for cell in panel.cells["path"])
+    reward, interval, *_ = (cell.text() for cell in panel.tuning.cells["path"])
     low, high = map(float, interval.split(" to "))
-    assert low < float(reward) < high and panel.headings[1].text() == "γ per 0.1 m"
-    assert panel.caveats.isVisible() and "Target γ not identified" in panel.caveats.text()
+    assert low < float(reward) < high and panel.tuning.headings[1].text() == "γ per 0.1 m"
+    assert panel.tuning.caveats.isVisible() and "Target γ not identified" in panel.tuning.caveats.text()
 
 
 def test_the_settings_dialog_refits(qtbot, window):

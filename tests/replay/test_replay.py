@@ -6,9 +6,9 @@ import pytest
 import modvr
 from modvr.replay.clock import LOOP_PAUSE_S, Clock
 from modvr.replay.pace import Alignment
-from modvr.replay.replay import Manner, Replay
+from modvr.replay.scenario import Manner
 from modvr.sim.agent import Outcome
-from tests.helpers import TYPICAL, straight_trial, training
+from tests.helpers import TYPICAL, replay_of, straight_trial, training
 
 
 def place(replay, role, t):
@@ -17,7 +17,7 @@ def place(replay, role, t):
 
 @pytest.mark.parametrize("manner", [Manner(), Manner(seed=4), Manner(alignment=Alignment.PROGRESS)])
 def test_seeking_and_playing_give_the_same_frame(samples, manner):
-    played, rewound = (Replay(samples[9], training(), manner) for _ in range(2))
+    played, rewound = (replay_of(samples[9], training(), manner) for _ in range(2))
     rewound.frame_at(rewound.duration_s)
     for t in np.arange(0, played.duration_s, 0.37):
         for role, walker in played.frame_at(t).walkers.items():
@@ -29,7 +29,7 @@ def test_seeking_and_playing_give_the_same_frame(samples, manner):
 
 @pytest.mark.parametrize("seed", [None, 7])
 def test_the_agent_decides_only_as_the_clock_runs_and_walks_as_simulate_says(samples, seed):
-    replay = Replay(samples[9], training(), Manner(seed))
+    replay = replay_of(samples[9], training(), Manner(seed))
     agent = replay.walkers["agent"]
     assert len(agent.track) == 1
     replay.frame_at(8)
@@ -43,7 +43,7 @@ def test_the_agent_decides_only_as_the_clock_runs_and_walks_as_simulate_says(sam
 
 def test_the_person_passes_through_every_sample_without_a_jerk(study):
     trial = study.select(subject=31, trial=11)[0]
-    replay = Replay(trial)
+    replay = replay_of(trial)
     np.testing.assert_allclose(
         [place(replay, "person", t) for t in trial.track.t], trial.track.position, atol=1e-9
     )
@@ -54,7 +54,7 @@ def test_the_person_passes_through_every_sample_without_a_jerk(study):
 
 @pytest.mark.parametrize("speed", [0.45, 0.9])
 def test_the_agent_sets_off_with_the_person_and_at_their_speed(speed):
-    replay = Replay(straight_trial(speed=speed, wait_s=3), training())
+    replay = replay_of(straight_trial(speed=speed, wait_s=3), training())
     start = place(replay, "agent", 0)
     assert place(replay, "agent", 3.5) == pytest.approx(start)
     for t in (5, 6, 7.7):
@@ -64,7 +64,7 @@ def test_the_agent_sets_off_with_the_person_and_at_their_speed(speed):
 def test_the_agent_waits_for_a_person_who_lingers_clear_of_the_start():
     trial = straight_trial(wait_s=6)
     position = np.maximum(trial.track.position, [-2.3, 0])
-    replay = Replay(replace(trial, track=modvr.Track(trial.track.t, position)), training())
+    replay = replay_of(replace(trial, track=modvr.Track(trial.track.t, position)), training())
     assert place(replay, "agent", 7) == pytest.approx([-2.3, 0])
     assert place(replay, "agent", 10) == pytest.approx(place(replay, "person", 10), abs=0.03)
 
@@ -74,7 +74,7 @@ def test_by_progress_the_agent_waits_through_a_pause():
     position = np.insert(trial.track.position, [15] * 20, trial.track.position[15], axis=0)
     trial = replace(trial, track=modvr.Track(0.3 * np.arange(len(position)), position))
     ahead = {
-        choice: place(replay := Replay(trial, training(), Manner(alignment=choice)), "agent", 10)[0]
+        choice: place(replay := replay_of(trial, training(), Manner(alignment=choice)), "agent", 10)[0]
         - place(replay, "person", 10)[0]
         for choice in Alignment
     }
@@ -82,7 +82,7 @@ def test_by_progress_the_agent_waits_through_a_pause():
 
 
 def test_each_walker_has_its_own_objects_and_they_come_back():
-    replay = Replay(
+    replay = replay_of(
         straight_trial([(-2.9, 0), (0, 0)], 1),
         training(modvr.Parameters.of(obstacle=(-15, 0.6), path=(7, 0.93))),
     )
@@ -96,7 +96,7 @@ def test_each_walker_has_its_own_objects_and_they_come_back():
 
 
 def test_gaze_is_hidden_through_a_blink_and_never_invented(samples):
-    track, replay = samples[0].track, Replay(samples[0], training())
+    track, replay = samples[0].track, replay_of(samples[0], training())
     blink = int(np.argmin(track.gaze.valid))
     times = track.t[blink - 1] + np.array([-0.01, 0, 0.01, 0.05])
     assert [replay.frame_at(t).walkers["person"].pose.gaze is None for t in times] == [
@@ -106,14 +106,14 @@ def test_gaze_is_hidden_through_a_blink_and_never_invented(samples):
         True,
     ]
     assert replay.frame_at(2).walkers["agent"].pose.gaze is None
-    assert Replay(straight_trial()).frame_at(2).walkers["person"].pose.gaze is None
+    assert replay_of(straight_trial()).frame_at(2).walkers["person"].pose.gaze is None
 
 
 def test_value_surfaces_add_up_and_lose_what_was_collected():
-    replay = Replay(straight_trial([(-1, 0), (1, 2)], 1), training())
-    before, after = (replay.values.at(replay.frame_at(t).walkers["person"]) for t in (0, 6))
+    replay = replay_of(straight_trial([(-1, 0), (1, 2)], 1), training())
+    before, after = (replay.surfaces(replay.frame_at(t), "person").values for t in (0, 6))
     np.testing.assert_allclose(before["sum"], before["target"] + before["obstacle"] + before["path"])
-    places = replay.values.places.reshape(-1, 2)
+    places = replay.surfaces(replay.frame_at(0), "person").places.reshape(-1, 2)
     assert places[before["target"].argmax()] == pytest.approx([-1, 0], abs=0.22)
     assert places[before["obstacle"].argmin()] == pytest.approx([1, 2], abs=0.18)
     assert before["target"].max() == pytest.approx(3, abs=0.01) and not after["target"].any()

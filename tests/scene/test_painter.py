@@ -7,11 +7,11 @@ import pytest
 import modvr
 from modvr.core import palette
 from modvr.core.geometry import unit
-from modvr.replay.replay import Replay
 from modvr.replay.view import Camera, Layer, Layout, View
 from modvr.scene import captions
-from modvr.scene.painter import Painter, arrangement_for
-from tests.helpers import coloured, middle, straight_trial, training
+from modvr.scene.arrangement import arrange
+from modvr.scene.painter import Painter
+from tests.helpers import coloured, middle, replay_of, straight_trial, training
 
 SIZE = (800, 600)
 PERSON, AGENT = palette.WALKERS.values()
@@ -27,9 +27,7 @@ def painter():
 def panes(painter):
     def paint(replay, t, size=SIZE, **view):
         picture = painter.paint(replay, replay.frame_at(t), View(**view), size)
-        return [
-            picture[box.region].copy() for box in arrangement_for(replay, View(**view), size).panes.values()
-        ]
+        return [picture[box.region].copy() for box in arrange(replay, View(**view), size).panes.values()]
 
     return paint
 
@@ -37,7 +35,7 @@ def panes(painter):
 @pytest.fixture
 def lopsided():
     """The walker meets a target on the path; another is on the left, and an obstacle on the right."""
-    return Replay(straight_trial([(-1, 0), (2, 1.5), (2, -2.5)], targets=2))
+    return replay_of(straight_trial([(-1, 0), (2, 1.5), (2, -2.5)], targets=2))
 
 
 def on_floor(pane, mask):
@@ -70,15 +68,15 @@ def test_nothing_is_mirrored_from_the_walkers_side(panes, lopsided, camera):
 @pytest.mark.parametrize("size", [(1280, 720), (640, 640), (500, 900), (1500, 400), (1067, 745)])
 @pytest.mark.parametrize("layout", [Layout.SIDE_BY_SIDE, Layout.TOGETHER])
 def test_the_room_fills_its_pane_and_is_never_cropped(panes, samples, camera, size, layout):
-    for pane in panes(Replay(samples[9], training()), 5, size, camera=camera, layout=layout):
-        room = np.abs(pane[..., :3] - palette.rgb(palette.BACKGROUND)).max(axis=-1) > 20
+    for pane in panes(replay_of(samples[9], training()), 5, size, camera=camera, layout=layout):
+        room = np.abs(pane[..., :3] - palette.rgb(palette.DARK.background)).max(axis=-1) > 20
         spans = [room.any(axis=axis) for axis in (0, 1)]
         assert not any(span[0] or span[-1] for span in spans)
         assert max(span.mean() for span in spans) > 0.9  # the rest is a margin, and room for a head
 
 
 def test_an_object_bursts_on_contact_and_returns_on_going_back(panes):
-    replay = Replay(straight_trial([(-1, 0)], targets=1))
+    replay = replay_of(straight_trial([(-1, 0)], targets=1))
     touch = replay.trial.contact_times[0]
     before, during, after, again = (
         panes(replay, touch + dt, layers=frozenset())[0] for dt in (-2, 0.3, 3, -2)
@@ -91,7 +89,7 @@ def test_an_object_bursts_on_contact_and_returns_on_going_back(panes):
 
 
 def test_side_by_side_each_pane_has_its_own_walker_and_together_has_both(panes, samples):
-    replay = Replay(samples[9], training())
+    replay = replay_of(samples[9], training())
     shown = [[coloured(pane, colour).sum() > 40 for colour in (PERSON, AGENT)] for pane in panes(replay, 12)]
     assert shown == [[True, False], [False, True]]
     (both,) = panes(replay, 12, layout=Layout.TOGETHER)
@@ -100,20 +98,20 @@ def test_side_by_side_each_pane_has_its_own_walker_and_together_has_both(panes, 
 
 def test_there_is_a_gaze_ray_only_where_there_is_gaze(panes, samples):
     seeing, blind = samples[9], replace(samples[9], track=replace(samples[9].track, gaze=None))
-    assert [coloured(panes(Replay(trial), 9)[0], palette.GAZE).any() for trial in (seeing, blind)] == [
+    assert [coloured(panes(replay_of(trial), 9)[0], palette.GAZE).any() for trial in (seeing, blind)] == [
         True,
         False,
     ]
 
 
 def test_the_value_layer_lies_the_right_way_round(panes):
-    replay = Replay(straight_trial([(2, -2.5)]), training(modvr.Parameters.of(obstacle=(-5, 0.85))))
+    replay = replay_of(straight_trial([(2, -1.5)]), training(modvr.Parameters.of(obstacle=(-5, 0.85))))
     plain, valued = (
         panes(replay, 0, camera=Camera.TOP, layout=Layout.PERSON, layers=frozenset(layers))[0]
         for layers in ([], [Layer.VALUE])
     )
     reddened = plain[..., 2].astype(int) - valued[..., 2] > 90
-    assert on_floor(plain, reddened) == pytest.approx((2, -2.5), abs=0.1)
+    assert on_floor(plain, reddened) == pytest.approx((2, -1.5), abs=0.1)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +125,7 @@ def test_the_value_layer_lies_the_right_way_round(panes):
     ],
 )
 def test_redrawing_only_what_moved_gives_the_full_picture(painter, samples, view):
-    replay = Replay(samples[9], training())
+    replay = replay_of(samples[9], training())
     for times in (np.arange(0, 9, 0.23), [20, 3, 3, 14.2]):
         for t in times:
             pieced = painter.paint(replay, replay.frame_at(t), view, SIZE).astype(int)
@@ -141,31 +139,35 @@ def test_redrawing_only_what_moved_gives_the_full_picture(painter, samples, view
 def test_a_single_sample_with_no_room_can_be_drawn(panes, camera):
     track = modvr.Track(np.zeros(1), np.zeros((1, 2)))
     (pane,) = panes(
-        Replay(modvr.Trial(None, "$x$ <b>", None, modvr.Room(), track, np.empty(0))), 0, camera=camera
+        replay_of(modvr.Trial(None, "$x$ <b>", None, modvr.Room(), track, np.empty(0))), 0, camera=camera
     )
     assert (pane[..., :3].min(axis=-1) > 150).mean() > 0.4
 
 
 def test_captions_say_what_is_recorded_derived_and_simulated(samples):
-    real, made = Replay(straight_trial([(0, 0)], 1), training()), Replay(samples[0], training())
-    person = captions.heading("person", real, real.frame_at(9))
+    real, made = replay_of(straight_trial([(0, 0)], 1), training()), replay_of(samples[0], training())
+    person = captions.heading("person", real, real.frame_at(9), View())
     assert (person.note, person.counts) == (
         "recorded route · head and body derived · no gaze recorded",
         (1, 0),
     )
-    assert captions.heading("agent", real, real.frame_at(0)).note.startswith("simulated")
-    assert captions.heading("person", made, made.frame_at(0)).title == "Simulated person"
-    assert (captions.footing(real, View()).simulated, captions.footing(made, View()).simulated) == (
+    assert captions.heading("agent", real, real.frame_at(0), View()).note.startswith("simulated")
+    assert captions.heading("person", made, made.frame_at(0), View()).title == "Simulated person"
+    assert (
+        captions.footing(real, real.frame_at(0), View()).simulated,
+        captions.footing(made, made.frame_at(0), View()).simulated,
+    ) == (
         False,
         True,
     )
-    assert captions.footing(real, View()).note == "object heights assumed"
+    assert captions.footing(real, real.frame_at(0), View()).note == "object heights assumed"
 
 
 def test_beside_an_agent_the_person_is_counted_from_its_start():
-    replay = Replay(straight_trial([(-2.9, 0), (0, 0)], 2), training())
+    replay = replay_of(straight_trial([(-2.9, 0), (0, 0)], 2), training())
     beside, alone = (
-        captions.heading("person", replay, replay.frame_at(9), compared=c) for c in (True, False)
+        captions.heading("person", replay, replay.frame_at(9), View(layout))
+        for layout in (Layout.SIDE_BY_SIDE, Layout.PERSON)
     )
     assert (beside.counts, alone.counts) == ((1, 0), (2, 0)) and "1 early, not counted" in beside.note
 
@@ -174,15 +176,15 @@ def test_a_walk_far_from_the_origin_fills_its_floor(panes, tmp_path):
     (tmp_path / "a.trial.json").write_text('{"format": "modvr-trial"}')
     (tmp_path / "a.track.csv").write_text("t,x,y\n0,13,20\n2,15,21\n")
     for camera in (Camera.TOP, Camera.OVERVIEW):
-        (pane,) = panes(Replay(modvr.load(tmp_path)[0]), 1, camera=camera, layers=frozenset())
+        (pane,) = panes(replay_of(modvr.load(tmp_path)[0]), 1, camera=camera, layers=frozenset())
         assert middle(coloured(pane, PERSON)) == pytest.approx(np.divide(pane.shape[1::-1], 2), abs=80)
 
 
 def test_a_stuck_agent_says_so():
     trial = straight_trial([(0, y) for y in np.arange(-3, 3.1, 0.3)])
-    replay = Replay(trial, training(modvr.Parameters.of(obstacle=(-30, 0.75), path=(5, 0.93))))
+    replay = replay_of(trial, training(modvr.Parameters.of(obstacle=(-30, 0.75), path=(5, 0.93))))
     early, late = (
-        captions.heading("agent", replay, replay.frame_at(t)).status for t in (1, replay.duration_s)
+        captions.heading("agent", replay, replay.frame_at(t), View()).status for t in (1, replay.duration_s)
     )
     assert (early, late) == ("waiting", "stuck: stopped")
 
@@ -198,14 +200,14 @@ class TestGaze:
         track = modvr.Track(
             t, heads[:, :2], heads[:, 2], np.tile([0, 0, 0, 1.0], (len(t), 1)), modvr.Gaze(t, directions)
         )
-        return Replay(replace(trial, track=track, room=replace(trial.room, names=("Lamp", ""))))
+        return replay_of(replace(trial, track=track, room=replace(trial.room, names=("Lamp", ""))))
 
     def test_the_ray_lights_its_object_and_both_go_in_a_blink(self, panes, replay):
         (open_eyes,), (blink,) = (panes(replay, t, camera=Camera.TOP) for t in (2, 3.5))
         assert on_floor(open_eyes, coloured(open_eyes, palette.LIT)) == pytest.approx((2, 1.5), abs=0.07)
         assert on_floor(open_eyes, coloured(open_eyes, palette.GAZE)) == pytest.approx((0.3, 0.85), abs=0.35)
         assert not (coloured(blink, palette.LIT) | coloured(blink, palette.GAZE)).any()
-        assert [captions.heading("person", replay, replay.frame_at(t)).status for t in (2, 3.5)] == [
+        assert [captions.heading("person", replay, replay.frame_at(t), View()).status for t in (2, 3.5)] == [
             "Lamp",
             "",
         ]
@@ -214,7 +216,7 @@ class TestGaze:
         "view", [{"camera": Camera.FIRST_PERSON}, {"layers": frozenset({Layer.GAZE, Layer.INSET})}]
     )
     def test_the_white_cross_is_on_the_object_from_inside_the_head(self, painter, replay, view):
-        places = arrangement_for(replay, View(**view), (1400, 900))
+        places = arrange(replay, View(**view), (1400, 900))
         box = places.inset or places.panes["person",]
         seeing, blink = (
             painter.paint(replay, replay.frame_at(t), View(**view), (1400, 900))[box.region].copy()

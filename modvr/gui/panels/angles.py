@@ -1,78 +1,125 @@
 """The angle between the model's step and the person's, over the trial."""
 
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import QSize
-from PyQt6.QtWidgets import QGraphicsItem, QHBoxLayout, QVBoxLayout, QWidget
+from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtGui import QShowEvent
+from PyQt6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 
-from modvr.analysis.angles import angular_differences
-from modvr.core import palette
-from modvr.gui.style import plain_label
+from modvr.analysis.angles import SERIES, AngleSeries, angle_series
+from modvr.core.memo import Memo
+from modvr.core.palette import LIGHT
+from modvr.gui.keep import Drawing, Keep, Table
+from modvr.gui.widgets import plain_label, row_of
 from modvr.replay.session import Session
-from modvr.sim.policies import KeepHeading
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
 
 
 class AnglesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        self._plot = plot = pg.PlotWidget(background=palette.PANEL, enableMenu=False)
+        self._session, self._memo = session, Memo()
+        self.plot = plot = pg.PlotWidget(enableMenu=False)
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.setDownsampling(auto=True, mode="peak")  # for hours of decisions
         plot.setMinimumHeight(100)
-        for side in ("left", "bottom"):
-            plot.getAxis(side).setPen(palette.RAISED)
-            plot.getAxis(side).setTextPen(palette.MUTED)
+        plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         plot.getAxis("left").setTicks([[(angle, f"{angle}°") for angle in range(0, 181, 45)]])
         plot.getAxis("bottom").setStyle(maxTickLevel=0)
         plot.getAxis("bottom").tickStrings = lambda times, scale, spacing: [f"{t:g} s" for t in times]
-        colours = {"Keep heading": palette.MUTED, "Model": palette.WALKERS["agent"]}
-        self.curves = {
-            name: plot.plot(
-                pen=pg.mkPen(colour, width=1 + (name == "Model")), connect="finite", antialias=True
-            )
-            for name, colour in colours.items()
-        }
+        self.curves = {name: plot.plot(connect="finite", antialias=True) for name in reversed(SERIES)}
         for curve in self.curves.values():  # so that a move of the cursor does not draw them again
             curve.curve.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.means = {name: plain_label() for name in reversed(colours)}
-        self._cursor = plot.addLine(x=0, pen=palette.TEXT)
+        self.means, self._cursor = {name: plain_label() for name in SERIES}, plot.addLine(x=0)
+        self.keep = Keep(session, "angular-difference", self._table, figure=self._figure)
         self.setToolTip(
             "At each of the person's steps, its angle to the greedy action that the model would take there.\n"
-            "Keep heading is the baseline that repeats the previous step. The figures are the trial's means."
+            "Keep heading is the baseline that repeats the previous step. The figures are the "
+            "trial's means.\nClick to go to that time."
         )
-        row, column = QHBoxLayout(), QVBoxLayout(self)
-        for name, mean in self.means.items():
-            mean.setStyleSheet(f"color: {colours[name]}")
-            row.addWidget(mean)
+        column = QVBoxLayout(self)
         column.setContentsMargins(10, 2, 10, 4)
-        column.addLayout(row)
+        column.addLayout(row_of(*self.means.values()))
         column.addWidget(plot, 1)
-        session.replay_changed.connect(self._fill)
+        plot.scene().sigMouseClicked.connect(self._seek)
+        session.view_changed.connect(self._follow)
         session.clock.moved.connect(self._follow)
-        self._fill()
 
     def sizeHint(self) -> QSize:
-        return QSize(290, 150)
+        return QSize(290, 190)
 
-    def _fill(self) -> None:
-        replay = self._session.replay
-        for name, curve in self.curves.items():
-            curve.setData([], [])
-            self.means[name].setText(f"{name} –")
-        highest = 90.0
-        if (walk := replay.walk) and replay.policy and len(walk.deciding):
-            found = (angular_differences(walk, policy) for policy in (KeepHeading(), replay.policy))
-            for (name, curve), angles in zip(self.curves.items(), found, strict=True):
-                every = np.full(len(walk.t), np.nan)
-                every[walk.deciding] = angles
-                curve.setData(walk.t, every)
-                self.means[name].setText(f"{name} {angles.mean():.1f}°")
-                highest = max(highest, angles.max())
-        self._plot.setRange(
-            xRange=(0, replay.duration_s), yRange=(-0.08 * highest, 1.12 * highest), padding=0.02
-        )
+    def showEvent(self, event: QShowEvent | None) -> None:
+        self._follow()
+
+    @property
+    def series(self) -> AngleSeries | None:
+        """Of the model as it is tuned at the clock's time."""
+        walk, agent = self._session.replay.walk, self._session.replay.agent
+        if not (walk and agent):
+            return None
+        policy = agent.policy_at(self._session.clock.t)
+        return self._memo("series", (walk, policy), lambda: angle_series(walk, policy))
 
     def _follow(self) -> None:
-        self._cursor.setValue(self._session.clock.t)
+        if self.isVisible():
+            session = self._session
+            self._memo("plot", (self.series, session.replay.duration_s, session.view.palette), self._fill)
+            self._cursor.setValue(session.clock.t)
+
+    def _fill(self) -> None:
+        series, palette = self.series, self._session.view.palette
+        self.plot.setBackground(palette.panel)
+        self._cursor.setPen(palette.text)
+        for side in ("left", "bottom"):
+            self.plot.getAxis(side).setPen(palette.raised)
+            self.plot.getAxis(side).setTextPen(palette.muted)
+        for name, colour, width in zip(
+            SERIES, (palette.ink(palette.walker("agent")), palette.muted), (2, 1), strict=True
+        ):
+            mean = series.mean(name) if series else np.nan
+            scored = (series.t, series.angles[name]) if series and np.isfinite(mean) else ([], [])
+            self.curves[name].setData(*scored, pen=pg.mkPen(colour, width=width))
+            self.means[name].setText(f"{name} {mean:.1f}°" if np.isfinite(mean) else f"{name} –")
+            self.means[name].setStyleSheet(f"color: {colour}")
+        highest = series.highest if series else 90
+        self.plot.setRange(
+            xRange=(0, self._session.replay.duration_s),
+            yRange=(-0.08 * highest, 1.12 * highest),
+            padding=0.02,
+        )
+
+    def _seek(self, click: Any) -> None:
+        self._session.clock.seek(self.plot.getViewBox().mapSceneToView(click.scenePos()).x())
+
+    def _table(self) -> Table | None:
+        series, simulated = self.series, self._session.trial.simulated
+
+        def table() -> "pd.DataFrame":
+            import pandas as pd
+
+            assert series
+            columns = {
+                f"{name.lower().replace(' ', '_')}_deg": angles for name, angles in series.angles.items()
+            }
+            return pd.DataFrame({"t": series.t.round(6), **columns, "simulated": simulated}).dropna()
+
+        return table if series else None
+
+    def _figure(self) -> Drawing | None:
+        series, trial = self.series, self._session.trial
+
+        def figure() -> "Figure":
+            from modvr.plots.angles import angles_over_time
+
+            assert series
+            drawing = angles_over_time(series, trial.track.duration_s, LIGHT)
+            drawing.axes[0].set_xlabel(f"Angular difference: {trial.name}{' (simulated)' * trial.simulated}")
+            return drawing
+
+        return figure if series else None

@@ -1,28 +1,34 @@
-"""The side panels in one column, which scrolls where the window is too low for them."""
+"""Side panels in one column, which scrolls where the window is too low for them."""
 
 from collections.abc import Mapping
 
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtWidgets import QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-from modvr.gui.style import title_label
+from modvr.gui.widgets import row_of, title_label
 
 SCROLL_BAR_PX = 16
 
 
 class SidePanels(QScrollArea):
     def __init__(self, panels: Mapping[str, tuple[QWidget, int]]) -> None:
-        """Each panel, with its share of the spare height, by its title."""
+        """Each panel, with its share of the spare height, by its title.
+
+        Its `keep` button goes beside that.
+        """
         super().__init__()
         column = QVBoxLayout(content := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         for title, (panel, stretch) in panels.items():
-            column.addWidget(title_label(title))
+            if title:
+                column.addLayout(row_of(title_label(title), *filter(None, [getattr(panel, "keep", None)])))
             column.addWidget(panel, stretch)
             if stretch:  # such a panel makes do with its least height before the column scrolls
                 panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
                 panel.setMinimumHeight(panel.minimumSizeHint().height())
+        if not any(stretch for _, stretch in panels.values()):
+            column.addStretch()
         self.setWidget(content)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -30,4 +36,4 @@ class SidePanels(QScrollArea):
         self.setMinimumWidth(content.minimumSizeHint().width() + SCROLL_BAR_PX)
 
     def sizeHint(self) -> QSize:
-        return QSize(max(self.minimumWidth(), self.fontMetrics().averageCharWidth() * 44), 600)
+        return QSize(max(self.minimumWidth(), self.fontMetrics().averageCharWidth() * 48), 600)

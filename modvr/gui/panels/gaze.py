@@ -18,10 +18,11 @@ from PyQt6.QtWidgets import (
 from modvr.analysis.gaze import analyse_gaze
 from modvr.analysis.gaze_tables import GazeTables, TrialGaze, describe
 from modvr.analysis.looking import MOST_TOLERANCE_DEG, Seen
-from modvr.core import errors, palette
+from modvr.core import errors
 from modvr.core.progress import Progress
+from modvr.gui.dialogs import complain
 from modvr.gui.jobs import Worker
-from modvr.gui.style import complain, plain_label
+from modvr.gui.widgets import plain_label
 from modvr.io.output import check_output, write_table
 from modvr.replay.session import Session
 
@@ -30,8 +31,9 @@ ROW_PX = 21
 
 
 class DwellBars(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self.seconds: dict[Seen, float] = {}
         self.setFixedHeight(ROW_PX * len(Seen))
 
@@ -39,6 +41,7 @@ class DwellBars(QWidget):
         return QSize(200, self.height())
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
+        palette = self._session.view.palette
         total, width = sum(self.seconds.values()) or 1.0, self.fontMetrics().horizontalAdvance
         left, right = width("Obstacle") + 10, self.width() - width("0000.0 s  100%")
         with QPainter(self) as painter:
@@ -50,13 +53,13 @@ class DwellBars(QWidget):
                     Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
                     f"{seconds:.1f} s  {seconds / total:.0%}",
                 )
-                painter.fillRect(left, row[1] + 5, right - left, ROW_PX - 10, QColor(palette.BACKGROUND))
+                painter.fillRect(left, row[1] + 5, right - left, ROW_PX - 10, QColor(palette.background))
                 painter.fillRect(
                     left,
                     row[1] + 5,
                     round((right - left) * seconds / total),
                     ROW_PX - 10,
-                    QColor(palette.SEEN[seen]),
+                    QColor(palette.seen[seen]),
                 )
 
 
@@ -68,7 +71,8 @@ class GazePanel(QWidget):
         super().__init__()
         self._session, self.worker, self.saver = session, Worker(self), Worker(self)
         self._found: TrialGaze | None = None
-        self.note, self.dwell, self.figures = plain_label(muted=True, wrap=True), DwellBars(), QLabel()
+        self._asked: object = None
+        self.note, self.dwell, self.figures = plain_label(muted=True, wrap=True), DwellBars(session), QLabel()
         self.tolerance, self.save = QDoubleSpinBox(), QPushButton("Save CSV…")
         self.tolerance.setRange(0, MOST_TOLERANCE_DEG)
         self.tolerance.setDecimals(1)
@@ -92,14 +96,21 @@ class GazePanel(QWidget):
         self.worker.failed.connect(lambda error: self.note.setText(errors.describe(error)))
         self.saver.failed.connect(lambda error: complain(self, error))
         session.replay_changed.connect(self.refresh)
+        session.view_changed.connect(self.refresh)
 
     def _retune(self, degrees: float) -> None:
         self._session.set_view(tolerance_deg=degrees)
-        self.refresh()
 
     def refresh(self) -> None:
         replay, tolerance = self._session.replay, self._session.view.tolerance_deg
-        gaze = replay.trial.track.gaze
+        gaze, asked = (
+            replay.trial.track.gaze,
+            (replay.trial, replay.training and replay.training.fit.parameters.values, tolerance),
+        )
+        if asked == self._asked:
+            return
+        self._asked = asked
+        self.tolerance.setValue(tolerance)
         self.worker.cancel()
         if not (self._found and self._found.analysis.trial is replay.trial):
             self._show(None, {})
@@ -150,8 +161,7 @@ def _table(groups: dict[str, dict[str, str]]) -> str:
     for title, figures in groups.items():
         rows.append(f"<tr><td colspan='2' style='padding-top: 9px'><b>{html.escape(title)}</b></td></tr>")
         rows += [
-            f"<tr><td style='color: {palette.MUTED}'>{html.escape(name)}</td><td "
-            f"align='right'>{html.escape(text)}</td></tr>"
+            f"<tr><td>{html.escape(name)}</td><td align='right'>{html.escape(text)}</td></tr>"
             for name, text in figures.items()
         ]
     return f"<table width='100%' cellspacing='2'>{''.join(rows)}</table>"

@@ -1,124 +1,166 @@
-"""Each module's value surface and their sum, from above, following the clock."""
+"""Each module's value surface and their sum in 3D, following the clock."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, QSize, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF, QTransform
-from PyQt6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PyQt6.QtCore import QPointF, QSize, QTimer
+from PyQt6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
-from modvr.core import palette
-from modvr.core.arrays import Floats
-from modvr.core.room import Room
-from modvr.gui.style import plain_label
+from modvr.core.arrays import Pixels
+from modvr.gui.keep import Keep, Table
+from modvr.gui.viewport import DEGREES_A_PIXEL, Viewport
+from modvr.gui.widgets import Choice, image_of, lettering_scale, row_of
 from modvr.replay.session import Session
-from modvr.replay.values import SUM
-from modvr.replay.walkers import WalkerFrame
-from modvr.sim.modules import MODULES
+from modvr.replay.values import Surfaces
+from modvr.replay.view import ELEVATION_RANGE_DEG, Layer
+from modvr.scene.surfaces import NAMES, SurfacePainter, tiles
 
-RELIEF = 3.0
+if TYPE_CHECKING:
+    import pandas as pd
+
+FOLLOW_MS = 120
+"""The walker moves only a pixel or two in this time here, and the room needs the rest."""
+KEPT_SIZE, KEPT_SCALE = (1400, 1100), 2.4
+LAID = {Layer.VALUE: "map", Layer.RELIEF: "relief"}
 
 
-class SurfaceMap(QWidget):
-    def __init__(self, name: str) -> None:
+def whose_choice(session: Session) -> Choice:
+    choice = Choice(
+        {"agent": "Agent", "person": "Person"}, "Whose place, remaining objects and waypoints are explained."
+    )
+    choice.chosen.connect(lambda whose: session.set_surfaces(whose=whose))
+    return choice
+
+
+class SurfaceView(QWidget):
+    def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._name, self._scale, self._room = name, 0.0, Room()
-        self._walker: WalkerFrame | None = None
-        self.image: QImage | None = None
-        self.turned = False
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(130, 120)
+        self._session, self._painter, self._bearing = session, SurfacePainter(viewport.painter.canvas), 0.0
+        self._image: QImage | None = None
+        self._dragged_from = QPointF()
+        self._due = QTimer(self)
+        self._due.setSingleShot(True)
+        self._due.timeout.connect(self._redraw)
+        self.setMinimumSize(260, 210)
+        self.setAccessibleName("Value surfaces")
+        self.setToolTip(
+            "The value of stepping to each place, measured from the module's weakest point in the room.\n"
+            "The number is the value at full colour and height, and is fixed through a trial.\n"
+            "Drag to turn the surfaces, and double-click one to enlarge it."
+        )
+        viewport.turned.connect(self._turn)
+        session.clock.moved.connect(self._follow)
+        session.view_changed.connect(self._redraw)
+        session.replay_changed.connect(self._redraw)
 
     def sizeHint(self) -> QSize:
-        return QSize(140, 140)
+        return QSize(290, 280)
 
-    def set_surface(self, room: Room, shares: Floats, scale: float) -> None:
-        """Lit from the side, with reward as a hill."""
-        rows, columns = shares.shape
-        north, east = np.gradient(shares)
-        light = 1 + np.tanh(RELIEF * (east - north)) * 0.3
-        pixels = (palette.value_colours(shares) * light[..., None]).clip(0, 255).astype(np.uint8)
-        self.image = QImage(pixels.tobytes(), columns, rows, 3 * columns, QImage.Format.Format_RGB888).copy()
-        self._room, self._scale = room, scale
+    def pixels(self, size: tuple[int, int], scale: float) -> Pixels:
+        session = self._session
+        return self._painter.paint(
+            session.replay, session.frame, session.view, size, scale, bearing_deg=self._bearing
+        )
 
-    def set_walker(self, walker: WalkerFrame | None) -> None:
-        self._walker = walker
+    def _turn(self, bearing: float) -> None:
+        self._bearing = bearing
+        self._follow()
+
+    def _follow(self) -> None:
+        if not self._due.isActive():
+            self._due.start(FOLLOW_MS)
+
+    def _redraw(self) -> None:
+        self._image = None
         self.update()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        (width, depth), title = self._room.size, self.fontMetrics().height() + 2
-        across, down = (depth, width) if self.turned else (width, depth)
-        zoom = min(self.width() / across, (self.height() - title) / down)
-        span = min(self.width(), max(across * zoom, self.fontMetrics().horizontalAdvance("Obstacle  ±00.0")))
-        heading = QRectF((self.width() - span) / 2, 0, span, title)
+        size = self.size() * self.devicePixelRatioF()
+        if self._image is None or self._image.size() != size:
+            self._picture = self.pixels((size.width(), size.height()), lettering_scale(self))
+            self._image = image_of(self._picture, self.devicePixelRatioF(), opaque=True)
         with QPainter(self) as painter:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            painter.drawImage(0, 0, self._image)
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        self._dragged_from = event.position() if event else QPointF()
+
+    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
+        if event:
+            how, moved = (
+                self._session.view.surfaces,
+                (event.position() - self._dragged_from) * 2 * DEGREES_A_PIXEL,
             )
-            painter.drawText(heading, Qt.AlignmentFlag.AlignLeft, self._name.title())
-            painter.setPen(QColor(palette.MUTED))
-            if self._walker:
-                painter.drawText(heading, Qt.AlignmentFlag.AlignRight, f"±{self._scale:.1f}")
-            to_screen = QTransform.fromTranslate(self.width() / 2, title + down * zoom / 2)
-            painter.setTransform(
-                to_screen.scale(zoom, -zoom)
-                .rotate(90 * self.turned)
-                .translate(-self._room.centre[0], -self._room.centre[1])
+            self._dragged_from, elevation = (
+                event.position(),
+                np.clip(how.elevation_deg + moved.y(), *ELEVATION_RANGE_DEG),
             )
-            floor = QRectF(QPointF(*self._room.bounds[0]), QPointF(*self._room.bounds[1]))
-            if self.image is None or self._walker is None:
-                painter.fillRect(floor, QColor(palette.RAISED))
-                return
-            painter.drawImage(floor, self.image)
-            painter.setPen(QPen(QColor(0, 0, 0, 80), 1.2 / zoom))
-            painter.drawPolyline(QPolygonF(QPointF(*point) for point in self._room.waypoints))
-            painter.setPen(QPen(QColor(palette.BACKGROUND), 1.2 / zoom))
-            painter.setBrush(QColor(palette.WALKERS[self._walker.role]))
-            painter.drawEllipse(QPointF(*self._walker.pose.head[:2]), 4 / zoom, 4 / zoom)
+            self._session.set_surfaces(
+                turn_deg=(how.turn_deg - moved.x()) % 360, elevation_deg=float(elevation)
+            )
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
+        if event:
+            self._dragged_from, alone = event.position(), self._session.view.surfaces.alone
+            boxes, place = tiles((self.width(), self.height()), 1, None).items(), event.position()
+            under = [name for name, box in boxes if box.x <= place.x() and box.y <= place.y()]
+            self._session.set_surfaces(alone=None if alone or not under else under[-1])
 
 
 class SurfacesPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session = session
-        self._shown: dict[str, Floats] | None = None
-        self.maps = {name: SurfaceMap(name) for name in (*MODULES, SUM)}
-        self.whose, self.note = QComboBox(), plain_label(muted=True)
-        self.whose.addItems(["Agent", "Person"])
-        self.whose.setToolTip("Whose remaining objects and waypoints the surfaces are for.")
-        self.whose.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setToolTip(
-            "The value of stepping to each place, measured from the module's weakest point in the room.\n"
-            "The number is the value at full colour, and is fixed through a trial."
+        self._session, self.view, self.whose = session, SurfaceView(session, viewport), whose_choice(session)
+        self.sign = Choice(
+            {True: "Valleys", False: "Hills"}, "How reward is drawn. The paper draws it as a valley."
         )
-        grid, row, column = QGridLayout(), QHBoxLayout(), QVBoxLayout(self)
-        for i, surface in enumerate(self.maps.values()):
-            grid.addWidget(surface, i // 2, i % 2)
-        row.addWidget(self.note, 1)
-        row.addWidget(self.whose)
-        column.setContentsMargins(10, 0, 10, 8)
-        column.addLayout(row)
-        column.addLayout(grid, 1)
-        self.whose.currentIndexChanged.connect(self._follow)
-        session.clock.moved.connect(self._follow)
+        laid = {
+            f"{layer} {name}": f"{name.title()} as {word}" for layer, word in LAID.items() for name in NAMES
+        }
+        self.in_room = Choice(
+            {"": "Not in the room"} | laid, "Lay a surface into the room, as a floor map or a relief."
+        )
+        self.keep = Keep(session, "value-surfaces", self._table, picture=self._large)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 0, 6, 4)
+        column.setSpacing(2)
+        column.addLayout(row_of(self.whose, self.sign, self.in_room))
+        column.addWidget(self.view, 1)
+        self.sign.chosen.connect(lambda valleys: session.set_surfaces(valleys=valleys))
+        self.in_room.chosen.connect(self._lay)
+        session.view_changed.connect(self._follow)
+        self._follow()
 
-    def turn(self, turned: bool) -> None:
-        """Lie the same way up as the room in the main picture."""
-        for surface in self.maps.values():
-            surface.turned = turned
-            surface.update()
+    def _lay(self, choice: str) -> None:
+        layer, _, name = choice.partition(" ")
+        self._session.set_surfaces(in_room=name or self._session.view.surfaces.in_room)
+        self._session.set_view(
+            layers=self._session.view.layers - set(LAID) | ({Layer(layer)} if layer else set())
+        )
 
     def _follow(self) -> None:
-        values = self._session.replay.values
-        walker = self._session.frame.walkers[self.whose.currentText().lower()] if values else None
-        if values and walker and (surfaces := values.at(walker)) is not self._shown:
-            self._shown = surfaces
-            for name, surface in surfaces.items():
-                self.maps[name].set_surface(
-                    self._session.trial.room, values.shares(name, surface), values.scales[name]
-                )
-        self.note.setText(
-            "Blue attracts, red repels"
-            if values or not self._session.replay.training
-            else "This model has none"
+        view = self._session.view
+        self.whose.show_value(view.surfaces.whose)
+        self.sign.show_value(view.surfaces.valleys)
+        self.in_room.show_value(
+            next((f"{one} {view.surfaces.in_room}" for one in reversed(LAID) if one in view.layers), "")
         )
-        for one in self.maps.values():
-            one.set_walker(walker)
+
+    def _large(self) -> Pixels:
+        pixels = self.view.pixels(KEPT_SIZE, KEPT_SCALE).copy()
+        self.view.update()
+        return pixels
+
+    def _table(self) -> Table | None:
+        surfaces = self._session.replay.surfaces(self._session.frame, self._session.view.surfaces.whose)
+        return (lambda: _tabled(surfaces)) if surfaces else None
+
+
+def _tabled(surfaces: Surfaces) -> "pd.DataFrame":
+    import pandas as pd
+
+    x, y = surfaces.places.reshape(-1, 2).T
+    return pd.DataFrame(
+        {"x": x, "y": y, **{name: values.ravel() for name, values in surfaces.values.items()}}
+    )

@@ -1,0 +1,130 @@
+"""Work in a child process, which can be stopped at any point and cannot take its parent down.
+
+The child reports its progress ten times a second. When no one is listening it cleans up and leaves, so it
+also goes if its parent is killed.
+"""
+
+import _thread
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+from modvr.core.errors import ModvrError, describe
+from modvr.core.progress import Progress
+
+Result = TypeVar("Result")
+REPORT_S, CLEAN_UP_S = 0.1, 10
+
+
+class Child:
+    """It starts at its first piece of work, and again after a crash or a cancellation."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def run(self, work: Callable[[Progress], Result], progress: Progress) -> Result:
+        """`work` must be picklable, as a `partial` of a module's function is."""
+        pipe = subprocess.PIPE
+        process = self._process = self._process or subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe
+        )
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump(work, process.stdin)
+            process.stdin.flush()
+            while (report := pickle.load(process.stdout))[0] == "progress":
+                progress(*report[1])
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            self.close()
+            raise ModvrError(f"the work stopped unexpectedly (exit status {process.returncode})") from None
+        except BaseException:
+            self.close()
+            raise
+        if report[0] == "error":
+            raise ModvrError(report[1])
+        return report[1]
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process is None:
+            return
+        for pipe in filter(None, (process.stdout, process.stdin)):
+            with suppress(OSError):
+                pipe.close()
+        try:
+            process.wait(CLEAN_UP_S)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+def in_child(work: Callable[[Progress], Result], progress: Progress) -> Result:
+    with Child() as child:
+        return child.run(work, progress)
+
+
+def interrupt_once() -> None:
+    """Let the first signal to stop raise KeyboardInterrupt. A second would break into the cleaning up."""
+
+    def interrupt(*_: object) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)
+
+
+def _attempt(work: Callable[[Progress], Any], send: Callable[[object], None]) -> tuple[str, Any]:
+    latest, finished = [0, 0], threading.Event()
+
+    def progress(done: int, total: int) -> None:
+        latest[:] = done, total
+
+    def report() -> None:
+        try:
+            while not finished.wait(REPORT_S):
+                send(("progress", tuple(latest)))
+        except OSError:
+            _thread.interrupt_main()
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        return "result", work(progress)
+    except Exception as error:
+        return "error", describe(error)
+    finally:
+        finished.set()
+        reporter.join()
+
+
+def _serve() -> None:
+    interrupt_once()
+    reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints is not a report
+
+    def send(report: object) -> None:
+        pickle.dump(report, reports)
+        reports.flush()
+
+    with suppress(EOFError, OSError, KeyboardInterrupt, pickle.UnpicklingError):
+        while True:
+            send(_attempt(pickle.load(sys.stdin.buffer), send))
+    os._exit(0)  # there is nothing left to flush, and no one to hear of it
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,151 @@
+"""An exported frame: the window's picture, with the side panels that were asked for."""
+
+import numpy as np
+
+from modvr.analysis.angles import angle_series
+from modvr.analysis.gaze import analyse_gaze
+from modvr.analysis.looking import Seen
+from modvr.core.arrays import Pixels
+from modvr.core.memo import Memo
+from modvr.core.palette import rgb
+from modvr.export.film import Moment
+from modvr.export.job import Panel, Settings
+from modvr.export.layout import lay_out
+from modvr.replay.replay import Frame
+from modvr.scene import captions
+from modvr.scene.arrangement import arrange, lettering_scale
+from modvr.scene.cameras import bearing_in_picture
+from modvr.scene.decision_chart import draw_decision
+from modvr.scene.lettering import MARGIN
+from modvr.scene.painter import Painter, blank
+from modvr.scene.sheet import Sheet
+from modvr.scene.surfaces import SurfacePainter
+
+TITLE_HEIGHT, TITLE_TEXT, EDGE = 30, 14, 8
+BLOCK_ROWS = 256
+
+
+class Composer:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._parts, self._memo = settings, lay_out(settings), Memo()
+        self._painter = Painter()
+        self._surfaces = SurfacePainter(self._painter.canvas)
+
+    def close(self) -> None:
+        self._painter.close()
+
+    def paint(self, moment: Moment) -> Pixels:
+        """RGBA, which the next call may use again."""
+        if not self._settings.transparent:
+            return self._over(moment.view.palette.background, moment)
+        return _matted(self._over("#000000", moment).copy(), self._over("#ffffff", moment))
+
+    def _over(self, background: str, moment: Moment) -> Pixels:
+        frame, parts = moment.replay.frame_at(moment.t), self._parts
+        room = self._painter.paint(
+            moment.replay, frame, moment.view, parts.room.size, behind=background, glide=moment.glide
+        )
+        if not parts.panels:
+            return room
+        picture = self._memo("picture", background, lambda: blank(self._settings.size, background))
+        picture[parts.room.region] = room
+        for panel, box in parts.panels.items():
+            if panel is Panel.GAZE:
+                self._gaze(moment, picture[box.region], background)
+            else:
+                self._side(panel, moment, frame, picture[box.region], background)
+        return picture
+
+    def _side(self, panel: Panel, moment: Moment, frame: Frame, into: Pixels, background: str) -> None:
+        replay, view, scale = moment.replay, moment.view, self._parts.scale
+        palette, whose = view.palette, captions.title(view.surfaces.whose, replay)
+        title = {
+            Panel.SURFACES: f"Value surfaces · {whose}",
+            Panel.DECISION: f"Decision · {whose}",
+            Panel.ANGLES: "Angular difference",
+        }[panel]
+        top, into = round(TITLE_HEIGHT * scale), into[:, : -round(EDGE * scale) or None]
+
+        def lettered() -> Pixels:
+            sheet = Sheet((into.shape[1], top), scale, background)
+            sheet.text(6, TITLE_HEIGHT - 11, title, TITLE_TEXT, palette.text, until=sheet.right, bold=True)
+            return sheet.pixels()
+
+        into[:top], into = self._memo(("title", panel), (title, palette, background), lettered), into[top:]
+        size, pane = (
+            (into.shape[1], into.shape[0]),
+            next(iter(arrange(replay, view, self._parts.room.size).panes.values())),
+        )
+        bearing = bearing_in_picture(view, replay.trial.room, pane.aspect)
+        if panel is Panel.SURFACES:
+            into[:] = self._surfaces.paint(
+                replay, frame, view, size, scale, bearing_deg=bearing, behind=background
+            )
+        elif panel is Panel.DECISION:
+            into[:] = draw_decision(
+                replay.decision(frame, view.surfaces.whose), size, scale, bearing, palette, background
+            )
+        else:
+            self._angles(moment, into, background)
+
+    def _angles(self, moment: Moment, into: Pixels, background: str) -> None:
+        from modvr.plots.angles import angle_plot  # matplotlib is slow to import
+
+        replay, palette, scale = moment.replay, moment.view.palette, self._parts.scale
+        if not (replay.agent and replay.walk):
+            into[:] = blank((into.shape[1], into.shape[0]), background)
+            return
+        walk, policy, size = replay.walk, replay.agent.policy_at(moment.t), (into.shape[1], into.shape[0])
+        into[:], (left, top, right, bottom) = self._memo(
+            "angles",
+            (walk, policy, replay.duration_s, palette, background),
+            lambda: angle_plot(
+                angle_series(walk, policy), replay.duration_s, size, scale, palette, background
+            ),
+        )
+        _cursor(
+            into[top:bottom], np.interp(moment.t, (0, replay.duration_s), (left, right)), scale, palette.text
+        )
+
+    def _gaze(self, moment: Moment, into: Pixels, background: str) -> None:
+        trial, view, scale = moment.replay.trial, moment.view, lettering_scale(*self._settings.size)
+        palette, left = view.palette, round(MARGIN * scale)
+        band = into[round(38 * scale) : round(60 * scale), left : into.shape[1] - left]
+
+        def strip() -> Pixels:
+            sheet = Sheet((into.shape[1], into.shape[0]), scale, background)
+            title = (
+                ("Simulated gaze on" if trial.simulated else "Gaze on")
+                if trial.track.gaze
+                else "No gaze recorded"
+            )
+            x = sheet.text(MARGIN, 18, title, 21, palette.text, bold=True) + 24
+            for seen in Seen if trial.track.gaze else ():
+                sheet.shape(x, 18, 18, 18, 3, palette.seen[seen])
+                x = sheet.text(x + 26, 18, str(seen), 21, palette.muted) + 22
+            into[:] = sheet.pixels()
+            if trial.track.gaze:
+                kinds = analyse_gaze(trial, view.tolerance_deg).strip(band.shape[1])
+                band[..., :3] = np.array([rgb(colour) for colour in palette.seen])[kinds]
+            return into.copy()
+
+        into[:] = self._memo("gaze", (trial, view.tolerance_deg, palette, background), strip)
+        if trial.track.gaze:
+            x = np.interp(moment.t, (0, trial.track.duration_s), (left, into.shape[1] - left))
+            _cursor(into[round(33 * scale) : round(65 * scale)], x, 2 * scale, palette.text)
+
+
+def _cursor(into: Pixels, x: float, half_width: float, colour: str) -> None:
+    first = max(0, round(x - half_width))
+    into[:, first : first + max(1, round(2 * half_width)), :3] = rgb(colour)
+
+
+def _matted(on_black: Pixels, on_white: Pixels) -> Pixels:
+    """Opacity is what the background does not change, so soft edges and text come out right."""
+    for first in range(0, len(on_black), BLOCK_ROWS):
+        black, white = (picture[first : first + BLOCK_ROWS] for picture in (on_black, on_white))
+        opacity = 255 - (white[..., 1].astype(np.int16) - black[..., 1]).clip(0, 255)
+        edge = (opacity > 0) & (opacity < 255)
+        black[edge, :3] = (black[edge, :3] * (255 / opacity[edge, None])).round().clip(0, 255)
+        black[..., 3] = opacity
+    return on_black

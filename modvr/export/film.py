@@ -1,0 +1,147 @@
+"""What each frame of an export shows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from modvr.core import limits
+from modvr.core.errors import ModvrError
+from modvr.export.job import Export
+from modvr.export.layout import lay_out
+from modvr.replay import sounds
+from modvr.replay.replay import Replay
+from modvr.replay.scenario import Bookmark
+from modvr.replay.view import Camera, View
+from modvr.scene.arrangement import arrange
+from modvr.scene.cameras import Glide, orbit_of
+
+DISSOLVE_S, GLIDE_S = 0.4, 1.4
+LOOK_S, LETTERS_A_SECOND = 2.5, 20
+"""A paused bookmark stays this long, and for as long again as its caption takes to read."""
+SHOWN_TO_S = 0.05
+"""Durations are shown to a tenth of a second, so one that is typed back may be this much over."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    replay: Replay
+    t: float
+    view: View
+    glide: Glide | None = None
+    faded: float = 1.0
+    """How far the last scene's last picture has dissolved into this one."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    bookmark: Bookmark
+    start_s: float
+    end_s: float
+    frames: int
+    lead_in: int = 0
+    """Frames before the clock runs, in which the camera comes from the last scene's."""
+    came_from: View | None = None
+
+
+class Film:
+    """Making one refuses an impossible range. It holds no frames, and one replay at a time."""
+
+    def __init__(self, job: Export) -> None:
+        self._job, self._settings = job, job.settings
+        self._replay: Replay | None = None
+        self.scenes = list(self._bookmarked()) if job.settings.film else [self._lone(job.scenes[0])]
+        self._held = round(job.settings.hold * job.settings.fps)
+        self.frames = sum(scene.lead_in + scene.frames for scene in self.scenes) + self._held
+        if self.frames > limits.FRAMES:
+            raise ModvrError(f"that would be {self.frames:,} frames, and the most is {limits.FRAMES:,}")
+
+    @property
+    def duration_s(self) -> float:
+        return self.frames / self._settings.fps
+
+    def replay(self, bookmark: Bookmark) -> Replay:
+        if self._replay is None or self._replay.scenario is not bookmark.scenario:
+            self._replay = Replay(bookmark.scenario, like=self._replay)
+        return self._replay
+
+    def _frames_in(self, trial_s: float) -> int:
+        return round(trial_s / self._settings.speed * self._settings.fps)
+
+    def _lone(self, bookmark: Bookmark) -> Scene:
+        """A video is by default of the whole recording. A still is of its start if given, or else its end."""
+        replay, settings, scenario = self.replay(bookmark), self._settings, bookmark.scenario
+        whole_s = replay.duration_s if scenario.edits or scenario.guests else replay.trial.track.duration_s
+        start, end = settings.start or 0.0, whole_s if settings.end is None else settings.end
+        for name, t in (("start", start), ("end", end)):
+            if not 0 <= t <= replay.duration_s + SHOWN_TO_S:
+                raise ModvrError(
+                    f"the {name}, {t:g} s, is outside the replay, which lasts {replay.duration_s:.1f} s"
+                )
+        if not self._job.moves:
+            t = next(
+                t for t in (settings.start, settings.end, min(bookmark.t, replay.duration_s)) if t is not None
+            )
+            return Scene(bookmark, t, t, 1)
+        frames = self._frames_in(end - start)
+        if frames < 1 and not (end == start and round(settings.hold * settings.fps)):
+            raise ModvrError(f"there is no frame between the start, {start:g} s, and the end, {end:g} s")
+        return Scene(bookmark, start, end, frames)
+
+    def _bookmarked(self) -> Iterator[Scene]:
+        """One that plays runs until the next, if that is later in its trial, and else to the replay's end."""
+        marks, fps = self._job.scenes, self._settings.fps
+        for last, mark, following in zip([None, *marks], marks, [*marks[1:], None], strict=False):
+            whole_s, trial = self.replay(mark).duration_s, mark.scenario.trial
+            start = end = min(mark.t, whole_s)
+            if mark.playing:
+                goes_on = following and following.scenario.trial is trial and following.t > start
+                until = following.t if following and goes_on else whole_s
+                end = min(start + mark.film_s * self._settings.speed if mark.film_s else until, whole_s)
+            look_s = 0 if end > start else LOOK_S + len(mark.view.caption) / LETTERS_A_SECOND
+            frames = max(1, round((mark.film_s or look_s) * fps), self._frames_in(end - start))
+            glides = last and last.scenario.trial is trial and _aim(last.view) != _aim(mark.view)
+            yield Scene(
+                mark, start, end, frames, round(GLIDE_S * fps) if glides else 0, last.view if last else None
+            )
+
+    def __iter__(self) -> Iterator[Moment]:
+        for scene in self.scenes:
+            for i in range(scene.lead_in + scene.frames + self._held * (scene is self.scenes[-1])):
+                yield self._moment(scene, i)
+
+    def moment_at(self, frame: int) -> Moment:
+        for scene in self.scenes[:-1]:
+            if frame < scene.lead_in + scene.frames:
+                return self._moment(scene, frame)
+            frame -= scene.lead_in + scene.frames
+        return self._moment(self.scenes[-1], frame)
+
+    def _moment(self, scene: Scene, i: int) -> Moment:
+        settings, replay, view = self._settings, self.replay(scene.bookmark), scene.bookmark.view
+        t = min(scene.start_s + max(0, i - scene.lead_in) * settings.speed / settings.fps, scene.end_s)
+        if settings.turntable:
+            pane = next(iter(arrange(replay, view, lay_out(settings).room.size).panes.values()))
+            bearing, elevation = orbit_of(view, replay.trial.room, pane.aspect)
+            view = replace(view, orbit=(bearing + 360 * i / self.frames, elevation), turntable=True)
+        if scene.came_from is None:
+            return Moment(replay, t, view)
+        glide = Glide(scene.came_from, _eased(i / scene.lead_in)) if i < scene.lead_in else None
+        return Moment(replay, t, view, glide, min(1, (i + 1) / (DISSOLVE_S * settings.fps)))
+
+    def sounds(self) -> Iterator[tuple[float, str]]:
+        """Each contact's sound, with its time in the video."""
+        frame, fps = 0, self._settings.fps
+        for scene in self.scenes:
+            replay, frame = self.replay(scene.bookmark), frame + scene.lead_in
+            replay.frame_at(scene.end_s)
+            for t, name in sounds.heard(replay, scene.bookmark.view, scene.start_s, scene.end_s):
+                yield frame / fps + (t - scene.start_s) / self._settings.speed, name
+            frame += scene.frames
+
+
+def _aim(view: View) -> object:
+    return view.camera, view.orbit if view.camera is Camera.OVERVIEW else None, view.zoom, view.centre
+
+
+def _eased(share: float) -> float:
+    return (1 - math.cos(math.pi * share)) / 2

@@ -1,0 +1,59 @@
+"""Messages and questions. What they say is always plain text."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import (
+    QFileDialog,
+    QMessageBox,
+    QWidget,
+)
+
+from modvr.core.errors import describe
+
+TABLE_FILES = "Tables (*.csv *.tsv *.txt);;All files (*)"
+Button = QMessageBox.StandardButton
+
+
+def message(
+    parent: QWidget | None, title: str, text: str, kind: QMessageBox.Icon = QMessageBox.Icon.Warning
+) -> QMessageBox:
+    """A box of plain text, for the caller to open."""
+    box = QMessageBox(kind, title, text, QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def complain(parent: QWidget, error: Exception) -> None:
+    cause = describe(error)
+    message(parent, "modvr", cause[0].upper() + cause[1:]).open()
+
+
+def ask(parent: QWidget, title: str, question: str, answers: Button, default: Button) -> Button:
+    box = message(parent, title, question, QMessageBox.Icon.Question)
+    box.setStandardButtons(answers)
+    box.setDefaultButton(default)
+    return Button(box.exec())
+
+
+def confirm(parent: QWidget, title: str, question: str) -> bool:
+    return ask(parent, title, question, Button.Yes | Button.No, Button.No) == Button.Yes
+
+
+def choose_file_to_write(
+    parent: QWidget, title: str, suggested: Path, kinds: Mapping[str, str]
+) -> Path | None:
+    """With one of the endings in `kinds`, and with consent if it exists."""
+    filters = {f"{name} (*{ending})": ending for name, ending in kinds.items()}
+    asked_below = QFileDialog.Option.DontConfirmOverwrite
+    name, kind = QFileDialog.getSaveFileName(
+        parent, title, str(suggested), ";;".join(filters), options=asked_below
+    )
+    if not name:
+        return None
+    path = Path(
+        name if Path(name).suffix.casefold() in kinds.values() else name + filters.get(kind, suggested.suffix)
+    )
+    return path if not path.exists() or confirm(parent, title, f"{path} exists. Replace it?") else None

@@ -1,0 +1,81 @@
+"""Any frame of an export, drawn by the code that will export it."""
+
+from dataclasses import replace
+from functools import partial
+
+from PyQt6.QtCore import QRectF, QSizeF, Qt
+from PyQt6.QtGui import QImage, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QSlider, QVBoxLayout, QWidget
+
+from modvr.core.arrays import Pixels
+from modvr.core.child import Child
+from modvr.core.errors import describe
+from modvr.core.progress import silent
+from modvr.export.job import LEAST_SIDE_WITH_PANELS, Export
+from modvr.export.render import preview_of
+from modvr.gui.jobs import Worker
+from modvr.gui.widgets import image_of, plain_label
+
+LONGER_SIDE_PX, PLACES = 1120, 200
+
+
+class _Screen(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.image: QImage | None = None
+        self.setMinimumSize(560, 315)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        if self.image:
+            box = QRectF(self.rect())
+            box.setSize(QSizeF(self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)))
+            box.moveCenter(QRectF(self.rect()).center())
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(box, self.image)
+
+
+class Preview(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._job: Export | None = None
+        self._child, self.worker = Child(), Worker(self)
+        self.screen_, self.place, self.facts = (
+            _Screen(),
+            QSlider(Qt.Orientation.Horizontal),
+            plain_label("Drawing a preview…", muted=True, wrap=True),
+        )
+        self.place.setRange(0, PLACES)
+        self.place.setValue(PLACES // 2)
+        self.place.setToolTip("Which frame to preview")
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.screen_, 1)
+        column.addWidget(self.place)
+        column.addWidget(self.facts)
+        self.place.valueChanged.connect(self._draw)
+        self.worker.failed.connect(lambda error: self.facts.setText(f"Cannot export: {describe(error)}."))
+
+    def show_job(self, job: Export) -> None:
+        size = job.settings.size
+        shrink = min(1, max(LONGER_SIDE_PX / max(size), (LEAST_SIDE_WITH_PANELS + 2) / min(size)))
+        width, height = (2 * round(side * shrink / 2) for side in size)
+        self._job = replace(job, settings=replace(job.settings, size=(width, height))) if shrink < 1 else job
+        self.place.setEnabled(job.moves)
+        self._draw()
+
+    def release(self) -> None:
+        """The child is told to go once it has finished, so that nothing waits for it."""
+        self.worker.stop(then=self._child.close)
+
+    def _draw(self) -> None:
+        if job := self._job:
+            work = partial(preview_of, job, self.place.value() / PLACES)
+            self.worker.start(lambda _: self._child.run(work, silent), self._show)
+
+    def _show(self, preview: tuple[Pixels, int]) -> None:
+        pixels, frames = preview
+        self.screen_.image = image_of(pixels).convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+        self.screen_.update()
+        assert self._job
+        self.facts.setText(f"{frames / self._job.settings.fps:.1f} s, {frames:,} frames" * self._job.moves)

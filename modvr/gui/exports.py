@@ -1,0 +1,80 @@
+"""The queue of exports, which run one after another in a child process."""
+
+from collections import deque
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtWidgets import QApplication, QWidget
+
+from modvr.core.arrays import Pixels
+from modvr.core.child import in_child
+from modvr.export.job import DEFAULT_SIZE, Export, Settings
+from modvr.export.render import preview_of, render
+from modvr.gui.dialogs import complain
+from modvr.gui.export_dialog import ExportDialog
+from modvr.gui.jobs import Worker
+from modvr.gui.widgets import image_of
+from modvr.replay.session import Session
+
+
+class Exports(QObject):
+    said = pyqtSignal(str)
+    begun = pyqtSignal(str)
+    """With a title for the progress bar."""
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session, self._folder = window, session, Path.cwd()
+        self.worker, self.copier = Worker(self), Worker(self)
+        self.queue: deque[Export] = deque()
+        """The first is under way."""
+        self.worker.busy_changed.connect(self._advance)
+        for worker in (self.worker, self.copier):
+            worker.failed.connect(lambda error: complain(window, error))
+
+    def choose(self) -> None:
+        dialog = ExportDialog(self._window, self._session, self._folder, [job.path for job in self.queue])
+        dialog.chosen.connect(self.add)
+        dialog.open()
+
+    def add(self, job: Export) -> None:
+        self._folder = job.path.parent
+        self.queue.append(job)
+        self._announce() if self.worker.busy else self._start()
+
+    def cancel_all(self) -> None:
+        self.queue.clear()
+        self.worker.cancel()
+
+    def copy_picture(self) -> None:
+        """What is on show, drawn again at a slide's size."""
+        job = Export(Path("clipboard.png"), (self._session.moment,), Settings())
+
+        def copy(preview: tuple[Pixels, int]) -> None:
+            if clipboard := QApplication.clipboard():
+                clipboard.setImage(image_of(preview[0]).copy())
+            self.said.emit("Copied the picture at {} × {}: paste it into a slide.".format(*DEFAULT_SIZE))
+
+        self.said.emit("Copying the picture…")
+        self.copier.start(partial(in_child, partial(preview_of, job, 0)), copy)
+
+    def _start(self) -> None:
+        job = self.queue[0]
+        self.worker.start(
+            partial(in_child, partial(render, job)), lambda _: self.said.emit(f"Exported {job.path}")
+        )
+        self._announce()
+
+    def _announce(self) -> None:
+        self.begun.emit(
+            f"Exporting {self.queue[0].path.name[:40]}"
+            + f", then {len(self.queue) - 1} more" * (len(self.queue) > 1)
+        )
+
+    def _advance(self, busy: bool) -> None:
+        """Whether a job was finished, failed or was cancelled, the next one starts."""
+        if not busy and self.queue:
+            self.queue.popleft()
+            if self.queue:
+                self._start()

@@ -1,0 +1,83 @@
+"""Having the agents on show fitted, in the background."""
+
+from dataclasses import replace
+from functools import partial
+
+from PyQt6.QtCore import QObject
+from PyQt6.QtWidgets import QWidget
+
+from modvr.core.child import in_child
+from modvr.core.trial import Trial
+from modvr.gui.dialogs import complain
+from modvr.gui.fit_dialog import FitDialog
+from modvr.gui.jobs import Worker
+from modvr.irl.method import NOT_MODULAR, Method
+from modvr.irl.training import Training, train_for, train_on
+from modvr.replay.scenario import Scenario
+from modvr.replay.session import Session
+
+LINGER_S = 0.5
+"""Intervals are slow, so they wait until a trial is more than passed through."""
+
+
+class Fitting(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.fitter, self.refiner, self.chosen = Worker(self), Worker(self), Worker(self)
+        self.fitter.failed.connect(session.fit_failed)
+        for worker in (self.refiner, self.chosen):
+            worker.failed.connect(lambda error: complain(window, error))
+        session.fit_wanted.connect(self._fit)
+        session.trial_changed.connect(self.chosen.cancel)
+        self._fit()
+
+    def choose(self) -> None:
+        dialog = FitDialog(self._window, self._session)
+        dialog.chosen.connect(self._fit_chosen)
+        dialog.open()
+
+    def _fit_chosen(self, method: Method, trials: list[Trial]) -> None:
+        """In a child process, since a large fit could not otherwise be stopped."""
+        work = partial(train_on, self._session.trial, trials, method)
+        self.chosen.start(partial(in_child, work), partial(self._session.set_method, method))
+
+    def _fit(self) -> None:
+        """The agents walk at once, and the intervals follow."""
+        session = self._session
+        scenario, trials = session.scenario, session.study.trials
+        self.fitter.cancel()
+        self.refiner.cancel()
+
+        def show(fitted: Scenario) -> None:
+            session.set_fitted(fitted)
+            self._refine()
+
+        if session.awaits_fit or any(guest.method and not guest.training for guest in scenario.guests):
+            self.fitter.start(lambda _: scenario.fitted(trials), show)
+        else:
+            self._refine()
+
+    def _refine(self) -> None:
+        session = self._session
+        scenario, trials, plain = session.scenario, session.study.trials, session.scenario.training
+        if (
+            plain is None
+            or scenario.trials_chosen
+            or scenario.method.model in NOT_MODULAR
+            or scenario.method.grid
+        ):
+            return
+        if any(module.reward_interval or module.discount_interval for module in plain.fit.parameters):
+            return
+
+        def show(training: Training) -> None:
+            """A saved fit that today's data would not give keeps its values, and so goes without intervals."""
+            if training.fit.parameters.values == plain.fit.parameters.values:
+                session.set_fitted(replace(scenario, training=training))
+
+        self.refiner.start(
+            lambda _: train_for(scenario.trial, trials, scenario.method, intervals=True),
+            show,
+            after_s=LINGER_S,
+        )

@@ -1,0 +1,111 @@
+"""The decision at the clock's time."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PyQt6.QtCore import QSize
+from PyQt6.QtGui import QPainter, QPaintEvent
+from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from modvr.core.arrays import Pixels
+from modvr.gui.keep import Keep, Table
+from modvr.gui.panels.surfaces import whose_choice
+from modvr.gui.viewport import Viewport
+from modvr.gui.widgets import image_of, lettering_scale, row_of
+from modvr.replay.decision import Decision
+from modvr.replay.session import Session
+from modvr.replay.view import Layer
+from modvr.scene.decision_chart import draw_decision
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+KEPT_SIZE, KEPT_SCALE = (1000, 1200), 3.2
+
+
+class DecisionChart(QWidget):
+    def __init__(self, session: Session, viewport: Viewport) -> None:
+        super().__init__()
+        self._session, self._bearing = session, 0.0
+        self._drawn: Decision | None = None
+        self.setMinimumSize(260, 250)
+        self.setAccessibleName("Decision")
+        self.setToolTip(
+            "Each petal is an action, and its area is the action's softmax probability (Eq. 5).\n"
+            "A module's share is its value for the chosen action less its mean over all actions,\n"
+            "as a part of all three. Hover over an object in the room for its own share."
+        )
+        viewport.turned.connect(self._turn)
+        session.clock.moved.connect(self._follow)
+        session.view_changed.connect(self._redraw)
+
+    def sizeHint(self) -> QSize:
+        return QSize(290, 380)
+
+    @property
+    def decision(self) -> Decision | None:
+        return self._session.replay.decision(self._session.frame, self._session.view.surfaces.whose)
+
+    def pixels(self, size: tuple[int, int], scale: float) -> Pixels:
+        palette = self._session.view.palette
+        return draw_decision(self.decision, size, scale, self._bearing, palette, palette.panel)
+
+    def _turn(self, bearing: float) -> None:
+        self._bearing = bearing
+        self.update()
+
+    def _redraw(self) -> None:
+        self.update()
+
+    def _follow(self) -> None:
+        if self.isVisible() and self.decision is not self._drawn:
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        size, self._drawn = self.size() * self.devicePixelRatioF(), self.decision
+        pixels = self.pixels((size.width(), size.height()), lettering_scale(self))
+        with QPainter(self) as painter:
+            painter.drawImage(0, 0, image_of(pixels, self.devicePixelRatioF(), opaque=True))
+
+
+class DecisionPanel(QWidget):
+    def __init__(self, session: Session, viewport: Viewport) -> None:
+        super().__init__()
+        self._session, self.chart, self.whose = (
+            session,
+            DecisionChart(session, viewport),
+            whose_choice(session),
+        )
+        self.in_room = QCheckBox("At the walkers' feet")
+        self.in_room.setToolTip("Draw the rose in the room, with the waypoints in view (D).")
+        self.keep = Keep(
+            session, "decision", self._table, picture=lambda: self.chart.pixels(KEPT_SIZE, KEPT_SCALE)
+        )
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 0, 10, 4)
+        column.addLayout(row_of(self.whose, self.in_room))
+        column.addWidget(self.chart, 1)
+        self.in_room.clicked.connect(lambda: session.set_view(layers=session.view.layers ^ {Layer.DECISION}))
+        session.view_changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self.whose.show_value(self._session.view.surfaces.whose)
+        self.in_room.setChecked(Layer.DECISION in self._session.view.layers)
+
+    def _table(self) -> Table | None:
+        decision = self.chart.decision
+        return (lambda: _tabled(decision)) if decision else None
+
+
+def _tabled(decision: Decision) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(
+        {
+            "bearing_deg": np.degrees(decision.bearings).round(6) % 360,
+            "probability": decision.probabilities,
+            "chosen": np.arange(len(decision.bearings)) == decision.chosen,
+            **{f"value_{name}": values for name, values in decision.values.items()},
+        }
+    )

@@ -1,0 +1,135 @@
+"""Saving the session, asking before work is lost, and recovering it after a crash."""
+
+import secrets
+from pathlib import Path
+
+from PyQt6.QtCore import QLockFile, QObject, QTimer, pyqtSignal
+from PyQt6.QtWidgets import QWidget
+
+from modvr.core.errors import ModvrError, describe
+from modvr.gui.dialogs import Button, ask, choose_file_to_write, complain
+from modvr.gui.jobs import Worker
+from modvr.io.download import data_folder
+from modvr.io.output import check_output
+from modvr.replay.session import Session
+from modvr.replay.talk import TALK_ENDING, Talk
+
+AUTOSAVE_MS = 1500
+
+
+def _write(talk: Talk, path: Path) -> None:
+    from modvr.replay.talk_format import write_talk  # the schemas are slow to import
+
+    write_talk(talk, path)
+
+
+def _locked(path: Path) -> QLockFile | None:
+    """None while the window that wrote the file is still running."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)
+    return lock if lock.tryLock(0) else None
+
+
+class Sessions(QObject):
+    said = pyqtSignal(str)
+    saved = pyqtSignal(Path)
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session, self.autosaver = window, session, Worker(self)
+        self.path: Path | None = None
+        self._recovery = data_folder() / "recovery" / f"{secrets.token_hex(8)}{TALK_ENDING}"
+        self._lock: QLockFile | None = None
+        self._due = QTimer(self)
+        self._due.setSingleShot(True)
+        self._due.timeout.connect(self._autosave)
+        self.autosaver.failed.connect(self._warn)
+        session.work_changed.connect(self._schedule)
+
+    def save(self) -> bool:
+        return self._save_to(self.path) if self.path else self.save_as()
+
+    def save_as(self) -> bool:
+        suggested = self.path or Path(f"talk{TALK_ENDING}")
+        path = choose_file_to_write(self._window, "Save the session", suggested, {"Sessions": TALK_ENDING})
+        return path is not None and self._save_to(path)
+
+    def _save_to(self, path: Path) -> bool:
+        try:
+            check_output(path, overwrite=True, inputs=self._session.study.files)
+            _write(self._session.talk, path)
+        except (ModvrError, OSError) as error:
+            complain(self._window, error)
+            return False
+        self.path = path
+        self._session.set_unsaved(False)
+        self.said.emit(f"Saved {path}")
+        self.saved.emit(path)
+        return True
+
+    def may_discard(self) -> bool:
+        """Whether the session's work may go, having asked if any of it is not saved."""
+        if not self._session.unsaved:
+            return True
+        question = "This session has bookmarks, edits or fits that are not saved. Save them?"
+        answer = ask(
+            self._window, "Unsaved work", question, Button.Save | Button.Discard | Button.Cancel, Button.Save
+        )
+        return answer == Button.Discard or (answer == Button.Save and self.save())
+
+    def abandoned(self) -> Path | None:
+        """The newest work that a window left behind, if the user wants it back."""
+        for path in sorted(
+            self._recovery.parent.glob(f"*{TALK_ENDING}"), key=lambda one: -one.stat().st_mtime
+        ):
+            if (lock := _locked(path)) is None:
+                continue
+            question = (
+                "modvr stopped with work that was not saved. Recover it?\n\nWith No, it is offered again "
+                "next time."
+            )
+            answer = ask(
+                self._window, "Recover", question, Button.Yes | Button.No | Button.Discard, Button.Yes
+            )
+            if answer == Button.Discard:
+                path.unlink()
+            lock.unlock()
+            return path if answer == Button.Yes else None
+        return None
+
+    def opened(self, path: Path | None) -> None:
+        """A recovered session has no name yet, and its file goes on as this window's safety copy."""
+        self.path = path
+        if path and path.parent == self._recovery.parent:
+            self._recovery, self._lock, self.path = path, _locked(path), None
+        self._session.set_unsaved(path is not None and self.path is None)
+
+    def close(self, *, keep_work: bool) -> None:
+        self._due.stop()
+        self.autosaver.stop()
+        if keep_work and self._session.unsaved:
+            _write(self._session.talk, self._recovery)
+        else:
+            self._recovery.unlink(missing_ok=True)
+        if self._lock:
+            self._lock.unlock()
+
+    def _schedule(self) -> None:
+        if not self._due.isActive() or not self._session.unsaved:
+            self._due.start(AUTOSAVE_MS * self._session.unsaved)
+
+    def _autosave(self) -> None:
+        talk, path = self._session.talk if self._session.unsaved else None, self._recovery
+
+        def work(_: object) -> None:
+            if talk is None:
+                path.unlink(missing_ok=True)
+            else:
+                self._lock = self._lock or _locked(path)
+                _write(talk, path)
+
+        self.autosaver.start(work, lambda _: None)
+
+    def _warn(self, error: Exception) -> None:
+        self.said.emit(f"No safety copy could be kept, so save your work: {describe(error)}")

@@ -1,0 +1,91 @@
+"""One decision laid open: each action's probability, and what each module and object adds to the choice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modvr.core.arrays import Floats
+from modvr.core.geometry import bearing, turn_between
+from modvr.core.room import Room
+from modvr.replay.walkers import LiveAgent, Person
+from modvr.sim.agent import Outcome
+from modvr.sim.policies import Modular, Policy
+from modvr.sim.state import States
+from modvr.sim.values import log_policy
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    bearings: Floats
+    probabilities: Floats
+    chosen: int
+    real: float | None
+    """The bearing of the person's step, where that is a decision in the protocol's sense."""
+    values: dict[str, Floats]
+    """Each module's part of Q, by action."""
+    object_pulls: Floats | None
+    """Each object's value for the chosen action, less its mean over all actions."""
+    in_view: Floats
+    """The waypoints that count."""
+
+    @classmethod
+    def of(
+        cls,
+        policy: Policy,
+        room: Room,
+        state: States,
+        *,
+        taken: float | None = None,
+        real: float | None = None,
+    ) -> "Decision":
+        """`taken` is the bearing of the step that an agent took. Without it the choice is the greedy one."""
+        (preferences,) = policy.preferences(room, state)
+        actions = np.arange(len(preferences))
+        bearings = bearing(policy.steps(state[np.zeros_like(actions)], actions))
+        chosen = int(
+            preferences.argmax() if taken is None else turn_between(bearings, np.array(taken)).argmin()
+        )
+        values, object_pulls = {}, None
+        if isinstance(policy, Modular):
+            values = {name: q[0] for name, q in policy.action_values(room, state).items()}
+            (object_pulls,) = policy.contributions(room, state, np.array([chosen]))
+        in_view = room.waypoints[state.window[0] :][: policy.protocol.look_ahead]
+        return cls(bearings, np.exp(log_policy(preferences)), chosen, real, values, object_pulls, in_view)
+
+    @property
+    def angle_deg(self) -> float | None:
+        """The angular difference."""
+        if self.real is None:
+            return None
+        return float(np.degrees(turn_between(self.bearings[self.chosen], np.array(self.real))))
+
+    @property
+    def pulls(self) -> dict[str, float]:
+        """Each module's value for the chosen action, less its mean over all actions."""
+        return {name: float(q[self.chosen] - q.mean()) for name, q in self.values.items()}
+
+    def share(self, pull: float) -> float:
+        """A pull as a signed part of all the modules' pulls, for and against."""
+        return pull / (sum(map(abs, self.pulls.values())) or 1.0)
+
+
+def in_place_of(person: Person, sample: int, policy: Policy) -> Decision | None:
+    """What the model would do at one of a person's samples, beside what they did."""
+    walk = person.walk
+    if walk is None or sample + 1 >= len(walk.t):
+        return None
+    step = walk.steps[sample]
+    real = float(bearing(step)) if sample in walk.deciding and step.any() else None
+    return Decision.of(policy, person.trial.room, walk.states[sample : sample + 1], real=real)
+
+
+def of_agent(agent: LiveAgent, t: float) -> Decision | None:
+    """The step under way; or, if an edit has come since that was decided, the next one."""
+    run, point, edit = agent.run, agent.point_at(t), agent.edit_at(t)
+    under_way = point + 1 < len(run.times) and t >= run.times[0]
+    if under_way and edit.t > run.times[point]:
+        point, under_way = point + 1, False
+    if run.outcomes[point] is not Outcome.WALKING:
+        return None
+    taken = float(run.headings[point + 1]) if under_way else None
+    return Decision.of(agent.policy_at(t), edit.room, run.state(point, edit), taken=taken)

@@ -1,0 +1,87 @@
+"""An agent's run, decided a step at a time under whatever edit is then in force."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from modvr.core.arrays import Floats
+from modvr.core.geometry import interpolate
+from modvr.core.parameters import Fit
+from modvr.irl.method import policy_of
+from modvr.replay.edits import Edit, in_force
+from modvr.replay.pace import Pace
+from modvr.sim.agent import Agents, Outcome
+from modvr.sim.state import States
+from modvr.sim.walk import Walk
+
+
+class LiveRun:
+    """A step that is under way at an edit is finished, though it touches only what is there by then.
+
+    An agent that has stopped short of the goal tries again at the next edit.
+    """
+
+    def __init__(self, walk: Walk, fit: Fit, seed: int | None, pace: Pace, log: Sequence[Edit]) -> None:
+        self._walk, self._fit, self._seed, self._pace, self._log = walk, fit, seed, pace, log
+        start = log[0].starting_state(walk)
+        self.times, self.outcomes = [pace.departure], [Outcome.WALKING]
+        self.route, self.windows, self.headings = [start.position[0]], [start.window[0]], [start.heading[0]]
+        self.contacts = np.full(1 + max(max(edit.ids, default=0) for edit in log), np.inf)
+        """By object id: inf for never, and -inf for one that went before the agent's start."""
+        self.contacts[np.array(log[0].ids, dtype=int)[~start.present[0]]] = -np.inf
+        self._agents: Agents | None = None
+        self._edit = -1
+
+    def state(self, point: int, edit: Edit) -> States:
+        """At a point of the route, in an edit's room."""
+        present = self.contacts[list(edit.ids)] > self.times[point]
+        window = min(self.windows[point], len(edit.room.waypoints) - 1)
+        return States(
+            self.route[point][None], present[None], np.array([window]), np.array([self.headings[point]])
+        )
+
+    def decide_until(self, t: float) -> None:
+        while self.times[-1] < t:
+            if self.outcomes[-1] is Outcome.WALKING:
+                self._step()
+            elif self.outcomes[-1] is not Outcome.ARRIVED and self._edit + 1 < len(self._log):
+                self._stand_until(self._log[self._edit + 1].t)
+            else:
+                return
+
+    def _step(self) -> None:
+        now = self.times[-1]
+        edit = self._log[index := in_force(self._log, now)]
+        if self._agents is None or index != self._edit:
+            seed = None if self._seed is None else self._seed + len(self.times) - 1
+            policy = policy_of(edit.applied_to(self._fit))
+            self._agents, self._edit = Agents(policy, edit.room, self.state(-1, edit), seed=seed), index
+        self._agents.step()
+        state, outcome = self._agents.states, self._agents.outcomes[0]
+        landing, window = state.position[0].copy(), int(state.window[0])
+        elsewhere = edit.rearranges(self._walk.trial.room)  # where the person's progress means nothing
+        then = self._pace.arrival(now, self.route[-1], landing, None if elsewhere else window)
+        self._touch(np.array([now, then]), np.array([self.route[-1], landing]))
+        overtaken = outcome is not Outcome.ARRIVED and in_force(self._log, then) > index
+        self._append(then, landing, window, state.heading[0], Outcome.WALKING if overtaken else outcome)
+
+    def _stand_until(self, t: float) -> None:
+        self._append(t, self.route[-1], self.windows[-1], self.headings[-1], Outcome.WALKING)
+
+    def _append(self, t: float, place: Floats, window: int, heading: float, outcome: Outcome) -> None:
+        self.times.append(t)
+        self.route.append(place)
+        self.windows.append(window)
+        self.headings.append(heading)
+        self.outcomes.append(outcome)
+
+    def _touch(self, times: Floats, ends: Floats) -> None:
+        """Each part of a step, in the room as it was then."""
+        edits = self._log[in_force(self._log, times[0]) : in_force(self._log, times[1]) + 1]
+        edits = [replace(edits[0], t=times[0]), *edits[1:]]
+        for edit, until in zip(edits, [*(edit.t for edit in edits[1:]), times[1]], strict=True):
+            start, end = interpolate(np.array([edit.t, until]), times, ends)
+            (shares,), ids = edit.room.sweep(start[None], end[None]), list(edit.ids)
+            when = np.interp(shares, (0, 1), (edit.t, until), right=np.inf)
+            self.contacts[ids] = np.minimum(self.contacts[ids], when)

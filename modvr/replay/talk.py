@@ -1,0 +1,49 @@
+"""All that a session file holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from modvr.core.errors import ModvrError
+from modvr.core.trial import Study
+from modvr.io.load import sample_folder
+from modvr.io.origin import Origin
+from modvr.irl.method import Method
+from modvr.replay.scenario import Bookmark, Scenario, others_in_room
+from modvr.replay.view import View
+
+TALK_ENDING = ".modvr"
+
+
+@dataclass(frozen=True)
+class Talk:
+    origin: Origin
+    study: Study
+    shown: Bookmark
+    bookmarks: tuple[Bookmark, ...] = ()
+    set_aside: tuple[Scenario, ...] = ()
+    """Edits and chosen fits of trials that are not on show."""
+    speed: float = 1.0
+    loop: bool = True
+    sounds: bool = False
+
+    @classmethod
+    def of(cls, origin: Origin, method: Method) -> Self:
+        """A new one, playing its first trial. The samples open on the task that has every module at work."""
+        study = origin.load()
+        first = study.select(task=4)[0] if origin.paths == (sample_folder(),) else study[0]
+        scenario = Scenario(first, method=method, others=others_in_room(first, study.trials))
+        return cls(origin, study, Bookmark(scenario, View(), playing=True))
+
+
+def split_talk(paths: Sequence[Path]) -> tuple[Path | None, list[Path]]:
+    """The session file among some paths, and the rest, which are data."""
+    talks = [path for path in paths if path.suffix.casefold() == TALK_ENDING and not path.is_dir()]
+    if len(talks) > 1:
+        raise ModvrError(f"one session can be opened at a time, and {len(talks)} were given")
+    return (talks[0] if talks else None), [path for path in paths if path not in talks]
+
+
+def sample_talk() -> Path:
+    return sample_folder().with_name(f"talk{TALK_ENDING}")

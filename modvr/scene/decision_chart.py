@@ -1,0 +1,80 @@
+"""A decision as a chart: the rose from above, and each module's share of the choice."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Pixels
+from modvr.core.geometry import direction
+from modvr.core.palette import Palette, rgb
+from modvr.replay.decision import Decision
+from modvr.scene import rose
+from modvr.scene.sheet import Sheet
+
+ROW, TEXT, MARGIN = 21, 12.5, 6
+ROWS = 6
+
+
+@lru_cache(maxsize=2)
+def draw_decision(
+    decision: Decision | None,
+    size: tuple[int, int],
+    scale: float,
+    bearing_deg: float,
+    palette: Palette,
+    background: str,
+) -> Pixels:
+    """The room's `bearing_deg` points up the chart."""
+    sheet = Sheet(size, scale, background)
+    if decision is None:
+        sheet.text(MARGIN, ROW / 2, "No decision at this moment", TEXT, palette.muted)
+        return sheet.pixels()
+    model, person, top = palette.walker("agent"), palette.walker("person"), sheet.bottom - ROWS * ROW
+    _rose(sheet, decision, max(top, ROW), math.radians(bearing_deg), palette, background)
+    right, rows = sheet.right - MARGIN, iter(top + ROW * (np.arange(ROWS) + 0.5))
+
+    def keyed(colour: str, name: str, value: str) -> None:
+        y = next(rows)
+        sheet.shape(MARGIN, y, 16, 4, 2, colour)
+        sheet.text(MARGIN + 24, y, name, TEXT, palette.text)
+        sheet.text_to(right, y, value, TEXT, palette.text)
+
+    keyed(palette.ink(model), "Model's choice", f"probability {decision.probabilities[decision.chosen]:.0%}")
+    if decision.angle_deg is None:
+        next(rows)
+    else:
+        keyed(person, "Person's step", f"{decision.angle_deg:.0f}° from it")
+    heading = "Share of the choice: against, for" if decision.pulls else "This model has no modules"
+    sheet.text(MARGIN, next(rows) + 2, heading, TEXT, palette.muted)
+    left, end = MARGIN + sheet.width("Obstacle", TEXT) + 10, right - sheet.width("−100%", TEXT) - 6
+    middle = (left + end) / 2
+    for (name, pull), y in zip(decision.pulls.items(), rows, strict=False):
+        reach = decision.share(pull) * (end - middle)
+        sheet.text(MARGIN, y, name.title(), TEXT, palette.text)
+        sheet.shape(left, y, end - left, 11, 2, palette.raised)
+        sheet.shape(middle + min(reach, 0), y, abs(reach), 11, 0, palette.module(name))
+        sheet.shape(middle - 0.5, y, 1, 15, 0, palette.muted)
+        sheet.text_to(right, y, f"{decision.share(pull):+z.0%}".replace("-", "−"), TEXT, palette.text)
+    return sheet.pixels()
+
+
+def _rose(
+    sheet: Sheet, decision: Decision, height: float, up: float, palette: Palette, background: str
+) -> None:
+    centre, radius = np.array([sheet.right / 2, height / 2]), min(sheet.right, height) / 2 / 1.22
+    to_sheet = radius * np.column_stack([direction(up - math.pi / 2), -direction(up)])
+
+    def placed(points: Floats) -> Floats:
+        return centre + points @ to_sheet
+
+    for share in (0.5, 1):
+        sheet.line(placed(share * direction(np.linspace(0, math.tau, 61))), 1, palette.raised)
+    model = palette.walker("agent")
+    pale = "#" + ((rgb(model) + rgb(background)) / 2).astype(np.uint8).tobytes().hex()
+    for petal in rose.petals(decision):
+        sheet.polygon(placed(petal), pale)
+    sheet.polygon(placed(rose.arrow(decision.bearings[decision.chosen])), palette.ink(model))
+    if decision.real is not None:
+        sheet.line(placed(rose.ARC_AT * direction(rose.arc(decision))), 1.5, palette.text)
+        sheet.polygon(placed(rose.arrow(decision.real)), palette.walker("person"))

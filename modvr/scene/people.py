@@ -1,0 +1,34 @@
+"""Everyone else who walked the room, coloured by their task."""
+
+from modvr.core.geometry import resample
+from modvr.core.palette import Palette, rgb
+from modvr.core.trial import TASKS, Label
+from modvr.replay.crowd import Crowd
+from modvr.scene import figure
+from modvr.scene.mesh import Mesh, merge, strokes
+from modvr.scene.room import Coat
+
+ROUTE_WIDTH_M, ROUTE_SPACING_M = 0.022, 0.1
+PALE = 0.6
+
+
+def task_colours(crowd: Crowd, palette: Palette) -> dict[Label, str]:
+    """The study's tasks always have the same colours."""
+    order = list(TASKS) if set(crowd.tasks) <= set(TASKS) else crowd.tasks
+    return {task: palette.tasks[order.index(task) % len(palette.tasks)] for task in crowd.tasks}
+
+
+def routes(crowd: Crowd, palette: Palette) -> Mesh | None:
+    colours = task_colours(crowd, palette)
+    lines = ((task, resample(route, ROUTE_SPACING_M)) for task, route in crowd.routes)
+    return merge(
+        strokes(line[:-1], line[1:], ROUTE_WIDTH_M, Coat.OTHERS.height, rgb(colours[task]), 0.55)
+        for task, line in lines
+    )
+
+
+def figures(crowd: Crowd, t: float, palette: Palette) -> Mesh | None:
+    colours = task_colours(crowd, palette)
+    return merge(
+        figure.token(pose, (rgb(colours[task]) + PALE * 255) / (1 + PALE)) for task, pose in crowd.at(t)
+    )

@@ -1,0 +1,154 @@
+"""The value surfaces of Fig. 2 in 3D, with the walker and its route on them."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+import numpy as np
+
+from modvr.core.arrays import Pixels
+from modvr.core.geometry import resample
+from modvr.core.memo import Memo
+from modvr.core.palette import SHADOW, Palette, rgb
+from modvr.core.room import Room
+from modvr.replay.replay import Frame, Replay
+from modvr.replay.values import SUM, Surfaces
+from modvr.replay.view import SurfaceView, View
+from modvr.replay.walkers import WalkerFrame
+from modvr.scene.arrangement import Box
+from modvr.scene.cameras import Shot, framing
+from modvr.scene.canvas import Canvas
+from modvr.scene.mesh import Mesh, capsules, lifted, merge, ribbon
+from modvr.scene.painter import blank
+from modvr.scene.relief import Relief
+from modvr.scene.room import corners
+from modvr.scene.sheet import Sheet
+from modvr.sim.modules import MODULES
+
+NAMES = (*MODULES, SUM)
+TITLE, FOOT, TEXT = 20, 20, 12.5
+"""Heights, for a scale of 1."""
+HEIGHT_SHARE = 0.13
+"""A surface's height at its scale, as a share of the floor's longer side."""
+THINNED_BELOW_PX = 260
+
+
+def tiles(size: tuple[int, int], scale: float, alone: str | None) -> dict[str, Box]:
+    """Each surface's box, with its title."""
+    names = [alone] if alone else NAMES
+    across = 1 if alone else 2
+    width, height = size[0] // across, (size[1] - round(FOOT * scale)) // -(-len(names) // across)
+    return {
+        name: Box(i % across * width, i // across * height, width, height) for i, name in enumerate(names)
+    }
+
+
+class SurfacePainter:
+    """It shares the room's canvas, since a second OpenGL context is slow to start."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas = canvas
+        self._memos: dict[str, Memo] = defaultdict(Memo)
+        self._setting: object = None
+
+    def paint(
+        self,
+        replay: Replay,
+        frame: Frame,
+        view: View,
+        size: tuple[int, int],
+        scale: float,
+        *,
+        bearing_deg: float,
+        behind: str = "",
+    ) -> Pixels:
+        """`bearing_deg` is the room's in the main picture. The next call uses the array again."""
+        palette, how = view.palette, view.surfaces
+        surfaces, background = replay.surfaces(frame, how.whose), behind or palette.panel
+        scales = tuple(surfaces.scales.items()) if surfaces else None
+        note = (
+            f"Reward is a {'valley' if how.valleys else 'hill'}: blue attracts, red repels"
+            if surfaces
+            else "This model has no value surfaces" * (replay.training is not None)
+        )
+        setting = (size, scale, how.alone, scales, note, palette, background)
+        boxes = tiles(size, scale, how.alone)
+        if setting != self._setting:
+            self._setting, self._picture = setting, blank(size, background)
+            self._canvas.forget([("surface", name) for name in NAMES])
+            self._letter(boxes if surfaces else {}, dict(scales or ()), note, scale, palette, background)
+        for name, box in boxes.items() if surfaces else ():
+            assert surfaces
+            into = self._picture[box.region][round(TITLE * scale) :]
+            floor = replay.trial.room
+            shot = _shot(floor, bearing_deg + how.turn_deg, how.elevation_deg, into.shape[1] / into.shape[0])
+            meshes = self._meshes(name, surfaces, frame.walkers[how.whose], how, palette, box.width / scale)
+            self._canvas.draw(("surface", name), meshes, shot, into, background)
+        return self._picture
+
+    def _letter(
+        self,
+        boxes: dict[str, Box],
+        scales: dict[str, float],
+        note: str,
+        scale: float,
+        palette: Palette,
+        background: str,
+    ) -> None:
+        for name, box in boxes.items():
+            sheet = Sheet((box.width, round(TITLE * scale)), scale, background)
+            end = sheet.text(6, TITLE / 2, name.title(), TEXT, palette.text)
+            sheet.text(
+                end + 8, TITLE / 2, f"±{scales[name]:.3g}" if name in scales else "none", TEXT, palette.muted
+            )
+            self._picture[box.region][: round(TITLE * scale)] = sheet.pixels()
+        sheet = Sheet((self._picture.shape[1], round(FOOT * scale)), scale, background)
+        sheet.text(6, FOOT / 2, note, TEXT, palette.muted, until=sheet.right)
+        self._picture[-round(FOOT * scale) :] = sheet.pixels()
+
+    def _meshes(
+        self,
+        name: str,
+        surfaces: Surfaces,
+        walker: WalkerFrame,
+        how: SurfaceView,
+        palette: Palette,
+        width: float,
+    ) -> list[Mesh | None]:
+        memo, side, stride = self._memos[name], max(surfaces.room.size), 1 + (width < THINNED_BELOW_PX)
+        relief = memo(
+            "relief",
+            (surfaces.shares(name).tobytes(), surfaces.room.size, surfaces.room.centre, how.valleys, stride),
+            lambda: Relief(surfaces, name, HEIGHT_SHARE * side, valleys=how.valleys, stride=stride),
+        )
+        line, colour = 2.6 * side / width, rgb(palette.walker(walker.role))
+        spacing = side / 100
+
+        def path() -> Mesh | None:
+            return relief.under(
+                ribbon(resample(walker.room.waypoints, spacing), 0.5 * line, 0.04, rgb(SHADOW) + 70)
+            )
+
+        place = walker.pose.head[:2]
+        foot = lifted(place[None], 0.0)
+        pin = capsules(
+            foot,
+            foot + np.array([0, 0, 4.5 * line]),
+            np.array([[0.5, 1.7]]) * line,
+            colour,
+            sides=12,
+            gloss=0.3,
+        )
+        trail = ribbon(resample(walker.trail, spacing), line, 0.08, colour * 0.9)
+        return [
+            relief.mesh,
+            memo("path", (relief, walker.room, line), path),
+            merge([relief.under(trail), relief.standing(pin, place)]),
+        ]
+
+
+@lru_cache(maxsize=4)
+def _shot(room: Room, bearing_deg: float, elevation_deg: float, aspect: float) -> Shot:
+    reach = HEIGHT_SHARE * max(room.size)
+    inner = corners(room, -0.16 * min(room.size))
+    outline = np.vstack([lifted(corners(room), 0), lifted(inner, reach), lifted(inner, -reach)])
+    return framing(outline, bearing_deg, elevation_deg, aspect)
