@@ -46,7 +46,9 @@ def working(window: Any) -> Iterator[None]:
     """What a presenter does, with the longest wait between two frames in each part."""
     session, waits = window.session, figures.setdefault("longest_wait_s", {})
 
-    def timed(name: str, act: Callable[[], object], done: Callable[[], bool] = lambda: True) -> Iterator[None]:
+    def timed(
+        name: str, act: Callable[[], object], done: Callable[[], bool] = lambda: True
+    ) -> Iterator[None]:
         began = last = time.perf_counter()
         act()
         while True:
@@ -73,10 +75,25 @@ def working(window: Any) -> Iterator[None]:
             session.clock.seek(SKIP_TO_S)
         slider = (window.agent.tuning.rewards, window.agent.tuning.discounts)[move % 2]["obstacle"]
         yield from timed("slider", lambda slider=slider, move=move: slider.setValue(350 + 13 * move))
-    for name in ("cloud", "relief", "relief", "decision", "routes", "crowd", "crowd", "random", "undo", "bookmark", "light", "light"):
+    for name in (
+        "cloud",
+        "relief",
+        "relief",
+        "decision",
+        "routes",
+        "crowd",
+        "crowd",
+        "random",
+        "undo",
+        "bookmark",
+        "light",
+        "light",
+    ):
         yield from timed(name, window.commands[name].trigger, settled)
     for tab in range(window.tabs.count()):
-        yield from timed(f"{window.tabs.tabText(tab)} tab", lambda tab=tab: window.tabs.setCurrentIndex(tab), settled)
+        yield from timed(
+            f"{window.tabs.tabText(tab)} tab", lambda tab=tab: window.tabs.setCurrentIndex(tab), settled
+        )
         yield from timed(f"{window.tabs.tabText(tab)} tab", lambda: None, settled)
     window.tabs.setCurrentIndex(3)
     window.statistics.scope.show_value("The whole study")

@@ -13,7 +13,7 @@ SERIES = ("Model", "Keep heading")
 
 
 def signed_differences(walk: Walk, policy: Policy) -> Floats:
-    """Degrees to the left of the person's step at each decision, for the policy's greedy step in their place."""
+    """At each decision, by how many degrees the policy's greedy step lies left of the person's."""
     predicted, steps = policy.choose(walk.trial.room, walk.states[walk.deciding]), walk.steps[walk.deciding]
     return np.degrees(signed_turn(bearing(predicted), bearing(steps))) * steps.any(axis=1)
 

@@ -17,6 +17,8 @@ TARGET_CONTACT_M, TARGET_RADIUS_M = 0.2134, 0.152
 OBSTACLE_CONTACT_M, OBSTACLE_HALF_WIDTH_M = 0.1753, 0.114
 PATH_WIDTH_M, GOAL_RADIUS_M = 0.17, 0.3
 SAME_PLACE_M = 0.01
+CORNER_REACH = 1.5
+"""A square's corner is less than this many half-widths from its centre."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,36 +111,36 @@ class Room:
 
         A target is a circle and an obstacle a square, at any height that is not wholly overhead.
         """
-        offset = starts[:, None] - self.objects[:, :2]
-        step = (ends - starts)[:, None]
-        step = np.where(np.abs(step) < 1e-12, 1e-12, step)
+        shares, (x, y, _) = np.full((len(starts), len(self.objects)), np.inf), self.objects.T
+        reach = CORNER_REACH * self.contact_m + length(ends - starts)[:, None]
+        rows, objects = np.nonzero(
+            ((starts[:, :1] - x) ** 2 + (starts[:, 1:] - y) ** 2 <= reach**2) & self._in_reach
+        )
+        offset, step = (starts[rows] - self.objects[objects, :2]).T, (ends - starts)[rows].T
+        step, contact_m, is_target = (
+            np.where(np.abs(step) < 1e-12, 1e-12, step),
+            self.contact_m[objects],
+            self.is_target[objects],
+        )
 
-        squared = (step**2).sum(axis=-1)
-        nearest = -(offset * step).sum(axis=-1) / squared
-        room_to_spare = self.contact_m**2 - ((offset + nearest[..., None] * step) ** 2).sum(axis=-1)
+        squared = np.add(*step**2)
+        nearest = -np.add(*offset * step) / squared
+        room_to_spare = contact_m**2 - np.add(*(offset + nearest * step) ** 2)
         half_chord = np.sign(room_to_spare) * np.sqrt(np.abs(room_to_spare) / squared)  # < 0 for a miss
 
-        abreast, half_slab = -offset / step, self.contact_m[:, None] / np.abs(step)
-        enters = np.where(self.is_target, nearest - half_chord, (abreast - half_slab).max(axis=-1))
-        leaves = np.where(self.is_target, nearest + half_chord, (abreast + half_slab).min(axis=-1))
+        abreast, half_slab = -offset / step, contact_m / np.abs(step)
+        enters = np.where(is_target, nearest - half_chord, np.maximum(*abreast - half_slab))
+        leaves = np.where(is_target, nearest + half_chord, np.minimum(*abreast + half_slab))
         enters = np.maximum(enters, 0)
-        return np.where((enters <= np.minimum(leaves, 1)) & self._in_reach, enters, np.inf)
+        shares[rows, objects] = np.where(enters <= np.minimum(leaves, 1), enters, np.inf)
+        return shares
 
     def contact_times(self, t: Floats, positions: Floats) -> Floats:
         """When a timed route first touches each object; inf for never."""
         times = np.full(len(self.objects), np.inf)
-        steps, places = length(np.diff(positions, axis=0)), self.objects[:, :2]
         block = 1000  # steps at a time, which bounds the memory for long recordings
-        for first in range(0, len(steps), block):
-            rows, left = np.arange(first, min(first + block, len(steps))), np.isinf(times)
-            x, y = positions[rows].T[..., None]
-            reach = (
-                1.5 * self.contact_m[left] + steps[rows, None]
-            )  # a square's corner is under 1.5 times as far
-            rows = rows[((x - places[left, 0]) ** 2 + (y - places[left, 1]) ** 2 <= reach**2).any(axis=1)]
-            when = (
-                t[rows, None]
-                + self.sweep(positions[rows], positions[rows + 1]) * (t[rows + 1] - t[rows])[:, None]
-            )
-            times = np.minimum(times, when.min(axis=0, initial=np.inf))
+        for first in range(0, len(t) - 1, block):
+            at, places = t[first : first + block + 1, None], positions[first : first + block + 1]
+            when = at[:-1] + self.sweep(places[:-1], places[1:]) * np.diff(at, axis=0)
+            times = np.minimum(times, when.min(axis=0))
         return times

@@ -58,10 +58,10 @@ class Composer:
 
     def _side(self, panel: Panel, moment: Moment, frame: Frame, into: Pixels, background: str) -> None:
         replay, view, scale = moment.replay, moment.view, self._parts.scale
-        palette, whose = view.palette, captions.title(view.surfaces.whose, replay)
+        palette, how = view.palette, view.surfaces
         title = {
-            Panel.SURFACES: f"Value surfaces · {whose}",
-            Panel.DECISION: f"Decision · {whose}",
+            Panel.SURFACES: f"Value surfaces · {captions.title(how.whose, replay)}",
+            Panel.DECISION: f"Decision · {captions.title(how.deciding, replay)}",
             Panel.ANGLES: "Angular difference",
         }[panel]
         top, into = round(TITLE_HEIGHT * scale), into[:, : -round(EDGE * scale) or None]
@@ -83,7 +83,7 @@ class Composer:
             )
         elif panel is Panel.DECISION:
             into[:] = draw_decision(
-                replay.decision(frame, view.surfaces.whose), size, scale, bearing, palette, background
+                replay.decision(frame, how.deciding), size, scale, bearing, palette, background
             )
         else:
             self._angles(moment, into, background)

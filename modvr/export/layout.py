@@ -8,6 +8,7 @@ from modvr.scene.arrangement import Box, lettering_scale
 WEIGHTS = {Panel.SURFACES: 1.0, Panel.DECISION: 1.05, Panel.ANGLES: 0.62}
 """Each panel's height, for a width of 1."""
 COLUMN_SHARE, ROW_SHARE, GAZE_HEIGHT = 0.25, 0.3, 70
+EDGES = 0.07
 PANEL_WIDTH = 300
 """At which a panel has the size of lettering that it has in the window."""
 
@@ -29,16 +30,19 @@ def lay_out(settings: Settings) -> Parts:
     chosen = [panel for panel in WEIGHTS if panel in settings.panels]
     scale = 1.5 * lettering_scale(*settings.size)
     if chosen and width > 1.2 * height:
-        side, total, y = round(COLUMN_SHARE * width), sum(WEIGHTS[panel] for panel in chosen), 0
+        side, total = round(COLUMN_SHARE * width), EDGES + sum(WEIGHTS[panel] for panel in chosen)
         width, unit = width - side, min(1.15 * side, height / total)
-        y = int(height - unit * total) // 2
+        y = int(height - unit * (total - EDGES)) // 2
         for panel in chosen:
             panels[panel] = Box(width, y, side, int(unit * WEIGHTS[panel]))
             y += panels[panel].height
         scale = min(side, 1.1 * unit) / PANEL_WIDTH
     elif chosen:
         low, side = round(ROW_SHARE * height), width // len(chosen)
-        height -= low
-        panels |= {panel: Box(i * side, height, side, low) for i, panel in enumerate(chosen)}
+        height, edge = height - low, round(EDGES * low / 2)
+        panels |= {
+            panel: Box(edge + i * (side - edge), height, side - edge, low - edge)
+            for i, panel in enumerate(chosen)
+        }
         scale = min(side, 1.1 * low) / PANEL_WIDTH
     return Parts(Box(0, 0, width, height), panels, scale)

@@ -1,5 +1,6 @@
 """H.264, WebM and GIF through PyAV."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,7 +17,12 @@ from modvr.core.arrays import Pixels
 from modvr.core.checks import Check
 from modvr.replay import sounds
 
-H264 = ("libx264", {"preset": "veryfast", "crf": "18"}, "aac")
+# A constant quantiser suits a picture that is mostly still: it is faster than CRF, and its files are smaller.
+H264 = (
+    "libx264",
+    {"preset": "superfast", "qp": "18", "bf": "0", "x264-params": "weightp=0:scenecut=0"},
+    "aac",
+)
 VP9 = (
     "libvpx-vp9",
     {"deadline": "realtime", "cpu-used": "7", "crf": "24", "b": "0", "row-mt": "1"},
@@ -25,7 +31,9 @@ VP9 = (
 CODECS = {".mp4": H264, ".mov": H264, ".webm": VP9}
 """The video's encoder, its options, and the sound's encoder."""
 BT709 = 1
-FRAMES_AHEAD = 3
+FRAMES_AHEAD = 2
+MOST_THREADS = 3
+"""Drawing keeps no more busy, and each holds frames in memory."""
 
 
 def check_encoder(name: str = H264[0]) -> Check:
@@ -58,6 +66,7 @@ def write_video(
         codec = stream.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         codec.color_range, codec.thread_type = ColorRange.MPEG, "FRAME"
+        codec.thread_count = min(max(1, (os.cpu_count() or 1) - 1), MOST_THREADS)
         converter, track = (
             VideoReformatter(),
             None if contacts is None else _SoundTrack(file, sound_encoder, contacts),

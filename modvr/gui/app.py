@@ -1,5 +1,6 @@
 """Starting the application. The display and OpenGL must have been checked."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -23,7 +24,7 @@ SWITCH_S = 0.0005
 
 
 def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
-    """`path` is the talk's file if it has one, and `trouble` is what kept the user's own files from opening."""
+    """`path` is the talk's file, if any, and `trouble` what kept the user's own files from opening."""
     app = QApplication.instance() or QApplication(["modvr"])
     assert isinstance(app, QApplication)
     app.setWindowIcon(style.icon("walk", palette.WALKERS["person"]))
@@ -56,6 +57,7 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
     hook, sys.excepthook, switch_s = sys.excepthook, report, sys.getswitchinterval()
     handlers = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     sys.setswitchinterval(SWITCH_S)
+    gc.freeze()  # or each full collection would stop the window to look through every module again
     try:
         if path:
             window.preferences.note_recent(path)
@@ -65,5 +67,6 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
     finally:
         sys.excepthook = hook
         sys.setswitchinterval(switch_s)
+        gc.unfreeze()
         for number, handler in handlers.items():
             signal.signal(number, handler)

@@ -72,7 +72,7 @@ class Fitting(QObject):
             return
 
         def show(training: Training) -> None:
-            """A saved fit that today's data would not give keeps its values, and so goes without intervals."""
+            """A saved fit that today's data would not give keeps its values, and gets no intervals."""
             if training.fit.parameters.values == plain.fit.parameters.values:
                 session.set_fitted(replace(scenario, training=training))
 

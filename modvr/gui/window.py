@@ -248,9 +248,9 @@ class Window(QMainWindow):
         if self.viewport.blanked != self.presenter.blanked:
             self.viewport.blanked = self.presenter.blanked
             self.viewport.redraw()
-        name = f" – {path.name}" if path else ""
+        trial, name = session.trial, f" – {path.name}" if path else ""
         self.setWindowTitle(
-            f"{session.trial.name}{' (simulated)' * session.trial.simulated}{name}{' •' * session.unsaved} – modvr"
+            f"{trial.name}{' (simulated)' * trial.simulated}{name}{' •' * session.unsaved} – modvr"
         )
 
     def _restyle(self) -> None:

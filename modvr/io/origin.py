@@ -1,6 +1,6 @@
 """Where a study's trials came from, in enough detail to open them again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Origin:
     paths: tuple[Path, ...]
-    reading: Reading = Reading()
+    reading: Reading = field(default_factory=Reading)
     paired: bool = False
-    """Whether the paths are one recording, as chosen in the import dialog: its head's table, then its gaze's."""
+    """Whether the paths are one recording from the import dialog: its head's table, then its gaze's."""
     attached: tuple[tuple[str, "RoomFile"], ...] = ()
     """Rooms given to single trials, by the trial's fingerprint."""
 

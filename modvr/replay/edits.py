@@ -146,4 +146,4 @@ def in_force(edits: Sequence[Edit], t: float) -> int:
 
 def whole_log(recorded: Room, edits: Sequence[Edit]) -> list[Edit]:
     """The edits, beginning with whatever is in force at time 0."""
-    return [Edit.none(recorded)] * (not edits or edits[0].t > 0) + list(edits)
+    return list(edits) if edits and edits[0].t <= 0 else [Edit.none(recorded), *edits]

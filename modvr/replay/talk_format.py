@@ -265,7 +265,7 @@ class _Reader:
         return Guest(trial, part.method or Method(fit.model), Training(fit, stored.source, stored.detail))
 
     def _trial(self, part: TrialPart) -> Trial:
-        """By its walk, so that it may be renamed; or else by its labels, with a caution if the walk differs."""
+        """By its walk, so that it may be renamed; or else by its labels, with a caution."""
         named = self._by_labels[label(part.subject), label(part.trial), label(part.task)]
         if same := next(
             (one for one in [*named, *self.study] if one.fingerprint.hex() == part.fingerprint), None

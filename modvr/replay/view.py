@@ -74,7 +74,9 @@ class SurfaceView:
     """How the value surfaces and the decision are shown."""
 
     whose: Literal["agent", "person"] = "agent"
-    """Whose state the panels explain."""
+    """Whose objects and waypoints the surfaces are for."""
+    deciding: Literal["agent", "person"] = "person"
+    """Whose decision is laid open."""
     in_room: str = SUM
     """The surface that is laid into the room."""
     valleys: bool = True

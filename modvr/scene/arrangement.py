@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from modvr.replay.replay import Replay
 from modvr.replay.view import Camera, Layer, View
 
-CAPTION_HEIGHT, HEADING_HEIGHT, LEGEND_HEIGHT, FOOTING_HEIGHT, CLOCK_WIDTH, GAP = 96, 104, 44, 66, 150, 10
+CAPTION_HEIGHT, HEADING_HEIGHT, LEGEND_HEIGHT, FOOTING_HEIGHT, CLOCK_WIDTH, GAP = 84, 104, 44, 66, 150, 10
 """For a 1920 × 1080 picture."""
-LARGE = 1.35
+LARGE = 1.3
 INSET_SHARE = 0.42
 STACK_BELOW_ASPECT, ROW_ABOVE_ASPECT = 0.95, 1.5
 NARROWEST_HEADING, LOWEST_CELL = 520, 480
@@ -48,6 +48,7 @@ class Box:
 class Arrangement:
     scale: float
     heading_scale: float
+    footing_scale: float
     panes: dict[tuple[str, ...], Box]
     """By the roles of the walkers in each. All are one size."""
     headings: dict[str, Box]
@@ -68,9 +69,9 @@ def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
     (width, height), groups = size, replay.panes(view.layout)
     roles = [role for group in groups for role in group]
     scale = lettering_scale(width, height) * (LARGE if view.look.large else 1)
-    caption, legend, footing, clock, gap = (
-        max(1, round(units * scale))
-        for units in (CAPTION_HEIGHT, LEGEND_HEIGHT, FOOTING_HEIGHT, CLOCK_WIDTH, GAP)
+    caption, legend, gap = (max(1, round(units * scale)) for units in (CAPTION_HEIGHT, LEGEND_HEIGHT, GAP))
+    footing, clock = (
+        max(1, round(units * lettering_scale(*size))) for units in (FOOTING_HEIGHT, CLOCK_WIDTH)
     )
     caption *= bool(view.caption)
     legend *= view.look.large or bool(view.layers & {Layer.LEGEND, Layer.ROUTES, Layer.CROWD})
@@ -103,6 +104,7 @@ def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
     return Arrangement(
         scale,
         heading_scale,
+        lettering_scale(*size),
         panes,
         headings,
         footing=Box(0, height - footing, width - clock, footing),

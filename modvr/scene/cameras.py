@@ -204,4 +204,8 @@ def _looking(bearing: float, downwards: float) -> tuple[Floats, Floats]:
 
 def _axes(forward: Floats, up: Floats) -> Floats:
     """Rows: right, up, forward."""
-    return np.array([np.cross(forward, up), up, forward])
+    (a, b, c), (d, e, f) = (
+        forward.tolist(),
+        up.tolist(),
+    )  # np.cross is slow on one pair, and this is in every frame
+    return np.array([(b * f - c * e, c * d - a * f, a * e - b * d), up, forward])

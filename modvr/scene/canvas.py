@@ -33,6 +33,7 @@ class _Slot:
     def __init__(self) -> None:
         self.actor, self._data = vtkActor(), pv.PolyData()
         self._mesh: Mesh | None = None
+        self._shown = True
         mapper = vtkPolyDataMapper()
         mapper.SetInputData(self._data)
         mapper.SetColorModeToDirectScalars()
@@ -42,13 +43,16 @@ class _Slot:
 
     def show(self, mesh: Mesh | None) -> None:
         shown = mesh is not None and len(mesh.faces) > 0
-        self.actor.SetVisibility(shown)
+        if shown != self._shown:
+            self._shown = shown
+            self.actor.SetVisibility(shown)
         if mesh is None or mesh is self._mesh or not shown:
             return
-        self._mesh = mesh
+        before, self._mesh = self._mesh, mesh
         colours = (mesh.colours * [1, 1, 1, 255] + 0.5).clip(0, 255).astype(np.uint8)
         self._data.SetPoints(pv.vtk_points(cast(Any, mesh.points.astype(np.float32))))
-        self._data.SetPolys(pv.CellArray.from_regular_cells(cast(Any, mesh.faces), deep=True))
+        if before is None or not np.array_equal(before.faces, mesh.faces):
+            self._data.SetPolys(pv.CellArray.from_regular_cells(cast(Any, mesh.faces), deep=True))
         self._data.GetPointData().SetScalars(numpy_to_vtk(colours, deep=True))
         self._drape(mesh)
         opaque = bool((colours if mesh.image is None else mesh.image)[..., 3].min() == 255)
@@ -57,13 +61,13 @@ class _Slot:
 
     def _drape(self, mesh: Mesh) -> None:
         texture: Any = None
-        if mesh.image is not None:
+        if mesh.image is not None and mesh.image_bounds is not None:
             image, texture = pv.ImageData(dimensions=(*mesh.image.shape[1::-1], 1)), vtkTexture()
             image.point_data["rgba"] = mesh.image.reshape(-1, 4)
             texture.SetInputData(image)
             texture.InterpolateOn()
             floor, pixels = mesh.points[:, :2], np.array(mesh.image.shape[1::-1])
-            shares = (floor - floor.min(axis=0)) / np.ptp(floor, axis=0)
+            shares = (floor - mesh.image_bounds[0]) / np.ptp(mesh.image_bounds, axis=0)
             self._data.GetPointData().SetTCoords(
                 numpy_to_vtk((shares * (pixels - 1) + 0.5) / pixels, deep=True)
             )

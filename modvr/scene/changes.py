@@ -38,6 +38,14 @@ def _unshared(old: Mesh | None, new: Mesh | None) -> list[Floats]:
     """The corners of the triangles that are in only one of the meshes."""
     if old is None or new is None or old.image is not new.image:
         return [mesh.points for mesh in (old, new) if mesh]
+    if old.points.shape == new.points.shape and np.array_equal(old.faces, new.faces):
+        moved = (old.points != new.points) @ np.ones(3, dtype=bool) | (old.colours != new.colours) @ np.ones(
+            4, dtype=bool
+        )
+        if moved.mean() > 0.5:  # such as a walking figure, whose triangles are not worth telling apart
+            return [old.points, new.points]
+        if not moved.any():
+            return []
     first, second = _signatures(old), _signatures(new)
     return [_corners(old, ~_among(first, second)), _corners(new, ~_among(second, first))]
 

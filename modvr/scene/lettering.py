@@ -79,7 +79,7 @@ def draw_caption(text: str, size: Size, scale: float, palette: Palette) -> Pixel
     whole = sheet.width(text, 36, bold=True) <= room
     lines = [text] if whole else textwrap.wrap(text, len(text) // 2 + 12, max_lines=2, placeholder="…")
     widest = max((sheet.width(line, 44, bold=True) for line in lines), default=0) or 1
-    height = max(16, min(44 if whole else 32, int(44 * room / widest)))
+    height = max(16, min(44 if whole else 30, int(44 * room / widest)))
     for i, line in enumerate(lines):
         y = CAPTION_HEIGHT / 2 + 4 + 1.25 * height * (i - (len(lines) - 1) / 2)
         sheet.text(MARGIN, y, line, height, palette.text, until=sheet.right - MARGIN, bold=True)

@@ -10,6 +10,8 @@ from modvr.core.arrays import Floats, Ints, Pixels
 from modvr.core.geometry import direction, length, unit
 
 KEY_LIGHT = unit(np.array([-0.45, -0.5, 0.74]))
+_ASIDE = np.cross([0.6, 0.8, 1e-3], np.eye(3))
+"""Its product with a vector is at right angles to that."""
 GLINT = unit(np.array([-0.33, -0.45, 0.83]))
 
 
@@ -21,7 +23,9 @@ class Mesh:
     colours: Floats
     """Red, green and blue from 0 to 255, and opacity from 0 to 1, at each point."""
     image: Pixels | None = None
-    """RGBA to stretch over the mesh's extent on the floor, with rows along +y."""
+    """RGBA to lay over the mesh from above, with rows along +y."""
+    image_bounds: Floats | None = None
+    """The least x and y of the image's pixels, and the greatest."""
 
     @classmethod
     def of(cls, points: Floats, faces: Ints, colour: Floats, opacity: Floats | float = 1.0) -> "Mesh":
@@ -97,7 +101,7 @@ def capsules(
     """
     normals, upper, faces = _ball(sides)
     along = unit(ends - starts + [0, 0, 1e-9])
-    across = unit(np.cross([0.6, 0.8, 1e-3], along))
+    across = unit(along @ _ASIDE)
     normals = normals @ np.stack([across, np.cross(along, across), along], axis=1)
     radius = radii[:, :1] + (radii[:, 1:] - radii[:, :1]) * upper
     points = starts[:, None] + (ends - starts)[:, None] * upper[:, None] + normals * radius[..., None]

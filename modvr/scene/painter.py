@@ -74,7 +74,7 @@ class Painter:
 
     def _letter(self, replay: Replay, frame: Frame, view: View, places: Arrangement, background: str) -> None:
         palette = replace(view.palette, background=background)
-        look = (places.scale, palette)
+        look, small = (places.scale, palette), (places.footing_scale, palette)
         strips = {
             box: lettering.draw_heading(
                 captions.heading(role, replay, frame, view), box.size, places.heading_scale, palette
@@ -82,9 +82,9 @@ class Painter:
             for role, box in places.headings.items()
         }
         strips[places.footing] = lettering.draw_footing(
-            captions.footing(replay, frame, view), places.footing.size, *look
+            captions.footing(replay, frame, view), places.footing.size, *small
         )
-        strips[places.clock] = lettering.draw_clock(f"{frame.t:.1f} s", places.clock.size, *look)
+        strips[places.clock] = lettering.draw_clock(f"{frame.t:.1f} s", places.clock.size, *small)
         if places.caption:
             strips[places.caption] = lettering.draw_caption(view.caption, places.caption.size, *look)
         if places.legend:

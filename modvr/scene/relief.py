@@ -34,6 +34,7 @@ class Relief:
         self.mesh = replace(
             Mesh.of(points, grid_faces(*self._heights.shape), np.full(3, 255.0)),
             image=np.dstack([colours, np.full_like(light, 255)]).astype(np.uint8),
+            image_bounds=surfaces.room.bounds,
         )
 
     def height_at(self, places: Floats) -> Floats:

@@ -69,7 +69,14 @@ def floor_image(room: Room, colours: Floats, opacity: Floats | float = 1.0, heig
     """A picture over the whole floor, with a pixel on each corner."""
     image = np.empty((*(np.shape(opacity) or colours.shape[:2]), 4), dtype=np.uint8)
     image[..., :3], image[..., 3] = colours + 0.5, 255 * np.asarray(opacity) + 0.5
-    return replace(quads(lifted(corners(room)[None], height), np.full(3, 255.0)), image=image)
+    # The mesh covers only what is not clear, since every pixel under it must be blended.
+    ends = [np.flatnonzero(image[..., 3].any(axis=axis)) for axis in (0, 1)]
+    shown = np.array([(one[0] - 1, one[-1] + 1) if len(one) else (0, 0) for one in ends]).T
+    low, high = room.bounds[0] + (shown / (np.array(image.shape[1::-1]) - 1)).clip(0, 1) * room.size
+    outline = np.where(CORNERS < 0, low, high)
+    return replace(
+        quads(lifted(outline[None], height), np.full(3, 255.0)), image=image, image_bounds=room.bounds
+    )
 
 
 def grid(room: Room) -> Mesh:

@@ -78,12 +78,8 @@ class Stage:
             laid("claims", state, lambda: objects.claims(room, walkers, palette))
             if len(walkers) > 1
             else None,
-            merge(
-                [
-                    *self._figures(),
-                    *(self._lay(figure.trail(one, palette)) for one in walkers if shown(Layer.TRAIL)),
-                ]
-            ),
+            merge(self._figures()),
+            self._lay(merge(figure.trail(one, palette) for one in walkers if shown(Layer.TRAIL))),
             self._crowd() if shown(Layer.CROWD) else None,
             self._gaze() if self._is_person and shown(Layer.GAZE) else None,
             # The rest are translucent, and go from the floor up.

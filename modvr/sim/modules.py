@@ -64,13 +64,20 @@ def module_named(name: str) -> Module:
 def metres_to(module: Module, room: Room, states: States, protocol: Protocol, places: Floats) -> Floats:
     """Distances by state, place and object: 0 in contact, and inf for an object that does not count."""
     objects, counted, contact_m = module.locate(room, states, protocol)
-    dx, dy = (places[:, :, None, axis] - objects[:, None, :, axis] for axis in (0, 1))
-    metres = np.sqrt(dx * dx + dy * dy)
-    return np.where(counted[:, None], metres * (metres > contact_m), np.inf)
+    # Worked out in place and with the few objects along the outermost axis, which is several times faster.
+    (x, y), (object_x, object_y) = np.ascontiguousarray(places.T), np.ascontiguousarray(objects.T)
+    object_x = np.ascontiguousarray(np.where(counted.T, object_x, np.inf))
+    metres, across = x - object_x[:, None], y - object_y[:, None]
+    metres *= metres
+    metres += np.square(across, out=across)
+    np.sqrt(metres, out=metres)
+    np.copyto(metres, 0, where=metres <= np.reshape(contact_m, (-1, 1, 1)))
+    return metres.T
 
 
 def action_distances(module: Module, room: Room, states: States, protocol: Protocol) -> Floats:
     """Whole units from where each action lands to each object, by state, action and object."""
-    return np.floor(
-        metres_to(module, room, states, protocol, states.position[:, None] + protocol.steps) / UNIT_M + 0.5
-    )
+    units = metres_to(module, room, states, protocol, states.position[:, None] + protocol.steps)
+    units *= 1 / UNIT_M
+    units += 0.5
+    return np.floor(units, out=units)

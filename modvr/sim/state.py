@@ -31,7 +31,8 @@ class States:
 
 
 def nearest_waypoint(room: Room, positions: Floats) -> Ints:
-    return ((positions[:, None] - room.waypoints) ** 2).sum(axis=-1).argmin(axis=1)
+    x, y = room.waypoints.T
+    return ((positions[:, :1] - x) ** 2 + (positions[:, 1:] - y) ** 2).argmin(axis=1)
 
 
 def advance_window(window: Index, nearest: Index) -> Index:

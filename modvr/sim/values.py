@@ -1,5 +1,6 @@
 """The Q function (Eq. 2 to 5), shared by every world's agent, the likelihood and the value surfaces."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,6 +11,9 @@ from modvr.core.parameters import Parameters
 
 def object_value(reward: Floats | float, discount: Floats | float, distance: Floats) -> Floats:
     """Eq. 4. An object that does not count is infinitely far, and so worth nothing."""
+    if isinstance(discount, float) and discount > 0:  # four times as fast, which a live cloud needs
+        values = math.log(discount) * distance
+        return np.multiply(np.exp(values, out=values), reward, out=values)
     return reward * np.power(discount, distance)
 
 

@@ -1,5 +1,5 @@
 import pytest
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QApplication
 
 from modvr.gui.window import Window
@@ -23,6 +23,9 @@ def open_window(qtbot, qapp):
     for window in windows:
         window.interrupt()
         window.deleteLater()
+    QApplication.clipboard().clear()
+    # A widget that is left at exit would talk to the X server after it has gone.
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     QApplication.processEvents()
 
 

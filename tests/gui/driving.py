@@ -1,7 +1,7 @@
 """Using the window as a person would."""
 
 import numpy as np
-from PyQt6.QtCore import QPoint, QPointF, Qt, QTimer
+from PyQt6.QtCore import QMetaObject, QPoint, QPointF, Qt, QTimer
 from PyQt6.QtGui import QImage, QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QLineEdit, QToolButton
@@ -47,7 +47,18 @@ def type_into(field, text):
 
 def when_asked(answer):
     """Have the next dialog that blocks be given to `answer`."""
-    QTimer.singleShot(50, lambda: answer(QApplication.activeModalWidget()))
+
+    def attempt():
+        if (dialog := QApplication.activeModalWidget()) is None:
+            QTimer.singleShot(20, attempt)
+            return
+        try:
+            answer(dialog)
+        except BaseException:
+            dialog.reject()  # or the test would hang, and not fail
+            raise
+
+    QTimer.singleShot(20, attempt)
 
 
 def say(button):
@@ -97,8 +108,8 @@ def name_file(path):
     """Answer the next file dialog."""
 
     def answer(dialog):
-        type_into(field := dialog.findChild(QLineEdit), str(path))
-        QTest.keyClick(field, Qt.Key.Key_Return)
+        dialog.findChild(QLineEdit).setText(str(path))
+        QMetaObject.invokeMethod(dialog, "accept")
 
     when_asked(answer)
 

@@ -4,12 +4,13 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
+from PyQt6.QtCore import QPoint, QSize, Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QMessageBox
+from PyQt6.QtWidgets import QApplication, QMessageBox
 
 import modvr
 from modvr.gui.export_dialog import ExportDialog
-from tests.gui.driving import LEFT, click_menu, name_file, press, say, seen, type_into
+from tests.gui.driving import LEFT, click_menu, differs, name_file, pick, press, say, seen, type_into
 from tests.helpers import data_lines, decode, write_data
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
@@ -17,7 +18,7 @@ YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
 
 def fill_export(window, path, size="480x270", start="3", end="4"):
     click_menu(window, "&File", "export")
-    dialog = window.findChild(ExportDialog)
+    dialog = window.findChildren(ExportDialog)[-1]
     for field, text in (
         (dialog.file, str(path)),
         (dialog.pixels.lineEdit(), size),
@@ -123,3 +124,37 @@ main()
     )
     assert done.returncode == 0 and "Traceback" not in done.stderr
     assert done.stdout.startswith("Subject S1, trial 10 (simulated)")
+
+
+def test_presets_and_the_preview_follow_the_dialog(qtbot, window):
+    dialog = fill_export(window, "walk")
+    pick(dialog.preset, "Small GIF")
+    assert (dialog.file.text(), dialog.pixels.currentText(), dialog.fps.value()) == (
+        "walk.gif",
+        "800 × 450",
+        15,
+    )
+    qtbot.waitUntil(lambda: dialog.preview.facts.text() == "1.0 s, 15 frames", timeout=30_000)
+    plain = seen(dialog.preview)
+    QTest.mouseClick(box := dialog.panels["surfaces"], LEFT, pos=QPoint(6, box.height() // 2))
+    qtbot.waitUntil(lambda: differs(plain, seen(dialog.preview)), timeout=30_000)
+    assert not dialog.extras["sounds"].isEnabled()
+    QTest.keyClick(dialog, Qt.Key.Key_Escape)
+
+
+def test_exports_queue_and_cancelling_one_goes_on_to_the_next(qtbot, window, tmp_path):
+    for name, end in (("long.mp4", "20"), ("short.gif", "4"), ("still.png", "4")):
+        confirm(fill_export(window, tmp_path / name, "1920x1080" if end == "20" else "320x180", end=end))
+    bar = window.job_bars["Exporting"]
+    qtbot.waitUntil(lambda: "s left" in bar.bar.text(), timeout=30_000)
+    assert bar.title.text() == "Exporting long.mp4, then 2 more"
+    QTest.mouseClick(bar.cancel, LEFT)
+    assert bar.isVisible()
+    qtbot.waitUntil(lambda: not window.exports.worker.busy, timeout=60_000)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["short.gif", "still.png"]
+
+
+def test_one_key_puts_the_picture_on_the_clipboard_for_a_slide(qtbot, window):
+    press(window, "Ctrl+C")
+    qtbot.waitUntil(lambda: "paste it" in window.status.text(), timeout=30_000)
+    assert QApplication.clipboard().image().size() == QSize(1920, 1080)

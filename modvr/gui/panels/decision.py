@@ -44,7 +44,7 @@ class DecisionChart(QWidget):
 
     @property
     def decision(self) -> Decision | None:
-        return self._session.replay.decision(self._session.frame, self._session.view.surfaces.whose)
+        return self._session.replay.decision(self._session.frame, self._session.view.surfaces.deciding)
 
     def pixels(self, size: tuple[int, int], scale: float) -> Pixels:
         palette = self._session.view.palette
@@ -74,7 +74,7 @@ class DecisionPanel(QWidget):
         self._session, self.chart, self.whose = (
             session,
             DecisionChart(session, viewport),
-            whose_choice(session),
+            whose_choice(session, "deciding"),
         )
         self.in_room = QCheckBox("At the walkers' feet")
         self.in_room.setToolTip("Draw the rose in the room, with the waypoints in view (D).")
@@ -90,7 +90,7 @@ class DecisionPanel(QWidget):
         self._follow()
 
     def _follow(self) -> None:
-        self.whose.show_value(self._session.view.surfaces.whose)
+        self.whose.show_value(self._session.view.surfaces.deciding)
         self.in_room.setChecked(Layer.DECISION in self._session.view.layers)
 
     def _table(self) -> Table | None:

@@ -25,11 +25,11 @@ KEPT_SIZE, KEPT_SCALE = (1400, 1100), 2.4
 LAID = {Layer.VALUE: "map", Layer.RELIEF: "relief"}
 
 
-def whose_choice(session: Session) -> Choice:
+def whose_choice(session: Session, field: str) -> Choice:
     choice = Choice(
         {"agent": "Agent", "person": "Person"}, "Whose place, remaining objects and waypoints are explained."
     )
-    choice.chosen.connect(lambda whose: session.set_surfaces(whose=whose))
+    choice.chosen.connect(lambda whose: session.set_surfaces(**{field: whose}))
     return choice
 
 
@@ -111,7 +111,11 @@ class SurfaceView(QWidget):
 class SurfacesPanel(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self.view, self.whose = session, SurfaceView(session, viewport), whose_choice(session)
+        self._session, self.view, self.whose = (
+            session,
+            SurfaceView(session, viewport),
+            whose_choice(session, "whose"),
+        )
         self.sign = Choice(
             {True: "Valleys", False: "Hills"}, "How reward is drawn. The paper draws it as a valley."
         )

@@ -1,0 +1,198 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from PyQt6.QtCore import QPoint, QPointF
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication
+
+import modvr
+from modvr.core import palette
+from modvr.replay.view import Layer
+from modvr.scene import captions
+from tests.gui.driving import (
+    LEFT,
+    choose_entry,
+    click_item,
+    click_tool,
+    differs,
+    drag,
+    name_file,
+    open_tab,
+    pick,
+    press,
+    seen,
+    type_into,
+)
+from tests.helpers import coloured, middle
+
+
+def copied_table(qtbot, keep):
+    QApplication.clipboard().clear()
+    choose_entry(keep.menu(), "Copy data")
+    qtbot.waitUntil(lambda: bool(QApplication.clipboard().text()), timeout=20_000)
+    return pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
+
+
+def settle(qtbot, window):
+    for _ in range(2):  # a plot is drawn only once it has been painted
+        seen(window)
+        qtbot.waitUntil(lambda: window.settled, timeout=90_000)
+
+
+def test_the_surfaces_turn_flip_enlarge_and_lie_in_the_room(window):
+    panel, view, pictures = window.surfaces, window.surfaces.view, []
+    for act in (
+        lambda: None,
+        lambda: drag(view, (60, 80), (120, 70)),
+        lambda: pick(panel.sign, "Hills"),
+        lambda: QTest.mouseDClick(view, LEFT, pos=QPoint(view.width() - 20, 40)),
+        lambda: pick(panel.whose, "Person"),
+    ):
+        act()
+        assert all(differs(old, seen(view)) for old in pictures)
+        pictures.append(seen(view))
+    assert window.session.view.surfaces.alone == "obstacle"
+    assert coloured(pictures[-1], palette.WALKERS["person"]).any()
+
+    rooms = [seen(window.viewport)]
+    for choice in ("Path as map", "Obstacle as map", "Obstacle as relief"):
+        pick(panel.in_room, choice)
+        assert all(differs(old, seen(window.viewport)) for old in rooms)
+        rooms.append(seen(window.viewport))
+    session = window.session
+    assert (
+        "obstacle value, reward is a hill"
+        in captions.footing(session.replay, session.frame, session.view).note
+    )
+
+
+def test_the_decision_agrees_with_the_angle_plot_whose_click_seeks(qtbot, window):
+    open_tab(window, "Decision")
+    session, plot, chart = window.session, window.angles.plot, seen(window.decision.chart)
+    place = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(7.65, 40)))
+    QTest.mouseClick(plot.viewport(), LEFT, pos=place)
+    assert session.clock.t == pytest.approx(7.65, abs=0.14) and differs(chart, seen(window.decision.chart))
+    angles = copied_table(qtbot, window.angles.keep).set_index("t")
+    assert window.decision.chart.decision.angle_deg == pytest.approx(angles.model_deg[7.5])
+    actions = copied_table(qtbot, window.decision.keep)
+    weights = np.exp(actions.filter(like="value_").sum(axis=1))
+    np.testing.assert_allclose(actions.probability, weights / weights.sum())
+    assert len(actions) == 16 and actions.chosen[actions.probability.idxmax()]
+    QTest.mouseClick(window.decision.in_room, LEFT, pos=QPoint(6, window.decision.in_room.height() // 2))
+    assert Layer.DECISION in session.view.layers
+
+
+def test_statistics_are_evaluates_for_each_scope_and_can_be_kept(qtbot, open_window, samples, tmp_path):
+    study = modvr.Study([trial for trial in samples if trial.task > 2 and trial.subject != "S3"])
+    window, rows = open_window(study, samples[9]), modvr.evaluate(study)
+    panel, (bars, polar, parameters) = window.statistics, window.statistics.plots.values()
+    open_tab(window, "Statistics")
+    choose_entry(panel.models.menu(), "γ fixed at 0.5")
+    for scope, own in (
+        ("This trial", rows[(rows.subject == "S1") & (rows.trial == 10)]),
+        ("This subject", rows[rows.subject == "S1"]),
+        ("This task", rows[rows.task == 4]),
+        ("The whole study", rows),
+    ):
+        pick(panel.scope, scope)
+        settle(qtbot, window)
+        means = copied_table(qtbot, bars.keep).set_index(["measure", "model"])
+        for key, column in (
+            (("angular_difference_deg", "paper"), "angular_difference_deg"),
+            (("angular_difference_deg", "keep-heading"), "keep_heading_deg"),
+            (("route_gap_m", "gray-path"), "path_gap_m"),
+            (("targets_collected", "person"), "person_targets_collected"),
+        ):
+            assert means["mean"][key] == pytest.approx(own[column].mean())
+        assert polar.content.table.groupby("model").decisions.sum().to_dict() == dict.fromkeys(
+            ("paper", "fixed-0.5", "keep-heading"), own.decisions.sum()
+        )
+        assert "simulated" in panel.note.text() and coloured(seen(bars), palette.WALKERS["agent"]).any()
+    assert means.standard_error["route_gap_m", "paper"] == pytest.approx(rows.route_gap_m.sem())
+    fitted = parameters.content.table
+    assert (
+        len(fitted) == 12
+        and ((fitted.reward_low <= fitted.reward) & (fitted.reward <= fitted.reward_high)).all()
+    )
+
+    for keep, name in (
+        (parameters.keep, "a.svg"),
+        (polar.keep, "b"),
+        (window.surfaces.keep, "c.png"),
+        (bars.keep, "d.csv"),
+    ):
+        name_file(tmp_path / name)
+        choose_entry(keep.menu(), "Save data as CSV…" if name == "d.csv" else "Save picture…")
+    choose_entry(bars.keep.menu(), "Copy picture")
+    settle(qtbot, window)
+    assert "(simulated)" in (tmp_path / "a.svg").read_text(encoding="utf-8") and len(
+        pd.read_csv(tmp_path / "d.csv")
+    ) == len(means)
+    assert (
+        min(
+            Image.open(tmp_path / "b.png").width,
+            Image.open(tmp_path / "c.png").width,
+            QApplication.clipboard().image().width(),
+        )
+        > 1000
+    )
+
+
+def test_the_browser_sorts_and_filters_by_held_out_scores(qtbot, open_window, samples):
+    study = modvr.Study([trial for trial in samples if trial.task > 2])
+    window, rows = open_window(study), modvr.evaluate(study).sort_values("route_gap_m")
+    browser, ranking = window.browser, window.browser.ranking
+
+    def listed():
+        return [(trial.subject, trial.trial) for trial in browser.items]
+
+    def labels(part):
+        return list(zip(part.subject, part.trial, strict=True))
+
+    pick(ranking.measure, "Route gap")
+    settle(qtbot, window)
+    assert listed() == labels(rows)
+    QTest.mouseClick(ranking.order, LEFT)
+    click_item(browser.tree, browser.tree.topLevelItem(0))
+    press(window, "N")
+    assert (window.session.trial.subject, window.session.trial.trial) == labels(rows)[-2]
+    pick(ranking.task, "Task 4")
+    type_into(ranking.least, f"{rows.route_gap_m.median():.5f}")
+    assert (
+        listed()
+        == labels(rows[(rows.task == 4) & (rows.route_gap_m >= rows.route_gap_m.median())])[::-1]
+        != []
+    )
+    pick(ranking.measure, "By subject")
+    assert list(browser.items) == list(study.select(task=4))
+
+
+def test_everyone_who_walked_the_room_is_overlaid_walks_and_gets_a_pane(qtbot, open_window, study):
+    window = open_window(study, study.select(subject=47, trial=32)[0])
+    session, last = window.session, seen(window.viewport)
+    open_tab(window, "Room")
+    assert window.compare.others.text().startswith("24 other")
+    for layer in (Layer.ROUTES, Layer.CROWD):
+        click_tool(window, layer)
+        assert differs(last[100:-150], (last := seen(window.viewport))[100:-150])
+    press(window, "O", "K")
+
+    choose_entry(window.compare.menu, "Someone who walked this room", "Subject 26, trial 12, task 1")
+    choose_entry(window.compare.menu, "A model, fitted to this person", "γ fixed at 0.1")
+    qtbot.waitUntil(lambda: len(session.replay.walkers) == 4)
+    press(window, "2", "Shift+Right", "Shift+Right")
+    picture = seen(window.viewport)[:-50]
+    quarters = [
+        tuple((middle(coloured(picture, colour)) // np.divide(picture.shape[1::-1], 2)).tolist())
+        for colour in palette.DARK.walkers[:4]
+    ]
+    assert quarters == [(0, 0), (1, 0), (0, 1), (1, 1)] and not window.compare.add.isEnabled()
+
+    QTest.mouseClick(window.compare.rows[0][1], LEFT)
+    press(window, "T", "N")
+    qtbot.waitUntil(lambda: len(session.replay.walkers) == 3)
+    assert session.replay.panes(session.view.layout) == (("person", "agent", "guest 1"),)
+    assert session.scenario.guests[0].trial is session.trial
