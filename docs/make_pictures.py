@@ -1,17 +1,22 @@
 """Draw the manual's pictures from the real study, on a display: `python docs/make_pictures.py STUDY`."""
 
+import os
 import sys
+import tempfile
 from pathlib import Path
 
+from PIL import Image
+from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
 import modvr
-from modvr.gui import style
 from modvr.gui.window import Window
+from modvr.irl.method import Method
+from modvr.replay.scenario import Guest
 from modvr.replay.session import Session
 
 PICTURES = Path(__file__).parent / "pictures"
-SUBJECT, TRIAL, TIME_S = 47, 32, 16.0
+SUBJECT, TRIAL, TIME_S, TURN_S = 47, 32, 16.0, 11.0
 """A trial whose route gap is near the median of task 4."""
 
 
@@ -22,16 +27,54 @@ def main(folder: str) -> None:
     modvr.render(trial, PICTURES / "together.png", study=study, overwrite=True, **together)
 
     app = QApplication([])
-    style.apply(app)
-    window = Window(Session(study, trial))
+    window = Window(session := Session(study, trial))
     window.show()
-    while not window.settled:
-        app.processEvents()
-    window.session.clock.seek(TIME_S)
+
+    def press(*names: str) -> None:
+        for name in names:
+            window.commands[name].trigger()
+
+    def picture(name: str, t: float) -> None:
+        for _ in range(3):  # one piece of work may start another
+            session.clock.seek(t)
+            QTest.qWait(300)
+            while not window.settled:
+                QTest.qWait(50)
+        window.grab().save(str(path := PICTURES / f"{name}.png"))
+        Image.open(path).convert("RGB").save(path, optimize=True)
+
+    picture("window", TIME_S)
+
+    press("decision", "value", "top")
+    session.set_view(zoom=1.45)
+    window.tabs.setCurrentIndex(1)
+    picture("decision", TURN_S)
+
+    press("decision", "value", "overview", "cloud", "start", "move")
+    window.tabs.setCurrentIndex(0)
+    window.agent.tuning.rewards["obstacle"].setValue(0)
+    picture("editing", TIME_S)
+
+    press("undo", "escape", "cloud", "top")
+    other = next(one for one in session.scenario.others if one.task == trial.task)
+    session.set_guests((Guest(other), Guest(trial, Method("binary-reward"))))
+    window.tabs.setCurrentIndex(3)
+    for choice, value in (
+        (window.statistics.scope, "The whole study"),
+        (window.browser.ranking.measure, "Route gap"),
+    ):
+        choice.show_value(value)
+        choice.chosen.emit(value)
+    picture("statistics", 22)
+
+    session.set_guests(())
+    press("overview", "relief", "light", "present")
+    session.set_view(caption="To the model, obstacles are hills and the path is a valley")
+    picture("presenting", TURN_S)
+    window.interrupt()
     app.processEvents()
-    window.grab().save(str(PICTURES / "window.png"))
-    window.close()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    with tempfile.TemporaryDirectory() as os.environ["MODVR_DATA_DIR"]:  # so that the layout is the default
+        main(sys.argv[1])

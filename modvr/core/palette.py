@@ -43,6 +43,7 @@ class Palette:
     disabled: str = "#606b7d"
     accent: str = "#5b9dff"
     notice: str = BADGE
+    wall_top: str = WALL_TOP
 
     target: str = TARGET
     obstacle: str = OBSTACLE
@@ -87,6 +88,7 @@ LIGHT = Palette(
     disabled="#a2aab8",
     accent="#1f66d6",
     notice="#8a5a00",
+    wall_top="#a9b3c3",
 )
 
 

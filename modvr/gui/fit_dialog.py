@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from PyQt6.QtCore import QSignalBlocker, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -105,6 +106,8 @@ class FitDialog(QDialog):
                     self.items[trial] = QTreeWidgetItem(
                         twig, [f"Trial {trial.trial}" + " (on show)" * (trial is self._shown)]
                     )
+
+    def showEvent(self, event: QShowEvent | None) -> None:
         self.tree.scrollToItem(self.items[self._shown], QTreeWidget.ScrollHint.PositionAtCenter)
 
     def _tick(self, choice: str) -> None:

@@ -125,13 +125,13 @@ def cutaway_heights(bearing_deg: float, elevation_deg: float) -> Floats:
     return KERB_M + (np.interp(elevation_deg, (42, 58), (LOW_WALL_M, WALL_HEIGHT_M)) - KERB_M) * back
 
 
-def cutaway_walls(room: Room, heights: Floats) -> Mesh | None:
+def cutaway_walls(room: Room, heights: Floats, colours: Palette) -> Mesh | None:
     """Walls with a thickness, on a slab, like an architect's model."""
     inner, outer = corners(room), corners(room, WALL_THICKNESS_M)
     top = _band(lifted(inner, heights), lifted(outer, heights))
     outside = _band(lifted(outer, heights), lifted(outer, -SLAB_M))
     return merge(
-        [_inside(room, heights), quads(top, rgb(palette.WALL_TOP)), quads(outside, rgb(palette.SKIRTING))]
+        [_inside(room, heights), quads(top, rgb(colours.wall_top)), quads(outside, rgb(palette.SKIRTING))]
     )
 
 

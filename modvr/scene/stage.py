@@ -129,7 +129,9 @@ class Stage:
             return self._memo("walls", room, lambda: fixtures.whole_walls(room))
         orbit = orbit_of(self._view, room, aspect)
         return self._memo(
-            "walls", (room, orbit), lambda: fixtures.cutaway_walls(room, fixtures.cutaway_heights(*orbit))
+            "walls",
+            (room, orbit, self._palette),
+            lambda: fixtures.cutaway_walls(room, fixtures.cutaway_heights(*orbit), self._palette),
         )
 
     def _handles(self) -> Mesh | None:

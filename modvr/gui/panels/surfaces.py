@@ -42,7 +42,7 @@ class SurfaceView(QWidget):
         self._due = QTimer(self)
         self._due.setSingleShot(True)
         self._due.timeout.connect(self._redraw)
-        self.setMinimumSize(260, 210)
+        self.setMinimumSize(260, 190)
         self.setAccessibleName("Value surfaces")
         self.setToolTip(
             "The value of stepping to each place, measured from the module's weakest point in the room.\n"

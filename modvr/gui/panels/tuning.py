@@ -118,7 +118,8 @@ class Tuning(QWidget):
             table.setColumnStretch(column, int(column < 3))
             heading.setToolTip(tip)
         for index, (name, cells) in enumerate(self.cells.items()):
-            row = 1 + 3 * index
+            row = 2 + 4 * index
+            table.setRowMinimumHeight(row - 1, 4)
             table.addWidget(self._shares[name], row, 0, 3, 1, Qt.AlignmentFlag.AlignVCenter)
             for i, cell in enumerate(cells):
                 table.addWidget(cell, row + i % 2, 1 + i // 2, middle)
