@@ -116,5 +116,5 @@ def _film(name: str, seed: int, path: Path) -> None:
     size, frames = ROAD_FILM if "driver" in name else GRID_FILM
     with styled():
         write_video(
-            path, "mp4", worlds.film(name, experiments.episodes_of(name, seed), size, frames), size, FPS
+            path, ".mp4", worlds.film(name, experiments.episodes_of(name, seed), size, frames), size, FPS
         )

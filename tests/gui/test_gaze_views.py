@@ -118,7 +118,7 @@ def test_an_unknown_table_is_mapped_previewed_saved_and_given_a_room(qtbot, wind
     waypoints = "".join(f"waypoint,0.5,{y}\n" for y in np.arange(-2, 2.1, 0.5))
     (tmp_path / "things.csv").write_text(f"kind,x,y\ntarget,0.5,0\n{waypoints}")
     window.activateWindow()
-    name_file(tmp_path / "things.csv", then=lambda question: question.accept())
+    name_file(tmp_path / "things.csv", then=lambda question: QMetaObject.invokeMethod(question, "accept"))
     click_menu(window, "&File", "attach")
     qtbot.waitUntil(lambda: window.session.replay.training is not None)
     window.session.clock.seek(3)
