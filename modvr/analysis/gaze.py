@@ -12,7 +12,7 @@ from modvr.core.errors import ModvrError
 from modvr.core.geometry import length
 from modvr.core.track import Disorder, Samples, Track
 from modvr.core.trial import Trial
-from modvr.sim.policies import Modular
+from modvr.sim.policies import Explained
 from modvr.sim.walk import INTERVAL_S, Walk
 
 
@@ -84,7 +84,7 @@ class Attention:
     chance: Floats
 
 
-def attention(analysis: GazeAnalysis, policy: Modular) -> Attention:
+def attention(analysis: GazeAnalysis, policy: Explained) -> Attention:
     walk, fixations, room = Walk.of(analysis.trial, policy.protocol), analysis.fixations, analysis.trial.room
     sample = np.rint((fixations.start + fixations.end) / 2 / INTERVAL_S).astype(np.int64)
     rows = np.flatnonzero(np.isin(sample, walk.deciding))

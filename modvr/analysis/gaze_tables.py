@@ -12,7 +12,7 @@ from modvr.analysis.looking import Seen
 from modvr.core.arrays import Floats, Ints
 from modvr.irl.method import policy_of
 from modvr.irl.training import Training
-from modvr.sim.policies import Modular
+from modvr.sim.policies import Explained
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,8 +28,8 @@ class TrialGaze:
 
     @cached_property
     def _attention(self) -> Attention | None:
-        policy = self.training and policy_of(self.training.fit)
-        return attention(self.analysis, policy) if isinstance(policy, Modular) else None
+        policy = self.training and policy_of(self.training.fit).predicting
+        return attention(self.analysis, policy) if isinstance(policy, Explained) else None
 
     def _named(self, objects: Ints) -> np.ndarray:
         room = self.analysis.trial.room

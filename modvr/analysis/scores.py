@@ -7,20 +7,19 @@ from functools import partial
 from typing import Any, TypeVar
 
 from modvr.analysis.angles import signed_differences
-from modvr.analysis.evaluation import INTERVALS_S, evaluate_group, expected_fit_s
+from modvr.analysis.evaluation import INTERVALS_S, Part, evaluate_part, expected_fit_s, parts_of
 from modvr.core.arrays import Floats
 from modvr.core.parallel import each
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial
 from modvr.irl.fit import fit_trials, why_unusable
-from modvr.irl.method import Method, policy_of
-from modvr.irl.training import groups
+from modvr.irl.method import WALKER, Method, policy_of
+from modvr.irl.training import group_for, groups
 from modvr.sim.modules import MODULES
 from modvr.sim.walk import Walk
 
 Result = TypeVar("Result")
-Group = tuple[Trial, ...]
 WAIT_S = 0.05
 
 
@@ -68,54 +67,61 @@ class ScoreBook:
     def scores(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> dict[Trial, Score]:
         """Of those trials that can be held out."""
         wanted = set(wanted)
-        parts = [group for group in self._groups(method, wanted) if len(group) > 1]
+        parts = parts_of(wanted, self._usable(method, wanted), method)
         found = self._each(
-            _score_group, method, parts, progress, lambda group: expected_fit_s(method) * len(group)
+            _score_part, method, parts, progress, lambda part: expected_fit_s(method) * len(part.tested)
         )
         return {
             trial: score
-            for group, scores in zip(parts, found, strict=True)
-            for trial, score in zip(group, scores, strict=True)
+            for part, scores in zip(parts, found, strict=True)
+            for trial, score in zip(part.tested, scores, strict=True)
             if trial in wanted
         }
 
     def fits(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> list[Fit]:
         """With intervals, and to all the trials of each subject and task."""
-        parts = self._groups(method, set(wanted))
-        return self._each(_fit_group, method, parts, progress, lambda _: expected_fit_s(method) + INTERVALS_S)
+        usable = self._usable(method, wanted := set(wanted))
+        parts = [
+            Part(tuple(own), tuple(group_for(own[0], usable, method)))
+            for own in groups(usable)
+            if wanted.intersection(own)
+        ]
+        return self._each(_fit_part, method, parts, progress, lambda _: expected_fit_s(method) + INTERVALS_S)
 
-    def _groups(self, method: Method, wanted: set[Trial]) -> list[Group]:
-        kinds = {(trial.subject, trial.task) for trial in wanted}
-        usable = (
-            one for one in self._trials if (one.subject, one.task) in kinds and not why_unusable(one, method)
-        )
-        return [tuple(group) for group in groups(usable) if wanted.intersection(group)]
+    def _usable(self, method: Method, wanted: set[Trial]) -> list[Trial]:
+        """All that the wanted trials' fits could learn from."""
+
+        def kind(trial: Trial) -> object:
+            return trial.task, None if method.model == WALKER else trial.subject
+
+        kinds = set(map(kind, wanted))
+        return [one for one in self._trials if kind(one) in kinds and not why_unusable(one, method)]
 
     def _each(
         self,
-        work: Callable[[Method, Group], Result],
+        work: Callable[[Method, Part], Result],
         method: Method,
-        parts: list[Group],
+        parts: list[Part],
         progress: Progress,
-        seconds: Callable[[Group], float],
+        seconds: Callable[[Part], float],
     ) -> list[Result]:
         while not self._turn.acquire(timeout=WAIT_S):
             progress(0, 0)
         try:
-            missing = [group for group in parts if (work, method, group) not in self._kept]
+            missing = [part for part in parts if (work, method, part) not in self._kept]
             found = each(partial(work, method), missing, progress, expected_s=sum(map(seconds, missing)))
-            self._kept |= {(work, method, group): one for group, one in zip(missing, found, strict=True)}
+            self._kept |= {(work, method, part): one for part, one in zip(missing, found, strict=True)}
         finally:
             self._turn.release()
-        return [self._kept[work, method, group] for group in parts]
+        return [self._kept[work, method, part] for part in parts]
 
 
-def _score_group(method: Method, group: Group) -> list[Score]:
+def _score_part(method: Method, part: Part) -> list[Score]:
     return [
         Score(row, signed_differences(Walk.of(trial, method.protocol), policy_of(fit)))
-        for trial, (row, fit) in zip(group, evaluate_group(group, [method]), strict=True)
+        for trial, (row, fit) in zip(part.tested, evaluate_part(part, [method], clouds=False), strict=True)
     ]
 
 
-def _fit_group(method: Method, group: Group) -> Fit:
-    return fit_trials(group, method, intervals=True)
+def _fit_part(method: Method, part: Part) -> Fit:
+    return fit_trials(part.tested, method, intervals=True, group=part.pool)

@@ -7,7 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from modvr.analysis.evaluation import evaluate_group, expected_fit_s
+from modvr.analysis.evaluation import Part, evaluate_part, expected_fit_s
 from modvr.analysis.published import is_published_study
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
@@ -87,7 +87,7 @@ def _analyse_group(
     }
     walks = [Walk.of(trial, full.protocol) for trial in trials]
     usable = [method for method in methods if not why_unusable(first, method)]
-    scores = evaluate_group(trials, usable) if len(trials) > 1 else []
+    scores = evaluate_part(Part(tuple(trials), tuple(trials)), usable) if len(trials) > 1 else []
     fits: list[tuple[str, object, Fit]] = [("all trials", None, fit_walks(walks, full, intervals=True))]
     fits += [("other trials", row["trial"], fit) for row, fit in scores if fit.model == full.model]
     fits += [("one trial", walk.trial.trial, fit_walks([walk], full)) for walk in walks if len(walks) > 1]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from modvr.analysis.evaluation import INTERVALS_S, evaluate_group, expected_fit_s
+from modvr.analysis.evaluation import INTERVALS_S, evaluate_part, expected_fit_s, parts_of, why_not_held_out
 from modvr.analysis.gaze import analyse_gaze
 from modvr.analysis.gaze_tables import GazeTables, TrialGaze
 from modvr.analysis.looking import TOLERANCE_DEG
@@ -31,8 +31,8 @@ from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
 from modvr.io.output import check_output_folder
 from modvr.irl.fit import fit_log, fit_trials, why_unusable
-from modvr.irl.method import Method, policy_of
-from modvr.irl.training import groups, train_for
+from modvr.irl.method import WALKER, Method, policy_of
+from modvr.irl.training import group_for, groups, train_for
 from modvr.replay.pace import Alignment, Pace
 from modvr.sim.agent import Agents
 from modvr.sim.walk import Walk
@@ -46,6 +46,7 @@ LOG_FIT_S = 0.3
 def fit(
     trials: Trials,
     *,
+    study: Iterable[Trial] = (),
     intervals: bool = False,
     seed: int = 0,
     progress: Progress = silent,
@@ -54,6 +55,7 @@ def fit(
     """One fit for each subject and task, and for each of a study's decision logs.
 
     Intervals, and with them what is not identified, take several times as long as the fit itself.
+    The walker draws each person towards everyone of the task, in `trials` and in `study`.
     """
     method, logs, trials = (
         method_of(options, seed),
@@ -61,7 +63,11 @@ def fit(
         listed(trials),
     )
     parts = _usable_groups(trials, method) if trials or not logs else []
-    jobs = [partial(fit_trials, part, method, intervals=intervals) for part in parts]
+    pool = _with_group([trial for part in parts for trial in part], study, method)
+    jobs = [
+        partial(fit_trials, part, method, intervals=intervals, group=group_for(part[0], pool, method))
+        for part in parts
+    ]
     jobs += [partial(fit_log, log, method, intervals=intervals) for log in logs]
     return each(
         call,
@@ -72,31 +78,45 @@ def fit(
 
 
 def evaluate(
-    trials: Trials, *, seed: int = 0, progress: Progress = silent, **options: Unpack[Options]
+    trials: Trials,
+    *,
+    study: Iterable[Trial] = (),
+    seed: int = 0,
+    progress: Progress = silent,
+    **options: Unpack[Options],
 ) -> "pd.DataFrame":
-    """A row a trial, held out from a fit to that person's other trials of the task, beside baselines."""
+    """A row a trial, held out from a fit to that person's other trials of the task, beside baselines.
+
+    The walker is held out from the trial's room too, and also learns from the others in `study`.
+    """
     method = method_of(options, seed)
-    parts = [group for group in _usable_groups(listed(trials), method) if _can_hold_out(group, method)]
-    if not parts:
-        raise ModvrError("no trial can be held out: that takes two or more trials of one subject and task")
-    expected_s = expected_fit_s(method) * sum(map(len, parts))
-    results = each(partial(evaluate_group, methods=[method]), parts, progress, expected_s=expected_s)
+    usable = [trial for group in _usable_groups(listed(trials), method) for trial in group]
+    if not (parts := parts_of(usable, _with_group(usable, study, method), method)):
+        raise ModvrError(f"no trial can be held out: for each, {why_not_held_out(method)}")
+    expected_s = expected_fit_s(method) * sum(len(part.tested) for part in parts)
+    results = each(partial(evaluate_part, methods=[method]), parts, progress, expected_s=expected_s)
+    rows = {
+        trial: row
+        for part, scores in zip(parts, results, strict=True)
+        for trial, (row, _) in zip(part.tested, scores, strict=True)
+    }
     import pandas as pd
 
-    return pd.DataFrame([row for scores in results for row, _ in scores])
+    return pd.DataFrame([rows[trial] for trial in usable if trial in rows])
 
 
-def left_out(trials: Trials, *, held_out: bool = False, **options: Unpack[Options]) -> dict[Trial, str]:
+def left_out(
+    trials: Trials, *, study: Iterable[Trial] = (), held_out: bool = False, **options: Unpack[Options]
+) -> dict[Trial, str]:
     """The trials that `fit` passes over, or with `held_out` that `evaluate` does, each with the reason."""
     method, trials = method_of(options), listed(trials)
     reasons = {trial: reason for trial in trials if (reason := why_unusable(trial, method))}
     if held_out:
-        alone = (
-            group[0]
-            for group in groups(t for t in trials if t not in reasons)
-            if not _can_hold_out(group, method)
-        )
-        reasons |= dict.fromkeys(alone, "there is no other trial of its subject and task to fit to")
+        usable = [trial for group in groups(t for t in trials if t not in reasons) for trial in group]
+        tested = {
+            t for part in parts_of(usable, _with_group(usable, study, method), method) for t in part.tested
+        }
+        reasons |= {trial: why_not_held_out(method) for trial in usable if trial not in tested}
     return reasons
 
 
@@ -116,7 +136,7 @@ def simulate(
     agents = (
         Agents.beside(walk, policy) if runs is None else Agents.beside(walk, policy, runs=runs, seed=seed)
     )
-    finished, pace = agents.finish(), Pace(walk, Alignment.SPEED)
+    finished, pace = agents.finish(), Pace(walk, Alignment.SPEED, policy.speed_m_s)
     points = [len(run.route) for run in finished]
     x, y = np.concatenate([run.route for run in finished]).T
     return pd.DataFrame(
@@ -194,8 +214,13 @@ def worlds(
     return write_worlds(run_experiments(seed, progress), folder, progress, seed=seed, animate=animate)
 
 
-def _can_hold_out(group: Sequence[Trial], method: Method) -> bool:
-    return len(group) > 1 or method.model == "keep-heading"
+def _with_group(usable: Sequence[Trial], study: Iterable[Trial], method: Method) -> list[Trial]:
+    """The usable trials and, for the walker, those of the study that their fits are drawn towards."""
+    if method.model != WALKER:
+        return list(usable)
+    tasks, chosen = {trial.task for trial in usable}, set(usable)
+    whole = dict.fromkeys([*(trial for trial in study if trial.task in tasks), *usable])
+    return [trial for trial in whole if trial in chosen or not why_unusable(trial, method)]
 
 
 def _usable_groups(trials: Sequence[Trial], method: Method) -> list[list[Trial]]:

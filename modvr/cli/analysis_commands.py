@@ -42,9 +42,10 @@ def fit(
     **options: Any,
 ) -> None:
     """Fit each module's reward and discount, for each subject and task, or decision log (.dis)."""
-    study = load(paths, options, output, overwrite, logs=True).select(subject=subject, task=task)
+    whole = load(paths, options, output, overwrite, logs=True)
+    study = whole.select(subject=subject, task=task)
     with printing.progress_bar("Fitting") as progress:
-        fits = modvr.fit(study, intervals=intervals, seed=seed, progress=progress, **options)
+        fits = modvr.fit(study, study=whole, intervals=intervals, seed=seed, progress=progress, **options)
     report_left_out(modvr.left_out(study, **options))
     if output:
         modvr.save_fits(fits, output, overwrite=overwrite)
@@ -94,10 +95,11 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Test the model on each trial, held out from its fit."""
-    study = load(paths, options, output, overwrite).select(subject=subject, task=task)
+    whole = load(paths, options, output, overwrite)
+    study = whole.select(subject=subject, task=task)
     with printing.progress_bar("Evaluating") as progress:
-        table = modvr.evaluate(study, seed=seed, progress=progress, **options)
-    report_left_out(modvr.left_out(study, held_out=True, **options))
+        table = modvr.evaluate(study, study=whole, seed=seed, progress=progress, **options)
+    report_left_out(modvr.left_out(study, study=whole, held_out=True, **options))
     if output:
         write_table(table, output)
     printing.show_evaluation(table)

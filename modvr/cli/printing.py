@@ -100,10 +100,11 @@ def show_fits(fits: Sequence[Fit]) -> None:
         who = fit.log or f"{_subject(subject_name(fit.subject), fit.simulated)}, task {fit.task}"
         facts = [fit.model, f"{fit.decisions} decisions"]
         if fit.log_likelihood is not None:
-            facts += [
-                f"log likelihood {fit.log_likelihood:.2f}",
-                "converged" if fit.converged else "NOT CONVERGED",
-            ]
+            facts.append(f"log likelihood {fit.log_likelihood:.2f}")
+        if fit.gait:
+            facts.append(str(fit.gait))
+        if fit.converged is not None:
+            facts.append("converged" if fit.converged else "NOT CONVERGED")
         say(f"{who}: {', '.join(facts + [f'λ {fit.sparsity or 0:g}'] * (fit.sparsity is not None))}")
         if fit.parameters.modules:
             header = ["module", "reward r", "95%", f"γ per {fit.discount_unit}", "95%", "halves in", ""]
@@ -137,6 +138,7 @@ def show_evaluation(table: "pd.DataFrame") -> None:
         "targets": ("targets_collected", "person_targets_collected", ".2f"),
         "obstacles": ("obstacles_hit", "person_obstacles_hit", ".2f"),
     }
+    shares = {"arrived": "arrived"} | ({"in 90% band": "cloud_coverage"} if "cloud_coverage" in table else {})
     for simulated, trials in table.groupby("simulated"):
         say(f"Means over held-out {'simulated ' if simulated else ''}trials, model {trials['model'].iloc[0]}")
         parts = [*trials.groupby("task", dropna=False, sort=False), ("all", trials)]
@@ -146,10 +148,12 @@ def show_evaluation(table: "pd.DataFrame") -> None:
                 f"{part[ours].mean():{form}} ({part[base].mean():{form}})"
                 for ours, base, form in columns.values()
             ]
-            + [f"{part['arrived'].mean():.0%}"]
+            + [f"{part[column].mean():.0%}" for column in shares.values()]
             for task, part in parts
         ]
-        _show_table(["task", "trials", *columns, "arrived"], rows)
+        _show_table(["task", "trials", *columns, *shares], rows)
     say("Baselines in brackets: keep-heading's angle, the gray path's gap, and the person's counts.")
+    if "cloud_coverage" in table:
+        say("Held out by room. Angles come from the walker's fit to steps, the rest from its fit to routes.")
     if unsettled := int(table["converged"].eq(False).sum()):
         warn(f"{unsettled} of the fits did not converge; see the column converged")

@@ -66,6 +66,39 @@ class Parameters:
 
 
 @dataclass(frozen=True)
+class Gait:
+    """What the walker has besides its modules. The defaults are round numbers, for typed parameters."""
+
+    effort: float = 3.0
+    """The cost of each metre walked."""
+    turning: float = 0.5
+    """The cost of turning one radian within a metre. It grows with the square of the turn."""
+    speed_m_s: float = 0.6
+    target_pull: float = 0.03
+    """How far the central route bends to touch a target, for each unit of its reward."""
+    obstacle_push: float = 0.01
+    """And how far to miss an obstacle."""
+    steering: float = 1.0
+    """The weight of the plan, when a person's next step is predicted."""
+    momentum: tuple[float, float, float, float] = (100.0, 0.0, 0.0, 0.0)
+    """The weights, per metre, of their last four steps, the latest first."""
+
+    def __post_init__(self) -> None:
+        sizes = (self.effort, self.turning, self.target_pull, self.obstacle_push)
+        if not all(0 <= size <= limits.REWARD for size in sizes):
+            raise ModvrError(
+                f"a gait's effort, turning, pull and push must be from 0 to {limits.REWARD:,.0f}"
+            )
+        if not all(abs(weight) <= limits.REWARD for weight in (self.steering, *self.momentum)):
+            raise ModvrError(f"a gait's steering and momentum must be within ±{limits.REWARD:,.0f}")
+        if not 0.05 <= self.speed_m_s <= 20:
+            raise ModvrError(f"a gait's speed must be from 0.05 to 20 m/s, not {self.speed_m_s}")
+
+    def __str__(self) -> str:
+        return f"effort {self.effort:.2g}, turning {self.turning:.2g}, {self.speed_m_s:.2f} m/s"
+
+
+@dataclass(frozen=True)
 class Fit:
     """Parameters, and how they were found. Parameters typed by hand have no such record."""
 
@@ -86,6 +119,8 @@ class Fit:
     """The distance that γ is per. None for a decision log, whose unit is its own."""
     log: str | None = None
     """The decision log that was fitted, if one was."""
+    gait: Gait | None = None
+    """Of the walker alone."""
 
     @property
     def discount_unit(self) -> str:

@@ -1,5 +1,6 @@
 """The room: a floor, floating objects and a path."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -89,6 +90,13 @@ class Room:
             return False
         if np.abs(self.waypoints - other.waypoints).max() > SAME_PLACE_M:
             return False
+        return self._same_objects(other)
+
+    def is_known_from(self, other: "Room") -> bool:
+        """Whether a walk in the other room tells of this one: it has the same objects, whatever its path."""
+        return self._same_objects(other) if len(self.objects) else self.same_layout(other)
+
+    def _same_objects(self, other: "Room") -> bool:
         near = length(self.objects[:, None, :2] - other.objects[:, :2]) <= SAME_PLACE_M
         alike = near & (self.is_target[:, None] == other.is_target)
         fewer, more = sorted(alike.shape)
@@ -144,3 +152,14 @@ class Room:
             when = at[:-1] + self.sweep(places[:-1], places[1:]) * np.diff(at, axis=0)
             times = np.minimum(times, when.min(axis=0))
         return times
+
+
+def rooms_alike(rooms: Sequence[Room]) -> list[list[int]]:
+    """The indices of the rooms of each layout."""
+    found: list[list[int]] = []
+    for index in sorted(range(len(rooms)), key=lambda index: -len(rooms[index].objects)):
+        alike = next((rows for rows in found if rooms[rows[0]].same_layout(rooms[index])), None)
+        if alike is None:
+            found.append(alike := [])
+        alike.append(index)
+    return found

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from modvr.core.errors import InputError, ModvrError
-from modvr.core.parameters import Fit, Interval, ModuleParameters, Parameters
+from modvr.core.parameters import Fit, Gait, Interval, ModuleParameters, Parameters
 from modvr.core.protocol import UNIT_M, Protocol
 from modvr.core.trial import Label, label, task_label
 from modvr.io.documents import Document, Part
@@ -39,6 +39,7 @@ class FitPart(Part):
     protocol: Protocol = Protocol()
     discount_unit_m: float | None = UNIT_M
     modules: list[ModulePart]
+    gait: Gait | None = None
 
     @classmethod
     def of(cls, fit: Fit) -> "FitPart":
@@ -46,8 +47,9 @@ class FitPart(Part):
             ModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4))
             for module in fit.parameters
         ]
+        skipped = ("parameters",) if fit.gait else ("parameters", "gait")
         return cls(
-            modules=modules, **{name: value for name, value in asdict(fit).items() if name != "parameters"}
+            modules=modules, **{name: value for name, value in asdict(fit).items() if name not in skipped}
         )
 
     def fit(self) -> Fit:

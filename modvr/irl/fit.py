@@ -6,14 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import ModvrError
+from modvr.core.geometry import arc_length
 from modvr.core.parallel import one_thread
 from modvr.core.parameters import Fit, ModuleParameters, Parameters
 from modvr.core.trial import Label, Trial
 from modvr.irl.bayesian import fit_bayesian
-from modvr.irl.method import NOT_MODULAR, PAPER, Method
+from modvr.irl.method import OWN_FITTING, PAPER, WALKER, Method
 from modvr.irl.modular import fit_modular
 from modvr.sim.walk import Walk
 
@@ -33,13 +35,17 @@ def why_unusable(trial: Trial, method: Method = PAPER) -> str | None:
         return "its room has no path"
     if method.model == "binary-reward" and trial.task not in RELEVANT:
         return "binary rewards are set by the task, which must be one of 1 to 4"
+    if method.model == WALKER and arc_length(trial.room.waypoints)[-1] > limits.WALKER_PATH_M:
+        return f"its path is over the {limits.WALKER_PATH_M} m that the walker can plan"
     if not len(Walk.of(trial, method.protocol).deciding):
         return f"no step starts {method.protocol.exclusion_m:g} m clear of the path's ends"
     return None
 
 
-def fit_walks(walks: Sequence[Walk], method: Method = PAPER, *, intervals: bool = False) -> Fit:
-    """One fit to usable walks of one task."""
+def fit_walks(
+    walks: Sequence[Walk], method: Method = PAPER, *, intervals: bool = False, group: Sequence[Trial] = ()
+) -> Fit:
+    """One fit to usable walks of one task. The walker's is drawn towards a `group` that holds them."""
     trials = [walk.trial for walk in walks]
     task = _shared({trial.task for trial in trials})
     with one_thread():
@@ -49,6 +55,10 @@ def fit_walks(walks: Sequence[Walk], method: Method = PAPER, *, intervals: bool 
                 decisions=sum(len(walk.deciding) for walk in walks),
                 protocol=method.protocol,
             )
+        elif method.model == WALKER:
+            from modvr.irl.walker import fit_walker  # SciPy is slow to import
+
+            fit = fit_walker(walks, group or trials, method.protocol)
         elif method.model == "bayesian":
             fit = fit_bayesian(walks, method)
         else:
@@ -63,12 +73,15 @@ def fit_walks(walks: Sequence[Walk], method: Method = PAPER, *, intervals: bool 
     )
 
 
-def fit_trials(trials: Sequence[Trial], method: Method = PAPER, *, intervals: bool = False) -> Fit:
-    return fit_walks([Walk.of(trial, method.protocol) for trial in trials], method, intervals=intervals)
+def fit_trials(
+    trials: Sequence[Trial], method: Method = PAPER, *, intervals: bool = False, group: Sequence[Trial] = ()
+) -> Fit:
+    walks = [Walk.of(trial, method.protocol) for trial in trials]
+    return fit_walks(walks, method, intervals=intervals, group=group)
 
 
 def fit_log(log: DecisionLog, method: Method = PAPER, *, intervals: bool = False) -> Fit:
-    if method.model in NOT_MODULAR:
+    if method.model in OWN_FITTING:
         raise ModvrError(f"the model {method.model} needs a room, and {log.path} is a decision log")
     if settled := sorted(method.protocol.departures().keys() - {"eta"}):
         raise ModvrError(

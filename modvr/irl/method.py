@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, replace
 
 from modvr.core.errors import ModvrError
-from modvr.core.parameters import Fit
+from modvr.core.parameters import Fit, Gait
 from modvr.core.protocol import PAPER_PROTOCOL, Protocol
 from modvr.sim.grid_mdp import GridPolicy
 from modvr.sim.policies import KeepHeading, Modular, Policy
 
 MODELS = {
     "paper": "Full model",
+    "walker": "Walker",
     "sparse": "Sparse",
     "binary-reward": "Binary reward",
     "fixed-0.1": "γ fixed at 0.1",
@@ -21,7 +22,10 @@ MODELS = {
 }
 """Each model's name and title."""
 NOT_MODULAR = ("bayesian", "keep-heading")
-UNUSED = {"bayesian": ("step_m", "actions", "eta")}
+WALKER = "walker"
+OWN_FITTING = (*NOT_MODULAR, WALKER)
+"""Models that are not fitted by the paper's likelihood, and so have no grid, bound or decision logs."""
+UNUSED = {"bayesian": ("step_m", "actions", "eta"), WALKER: ("step_m", "actions", "eta", "look_ahead")}
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,14 @@ class Method:
             raise ModvrError(f"λ belongs to the model sparse, not to {self.model}")
         if self.sparsity is not None and not 0 <= self.sparsity <= 1e6:
             raise ModvrError(f"λ must be from 0 to a million, not {self.sparsity}")
-        if self.grid is not None and self.model in NOT_MODULAR:
-            raise ModvrError(f"the model {self.model} has no γ to search on a grid")
+        if self.grid is not None and self.model in OWN_FITTING:
+            raise ModvrError(f"the model {self.model} does not search for γ on a grid")
         if self.grid is not None and not 0.001 <= self.grid <= 1:
             raise ModvrError(f"the grid's spacing must be from 0.001 to 1, not {self.grid}")
         if not 0.01 <= self.max_discount <= 0.9999:
             raise ModvrError(f"the bound on γ must be from 0.01 to 0.9999, not {self.max_discount}")
-        if self.max_discount != Method.max_discount and (self.model in NOT_MODULAR or self.fixed_discount):
-            raise ModvrError(f"the model {self.model} fits no γ, so there is none to bound")
+        if self.max_discount != Method.max_discount and (self.model in OWN_FITTING or self.fixed_discount):
+            raise ModvrError(f"the model {self.model} has no bound on γ to set")
         if unused := [name for name in UNUSED.get(self.model, ()) if name in self.protocol.departures()]:
             raise ModvrError(
                 f"the model {self.model} has its own steps and confidence, so {unused[0]} cannot be set"
@@ -63,11 +67,11 @@ class Method:
         """Another model, with those settings that still apply."""
         sparsity, grid = (
             self.sparsity if model == "sparse" else None,
-            None if model in NOT_MODULAR else self.grid,
+            None if model in OWN_FITTING else self.grid,
         )
         protocol = replace(self.protocol, **{name: getattr(Protocol, name) for name in UNUSED.get(model, ())})
         bound = (
-            Method.max_discount if model in NOT_MODULAR or model.startswith("fixed") else self.max_discount
+            Method.max_discount if model in OWN_FITTING or model.startswith("fixed") else self.max_discount
         )
         return Method(model, protocol, sparsity, grid, bound, self.seed)
 
@@ -91,5 +95,9 @@ def policy_of(fit: Fit) -> Policy:
             raise ModvrError(f"the model {fit.model} needs at least one module's reward and discount")
         case "bayesian":
             return GridPolicy(fit.parameters, fit.protocol)
+        case "walker":
+            from modvr.sim.walker import Walker  # SciPy is slow to import
+
+            return Walker(fit.parameters, fit.gait or Gait(), fit.protocol)
         case _:
             return Modular(fit.parameters, fit.protocol)

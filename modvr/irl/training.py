@@ -9,9 +9,10 @@ from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial, copies, label_order
 from modvr.irl.fit import fit_trials, fit_walks, why_unusable
-from modvr.irl.method import PAPER, Method
+from modvr.irl.method import PAPER, WALKER, Method
 from modvr.sim.walk import Walk
 
+ROOM_SEEN = "This trial is held out, but not its room."
 MOST_BORROWED = 24
 """Other people's trials to learn from when a person has none to spare: ample for six parameters."""
 
@@ -38,6 +39,26 @@ def groups(trials: Iterable[Trial]) -> list[list[Trial]]:
     return list(found.values())
 
 
+def peers(trial: Trial, trials: Iterable[Trial]) -> list[Trial]:
+    """The trials of its task, real or simulated as it is."""
+    return [other for other in trials if (other.task, other.simulated) == (trial.task, trial.simulated)]
+
+
+def group_for(trial: Trial, usable: Sequence[Trial], method: Method) -> list[Trial]:
+    """What a fit to all of a person's trials of a task is drawn towards: nothing, but for the walker."""
+    return [one for group in groups(peers(trial, usable)) for one in group] if method.model == WALKER else []
+
+
+def elsewhere(trial: Trial, trials: Iterable[Trial]) -> list[Trial]:
+    """Those that tell nothing of a trial or of its room."""
+    return [one for one in trials if not (one.overlaps(trial) or trial.room.is_known_from(one.room))]
+
+
+def theirs(trial: Trial, group: Sequence[Trial]) -> Sequence[Trial]:
+    """The trials of its person in a group; or, if there are none, the whole group."""
+    return [one for one in group if trial.subject is not None and one.subject == trial.subject] or group
+
+
 def train_for(
     trial: Trial, trials: Sequence[Trial], method: Method = PAPER, *, intervals: bool = False
 ) -> Training:
@@ -53,8 +74,9 @@ def train_for(
     if method.model == "keep-heading":
         fit = Fit(model=method.model, protocol=method.protocol)
         return Training(fit, "nothing fitted", "This baseline repeats its last step, and has nothing to fit.")
-    kind = (trial.task, trial.simulated)
-    alike = [other for other in trials if (other.task, other.simulated) == kind and not other.overlaps(trial)]
+    alike = [other for other in peers(trial, trials) if not other.overlaps(trial)]
+    if method.model == WALKER and (group := usable(alike)):
+        return _walker(trial, group, method)
     if own := usable(
         [other for other in alike if trial.subject is not None and other.subject == trial.subject]
     ):
@@ -71,6 +93,23 @@ def train_for(
     return trained(
         [trial], "fitted to this very trial, not held out", f"{none_left} this trial itself", verdict
     )
+
+
+def _walker(trial: Trial, others: Sequence[Trial], method: Method) -> Training:
+    apart = elsewhere(trial, others)
+    group = apart or others
+    own = theirs(trial, group)
+    fit = fit_trials(own, method, group=group)
+    count = f"{len(group)} trial{'s' * (len(group) > 1)}"
+    where = "in other rooms" if apart else "in this same room"
+    verdict = "Held out." if apart else ROOM_SEEN
+    if len(own) == len(group):
+        return Training(
+            fit, f"fitted to {count} {where}", f"Fitted to {count} of this task {where}. {verdict}"
+        )
+    which = f"this person's trial{'s' * (len(own) > 1)} {_listed([one.trial for one in own])}"
+    detail = f"Fitted to {which}, and drawn towards all {count} of this task {where}. {verdict}"
+    return Training(fit, f"fitted to this person and others {where}", detail)
 
 
 def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Progress) -> Training:
@@ -90,6 +129,8 @@ def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Pr
     whose = f"subject {people.pop()}" if len(people) == 1 else f"{len(people)} people"
     where = f"task{'s' * (len(tasks) > 1)} {_listed(sorted(tasks, key=label_order))}"
     verdict = "Not held out: this trial is among them." if seen else "Held out."
+    if method.model == WALKER and not seen and len(elsewhere(trial, usable)) < len(usable):
+        verdict = ROOM_SEEN
     detail = f"Fitted to {which} of {whose} in {where} ({fit.decisions} decisions). {verdict}"
     return Training(fit, f"fitted to {which}" + ", not held out" * seen, detail)
 

@@ -46,6 +46,7 @@ MODEL_SERIES = {
         "person": palette.WALKERS["person"],
         "gray-path": palette.PATH,
         "paper": palette.WALKERS["agent"],
+        "walker": "#d9541e",
         "sparse": "#b08a2e",
         "binary-reward": "#8f6fd0",
         "fixed-0.99": "#2a5ea8",

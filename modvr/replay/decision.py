@@ -9,7 +9,7 @@ from modvr.core.geometry import bearing, turn_between
 from modvr.core.room import Room
 from modvr.replay.walkers import LiveAgent, Person
 from modvr.sim.agent import Outcome
-from modvr.sim.policies import Modular, Policy
+from modvr.sim.policies import Explained, Policy
 from modvr.sim.state import States
 from modvr.sim.values import log_policy
 
@@ -19,12 +19,15 @@ class Decision:
     bearings: Floats
     probabilities: Floats
     chosen: int
+    heading: float
+    """The bearing of the choice, which for the walker lies anywhere in the chosen action's sector."""
     real: float | None
     """The bearing of the person's step, where that is a decision in the protocol's sense."""
     values: dict[str, Floats]
     """Each module's part of Q, by action."""
+    pulls: dict[str, float]
+    """Each module's value for the chosen action, less its usual value."""
     object_pulls: Floats | None
-    """Each object's value for the chosen action, less its mean over all actions."""
     in_view: Floats
     """The waypoints that count."""
 
@@ -42,27 +45,23 @@ class Decision:
         (preferences,) = policy.preferences(room, state)
         actions = np.arange(len(preferences))
         bearings = bearing(policy.steps(state[np.zeros_like(actions)], actions))
-        chosen = int(
-            preferences.argmax() if taken is None else turn_between(bearings, np.array(taken)).argmin()
-        )
-        values, object_pulls = {}, None
-        if isinstance(policy, Modular):
+        heading = float(bearing(policy.choose(room, state))[0]) if taken is None else taken
+        chosen = int(turn_between(bearings, np.array(heading)).argmin())
+        values, pulls, object_pulls = {}, {}, None
+        if isinstance(policy, Explained):
             values = {name: q[0] for name, q in policy.action_values(room, state).items()}
+            (usual,) = policy.usual_actions(room, state)
+            pulls = {name: float(q[chosen] - usual @ q) for name, q in values.items()}
             (object_pulls,) = policy.contributions(room, state, np.array([chosen]))
-        in_view = room.waypoints[state.window[0] :][: policy.protocol.look_ahead]
-        return cls(bearings, np.exp(log_policy(preferences)), chosen, real, values, object_pulls, in_view)
+        chances, in_view = np.exp(log_policy(preferences)), policy.in_view(room, int(state.window[0]))
+        return cls(bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view)
 
     @property
     def angle_deg(self) -> float | None:
         """The angular difference."""
         if self.real is None:
             return None
-        return float(np.degrees(turn_between(self.bearings[self.chosen], np.array(self.real))))
-
-    @property
-    def pulls(self) -> dict[str, float]:
-        """Each module's value for the chosen action, less its mean over all actions."""
-        return {name: float(q[self.chosen] - q.mean()) for name, q in self.values.items()}
+        return float(np.degrees(turn_between(np.array(self.heading), np.array(self.real))))
 
     def share(self, pull: float) -> float:
         """A pull as a signed part of all the modules' pulls, for and against."""
@@ -76,7 +75,7 @@ def in_place_of(person: Person, sample: int, policy: Policy) -> Decision | None:
         return None
     step = walk.steps[sample]
     real = float(bearing(step)) if sample in walk.deciding and step.any() else None
-    return Decision.of(policy, person.trial.room, walk.states[sample : sample + 1], real=real)
+    return Decision.of(policy.predicting, person.trial.room, walk.states[sample : sample + 1], real=real)
 
 
 def of_agent(agent: LiveAgent, t: float) -> Decision | None:

@@ -1,4 +1,4 @@
-"""When the agent takes its steps. The model has no time of its own, so the person sets the pace."""
+"""When the agent takes its steps. The person sets the pace of a model that has none of its own."""
 
 from enum import StrEnum
 
@@ -6,12 +6,10 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.geometry import arc_length, length, project
-from modvr.sim.walk import INTERVAL_S, Walk
+from modvr.sim.walk import Walk
 
-STANDING_M_S = 0.1
 GONE_M = 0.5
 """Someone this far from where they stood has set off."""
-USUAL_SPEED_M_S = 0.6
 FASTEST = 2.5
 """How many times the person's speed the agent may go to keep level."""
 NEARBY_WAYPOINTS = 3
@@ -23,13 +21,13 @@ class Alignment(StrEnum):
 
 
 class Pace:
-    def __init__(self, walk: Walk, alignment: Alignment) -> None:
+    def __init__(self, walk: Walk, alignment: Alignment, own_speed_m_s: float | None = None) -> None:
         self._walk, self._alignment = walk, alignment
         self._along = arc_length(walk.trial.room.waypoints)
-        speeds = length(walk.steps[walk.start :]) / INTERVAL_S
-        moving = speeds[speeds >= STANDING_M_S]
-        self.speed = float(np.median(moving)) if len(moving) else USUAL_SPEED_M_S
-        self.departure = self._departure()
+        self.speed = own_speed_m_s or walk.speed_m_s
+        # With its own speed it takes nothing from the person's future, not even when they set off.
+        unaided = own_speed_m_s and alignment is Alignment.SPEED
+        self.departure = float(walk.t[walk.start]) if unaided else self._departure()
         if alignment is Alignment.PROGRESS:
             states = zip(walk.states.position, walk.states.window, strict=True)
             furthest = np.maximum.accumulate([self._progress(*state) for state in states])
@@ -37,7 +35,7 @@ class Pace:
             self._reached_at = walk.t[first]
 
     def arrival(self, left_at: float, start: Floats, landing: Floats, window: int | None) -> float:
-        """When a step that began at `left_at` lands. Without a window it is at the person's speed."""
+        """When a step that began at `left_at` lands. Without a window it is at the usual speed."""
         step_s = float(length(landing - start)) / self.speed
         if self._alignment is Alignment.SPEED or window is None:
             return left_at + step_s

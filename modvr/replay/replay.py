@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from modvr.core.memo import Memo
 from modvr.core.palette import ROLES
 from modvr.core.protocol import PAPER_PROTOCOL, Protocol
 from modvr.core.trial import Trial
+from modvr.irl.method import policy_of
 from modvr.irl.training import Training
 from modvr.replay import decision
 from modvr.replay.crowd import Crowd
@@ -20,7 +22,7 @@ from modvr.replay.values import Surfaces, ValueMaps
 from modvr.replay.view import Layout
 from modvr.replay.walkers import LiveAgent, Person, WalkerFrame, motion_of
 from modvr.sim.agent import CLOUD_RUNS, Agents, Cloud
-from modvr.sim.policies import Modular
+from modvr.sim.policies import Explained
 from modvr.sim.walk import Walk
 
 FITTING = "fitting…"
@@ -71,10 +73,11 @@ class Replay:
     def _agent(self, role: str, trial: Trial, training: Training) -> LiveAgent:
         fit, manner, edits = training.fit, self.manner, self.scenario.edits * (role == "agent")
         walk = self._walk(role, trial, fit.protocol)
-        pace = self._memo(("pace", role), (walk, manner.alignment), lambda: Pace(walk, manner.alignment))
+        timing = (walk, manner.alignment, policy_of(fit).speed_m_s)
+        pace = self._memo(("pace", role), timing, lambda: Pace(*timing))
         return self._memo(
             ("agent", role),
-            (pace, fit.model, fit.parameters.values, manner, edits),
+            (pace, fit.model, fit.parameters.values, fit.gait, manner, edits),
             lambda: LiveAgent(role, walk, fit, manner.seed, pace, whole_log(trial.room, edits)),
         )
 
@@ -113,9 +116,9 @@ class Replay:
     def surfaces(self, frame: Frame, role: str) -> Surfaces | None:
         """For a walker's room, objects and waypoints. None for a model with no modules."""
         model = self.model_of(role)
-        if model is None or not isinstance(policy := model.policy_at(frame.t), Modular):
+        if model is None or not isinstance(policy := model.policy_at(frame.t), Explained):
             return None
-        fitted, walker = Modular(model.fit.parameters, model.fit.protocol), frame.walkers[role]
+        fitted, walker = cast(Explained, policy_of(model.fit)), frame.walkers[role]
         maps = self._memo(("maps", model.role), (model.walk, fitted), lambda: ValueMaps(model.walk, fitted))
         key = (maps, policy.parameters, walker.room, walker.present.tobytes(), walker.window)
         return self._memo(("surfaces", role), key, lambda: maps.at(policy, walker.room, walker.state))

@@ -7,7 +7,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.room import Room
-from modvr.sim.policies import Modular
+from modvr.sim.policies import Explained
 from modvr.sim.state import States
 from modvr.sim.walk import Walk
 
@@ -41,11 +41,11 @@ class Surfaces:
 class ValueMaps:
     """The scales are those of the fitted model in the recorded room, so an edit shows as a change."""
 
-    def __init__(self, walk: Walk, fitted: Modular) -> None:
+    def __init__(self, walk: Walk, fitted: Explained) -> None:
         self._walk, self._fitted = walk, fitted
         self._places = _grid(walk.trial.room, CELLS)
 
-    def at(self, policy: Modular, room: Room, state: States) -> Surfaces:
+    def at(self, policy: Explained, room: Room, state: States) -> Surfaces:
         return Surfaces(room, self._places, _values(policy, room, state, self._places), self._scales)
 
     @cached_property
@@ -66,7 +66,7 @@ def _grid(room: Room, cells: int) -> Floats:
     return np.stack(np.meshgrid(*sides), axis=-1)
 
 
-def _values(policy: Modular, room: Room, state: States, places: Floats) -> dict[str, Floats]:
+def _values(policy: Explained, room: Room, state: States, places: Floats) -> dict[str, Floats]:
     flat = policy.surfaces(room, state, places.reshape(-1, 2))
     maps = {name: (v - v[np.abs(v).argmin()]).reshape(places.shape[:2]) for name, v in flat.items()}
     return maps | {SUM: np.sum(list(maps.values()), axis=0)}

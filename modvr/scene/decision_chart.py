@@ -13,7 +13,7 @@ from modvr.scene import rose
 from modvr.scene.sheet import Sheet
 
 ROW, TEXT, MARGIN = 21, 12.5, 6
-ROWS = 6
+HEADING_ROWS, LEAST_MODULE_ROWS = 3, 3
 
 
 @lru_cache(maxsize=2)
@@ -30,9 +30,10 @@ def draw_decision(
     if decision is None:
         sheet.text(MARGIN, ROW / 2, "No decision at this moment", TEXT, palette.muted)
         return sheet.pixels()
-    model, person, top = palette.walker("agent"), palette.walker("person"), sheet.bottom - ROWS * ROW
+    count = HEADING_ROWS + max(len(decision.pulls), LEAST_MODULE_ROWS)
+    model, person, top = palette.walker("agent"), palette.walker("person"), sheet.bottom - count * ROW
     _rose(sheet, decision, max(top, ROW), math.radians(bearing_deg), palette, background)
-    right, rows = sheet.right - MARGIN, iter(top + ROW * (np.arange(ROWS) + 0.5))
+    right, rows = sheet.right - MARGIN, iter(top + ROW * (np.arange(count) + 0.5))
 
     def keyed(colour: str, name: str, value: str) -> None:
         y = next(rows)
@@ -74,7 +75,7 @@ def _rose(
     pale = "#" + ((rgb(model) + rgb(background)) / 2).astype(np.uint8).tobytes().hex()
     for petal in rose.petals(decision):
         sheet.polygon(placed(petal), pale)
-    sheet.polygon(placed(rose.arrow(decision.bearings[decision.chosen])), palette.ink(model))
+    sheet.polygon(placed(rose.arrow(decision.heading)), palette.ink(model))
     if decision.real is not None:
         sheet.line(placed(rose.ARC_AT * direction(rose.arc(decision))), 1.5, palette.text)
         sheet.polygon(placed(rose.arrow(decision.real)), palette.walker("person"))

@@ -36,8 +36,9 @@ def arrow(bearing: float) -> Floats:
 
 def arc(decision: Decision) -> Floats:
     """The bearings from the model's choice round to the person's step."""
-    chosen = float(decision.bearings[decision.chosen])
-    return chosen + np.linspace(0, math.remainder((decision.real or 0) - chosen, math.tau), 17)
+    return decision.heading + np.linspace(
+        0, math.remainder((decision.real or 0) - decision.heading, math.tau), 17
+    )
 
 
 def rose(decision: Decision, feet: Floats, model: Floats, person: Floats) -> Mesh | None:
@@ -50,7 +51,7 @@ def rose(decision: Decision, feet: Floats, model: Floats, person: Floats) -> Mes
     parts = [
         rings(decision.in_view, np.array([0, 0.075]), Coat.IN_VIEW.height, model * 0.6, np.ones(2), sides=16),
         flat(petals(decision), fan, Coat.ROSE, model, 0.62),
-        flat(arrow(decision.bearings[decision.chosen])[None], ARROW_FACES, Coat.CHOICE, model * 0.5),
+        flat(arrow(decision.heading)[None], ARROW_FACES, Coat.CHOICE, model * 0.5),
     ]
     if decision.real is not None:
         ends, radii = (

@@ -54,7 +54,7 @@ class Cloud:
 
 def starting_state(walk: Walk) -> States:
     """Where a person set out, with the objects left then and the whole path ahead."""
-    return replace(walk.states[walk.start : walk.start + 1], window=np.zeros(1, dtype=np.int64))
+    return replace(walk.states[walk.start : walk.start + 1], window=np.zeros(1, dtype=np.int64), strides=None)
 
 
 class Agents:

@@ -23,6 +23,20 @@ class Policy(ABC):
         """Its shortest step."""
         return self.protocol.step_m
 
+    @property
+    def speed_m_s(self) -> float | None:
+        """None for a model with no time of its own."""
+        return None
+
+    @property
+    def predicting(self) -> "Policy":
+        """The policy for a person's states, whose next steps are to be predicted."""
+        return self
+
+    def in_view(self, room: Room, window: int) -> Floats:
+        """The waypoints that count."""
+        return room.waypoints[window:][: self.protocol.look_ahead]
+
     @abstractmethod
     def preferences(self, room: Room, states: States) -> Floats:
         """By state and action: the log probability, give or take a constant."""
@@ -39,15 +53,36 @@ class Policy(ABC):
         )
 
 
+class Explained(Policy):
+    """A policy whose choices are a sum over modules, each with a reward and a discount."""
+
+    parameters: Parameters
+
+    @abstractmethod
+    def action_values(self, room: Room, states: States) -> dict[str, Floats]:
+        """Each module's part of Q, by state and action."""
+
+    @abstractmethod
+    def contributions(self, room: Room, states: States, actions: Ints | None = None) -> Floats:
+        """By state and object: its value for an action, by default the greedy one, less its usual value."""
+
+    @abstractmethod
+    def surfaces(self, room: Room, state: States, places: Floats) -> dict[str, Floats]:
+        """Each module's value of each place, in one state."""
+
+    def usual_actions(self, room: Room, states: States) -> Floats:
+        """By state and action: the weights of the mean against which a module's pull is measured."""
+        return np.full((len(states), self.protocol.actions), 1 / self.protocol.actions)
+
+
 @dataclass(frozen=True)
-class Modular(Policy):
+class Modular(Explained):
     """The paper's model."""
 
     parameters: Parameters
     protocol: Protocol = PAPER_PROTOCOL
 
     def action_values(self, room: Room, states: States) -> dict[str, Floats]:
-        """Each module's part of Q, by state and action."""
         names = [module.name for module in self.parameters]
         distances = (action_distances(module_named(name), room, states, self.protocol) for name in names)
         return dict(zip(names, module_values(self.parameters, distances), strict=True))
@@ -60,7 +95,6 @@ class Modular(Policy):
         return self.protocol.steps[actions]
 
     def contributions(self, room: Room, states: States, actions: Ints | None = None) -> Floats:
-        """By state and object: its value for an action, by default the greedy one, less its mean over all."""
         shares = np.zeros(states.present.shape)
         best = self.preferences(room, states).argmax(axis=1) if actions is None else actions
         for module in self.parameters:
@@ -72,10 +106,7 @@ class Modular(Policy):
         return shares
 
     def surfaces(self, room: Room, state: States, places: Floats) -> dict[str, Floats]:
-        """Each module's value of landing at each place, in one state.
-
-        Distances are not rounded here: rounding would only cut the surfaces into terraces.
-        """
+        """Distances are not rounded here: rounding would only cut the surfaces into terraces."""
         names = [module.name for module in self.parameters]
         distances = (
             metres_to(module_named(name), room, state, self.protocol, places[None])[0] / UNIT_M

@@ -7,6 +7,7 @@ from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.room import Room
 
 Index = TypeVar("Index", int, Ints)
+STRIDES = 4
 FARTHEST_JUMP = 5
 """A nearest waypoint more than this many from the window is on another stretch of the path."""
 
@@ -22,12 +23,15 @@ class States:
     """The first waypoint in view."""
     heading: Floats
     """The bearing of the last step."""
+    strides: Floats | None = None
+    """A person's last few steps, the latest first."""
 
     def __len__(self) -> int:
         return len(self.position)
 
     def __getitem__(self, rows: Ints | Mask | slice) -> "States":
-        return States(self.position[rows], self.present[rows], self.window[rows], self.heading[rows])
+        strides = None if self.strides is None else self.strides[rows]
+        return States(self.position[rows], self.present[rows], self.window[rows], self.heading[rows], strides)
 
 
 def nearest_waypoint(room: Room, positions: Floats) -> Ints:

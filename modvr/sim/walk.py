@@ -12,9 +12,10 @@ from modvr.core.geometry import bearing, interpolate, length, turn_between
 from modvr.core.protocol import PAPER_PROTOCOL, Protocol
 from modvr.core.trial import Trial
 from modvr.sim.modules import MODULES, action_distances
-from modvr.sim.state import States, advance_window, nearest_waypoint
+from modvr.sim.state import STRIDES, States, advance_window, nearest_waypoint
 
 INTERVAL_S = 0.3
+STANDING_M_S, USUAL_SPEED_M_S = 0.1, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +38,13 @@ class Walk:
         # Until the first step the heading is towards the goal, and standing quite still keeps it.
         into = np.vstack([room.waypoints[-1] - position[0], np.diff(position, axis=0)])
         heading = bearing(into[np.maximum.accumulate(np.arange(len(t)) * into.any(axis=1))])
+        steps = np.vstack([np.zeros((STRIDES, 2)), into[1:]])
+        strides = steps[np.arange(len(t))[:, None] + np.arange(STRIDES)[::-1]]
         return cls(
-            trial, protocol, t, States(position, trial.present_at(t + 1e-9), np.array(window), heading)
+            trial,
+            protocol,
+            t,
+            States(position, trial.present_at(t + 1e-9), np.array(window), heading, strides),
         )
 
     @cached_property
@@ -61,6 +67,18 @@ class Walk:
     def steps(self) -> Floats:
         """The step from each sample to the next."""
         return np.diff(self.states.position, axis=0)
+
+    @property
+    def speed_m_s(self) -> float:
+        """The median while moving, from the start sample on."""
+        speeds = length(self.steps[self.start :]) / INTERVAL_S
+        moving = speeds[speeds >= STANDING_M_S]
+        return float(np.median(moving)) if len(moving) else USUAL_SPEED_M_S
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """Of the targets and the obstacles that were touched from the start sample on."""
+        return self.trial.room.count(np.isfinite(self.trial.contact_times) & self.states.present[self.start])
 
     def chosen_among(self, bearings: Floats) -> Ints:
         """The bearing nearest to the step of each decision."""

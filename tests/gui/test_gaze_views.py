@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QMetaObject, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit
 

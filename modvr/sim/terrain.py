@@ -1,0 +1,81 @@
+"""What a room's modules pay for crossing each place of its course."""
+
+import numpy as np
+from scipy.special import expit
+
+from modvr.core.arrays import Floats, Mask
+from modvr.core.geometry import length
+from modvr.core.parameters import Parameters
+from modvr.core.protocol import UNIT_M
+from modvr.core.room import Room
+from modvr.sim.course import LANES, SECTION_M, course_of
+from modvr.sim.values import object_value
+
+NEARBY = np.arange(-8, 9)
+"""The sections, from its nearest, on which an object counts. So it is not sought again on a later stretch."""
+WALL_MARGIN_M, WALL_COST = 0.15, 10.0
+WELL_CLEAR_M, EDGE_M = 0.08, 0.03
+"""The margin by which the central route misses an obstacle, and how soft an object's edge is to it."""
+
+
+class Terrain:
+    """Its results are by section and lane."""
+
+    def __init__(self, room: Room, counted: Mask | None = None) -> None:
+        self.room, self.course = room, course_of(room)
+        course, objects = self.course, room.objects[:, :2]
+        self._counted = np.ones(len(objects), dtype=bool) if counted is None else counted
+        self.nearest = length(objects[:, None] - course.middles).argmin(axis=1)
+        """Each object's section."""
+        around = self.nearest[:, None] + NEARBY
+        self._sections = around.clip(0, len(course) - 1)
+        self._valid = ((around == self._sections) & self._counted[:, None])[..., None]
+        self._away = course.places[self._sections] - objects[:, None, None]
+        self._units = units_from_contact(length(self._away), room.contact_m[:, None, None])
+        self._metres = SECTION_M * course.stretch[self._sections] * self._valid
+        low, high = room.bounds
+        self.walls = -WALL_COST * (
+            (course.places < low + WALL_MARGIN_M) | (course.places > high - WALL_MARGIN_M)
+        ).any(axis=2)
+
+    def of_path(self, parameters: Parameters) -> Floats:
+        reward, discount = parameters.values.get("path", (0.0, 0.0))
+        return SECTION_M * object_value(reward, discount, self.course.off_path_m / UNIT_M)
+
+    def of_each_object(self, parameters: Parameters) -> Floats:
+        """By section, lane and object."""
+        each = np.zeros((len(self.course), len(LANES), len(self._sections)))
+        np.add.at(
+            each, (self._sections, slice(None), np.arange(each.shape[2])[:, None]), self._paid(parameters)
+        )
+        return each
+
+    def returns(self, parameters: Parameters) -> Floats:
+        return self._summed(self._paid(parameters)) + self.of_path(parameters) + self.walls
+
+    def contacts(self) -> Floats:
+        """Along a last axis: what sums to 1 on a route across a target, and is -1 in or by an obstacle."""
+        room, course = self.room, self.course
+        inside = expit((room.contact_m[:, None, None] - length(self._away)) / EDGE_M)
+        targets = self._summed(inside * self._metres * (room.is_target / (2 * room.contact_m))[:, None, None])
+        # An obstacle is in the way of any stretch, not only of its nearest.
+        obstacles = np.zeros(targets.shape)
+        for row in np.flatnonzero(~room.is_target & self._counted):
+            clear = length(np.maximum(np.abs(course.places - room.objects[row, :2]) - room.contact_m[row], 0))
+            obstacles -= expit((WELL_CLEAR_M - clear) / EDGE_M)
+        return np.stack([targets, obstacles], axis=-1)
+
+    def _paid(self, parameters: Parameters) -> Floats:
+        """By object, nearby section and lane."""
+        paid = np.zeros(self._units.shape)
+        for name, own in (("target", self.room.is_target), ("obstacle", ~self.room.is_target)):
+            paid[own] = object_value(*parameters.values.get(name, (0.0, 0.0)), self._units[own])
+        return paid * self._metres
+
+    def _summed(self, paid: Floats) -> Floats:
+        cells = self._sections[..., None] * len(LANES) + np.arange(len(LANES))
+        return np.bincount(cells.ravel(), paid.ravel(), self.walls.size).reshape(self.walls.shape)
+
+
+def units_from_contact(metres: Floats, contact_m: Floats) -> Floats:
+    return np.maximum(metres - contact_m, 0) / UNIT_M
