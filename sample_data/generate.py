@@ -1,10 +1,9 @@
 """Write the simulated sample study: `python sample_data/generate.py [FOLDER]`.
 
-Nobody walked these trials. Each simulated person steers by the modular Q function, with inertia and
-noise, and looks at what matters to the task.
+Nobody walked these trials. Each is a softmax run of the walker at a drifting pace, with eyes that look at
+what matters to the task.
 """
 
-import math
 import sys
 from pathlib import Path
 
@@ -14,11 +13,12 @@ from scipy.spatial.transform import Rotation
 
 import modvr
 from modvr.core.arrays import Floats
-from modvr.core.geometry import arc_length, bearing, direction, length, unit
-from modvr.sim.policies import Modular
+from modvr.core.geometry import arc_length, bearing, interpolate, length, unit
+from modvr.core.parameters import Gait
+from modvr.sim.agent import Agents, Outcome
 from modvr.sim.rooms import random_room
-from modvr.sim.state import States, advance_window, nearest_waypoint
-from modvr.sim.values import log_policy
+from modvr.sim.state import States
+from modvr.sim.walker import Walker
 
 SEED = 2018
 RATE_HZ = 30
@@ -27,55 +27,34 @@ LONGEST_S = 45
 
 SUBJECTS = {"S1": (1.66, 0.66, 1.0), "S2": (1.58, 0.58, 1.2), "S3": (1.74, 0.72, 0.8)}
 """Head height in metres, speed in metres a second, and how much objects weigh."""
-TASKS = {1: (0.2, -0.3), 2: (0.1, -9.0), 3: (5.0, -0.3), 4: (4.5, -8.0)}
+TASKS = {1: (0.4, -0.6), 2: (0.2, -70.0), 3: (22.0, -0.6), 4: (20.0, -70.0)}
 """The rewards of a target and an obstacle."""
 
 
-def walk(
-    room: modvr.Room, parameters: modvr.Parameters, speed: float, rng: np.random.Generator
-) -> Floats | None:
+def walk(room: modvr.Room, policy: Walker, rng: np.random.Generator) -> Floats | None:
     """A position a sample, or None if the walker never reaches the goal."""
-    state = States(
+    start = States(
         room.waypoints[:1].copy(),
         np.ones((1, len(room.objects)), dtype=bool),
         np.zeros(1, dtype=np.int64),
-        np.zeros(1),
+        bearing(room.waypoints[1:2] - room.waypoints[0]),
     )
-    heading, turning, pace = float(bearing(room.waypoints[1] - room.waypoints[0])), 0.0, 0.0
-    policy = Modular(parameters)
-    whims = gaussian_filter1d(rng.normal(0, 1.2, LONGEST_S * RATE_HZ), RATE_HZ / 3)
-    route = [state.position[0].copy()] * int(rng.uniform(0.6, 1.2) * RATE_HZ)
-    for i, whim in enumerate(whims):
-        to_goal = room.waypoints[-1] - route[-1]
-        ending = state.window[0] >= len(room.waypoints) - 2
-        if ending and length(to_goal) < 0.12:
-            return gaussian_filter1d(np.array(route + route[-1:] * RATE_HZ), 4, axis=0, mode="nearest")
-        if i % 3 == 0:
-            q = policy.preferences(room, state)[0] + 2.0 * np.cos(policy.protocol.bearings - heading)
-            wish = float(
-                bearing(
-                    to_goal if ending else np.exp(log_policy(3 * q)) @ direction(policy.protocol.bearings)
-                )
-            )
-            state.window[:] = np.maximum(
-                state.window, advance_window(state.window, nearest_waypoint(room, state.position))
-            )
-        off_course = math.remainder(wish + whim * (not ending) - heading, math.tau)
-        turning += (np.clip(4 * off_course, -2.4, 2.4) - turning) * 8 / RATE_HZ
-        heading += turning / RATE_HZ
-        pace += (speed * max(0.3, math.cos(off_course)) - pace) * 3 / RATE_HZ
-        landing = state.position + pace / RATE_HZ * direction(heading)
-        state.present[:] &= np.isinf(room.sweep(state.position, landing))
-        state.position[:] = landing
-        route.append(landing[0])
-    return None
+    (run,) = Agents(policy, room, start, seed=int(rng.integers(2**31))).finish()
+    if run.outcome is not Outcome.ARRIVED:
+        return None
+    route = np.vstack([run.route, room.waypoints[-1]])
+    metres = arc_length(route)
+    drift = gaussian_filter1d(rng.normal(0, 0.6, LONGEST_S * RATE_HZ), RATE_HZ)
+    walked = np.cumsum(policy.speed_m_s * (1 + drift) / RATE_HZ)
+    walked = np.pad(walked[walked < metres[-1]], (int(rng.uniform(1.0, 1.6) * RATE_HZ), RATE_HZ), "edge")
+    return gaussian_filter1d(interpolate(walked, metres, route), RATE_HZ / 4, axis=0, mode="nearest")
 
 
 def look(
     room: modvr.Room, heads: Floats, contact_times: Floats, task: int, rng: np.random.Generator
 ) -> Floats:
     """Gaze directions: fixations on objects that lie ahead, or on the floor where the walker will be."""
-    interest = np.where(room.is_target, *np.abs(TASKS[task]) / (1, 3))
+    interest = np.where(room.is_target, *np.abs(TASKS[task]) / (4, 25))
     gaze, first = np.empty_like(heads), 0
     while first < len(heads):
         last = min(first + int(rng.uniform(0.35, 0.9) * RATE_HZ), len(heads))
@@ -96,11 +75,12 @@ def look(
 def make_trial(subject: str, task: int, number: int, rng: np.random.Generator) -> modvr.Trial:
     stature, speed, weight = SUBJECTS[subject]
     target, obstacle = weight * np.array(TASKS[task])
-    parameters = modvr.Parameters.of(target=(target, 0.76), obstacle=(obstacle, 0.68), path=(5.0, 0.91))
+    parameters = modvr.Parameters.of(target=(target, 0.7), obstacle=(obstacle, 0.45), path=(10.0, 0.85))
+    policy = Walker(parameters, Gait(effort=4, turning=1.5, speed_m_s=speed))
     position = None
     while position is None:
         room = random_room(rng)
-        position = walk(room, parameters, speed, rng)
+        position = walk(room, policy, rng)
     t, stride = (np.arange(len(position)) / RATE_HZ).round(4), np.pi * arc_length(position) / 0.5
     position = (position + gaussian_filter1d(rng.normal(0, 0.04, position.shape), 12, axis=0)).round(3)
     height = (stature + 0.012 * np.cos(2 * stride)).round(3)

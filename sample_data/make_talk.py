@@ -22,7 +22,7 @@ def main() -> None:
     assert plain.training
     fitted, trial = plain.training.fit.parameters.values, plain.trial
     fearless = Parameters.of(**fitted | {"obstacle": (0.0, fitted["obstacle"][1])})
-    rivals = tuple(Guest(trial, Method(model)) for model in ("fixed-0.1", "keep-heading"))
+    rivals = tuple(Guest(trial, Method(model)) for model in ("walker", "keep-heading"))
 
     def mark(
         caption: str, scenario: Scenario, t: float, *layers: Layer, playing: bool = False, **view: Any
@@ -61,7 +61,7 @@ def main() -> None:
             playing=True,
         ),
         mark(
-            "Beside two simpler models",
+            "Beside the walker, and a baseline",
             replace(plain, guests=rivals).fitted(talk.study.trials),
             20,
             camera=Camera.TOP,

@@ -7,7 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from modvr.analysis.evaluation import Part, evaluate_part, expected_fit_s
+from modvr.analysis.evaluation import Part, evaluate_part, expected_fit_s, parts_of
 from modvr.analysis.published import is_published_study
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
@@ -17,12 +17,21 @@ from modvr.core.progress import Progress
 from modvr.core.protocol import PAPER_PROTOCOL
 from modvr.core.trial import Trial, label_order
 from modvr.irl.fit import fit_walks, why_unusable
-from modvr.irl.method import Method, policy_of
+from modvr.irl.method import WALKER, Method, policy_of
 from modvr.irl.training import train_for
 from modvr.sim.agent import CLOUD_RUNS, Agents
 from modvr.sim.walk import Walk
 
-COMPARED = ("bayesian", "fixed-0.1", "fixed-0.5", "fixed-0.99", "binary-reward", "paper", "keep-heading")
+COMPARED = (
+    "bayesian",
+    "fixed-0.1",
+    "fixed-0.5",
+    "fixed-0.99",
+    "binary-reward",
+    "paper",
+    WALKER,
+    "keep-heading",
+)
 """In the order of Table 2."""
 CLOUDS_A_TASK, MOST_CLOUD_TASKS = 3, 6
 
@@ -45,6 +54,10 @@ class StudyResults:
     fits: pd.DataFrame
     """A row a module of each fit of the full model. `fitted_to` is all trials, other trials or one trial."""
     clouds: list[list[Cloud]]
+    walker: bool
+    """Whether it was asked for."""
+    walker_clouds: list[list[Cloud]]
+    """Of the same trials."""
 
     @property
     def simulated(self) -> bool:
@@ -57,13 +70,13 @@ class StudyResults:
 
 
 def analyse(
-    groups: Sequence[Sequence[Trial]], method: Method, progress: Progress, *, bayesian: bool
+    groups: Sequence[Sequence[Trial]], method: Method, progress: Progress, *, bayesian: bool, walker: bool
 ) -> StudyResults:
     """`groups` holds the usable trials of each subject and task."""
     trials = [trial for group in groups for trial in group]
     if len({trial.simulated for trial in trials}) > 1:
         raise ModvrError("some of these trials are simulated and some recorded; analyse each kind on its own")
-    models = [model for model in COMPARED if bayesian or model != "bayesian"]
+    models = [model for model in COMPARED if model != WALKER and (bayesian or model != "bayesian")]
     methods = [method.with_model(model) for model in models]
     expected_s = len(trials) * sum(map(expected_fit_s, methods))
     results = each(
@@ -73,7 +86,36 @@ def analyse(
         expected_s=expected_s,
     )
     held_out, fits = (pd.DataFrame([row for result in results for row in result[part]]) for part in (0, 1))
-    return StudyResults(trials, method, held_out, fits, _clouds(groups, method))
+    clouds, walker_clouds = _clouds(groups, method), []
+    if walker:
+        walking = method.with_model(WALKER)
+        usable = [trial for trial in trials if not why_unusable(trial, walking)]
+        parts = parts_of(usable, usable, walking)
+        expected_s = len(usable) * expected_fit_s(walking)
+        scored = each(partial(evaluate_part, methods=[walking]), parts, progress, expected_s=expected_s)
+        found = {
+            trial: one
+            for part, ones in zip(parts, scored, strict=True)
+            for trial, one in zip(part.tested, ones, strict=True)
+        }
+        rows = [
+            found[trial][0] | _labels(number, trial)
+            for number, group in enumerate(groups, start=1)
+            for trial in group
+            if trial in found
+        ]
+        held_out = pd.concat([held_out, pd.DataFrame(rows)], ignore_index=True)
+        for row in clouds:
+            own = [_cloud(one.trial, found[one.trial][1], method.seed) for one in row if one.trial in found]
+            walker_clouds += [own] * bool(own)
+    return StudyResults(trials, method, held_out, fits, clouds, walker, walker_clouds)
+
+
+def _labels(number: int, trial: Trial) -> dict[str, str]:
+    return {
+        "subject": f"(unknown {number})" if trial.subject is None else str(trial.subject),
+        "task": "(not given)" if trial.task is None else str(trial.task),
+    }
 
 
 def _analyse_group(
@@ -81,10 +123,7 @@ def _analyse_group(
 ) -> tuple[list[dict[str, object]], ...]:
     number, trials = numbered
     first, full = trials[0], Method(protocol=methods[-1].protocol)
-    labels = {
-        "subject": f"(unknown {number})" if first.subject is None else str(first.subject),
-        "task": "(not given)" if first.task is None else str(first.task),
-    }
+    labels = _labels(number, first)
     walks = [Walk.of(trial, full.protocol) for trial in trials]
     usable = [method for method in methods if not why_unusable(first, method)]
     scores = evaluate_part(Part(tuple(trials), tuple(trials)), usable) if len(trials) > 1 else []
@@ -136,11 +175,15 @@ def _clouds(groups: Sequence[Sequence[Trial]], method: Method) -> list[list[Clou
             (min(group, key=lambda trial: ranks[trial.room.fingerprint]), group) for group in by_task[task]
         ]
         picks.sort(key=lambda pick: ranks[pick[0].room.fingerprint])
-        rows.append([_cloud(trial, group, method) for trial, group in picks[:CLOUDS_A_TASK]])
+        rows.append(
+            [
+                _cloud(trial, train_for(trial, group, method).fit, method.seed)
+                for trial, group in picks[:CLOUDS_A_TASK]
+            ]
+        )
     return rows
 
 
-def _cloud(trial: Trial, group: Sequence[Trial], method: Method) -> Cloud:
-    fit = train_for(trial, group, method).fit
-    agents = Agents.beside(Walk.of(trial, method.protocol), policy_of(fit), runs=CLOUD_RUNS, seed=method.seed)
+def _cloud(trial: Trial, fit: Fit, seed: int) -> Cloud:
+    agents = Agents.beside(Walk.of(trial, fit.protocol), policy_of(fit), runs=CLOUD_RUNS, seed=seed)
     return Cloud(trial, fit, [run.route for run in agents.finish()])

@@ -10,6 +10,7 @@ from scipy.special import fdtrc
 from modvr.analysis import published
 from modvr.analysis.study import COMPARED
 from modvr.core.trial import label_order
+from modvr.irl.method import WALKER
 from modvr.sim.modules import MODULES
 
 PERSON, PATH = "person", "gray-path"
@@ -43,6 +44,21 @@ def task_means(subjects: pd.DataFrame) -> pd.DataFrame:
     """Fig. 5, between subjects."""
     long = subjects.melt(["task", "module"], ["normalised_reward", "discount"], "parameter")
     return summarised(long, ["parameter", "task", "module"], "value")
+
+
+def walker_means(held_out: pd.DataFrame) -> pd.DataFrame:
+    """The walker's held-out fits, in the form of `subject_means`."""
+    rows = held_out[held_out.model == WALKER]
+    total = rows[[f"reward_{name}" for name in MODULES]].abs().sum(axis=1)
+    long = pd.concat(
+        rows[["subject", "task"]].assign(
+            module=name,
+            normalised_reward=rows[f"reward_{name}"].abs() / total,
+            discount=rows[f"discount_{name}"].where(rows[f"reward_{name}"] != 0),
+        )
+        for name in MODULES
+    )
+    return long.groupby(["subject", "task", "module"], sort=False).mean().reset_index()
 
 
 def synthesis(subjects: pd.DataFrame, beside_paper: bool) -> pd.DataFrame:

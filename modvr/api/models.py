@@ -181,6 +181,7 @@ def study(
     folder: PathLike,
     *,
     bayesian: bool = False,
+    walker: bool = False,
     seed: int = 0,
     overwrite: bool = False,
     progress: Progress = silent,
@@ -193,7 +194,9 @@ def study(
     from modvr.export.study_report import write_study
 
     return write_study(
-        analyse(_usable_groups(listed(trials), method), method, progress, bayesian=bayesian), folder, progress
+        analyse(_usable_groups(listed(trials), method), method, progress, bayesian=bayesian, walker=walker),
+        folder,
+        progress,
     )
 
 

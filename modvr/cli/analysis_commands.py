@@ -111,7 +111,10 @@ def study(
     paths: Paths,
     output: Folder,
     bayesian: Annotated[
-        bool, typer.Option(help="Also run Bayesian IRL, which takes about a minute more.")
+        bool, typer.Option(help="Also run Bayesian IRL, which takes about half a minute more.")
+    ] = False,
+    walker: Annotated[
+        bool, typer.Option(help="Also run the walker, which takes about two minutes more.")
     ] = False,
     subject: Subject = None,
     task: Task = None,
@@ -124,7 +127,14 @@ def study(
     report_left_out(modvr.left_out(trials, **options))
     with printing.progress_bar("Analysing") as progress:
         page = modvr.study(
-            trials, output, bayesian=bayesian, seed=seed, overwrite=overwrite, progress=progress, **options
+            trials,
+            output,
+            bayesian=bayesian,
+            walker=walker,
+            seed=seed,
+            overwrite=overwrite,
+            progress=progress,
+            **options,
         )
     printing.say(f"Wrote {page}, with its tables and figures beside it.")
 

@@ -58,7 +58,9 @@ class Palette:
         return self.walkers[ROLES.index(role)]
 
     def module(self, name: str) -> str:
-        return {"target": self.target, "obstacle": self.obstacle, "path": PATH}.get(name, self.accent)
+        return {"target": self.target, "obstacle": self.obstacle, "path": PATH}.get(
+            name, self.walker("agent")
+        )
 
     @property
     def seen(self) -> tuple[str, ...]:

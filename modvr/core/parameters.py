@@ -84,13 +84,13 @@ class Gait:
     """The weights, per metre, of their last four steps, the latest first."""
 
     def __post_init__(self) -> None:
-        sizes = (self.effort, self.turning, self.target_pull, self.obstacle_push)
+        sizes = (self.effort, self.turning, self.target_pull)
         if not all(0 <= size <= limits.REWARD for size in sizes):
-            raise ModvrError(
-                f"a gait's effort, turning, pull and push must be from 0 to {limits.REWARD:,.0f}"
-            )
-        if not all(abs(weight) <= limits.REWARD for weight in (self.steering, *self.momentum)):
-            raise ModvrError(f"a gait's steering and momentum must be within ±{limits.REWARD:,.0f}")
+            raise ModvrError(f"a gait's effort, turning and pull must be from 0 to {limits.REWARD:,.0f}")
+        if not all(
+            abs(weight) <= limits.REWARD for weight in (self.obstacle_push, self.steering, *self.momentum)
+        ):
+            raise ModvrError(f"a gait's push, steering and momentum must be within ±{limits.REWARD:,.0f}")
         if not 0.05 <= self.speed_m_s <= 20:
             raise ModvrError(f"a gait's speed must be from 0.05 to 20 m/s, not {self.speed_m_s}")
 

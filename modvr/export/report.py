@@ -37,6 +37,8 @@ class Section:
     """Why the data cannot support it, if so."""
     extras: Mapping[str, Callable[[Path], None] | None] = field(default_factory=dict)
     """Further files by name, each with its writer, or None where it is not wanted this time."""
+    wanted: bool = True
+    """If not, it is only named, so that an earlier report's files of it go."""
 
     @property
     def files(self) -> list[str]:
@@ -76,7 +78,7 @@ def write_report(
         page = template.render(
             title=title,
             introduction=introduction,
-            sections=sections,
+            sections=[one for one in sections if one.wanted],
             pictures=pictures,
             simulated=simulated,
             version=version("modvr"),

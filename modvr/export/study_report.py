@@ -13,6 +13,7 @@ from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
 from modvr.core.protocol import UNIT_M
 from modvr.export.report import Section, estimate, grid, write_report
+from modvr.irl.method import WALKER
 from modvr.plots import rooms, summaries
 from modvr.plots.style import MODEL_SERIES
 from modvr.sim.agent import CLOUD_RUNS
@@ -31,6 +32,7 @@ def write_study(results: StudyResults, folder: Path, progress: Progress) -> Path
         _counts(results),
         _angles(results),
         _routes(results),
+        *_walker(results),
         _anova(results),
         _subjects(subjects),
         _fits(results),
@@ -53,6 +55,11 @@ def _introduction(results: StudyResults, subjects: pd.DataFrame) -> Iterator[str
         "person's other trials of the task. Figures after ± and error bars are standard errors. γ is "
         "per 0.1 m."
     )
+    if results.walker_clouds:
+        yield (
+            "The walker is not in the paper. It also learns from other people, and is held out from each "
+            "trial's room. Its angles are by its fit to steps, and all else by its fit to routes."
+        )
     if results.published:
         yield (
             "These are the paper's own trials, so its figures stand beside ours wherever it prints "
@@ -126,24 +133,48 @@ def _parameters(results: StudyResults, subjects: pd.DataFrame) -> Section:
     whole = results.fits[results.fits.fitted_to == "all trials"]
     unsure = whole.not_identified.notna().groupby([whole.task, whole.module]).sum().rename("not_identified")
     table = tables.task_means(subjects).join(unsure, on=["task", "module"])
-    table["halves_in_m"] = _halving(table)
-    rewards, discounts = (table[table.parameter == name] for name in ("normalised_reward", "discount"))
-    panels = {"Normalised reward": rewards, "Discount γ per 0.1 m": discounts}
     text = (
         "Means between subjects, of each subject's mean over the leave-one-out fits (or of a lone "
         "trial's own fit). Rewards are absolute values divided by their sum. A γ whose reward is 0 "
         "has no estimate, and is left out. Hatched bars are of modules that are not identified in "
         "most subjects."
     )
+    return _rewards_and_discounts("fig5_parameters", "Fig. 5: rewards and discounts", text, table)
+
+
+def _rewards_and_discounts(name: str, title: str, text: str, table: pd.DataFrame) -> Section:
+    table["halves_in_m"] = _halving(table)
+    rewards, discounts = (table[table.parameter == name] for name in ("normalised_reward", "discount"))
+    panels = {"Normalised reward": rewards, "Discount γ per 0.1 m": discounts}
     shown = [_by_task(part, corner, 3) for corner, part in panels.items()]
-    return Section(
-        "fig5_parameters",
-        "Fig. 5: rewards and discounts",
-        text,
-        table,
-        partial(summaries.by_task, panels, "module"),
-        shown,
+    return Section(name, title, text, table, partial(summaries.by_task, panels, "module"), shown)
+
+
+def _walker(results: StudyResults) -> list[Section]:
+    titles = {
+        "walker_clouds": "Walker: trajectory clouds",
+        "walker_parameters": "Walker: rewards and discounts",
+    }
+    if not results.walker_clouds:
+        why = "holding a room out takes trials of one task in two or more rooms"
+        return [Section(name, title, missing=why, wanted=results.walker) for name, title in titles.items()]
+    (clouds, parameters), held_out = titles.items(), results.held_out
+    covered = held_out.groupby("task", sort=False).cloud_coverage.mean().dropna()
+    shares = ", ".join(f"{share:.0%} in task {task}" for task, share in covered.items())
+    text = (
+        "The trials of Fig. 4, with the walker's runs. The share of people's routes that lies within the "
+        f"middle 90% of the runs is {shares}."
     )
+    means = tables.task_means(tables.walker_means(held_out))
+    return [
+        Section(*clouds, text, figure=partial(rooms.clouds, results.walker_clouds)),
+        _rewards_and_discounts(
+            *parameters,
+            "As in Fig. 5. The walker's r is paid for each metre walked, and its γ counts from the edge of "
+            "contact, so their sizes are not the paper's model's.",
+            means,
+        ),
+    ]
 
 
 def _halving(table: pd.DataFrame) -> "pd.Series[float]":
@@ -205,7 +236,12 @@ def _counts(results: StudyResults) -> Section:
     if not results.published or section.table is None:
         return section
     means = section.table.pivot(index=["measure", "task"], columns="model", values="mean")
-    errors = means.drop(columns=tables.PERSON).sub(means[tables.PERSON], axis=0).abs().mean()
+    errors = (
+        means.drop(columns=[tables.PERSON, WALKER], errors="ignore")
+        .sub(means[tables.PERSON], axis=0)
+        .abs()
+        .mean()
+    )
     claim = (
         "The paper has the full model's counts nearest to the people's. They are {:.2f} off on average, "
         "and only {:.2f} for {}."
@@ -251,7 +287,7 @@ def _angles(results: StudyResults) -> Section:
             "waypoints as the modular model."
         )
     if results.published:
-        rivals = (table, table[table.model != "keep-heading"])
+        rivals = (table[table.model != WALKER], table[~table.model.isin([WALKER, "keep-heading"])])
         best = pd.concat(some.loc[some.groupby("task")["mean"].idxmin()] for some in rivals)
         apart += [
             f"The paper says that the full model does best. In task {', '.join(rows.task.unique())}, "

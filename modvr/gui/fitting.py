@@ -11,7 +11,7 @@ from modvr.core.trial import Trial
 from modvr.gui.dialogs import complain
 from modvr.gui.fit_dialog import FitDialog
 from modvr.gui.jobs import Worker
-from modvr.irl.method import NOT_MODULAR, Method
+from modvr.irl.method import OWN_FITTING, Method
 from modvr.irl.training import Training, train_for, train_on
 from modvr.replay.scenario import Scenario
 from modvr.replay.session import Session
@@ -64,7 +64,7 @@ class Fitting(QObject):
         if (
             plain is None
             or scenario.trials_chosen
-            or scenario.method.model in NOT_MODULAR
+            or scenario.method.model in OWN_FITTING
             or scenario.method.grid
         ):
             return

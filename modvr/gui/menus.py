@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from modvr.gui.commands import Command, Menus
 from modvr.gui.editor import Tool
 from modvr.gui.help import show_about, show_guide
+from modvr.irl.method import PAPER, WALKER
 from modvr.replay.edits import Edit
 from modvr.replay.view import Camera, Layer, Layout
 
@@ -125,6 +126,11 @@ def _edit(window: "Window") -> Groups:
             short,
         )
 
+    def swap_model() -> None:
+        session.set_method(
+            session.method.with_model(PAPER.model if session.method.model == WALKER else WALKER)
+        )
+
     def any_edit() -> bool:
         return bool(session.scenario.edits)
 
@@ -190,6 +196,15 @@ def _edit(window: "Window") -> Groups:
                 window.fitting.choose,
                 enabled=lambda: session.trial.room.has_path,
                 short="Choose trials…",
+            ),
+            Command(
+                WALKER,
+                "The walker, in place of the paper's model",
+                "Y",
+                swap_model,
+                "shoe-print",
+                lambda: session.method.model == WALKER,
+                short="Walker",
             ),
         ],
     ]
@@ -261,6 +276,13 @@ def _view(window: "Window") -> Groups:
 
         return Command(name, text, keys, lambda: session.set_look(**{name: not chosen()}), checked=chosen)
 
+    def floating() -> bool:
+        return window.docks["right"].isFloating()
+
+    def float_panels() -> None:
+        window.docks["right"].setFloating(not floating())
+        window.docks["right"].show()
+
     def dock(name: str, text: str, keys: str) -> Command:
         def shown() -> bool:
             return not window.docks[name].isHidden()
@@ -289,7 +311,11 @@ def _view(window: "Window") -> Groups:
             ),
         ],
         [look("light", "Light theme", "Ctrl+T"), look("colour_blind", "Colour-blind-safe palette", "")],
-        [dock("left", "Trials and talk", "F8"), dock("right", "Side panels", "F9")],
+        [
+            dock("left", "Trials and talk", "F8"),
+            dock("right", "Side panels", "F9"),
+            Command("float", "Side panels in their own window", "Shift+F9", float_panels, checked=floating),
+        ],
     ]
 
 

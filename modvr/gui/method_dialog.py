@@ -6,7 +6,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from modvr.core.protocol import RANGES, Protocol
-from modvr.irl.method import NOT_MODULAR, UNUSED, Method
+from modvr.irl.method import OWN_FITTING, UNUSED, Method
 
 PROTOCOL = {
     "step_m": ("Step length", " m", 3, 0.05),
@@ -35,7 +35,7 @@ class MethodDialog(QDialog):
         self.sparsity = self._box("Sparse model's λ", "", 2, SPARSITY_STEP, (-SPARSITY_STEP, 1e6))
         self.sparsity.setSpecialValueText("By cross-validation")
         self.sparsity.setEnabled(method.model == "sparse")
-        self.grid.setEnabled(method.model not in NOT_MODULAR)
+        self.grid.setEnabled(method.model not in OWN_FITTING)
         self.max_discount.setEnabled(self.grid.isEnabled() and method.fixed_discount is None)
         for name in UNUSED.get(method.model, ()):
             self.protocol[name].setEnabled(False)

@@ -135,7 +135,13 @@ class Window(QMainWindow):
         tools.setMovable(False)
         tools.setIconSize(QSize(18, 18))
         tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for group in (["open-folder", "export"], list(Layout), [*Camera, "reset"], ["bookmark", "present"]):
+        for group in (
+            ["open-folder", "export"],
+            list(Layout),
+            ["walker"],
+            [*Camera, "reset"],
+            ["bookmark", "present"],
+        ):
             if tools.actions():
                 tools.addSeparator()
             tools.addActions(self.commands[name] for name in group)
@@ -180,8 +186,11 @@ class Window(QMainWindow):
         self.docks[name] = dock = QDockWidget(self)
         dock.setObjectName(name)
         dock.setWidget(tabs := QTabWidget())
-        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-        dock.setTitleBarWidget(QWidget())
+        features, no_title = QDockWidget.DockWidgetFeature, QWidget(dock)
+        dock.setFeatures(features.DockWidgetClosable | features.DockWidgetFloatable)
+        dock.setWindowTitle(", ".join(pages))
+        dock.setTitleBarWidget(no_title)
+        dock.topLevelChanged.connect(lambda floating: dock.setTitleBarWidget(None if floating else no_title))
         tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tabs.setUsesScrollButtons(False)
         for title, page in pages.items():

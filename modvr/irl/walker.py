@@ -21,6 +21,8 @@ ROUTE_KINSHIP, STEP_KINSHIP = 4.0, 2.5
 """The weights that hold a person's parameters to the group's."""
 UNTOLD = 0.7
 """A parameter whose error is still this share of its prior's has not been told by the data."""
+COARSENESS = 0.45
+"""An error of θ that more walks do not shrink: the lattice is coarser than a route. From simulated runs."""
 SPEEDS_M_S = (0.05, 20.0)
 
 
@@ -59,7 +61,7 @@ def fit_group(
     return Fitted(
         found,
         found.dispersion * found.inverse_curvature,
-        replace(gait, target_pull=min(float(pull), 1e3), obstacle_push=min(float(push), 1e3)),
+        replace(gait, target_pull=min(float(pull), 1e3), obstacle_push=float(np.clip(push, -1e3, 1e3))),
         sum(len(walk.deciding) for walk in walks),
         {bool(kind) for walk in walks for kind in walk.trial.room.is_target},
     )
@@ -92,7 +94,7 @@ def _gait(rooms: Sequence[walker_routes.Crossings], routes: Estimate, gait: Gait
 
 def as_fit(fitted: Fitted, protocol: Protocol) -> Fit:
     theta, errors = fitted.routes.theta, np.sqrt(fitted.covariance.diagonal())
-    ends = np.exp(theta + np.outer([-Z_95, Z_95], errors)).T.tolist()
+    ends = np.exp(theta + np.outer([-Z_95, Z_95], np.hypot(errors, COARSENESS))).T.tolist()
     untold = errors * walker_routes.VAGUE.weight > UNTOLD
 
     def described(index: int, module: ModuleParameters) -> ModuleParameters:

@@ -18,6 +18,7 @@ from modvr.sim.course import LANE_M, LANES, Course
 from modvr.sim.planning import Plans, central_plans
 from modvr.sim.terrain import Terrain
 from modvr.sim.walk import Walk
+from modvr.sim.walker import MOST_GRAZING
 
 MODULES = {"target": 1, "obstacle": -1, "path": 1}
 """θ holds the logarithms of each module's |r| and reach (metres to 1/e), then of effort and turning."""
@@ -26,7 +27,7 @@ NUDGE, GOOD_ENOUGH, MOST_ROUNDS = 0.02, 2e-3, 30
 BLOCK = 8
 """Crossings this many sections apart are taken as independent."""
 TARGET_BONUSES = (0.0, 0.02, 0.04, 0.07, 0.1, 0.15, 0.22, 0.3, 0.4, 0.55, 0.8)
-OBSTACLE_BONUSES = (0.0, 0.03, 0.1, 0.3)
+OBSTACLE_BONUSES = (-MOST_GRAZING, 0.0, 0.03, 0.1, 0.3, 1.0)
 ROUNDING = 0.75
 """In sections: how much a run rounds the corners of the route that it follows."""
 MISCOUNT_M = 0.1
@@ -95,16 +96,18 @@ def fit_routes(rooms: Sequence[Crossings], prior: Prior) -> Estimate:
         below = (shares.cumsum(axis=1, dtype=float) for shares in clouds)
         return [(one[..., 0], (one[..., 1:] - one[..., :1]) / NUDGE) for one in below]
 
-    def residuals(theta: Floats) -> Floats:
+    def residuals(shift: Floats) -> Floats:
+        theta = prior.mean + shift
         misses = [
             (
                 (room.count * below - room.to_the_right.sum(axis=0)) / np.sqrt(np.maximum(room.count, 1))
             ).ravel()
             for room, (below, _) in zip(rooms, at(tuple(theta)), strict=True)
         ]
-        return np.concatenate([*misses, prior.weight * (theta - prior.mean)])
+        return np.concatenate([*misses, prior.weight * shift])
 
-    def slopes(theta: Floats) -> Floats:
+    def slopes(shift: Floats) -> Floats:
+        theta = prior.mean + shift
         own = [
             (np.sqrt(room.count)[..., None] * slope).reshape(-1, len(theta))
             for room, (_, slope) in zip(rooms, at(tuple(theta)), strict=True)
@@ -112,13 +115,14 @@ def fit_routes(rooms: Sequence[Crossings], prior: Prior) -> Estimate:
         return np.vstack([*own, np.diag(prior.weight)])
 
     found = least_squares(
-        lambda shift: residuals(prior.mean + shift),
+        residuals,
         np.zeros(len(prior.mean)),
-        lambda shift: slopes(prior.mean + shift),
+        slopes,
         ftol=GOOD_ENOUGH,
         max_nfev=MOST_ROUNDS,
     )
-    theta, curvature = prior.mean + found.x, found.jac.T @ found.jac
+    theta, jacobian = prior.mean + found.x, np.asarray(found.jac)
+    curvature = jacobian.T @ jacobian
     inverse = np.linalg.inv(curvature)
     scores = np.vstack(
         [_block_scores(room, *cloud) for room, cloud in zip(rooms, at(tuple(theta)), strict=True)]
@@ -158,7 +162,8 @@ def _shares(rooms: Sequence[Crossings], thetas: Floats) -> list[Floats]:
     courses: dict[Course, list[Terrain]] = {}
     for room in rooms:
         courses.setdefault(room.terrain.course, []).append(room.terrain)
-    parameters, found = [parameters_of(theta) for theta in thetas], {}
+    parameters = [parameters_of(theta) for theta in thetas]
+    found: dict[Terrain, Floats] = {}
     for course, terrains in courses.items():
         returns = np.stack(
             [terrain.returns(one) for terrain in terrains for one in parameters], axis=2, dtype=np.float32

@@ -30,6 +30,7 @@ class Decision:
     object_pulls: Floats | None
     in_view: Floats
     """The waypoints that count."""
+    basis: str = ""
 
     @classmethod
     def of(
@@ -54,7 +55,9 @@ class Decision:
             pulls = {name: float(q[chosen] - usual @ q) for name, q in values.items()}
             (object_pulls,) = policy.contributions(room, state, np.array([chosen]))
         chances, in_view = np.exp(log_policy(preferences)), policy.in_view(room, int(state.window[0]))
-        return cls(bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view)
+        return cls(
+            bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view, policy.basis
+        )
 
     @property
     def angle_deg(self) -> float | None:

@@ -238,6 +238,7 @@ class Session:
         self.view_changed.emit()
 
     def _change(self, scenario: Scenario, gesture: object = None) -> None:
+        Replay(scenario, like=self.replay)  # what cannot be walked is refused before anything is recorded
         work = _is_work(self.scenario) or _is_work(scenario)
         if work:
             self.history.record(self.scenario, gesture)

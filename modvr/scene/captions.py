@@ -129,10 +129,12 @@ def footing(replay: Replay, frame: Frame, view: View) -> Footing:
     surface = "summed" if view.surfaces.in_room == SUM else view.surfaces.in_room
     sign = f"reward is a {'valley' if view.surfaces.valleys else 'hill'}, " * (Layer.RELIEF in layers)
     valued = layers & {Layer.VALUE, Layer.RELIEF} and replay.surfaces(frame, replay.panes(view.layout)[0][0])
+    two_fits = bool(replay.training and replay.training.fit.gait)
     notes = {
         f"floor: {surface} value, {sign}blue attracts, red repels": valued,
         "cloud: simulated softmax runs": Layer.CLOUD in layers and replay.training,
-        "rose: area is probability": Layer.DECISION in layers and replay.training,
+        "rose: area is probability" + ", a person's by the fit to steps" * two_fits: Layer.DECISION in layers
+        and replay.training,
         f"{others or 'no'} other walk{'s' * (others != 1)} of this room"
         + ", setting off together" * (Layer.CROWD in layers and others > 0): layers
         & {Layer.ROUTES, Layer.CROWD},

@@ -41,7 +41,8 @@ def draw_decision(
         sheet.text(MARGIN + 24, y, name, TEXT, palette.text)
         sheet.text_to(right, y, value, TEXT, palette.text)
 
-    keyed(palette.ink(model), "Model's choice", f"probability {decision.probabilities[decision.chosen]:.0%}")
+    choice = f"By the {decision.basis}" if decision.basis else "Model's choice"
+    keyed(palette.ink(model), choice, f"probability {decision.probabilities[decision.chosen]:.0%}")
     if decision.angle_deg is None:
         next(rows)
     else:

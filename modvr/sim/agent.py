@@ -11,7 +11,7 @@ from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, length
 from modvr.core.room import Room
 from modvr.sim.policies import Policy
-from modvr.sim.state import States, advance_window, nearest_waypoint
+from modvr.sim.state import States
 from modvr.sim.walk import Walk
 
 FARTHEST_M = 40
@@ -112,7 +112,7 @@ class Agents:
         steps = self._policy.choose(room, before, None if self._draws is None else self._draws[rows, taken])
         landing = before.position + steps
         shares = np.where(before.present, room.sweep(before.position, landing), np.inf)
-        window = advance_window(before.window, nearest_waypoint(room, before.position))
+        window = self._policy.next_window(room, before)
 
         self.states.position[rows], self.states.window[rows] = landing, window
         self.states.heading[rows] = bearing(steps)

@@ -20,7 +20,7 @@ FAN = FAN_STEP * np.arange(-7, 8)
 """The headings of a move, from straight on."""
 FINE_M, MIDDLE_BLUR_M, BEARING_BLUR_M = 0.05, 0.25, 0.5
 LEAST_STRETCH = 0.3
-NEAR_WINDOW_M = 1.5
+NEAR_WINDOW_M, AGAINST_M = 1.5, 1.0
 
 
 class Course:
@@ -70,21 +70,27 @@ class Course:
         )
         return beyond, left
 
-    def locate(self, places: Floats, windows: Ints) -> tuple[Floats, Floats]:
-        """The section, with its fraction, and the offset to the left. The window tells stretches apart."""
+    def locate(self, places: Floats, windows: Ints, headings: Floats) -> tuple[Floats, Floats]:
+        """The section, with its fraction, and the offset to the left.
+
+        The window tells stretches apart, and the heading tells the two sides of a hairpin.
+        """
         beyond, left = self.offsets(places)
         passed = self._waypoints_along.take(windows - 1, mode="clip")
         outside = np.maximum(-beyond[:, :-1], 0) + np.maximum(beyond[:, 1:], 0)
         elsewhere = np.maximum(np.abs(self._along[:-1] - passed[:, None]) - NEAR_WINDOW_M, 0)
         rows = np.arange(len(places))
-        first = (3 * outside + np.abs(left[:, :-1]) / 2 + elsewhere).argmin(axis=1)
+        against = AGAINST_M * np.maximum(-(direction(headings) @ self.ahead[:-1].T), 0)
+        first = (3 * outside + np.abs(left[:, :-1]) / 2 + elsewhere + against).argmin(axis=1)
         behind, before = beyond[rows, first], beyond[rows, first + 1]
         share = (behind / np.maximum(behind - before, 1e-3)).clip(0, 1)
         return first + share, (1 - share) * left[rows, first] + share * left[rows, first + 1]
 
     def crossings(self, route: Floats, windows: Ints) -> Floats:
         """How far to the left a route first crosses each section; NaN for one that it does not cross."""
-        sections, left = self.locate(route, windows)
+        sections, left = self.locate(
+            route, windows, bearing(np.diff(route, axis=0, prepend=route[:1] - self.ahead[0]))
+        )
         reached, first = np.unique(np.maximum.accumulate(sections), return_index=True)
         return np.interp(np.arange(len(self)), reached, left[first], left=np.nan, right=np.nan)
 

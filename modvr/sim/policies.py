@@ -11,12 +11,14 @@ from modvr.core.parameters import Parameters
 from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
 from modvr.sim.modules import action_distances, metres_to, module_named
-from modvr.sim.state import States
+from modvr.sim.state import States, advance_window, nearest_waypoint
 from modvr.sim.values import draw_actions, module_values, object_value
 
 
 class Policy(ABC):
     protocol: Protocol
+    basis = ""
+    """Which of its model's fits it follows, where there are two."""
 
     @property
     def step_m(self) -> float:
@@ -36,6 +38,9 @@ class Policy(ABC):
     def in_view(self, room: Room, window: int) -> Floats:
         """The waypoints that count."""
         return room.waypoints[window:][: self.protocol.look_ahead]
+
+    def next_window(self, room: Room, states: States) -> Ints:
+        return advance_window(states.window, nearest_waypoint(room, states.position))
 
     @abstractmethod
     def preferences(self, room: Room, states: States) -> Floats:

@@ -45,9 +45,8 @@ class Terrain:
     def of_each_object(self, parameters: Parameters) -> Floats:
         """By section, lane and object."""
         each = np.zeros((len(self.course), len(LANES), len(self._sections)))
-        np.add.at(
-            each, (self._sections, slice(None), np.arange(each.shape[2])[:, None]), self._paid(parameters)
-        )
+        objects, nearby = np.nonzero(self._valid[..., 0])
+        each[self._sections[objects, nearby], :, objects] = self._paid(parameters)[objects, nearby]
         return each
 
     def returns(self, parameters: Parameters) -> Floats:
@@ -74,7 +73,7 @@ class Terrain:
 
     def _summed(self, paid: Floats) -> Floats:
         cells = self._sections[..., None] * len(LANES) + np.arange(len(LANES))
-        return np.bincount(cells.ravel(), paid.ravel(), self.walls.size).reshape(self.walls.shape)
+        return np.bincount(cells.ravel(), paid.ravel(), self.walls.size).reshape(self.walls.shape) + 0.0
 
 
 def units_from_contact(metres: Floats, contact_m: Floats) -> Floats:

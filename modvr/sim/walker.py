@@ -19,7 +19,7 @@ from modvr.sim.state import States
 from modvr.sim.terrain import Terrain, units_from_contact
 from modvr.sim.values import log_policy, object_value
 
-STEP_M, ACTIONS = 0.2, 36
+STEP_M, ACTIONS = SECTION_M, 36
 BEARINGS = np.arange(ACTIONS) * 2 * np.pi / ACTIONS
 WAYS = direction(BEARINGS)
 BACKWARDS_COST = 60.0
@@ -27,6 +27,10 @@ BACKWARDS_COST = 60.0
 PASSED = 2
 """An object more than this many sections ahead has not been passed."""
 NUDGE = 1e-4
+LOOSENESS = 1.35
+"""Runs lack a plan's sway between lanes. Choosing this much more loosely gives them its spread."""
+MOST_GRAZING = 0.03
+"""A central route sways less than people do. To graze as many obstacles, it may lean this much to them."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Walker(Explained):
     parameters: Parameters
     gait: Gait
     protocol: Protocol = PAPER_PROTOCOL
+    basis = "fit to routes"
 
     def __post_init__(self) -> None:
         if unknown := self.parameters.values.keys() - {"target", "obstacle", "path"}:
@@ -58,11 +63,15 @@ class Walker(Explained):
     def in_view(self, room: Room, window: int) -> Floats:
         return room.waypoints[window:]
 
+    def next_window(self, room: Room, states: States) -> Ints:
+        """It never goes back, or a walker that swung wide of a hairpin would go round it again."""
+        return np.maximum(states.window, super().next_window(room, states))
+
     def steps(self, states: States, actions: Ints) -> Floats:
         return STEP_M * WAYS[actions]
 
     def preferences(self, room: Room, states: States) -> Floats:
-        return self._with_turning(room, states, lambda outlook: outlook.soft)
+        return self._with_turning(room, states, lambda outlook: outlook.soft) / LOOSENESS
 
     def choose(self, room: Room, states: States, draws: Floats | None = None) -> Floats:
         """In any direction: an action stands for the whole sector around it."""
@@ -108,7 +117,7 @@ class Walker(Explained):
 
     def _parts(self, room: Room, states: States) -> Floats:
         """By state and action: the expected return from the path, and then from each object."""
-        return self._read(room, _Place(course_of(room), states), lambda outlook: outlook.parts)
+        return self._read(room, _Place(course_of(room), states), lambda outlook: outlook.parts) / LOOSENESS
 
     def _planned(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
         outside = np.maximum(np.abs(place.turns) - FAN[-1], 0)
@@ -137,6 +146,8 @@ class Walker(Explained):
 class Stepper(Walker):
     """The walker's guess at a person's next step, in which their last few steps weigh most."""
 
+    basis = "fit to steps"
+
     def features(self, room: Room, states: States) -> Floats:
         """By state and action: the plan's liking for it, and how far each recent step went its way."""
         assert states.strides is not None
@@ -156,7 +167,7 @@ class Stepper(Walker):
     def _parts(self, room: Room, states: States) -> Floats:
         """The plan's liking is not its Q, so the modules' parts shrink with it."""
         regret = np.maximum(self._regret(room, states), 1e-9)
-        parts = super()._parts(room, states)
+        parts = LOOSENESS * super()._parts(room, states)
         best = parts[np.arange(len(states)), regret.argmin(axis=1), None]
         return (parts - best) * (self.gait.steering * np.log1p(regret) / regret)[..., None]
 
@@ -169,7 +180,7 @@ class _Place:
     """Where states are on a course."""
 
     def __init__(self, course: Course, states: States) -> None:
-        sections, left = course.locate(states.position, states.window)
+        sections, left = course.locate(states.position, states.window, states.heading)
         self.states = states
         self.section, self._onwards = _split(sections, len(course) - 1)
         self._lane, self._leftwards = _split((left - LANES[0]) / LANE_M, len(LANES))
@@ -227,7 +238,8 @@ class _Outlook:
     def central(self) -> Floats:
         terrain, gait, values = self.terrain, self._gait, self._parameters.values
         target, obstacle = (values.get(name, (0.0,))[0] for name in ("target", "obstacle"))
-        bonuses = terrain.contacts() @ [[gait.target_pull * target], [-gait.obstacle_push * obstacle]]
+        push = max(-gait.obstacle_push * obstacle, -MOST_GRAZING)
+        bonuses = terrain.contacts() @ [[gait.target_pull * target], [push]]
         return central_plans(
             terrain.course, self._plain.shares[..., 0], bonuses, self._eta * gait.turning
         ).values

@@ -41,8 +41,8 @@ class AgentPanel(QWidget):
         )
         self.pace = Choice(
             PACES,
-            "Walk at the person's speed, or keep level with them along the path.\nThe pace changes "
-            "when the agent steps, never where.",
+            "Walk at the person's speed (the walker at its own), or keep level with them along the path.\n"
+            "The pace changes when the agent steps, never where.",
         )
         self.seed = QSpinBox()
         self.seed.setRange(0, 99_999)
@@ -82,6 +82,7 @@ class AgentPanel(QWidget):
         with QSignalBlocker(self.seed):
             self.seed.setValue(self.seed.value() if seed is None else seed)
         fit = replay.training.fit if replay.training else Fit()
+        self.pace.setItemText(0, "Own speed" if fit.gait else PACES[Alignment.SPEED])
         detail = (
             replay.training.detail if replay.training else replay.no_agent[:1].upper() + replay.no_agent[1:]
         )
@@ -89,6 +90,7 @@ class AgentPanel(QWidget):
             detail
             + " Converged." * bool(fit.converged)
             + f" λ = {fit.sparsity or 0:g}." * (fit.sparsity is not None)
+            + f" Walking uses its fit to routes ({fit.gait}); prediction, its fit to steps." * bool(fit.gait)
         )
 
     def _table(self) -> Table | None:

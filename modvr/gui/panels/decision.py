@@ -33,7 +33,8 @@ class DecisionChart(QWidget):
         self.setToolTip(
             "Each petal is an action, and its area is the action's softmax probability (Eq. 5).\n"
             "A module's share is its value for the chosen action less its mean over all actions,\n"
-            "as a part of all three. Hover over an object in the room for its own share."
+            "as a part of them all. Hover over an object in the room for its own share.\n"
+            "The walker's gait is its effort and turning, and in a person's place their last steps."
         )
         viewport.turned.connect(self._turn)
         session.clock.moved.connect(self._follow)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PyQt6.QtGui import QAction, QShowEvent
 from PyQt6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
+from modvr.analysis.evaluation import why_not_held_out
 from modvr.analysis.scores import ScoreBook
 from modvr.core.errors import ModvrError, describe
 from modvr.core.progress import Progress
@@ -52,8 +53,9 @@ class StatisticsPanel(QWidget):
             "Mean ± standard error": Plot(
                 session,
                 "models",
-                "Each trial is held out from a fit to that person's other trials of the task.\nThe "
-                "route gap is the mean distance between two routes.",
+                "Each trial is held out from a fit to that person's other trials of the task, and for the\n"
+                "walker so is its room. The walker's angles are by its fit to steps, and the rest by its\n"
+                "fit to routes. The route gap is the mean distance between two routes.",
             ),
             "Model's step from the person's": Plot(
                 session,
@@ -130,9 +132,8 @@ def _scores(
 
     scores = {method.model: book.scores(method, trials, progress) for method in methods}
     if not (scored := [trial for trial in trials if all(trial in found for found in scores.values())]):
-        raise ModvrError(
-            "holding a trial out takes two or more that each model can fit, of one subject and task"
-        )
+        lacking = min(methods, key=lambda method: len(scores[method.model]))
+        raise ModvrError(f"no trial can be held out, as {why_not_held_out(lacking)}")
     over = (
         f"{len(scored)} held-out trials"
         if len(scored) > 1
