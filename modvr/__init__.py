@@ -1,10 +1,11 @@
 """Replay people's walks through a VR room beside a modular reinforcement-learning agent fitted to them."""
 
 from modvr.api.data import convert, download, info, load, load_fits, save_fits, save_trial
-from modvr.api.models import evaluate, fit, gaze, left_out, simulate, study, worlds
+from modvr.api.models import evaluate, fit, gaze, left_out, parameter_table, simulate, study, worlds
 from modvr.api.pictures import doctor, render, render_all, show
 from modvr.core.errors import CancelledError, InputError, ModvrError
-from modvr.core.parameters import Fit, Parameters
+from modvr.core.own_modules import Module
+from modvr.core.parameters import Fit, Gait, Parameters
 from modvr.core.room import Room
 from modvr.core.track import Gaze, Track
 from modvr.core.trial import Study, Trial
@@ -12,8 +13,10 @@ from modvr.core.trial import Study, Trial
 __all__ = [
     "CancelledError",
     "Fit",
+    "Gait",
     "Gaze",
     "InputError",
+    "Module",
     "ModvrError",
     "Parameters",
     "Room",
@@ -30,6 +33,7 @@ __all__ = [
     "left_out",
     "load",
     "load_fits",
+    "parameter_table",
     "render",
     "render_all",
     "save_fits",

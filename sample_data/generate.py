@@ -1,5 +1,7 @@
 """Write the simulated sample study: `python sample_data/generate.py [FOLDER]`.
 
+Without a folder, it also writes the examples' recordings.
+
 Nobody walked these trials. Each is a softmax run of the walker at a drifting pace, with eyes that look at
 what matters to the task.
 """
@@ -8,6 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
@@ -27,7 +30,7 @@ LONGEST_S = 45
 
 SUBJECTS = {"S1": (1.66, 0.66, 1.0), "S2": (1.58, 0.58, 1.2), "S3": (1.74, 0.72, 0.8)}
 """Head height in metres, speed in metres a second, and how much objects weigh."""
-TASKS = {1: (0.4, -0.6), 2: (0.2, -70.0), 3: (22.0, -0.6), 4: (20.0, -70.0)}
+TASKS = {1: (0.4, -0.6), 2: (0.2, -58.0), 3: (14.0, -0.6), 4: (14.0, -58.0)}
 """The rewards of a target and an obstacle."""
 
 
@@ -72,14 +75,15 @@ def look(
     return unit(gaze + rng.normal(0, 0.004, gaze.shape))
 
 
-def make_trial(subject: str, task: int, number: int, rng: np.random.Generator) -> modvr.Trial:
+def make_trial(
+    subject: str, task: int, number: int, rng: np.random.Generator, room: modvr.Room | None = None
+) -> modvr.Trial:
     stature, speed, weight = SUBJECTS[subject]
     target, obstacle = weight * np.array(TASKS[task])
-    parameters = modvr.Parameters.of(target=(target, 0.7), obstacle=(obstacle, 0.45), path=(10.0, 0.85))
-    policy = Walker(parameters, Gait(effort=4, turning=1.5, speed_m_s=speed))
-    position = None
+    parameters = modvr.Parameters.of(target=(target, 0.68), obstacle=(obstacle, 0.4), path=(16.0, 0.85))
+    policy = Walker(parameters, Gait(effort=2.5, turning=1.5, speed_m_s=speed))
+    room, position = room or random_room(rng), None
     while position is None:
-        room = random_room(rng)
         position = walk(room, policy, rng)
     t, stride = (np.arange(len(position)) / RATE_HZ).round(4), np.pi * arc_length(position) / 0.5
     position = (position + gaussian_filter1d(rng.normal(0, 0.04, position.shape), 12, axis=0)).round(3)
@@ -107,5 +111,26 @@ def main(folder: Path) -> None:
             )
 
 
+def write_lab(folder: Path) -> None:
+    """Two walks of one room as a Unity tracker would log them, and the room as one would type it."""
+    room = random_room(rng := np.random.default_rng(SEED))
+    for number in (1, 2):
+        track = make_trial("S1", 4, number, rng, room).track
+        assert track.gaze
+        heads, facing = track.head_at(track.t), Rotation.from_quat(track.rotation).apply([1, 0, 0])
+        table = pd.DataFrame({"clock": (1000 * track.t).round().astype(int)})
+        for letter, vectors in (("p", heads), ("f", facing), ("g", track.gaze.direction)):
+            table[[letter + axis for axis in "xzy"]] = vectors.round(3)
+        table.to_csv(folder / f"sim_{number}_4.csv", index=False)
+    things = pd.DataFrame(room.objects, columns=list("xyz"))
+    things.insert(0, "kind", np.where(room.is_target, "target", "obstacle"))
+    path = pd.DataFrame(room.waypoints, columns=list("xy")).assign(kind="waypoint")
+    pd.concat([things, path]).round(2).to_csv(folder / "room.csv", index=False)
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "study")
+    if sys.argv[1:]:
+        main(Path(sys.argv[1]))
+    else:
+        main(Path(__file__).parent / "study")
+        write_lab(Path(__file__).parents[1] / "examples" / "lab")

@@ -77,6 +77,13 @@ def fit(
     )
 
 
+def parameter_table(fits: Iterable[Fit]) -> "pd.DataFrame":
+    """A row for each module of each fit."""
+    from modvr.analysis.comparison import parameters
+
+    return parameters(list(fits))
+
+
 def evaluate(
     trials: Trials,
     *,
@@ -188,6 +195,8 @@ def study(
     **options: Unpack[ProtocolOptions],
 ) -> Path:
     """Write the paper's tables and figures for these trials, and return the report's path."""
+    if unknown := options.keys() - ProtocolOptions.__optional_keys__:
+        raise TypeError(f"study has no option called {unknown.pop()!r}")
     method, folder = method_of(options, seed), as_path(folder)
     check_output_folder(folder, overwrite=overwrite)
     from modvr.analysis.study import analyse

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from modvr.core.errors import ModvrError
+from modvr.core.own_modules import Extended, Module
 from modvr.core.parameters import Fit, Parameters, fit_for
 from modvr.core.protocol import RANGES, Protocol
 from modvr.core.trial import Trial
@@ -31,11 +32,16 @@ class Options(ProtocolOptions, total=False):
     sparsity: float | None
     grid: float | None
     max_discount: float
+    modules: Sequence[Module]
 
 
 def method_of(options: Options | ProtocolOptions, seed: int = 0) -> Method:
     rest: dict[str, Any] = dict(options)
-    protocol = Protocol(**{name: rest.pop(name) for name in RANGES if name in rest})
+    settings, modules = (
+        {name: rest.pop(name) for name in RANGES if name in rest},
+        tuple(rest.pop("modules", ())),
+    )
+    protocol = Extended(**settings, modules=modules) if modules else Protocol(**settings)
     return Method(str(rest.pop("model", "paper")).strip().casefold(), protocol, seed=seed, **rest)
 
 
@@ -61,4 +67,5 @@ def supplied(trial: Trial, source: ParameterSource, options: Options) -> Trainin
     if options.get("model") and method.model != fit.model:
         raise ModvrError(f"the parameters from {name} are of the model {fit.model}, not {method.model}")
     changes = {setting: getattr(method.protocol, setting) for setting in RANGES if setting in options}
-    return given(trial, replace(fit, protocol=replace(fit.protocol, **changes)), name)
+    base = replace(method.protocol, **fit.protocol.departures()) if "modules" in options else fit.protocol
+    return given(trial, replace(fit, protocol=replace(base, **changes)), name)

@@ -214,6 +214,8 @@ def show(
 ) -> None:
     """Open the window on files and folders, a session, or the samples, and return when it is closed."""
     method, (session_file, data) = method_of(options), split_talk([as_path(path) for path in paths])
+    if options.get("modules"):
+        raise ModvrError("the window has only the room's three modules; use render for one's own")
     display, opengl = start_display_probe(), start_opengl_probe()
     samples, trouble = Origin((sample_folder(),)), None
     try:

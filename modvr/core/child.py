@@ -35,14 +35,15 @@ class Child:
         self.close()
 
     def run(self, work: Callable[[Progress], Result], progress: Progress) -> Result:
-        """`work` must be picklable, as a `partial` of a module's function is."""
+        import cloudpickle  # which can send the functions of a user's script
+
         pipe = subprocess.PIPE
         process = self._process = self._process or subprocess.Popen(
             [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe
         )
         assert process.stdin and process.stdout
         try:
-            pickle.dump(work, process.stdin)
+            cloudpickle.dump(work, process.stdin)
             process.stdin.flush()
             while (report := pickle.load(process.stdout))[0] == "progress":
                 progress(*report[1])

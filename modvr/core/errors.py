@@ -31,6 +31,10 @@ class CancelledError(Exception):
     """Raised by a progress callback to stop the work that called it."""
 
 
+def is_foreseen(error: BaseException) -> bool:
+    return isinstance(error, ModvrError | OSError)
+
+
 def describe(error: BaseException) -> str:
     """One line about any error."""
     if isinstance(error, ModvrError):

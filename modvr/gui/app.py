@@ -3,17 +3,15 @@
 import gc
 import signal
 import sys
-import traceback
 from pathlib import Path
 from types import TracebackType
 
 from PyQt6.QtCore import QTimer
-from PyQt6.QtWidgets import QApplication, QMessageBox
+from PyQt6.QtWidgets import QApplication
 
 from modvr.core import palette
-from modvr.core.errors import describe
 from modvr.gui import style
-from modvr.gui.dialogs import message
+from modvr.gui.dialogs import complain
 from modvr.gui.window import Window
 from modvr.replay.session import Session
 from modvr.replay.talk import Talk
@@ -35,9 +33,7 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """Without this hook PyQt aborts at any exception in a slot."""
-        traceback.print_exception(kind, error, trace)
-        if not window.findChild(QMessageBox):  # an error in painting would come again and again
-            message(window, "modvr", f"Something went wrong: {describe(error)}").open()
+        complain(window, error)
 
     def begin() -> None:
         session.clock.set_playing(talk.shown.playing and not trouble)

@@ -10,7 +10,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from modvr.core.errors import describe
+from modvr.core.errors import describe, is_foreseen
+from modvr.gui.faults import log_fault
 
 TABLE_FILES = "Tables (*.csv *.tsv *.txt);;All files (*)"
 Button = QMessageBox.StandardButton
@@ -26,9 +27,15 @@ def message(
     return box
 
 
-def complain(parent: QWidget, error: Exception) -> None:
+def complain(parent: QWidget, error: BaseException) -> None:
     cause = describe(error)
-    message(parent, "modvr", cause[0].upper() + cause[1:]).open()
+    text = cause[0].upper() + cause[1:]
+    if not is_foreseen(error):
+        text += "\n\nThe session is still open."
+    # An error in painting comes again and again.
+    if not any(box.text().startswith(text) for box in parent.findChildren(QMessageBox)):
+        log = None if is_foreseen(error) else log_fault(error)
+        message(parent, "modvr", text + f" The details are in {log}" * bool(log)).open()
 
 
 def ask(parent: QWidget, title: str, question: str, answers: Button, default: Button) -> Button:

@@ -9,8 +9,9 @@ from typing import TypeVar
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
-from modvr.core.errors import CancelledError
+from modvr.core.errors import CancelledError, is_foreseen
 from modvr.core.progress import Progress
+from modvr.gui.faults import log_fault
 from modvr.gui.widgets import plain_label
 
 Result = TypeVar("Result")
@@ -62,6 +63,8 @@ class Worker(QObject):
                 return
             except Exception as error:
                 cause = error  # the name `error` ends with this block
+                if not is_foreseen(error):
+                    log_fault(error)
                 self._heard.emit(cancelled, lambda: self._finish(self.failed.emit, cause, succeeded=False))
             else:
                 self._heard.emit(cancelled, lambda: self._finish(then, result, succeeded=True))

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.parameters import Fit, Gait, Interval, ModuleParameters, Parameters
-from modvr.core.protocol import UNIT_M, Protocol
+from modvr.core.protocol import RANGES, UNIT_M, Protocol
 from modvr.core.trial import Label, label, task_label
 from modvr.io.documents import Document, Part
 
@@ -47,10 +47,9 @@ class FitPart(Part):
             ModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4))
             for module in fit.parameters
         ]
+        plain = vars(fit) | {"protocol": {name: getattr(fit.protocol, name) for name in RANGES}}
         skipped = ("parameters",) if fit.gait else ("parameters", "gait")
-        return cls(
-            modules=modules, **{name: value for name, value in asdict(fit).items() if name not in skipped}
-        )
+        return cls(modules=modules, **{name: value for name, value in plain.items() if name not in skipped})
 
     def fit(self) -> Fit:
         modules = (

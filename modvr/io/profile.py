@@ -147,6 +147,7 @@ class Profile(Document):
     labels: re.Pattern[str] | None = None
     prefer_files: re.Pattern[str] | None = None
     caution: str | None = None
+    simulated: bool = False
 
     @model_validator(mode="before")
     @classmethod

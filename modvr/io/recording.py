@@ -49,7 +49,10 @@ def read_recording(recording: Recording, most_rows: int | None = None) -> Trial:
         raise InputError(head.path, "the profile's skip rules leave no row")
     origin = raw.columns[profile.time.column][0].item()
     table, t, disorder = _ordered(raw, profile.time, origin)
-    start, track = t[0], replace(_track(profile, table, t - t[0]), disorder=disorder)
+    start, track = (
+        t[0],
+        replace(_track(profile, table, t - t[0]), disorder=disorder, simulated=profile.simulated),
+    )
 
     if eyes:
         raw = raw if together else _read(eyes, [gaze_time], profile.gaze_columns, most_rows)

@@ -18,6 +18,8 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
     """A name that ends in .gz is unpacked. With `most`, only the whole lines within that many bytes."""
     too_large = InputError(path, f"the file is over the limit of {limits.FILE_BYTES >> 20} MB")
     try:
+        if path.exists() and not path.is_file():  # a pipe or a device could be read for ever
+            raise InputError(path, "this is not a plain file")
         if most and path.stat().st_size > most:
             with path.open("rb") as top:
                 content = top.read(most)

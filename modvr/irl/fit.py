@@ -11,6 +11,7 @@ from modvr.core.arrays import Floats
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length
+from modvr.core.own_modules import own_modules
 from modvr.core.parallel import one_thread
 from modvr.core.parameters import Fit, ModuleParameters, Parameters
 from modvr.core.trial import Label, Trial
@@ -83,7 +84,7 @@ def fit_trials(
 def fit_log(log: DecisionLog, method: Method = PAPER, *, intervals: bool = False) -> Fit:
     if method.model in OWN_FITTING:
         raise ModvrError(f"the model {method.model} needs a room, and {log.path} is a decision log")
-    if settled := sorted(method.protocol.departures().keys() - {"eta"}):
+    if settled := sorted(method.protocol.departures().keys() - {"eta"}) or list(own_modules(method.protocol)):
         raise ModvrError(
             f"{settled[0]} cannot be set for {log.path}: a decision log's distances are already made"
         )

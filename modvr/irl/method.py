@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from modvr.core.errors import ModvrError
+from modvr.core.own_modules import own_modules
 from modvr.core.parameters import Fit, Gait
 from modvr.core.protocol import PAPER_PROTOCOL, Protocol
 from modvr.sim.grid_mdp import GridPolicy
@@ -60,6 +61,8 @@ class Method:
             raise ModvrError(
                 f"the model {self.model} has its own steps and confidence, so {unused[0]} cannot be set"
             )
+        if own_modules(self.protocol) and self.model in ("bayesian", WALKER):
+            raise ModvrError(f"the model {self.model} takes no modules of one's own")
         if self.seed < 0:
             raise ModvrError(f"the seed must be 0 or more, not {self.seed}")
 

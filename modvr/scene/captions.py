@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modvr.core.own_modules import own_modules
 from modvr.core.palette import GAZE, PATH
 from modvr.core.trial import SHORT_TASKS, Trial, subject_name, task_name
 from modvr.irl.fit import why_unusable
@@ -94,9 +95,11 @@ def _agent(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
     walker, edit, fit = frame.walkers[role], agent.edit_at(frame.t), who.training.fit
     status = "waiting" if walker.waiting else {Outcome.ARRIVED: "arrived", **ENDINGS}.get(walker.outcome, "")
     named = title(role, replay)
-    settings = [MODELS[fit.model]] * (fit.model != "paper" and named == "Agent") + [
-        f"{name} {value:g}" for name, value in edit.applied_to(fit).protocol.departures().items()
-    ]
+    settings = (
+        [MODELS[fit.model]] * (fit.model != "paper" and named == "Agent")
+        + [f"{name} {value:g}" for name, value in edit.applied_to(fit).protocol.departures().items()]
+        + [f"with {name}" for name in own_modules(fit.protocol)]
+    )
     source = "parameters set by hand" if edit.parameters else who.training.source
     elsewhere = f"{who.trial.name} · " * (who.trial is not replay.trial)
     note = f"{elsewhere}{', '.join(['simulated', *settings, str(replay.manner)])} · {source}"

@@ -1,4 +1,4 @@
-"""The modules of the room. A new kind is one more entry in `MODULES`."""
+"""The modules of the room, and distances to their objects."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import ModvrError
-from modvr.core.protocol import UNIT_M, Protocol
+from modvr.core.own_modules import Module, own_modules
+from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
 from modvr.sim.state import States
 
@@ -17,7 +18,7 @@ how near to each is at distance 0."""
 
 
 @dataclass(frozen=True)
-class Module:
+class BuiltIn:
     name: str
     sign: int
     """The sign of its reward."""
@@ -48,21 +49,32 @@ def _waypoints(room: Room, states: States, protocol: Protocol) -> Located:
 MODULES = {
     module.name: module
     for module in (
-        Module("target", +1, _targets),
-        Module("obstacle", -1, _obstacles),
-        Module("path", +1, _waypoints),
+        BuiltIn("target", +1, _targets),
+        BuiltIn("obstacle", -1, _obstacles),
+        BuiltIn("path", +1, _waypoints),
     )
 }
 
 
-def module_named(name: str) -> Module:
-    if name not in MODULES:
-        raise ModvrError(f"the room has no module called {name!r}; it has {', '.join(MODULES)}")
-    return MODULES[name]
+def modules_of(protocol: Protocol) -> dict[str, BuiltIn | Module]:
+    return {**MODULES, **own_modules(protocol)}
 
 
-def metres_to(module: Module, room: Room, states: States, protocol: Protocol, places: Floats) -> Floats:
+def module_named(name: str, protocol: Protocol = PAPER_PROTOCOL) -> BuiltIn | Module:
+    if name not in (modules := modules_of(protocol)):
+        raise ModvrError(
+            f"the room has no module called {name!r}; it has {', '.join(modules)}, "
+            "and a script may add its own with modules="
+        )
+    return modules[name]
+
+
+def metres_to(
+    module: BuiltIn | Module, room: Room, states: States, protocol: Protocol, places: Floats
+) -> Floats:
     """Distances by state, place and object: 0 in contact, and inf for an object that does not count."""
+    if isinstance(module, Module):
+        return module.metres(room, places)
     objects, counted, contact_m = module.locate(room, states, protocol)
     # Worked out in place and with the few objects along the outermost axis, which is several times faster.
     (x, y), (object_x, object_y) = np.ascontiguousarray(places.T), np.ascontiguousarray(objects.T)
@@ -75,7 +87,7 @@ def metres_to(module: Module, room: Room, states: States, protocol: Protocol, pl
     return metres.T
 
 
-def action_distances(module: Module, room: Room, states: States, protocol: Protocol) -> Floats:
+def action_distances(module: BuiltIn | Module, room: Room, states: States, protocol: Protocol) -> Floats:
     """Whole units from where each action lands to each object, by state, action and object."""
     units = metres_to(module, room, states, protocol, states.position[:, None] + protocol.steps)
     units *= 1 / UNIT_M

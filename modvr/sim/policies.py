@@ -89,7 +89,9 @@ class Modular(Explained):
 
     def action_values(self, room: Room, states: States) -> dict[str, Floats]:
         names = [module.name for module in self.parameters]
-        distances = (action_distances(module_named(name), room, states, self.protocol) for name in names)
+        distances = (
+            action_distances(module_named(name, self.protocol), room, states, self.protocol) for name in names
+        )
         return dict(zip(names, module_values(self.parameters, distances), strict=True))
 
     def preferences(self, room: Room, states: States) -> Floats:
@@ -114,7 +116,7 @@ class Modular(Explained):
         """Distances are not rounded here: rounding would only cut the surfaces into terraces."""
         names = [module.name for module in self.parameters]
         distances = (
-            metres_to(module_named(name), room, state, self.protocol, places[None])[0] / UNIT_M
+            metres_to(module_named(name, self.protocol), room, state, self.protocol, places[None])[0] / UNIT_M
             for name in names
         )
         return dict(zip(names, module_values(self.parameters, distances), strict=True))

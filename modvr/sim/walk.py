@@ -11,7 +11,7 @@ from modvr.core.errors import ModvrError
 from modvr.core.geometry import bearing, interpolate, length, turn_between
 from modvr.core.protocol import PAPER_PROTOCOL, Protocol
 from modvr.core.trial import Trial
-from modvr.sim.modules import MODULES, action_distances
+from modvr.sim.modules import action_distances, modules_of
 from modvr.sim.state import STRIDES, States, advance_window, nearest_waypoint
 
 INTERVAL_S = 0.3
@@ -89,6 +89,6 @@ class Walk:
         room, states = self.trial.room, self.states[self.deciding]
         modules = tuple(
             ModuleDistances(module.name, module.sign, action_distances(module, room, states, self.protocol))
-            for module in MODULES.values()
+            for module in modules_of(self.protocol).values()
         )
         return Decisions(self.chosen_among(self.protocol.bearings), modules)

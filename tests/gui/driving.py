@@ -104,12 +104,14 @@ def choose_entry(menu, *texts):
             QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
 
 
-def name_file(path):
-    """Answer the next file dialog."""
+def name_file(path, then=None):
+    """Answer the next file dialog, and with `then` the question that follows it."""
 
     def answer(dialog):
         dialog.findChild(QLineEdit).setText(str(path))
         QMetaObject.invokeMethod(dialog, "accept")
+        if then:
+            when_asked(then)
 
     when_asked(answer)
 

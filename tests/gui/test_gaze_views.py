@@ -3,27 +3,14 @@ import pandas as pd
 import pytest
 from PyQt6.QtCore import QMetaObject, Qt
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 import modvr
 from modvr.analysis.looking import Seen
 from modvr.core import palette
 from modvr.gui.import_dialog import ImportDialog
 from modvr.io.table import likeliest_header
-from tests.gui.driving import LEFT, click_menu, press, seen, type_into, when_asked
+from tests.gui.driving import LEFT, click_menu, name_file, press, seen, type_into
 from tests.helpers import assert_same_trial, coloured, straight_trial
-
-
-def name_file(path, then=None):
-    def answer(dialog):
-        assert isinstance(dialog, QFileDialog)
-        type_into(field := dialog.findChild(QLineEdit), str(path))
-        if then:
-            when_asked(then)
-        QTest.keyClick(field, Qt.Key.Key_Return)
-
-    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    when_asked(answer)
 
 
 def pick(box, text):

@@ -28,6 +28,7 @@ from tests.gui.driving import (
     differs,
     drag,
     open_tab,
+    pick,
     press,
     seen,
     type_into,
@@ -207,7 +208,7 @@ def test_the_panel_shows_intervals_and_what_is_not_identified(open_window, sampl
 
 
 def test_the_settings_dialog_refits(qtbot, window):
-    QTest.keyClick(window.agent.model, Qt.Key.Key_Down)
+    pick(window.agent.model, "Sparse")
     QTest.mouseClick(window.agent.settings, LEFT)
     dialog = window.findChild(MethodDialog)
     type_into(dialog.protocol["actions"], "8")

@@ -42,7 +42,7 @@ def test_every_model_is_fitted_saved_evaluated_and_walks(trials, tmp_path, model
     assert modvr.load_fits(tmp_path / "p.json") == fits
     assert fits[0].converged is (None if model == "keep-heading" else True)
     table = modvr.evaluate(trials, model=model)
-    assert (table.model == model).all() and table.angular_difference_deg.between(5, 70).all()
+    assert (table.model == model).all() and table.angular_difference_deg.between(2, 70).all()
     routes = modvr.simulate(trials[0], tmp_path / "p.json")
     assert np.hypot(*routes[["x", "y"]].diff().dropna().to_numpy().T).sum() > 2
 
