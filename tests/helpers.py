@@ -17,6 +17,8 @@ from modvr.replay.scenario import Manner, Scenario
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_data" / "study"
+STRESS = int(os.environ.get("MODVR_STRESS", 1))
+"""How many times as many seeds the random tests try."""
 TYPICAL = Parameters.of(target=(3.0, 0.77), obstacle=(-7.0, 0.68), path=(7.0, 0.93))
 
 

@@ -66,6 +66,7 @@ def supplied(trial: Trial, source: ParameterSource, options: Options) -> Trainin
         fit, name = fit_for(trial, [source] if isinstance(source, Fit) else list(source)), "a script"
     if options.get("model") and method.model != fit.model:
         raise ModvrError(f"the parameters from {name} are of the model {fit.model}, not {method.model}")
-    changes = {setting: getattr(method.protocol, setting) for setting in RANGES if setting in options}
-    base = replace(method.protocol, **fit.protocol.departures()) if "modules" in options else fit.protocol
+    changes: dict[str, Any] = fit.protocol.departures()
+    changes |= {setting: getattr(method.protocol, setting) for setting in RANGES if setting in options}
+    base = method.protocol if "modules" in options else fit.protocol
     return given(trial, replace(fit, protocol=replace(base, **changes)), name)

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+CAUSE_LETTERS = 400
+"""A cause may quote from a file, whose words can be of any length."""
+
 
 class ModvrError(Exception):
     """Something that the user can put right. The message is one line and names the cause."""
@@ -16,7 +19,7 @@ class InputError(ModvrError):
 
     def __str__(self) -> str:
         where = "" if self.line is None else f", line {self.line}"
-        return f"{self.path}{where}: {self.cause}"
+        return f"{self.path}{where}: {self.cause[:CAUSE_LETTERS]}" + "…" * (len(self.cause) > CAUSE_LETTERS)
 
 
 class UnknownTableError(InputError):

@@ -82,7 +82,7 @@ class Document(Part):
 
 def complaint(error: ValidationError) -> str:
     first = error.errors()[0]
-    where = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
+    where = "".join(f"[{key}]" if isinstance(key, int) else f".{key[:40]}" for key in first["loc"])
     cause = {"extra_forbidden": "there is no such key", "missing": "it must be given"}.get(
         first["type"], first["msg"]
     )

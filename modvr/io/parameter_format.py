@@ -47,7 +47,9 @@ class FitPart(Part):
             ModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4))
             for module in fit.parameters
         ]
-        plain = vars(fit) | {"protocol": {name: getattr(fit.protocol, name) for name in RANGES}}
+        plain: dict[str, Any] = vars(fit) | {
+            "protocol": {name: getattr(fit.protocol, name) for name in RANGES}
+        }
         skipped = ("parameters",) if fit.gait else ("parameters", "gait")
         return cls(modules=modules, **{name: value for name, value in plain.items() if name not in skipped})
 

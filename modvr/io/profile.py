@@ -197,7 +197,7 @@ class Profile(Document):
     def parse(cls, path: Path) -> object:
         try:
             return tomllib.loads("\n".join(read_text(path).splitlines()) + "\n")
-        except tomllib.TOMLDecodeError as error:
+        except ValueError as error:
             raise InputError(path, f"this is not valid TOML: {error}") from None
 
     def write(self, path: Path) -> None:

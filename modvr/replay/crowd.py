@@ -21,7 +21,7 @@ class Crowd:
     @cached_property
     def _motions(self) -> list[tuple[Motion, float]]:
         """Each with its head start, since people stand for different times before they set off."""
-        own = _departure(self._trial)
+        own = _departure(self._trial) if self.trials else 0.0  # alone, it may have no path
         return [(motion_of(other), _departure(other) - own) for other in self.trials[:MOST_WALKING]]
 
     def at(self, t: float) -> list[tuple[Label, Pose]]:

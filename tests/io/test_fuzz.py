@@ -1,0 +1,125 @@
+"""Seeded damage to a file of each kind gives a clear error, or something that can be used."""
+
+import json
+import random
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+import modvr
+from modvr.replay.replay import Replay
+from modvr.replay.talk_format import read_talk
+from tests.helpers import ROOT, STRESS, straight_trial
+
+FORMATS = ROOT / "tests" / "formats"
+ROUNDS = 80
+TOKENS = [
+    *("", " ", "\n", "\r", "\t", "\0", ",", ";", "#", '"', "[", "]", "{", "}", "(", "=", "-", ".", "|"),
+    *(
+        "0",
+        "-0",
+        "1",
+        "-1",
+        "0.5",
+        "2",
+        "99",
+        "1e9",
+        "1e308",
+        "-1e308",
+        "1e-320",
+        "1e999",
+        "9" * 30,
+        "9" * 5000,
+    ),
+    *("nan", "NaN", "inf", "-Infinity", "null", "true", "[]", "{}", '""', "é", "²", "٣", "\\ud800", "x"),
+]
+ROOM = "kind,name,x,y,z,size,width,depth\nfloor,,0,0,,,12,8\nstart,,-2,0,,,,\nwaypoint,,0,1,,,,\ngoal,,2,0,,,,\ntarget,Lamp,0.5,0.6,1.2,0.4,,\n"  # noqa: E501
+LOG = "".join(f"a,1,{i % 3},{i % 5},2,{i % 4} b,-1,{i % 3},3,{i % 2},1.5\n" for i in range(12))
+
+
+def damaged(text, rng):
+    for _ in range(rng.choice([1, 1, 2, 4])):
+        words = [found.span() for found in re.finditer(r"[\w.-]+", text)] or [(0, 0)]
+        numbers = [found.span() for found in re.finditer(r"-?\d+\.?\d*", text)] or words
+        lines, place = text.splitlines(keepends=True) or [""], rng.randrange(len(text) + 1)
+        match rng.randrange(8):
+            case 0:
+                text = text[:place]
+            case 1:
+                lines.insert(rng.randrange(len(lines)), rng.choice(lines))
+                text = "".join(lines)
+            case 2:
+                del lines[rng.randrange(len(lines))]
+                text = "".join(lines)
+            case kind:
+                start, end = (
+                    (place, place + rng.randrange(3))
+                    if kind == 3
+                    else rng.choice(words if kind == 4 else numbers)
+                )
+                text = text[:start] + rng.choice(TOKENS) + text[end:]
+    return text
+
+
+def use_trials(path):
+    study = modvr.load(path)
+    for trial in study:
+        room, track = trial.room, trial.track
+        for values in (track.t, track.position, room.centres, room.waypoints, room.bounds, room.contact_m):
+            assert np.isfinite(values).all()
+        assert not np.isnan(trial.contact_times).any() and (np.diff(track.t) > 0).all()
+        assert np.isfinite(modvr.info(trial)[["duration_s", "walked_m"]]).all(axis=None)
+        if track.gaze:
+            assert np.isfinite(modvr.gaze(trial).summary.filter(regex="dwell.*_s$")).all(axis=None)
+    for fit in modvr.fit(study):
+        assert np.isfinite([fit.log_likelihood, *np.ravel(list(fit.parameters.values.values()))]).all()
+
+
+def use_parameters(path):
+    assert np.isfinite(
+        modvr.simulate(straight_trial([(0, 0.3)]), modvr.load_fits(path)[0])[["t", "x", "y"]]
+    ).all(axis=None)
+
+
+def use_session(path):
+    talk = read_talk(path)
+    for mark in (talk.shown, *talk.bookmarks):
+        frame = Replay(mark.scenario.fitted(talk.study.trials)).frame_at(mark.t)
+        assert all(np.isfinite(one.pose.head).all() for one in frame.walkers.values())
+
+
+CASES = {
+    "session/1_1_4.data": (use_trials, "session"),
+    "trial/walk.trial.json": (use_trials, "trial"),
+    "trial/walk.track.csv": (use_trials, "trial"),
+    "laboratory/ann_2_4.csv": (use_trials, "laboratory"),
+    "laboratory/lab.profile.toml": (use_trials, "laboratory"),
+    "laboratory/room.json": (use_trials, "laboratory"),
+    "laboratory/ann_2_4.room.csv": (use_trials, "laboratory"),
+    "task.dis": (use_trials, "task.dis"),
+    "parameters-1.json": (use_parameters, "parameters-1.json"),
+    "walker-1.json": (use_parameters, "walker-1.json"),
+    "session-1.modvr": (use_session, "session-1.modvr"),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_damage_gives_a_clear_error_or_something_usable(tmp_path, name):
+    shutil.copytree(FORMATS, folder := tmp_path / "formats")
+    (use, opened), path = CASES[name], folder / name
+    text = {"task.dis": LOG, "ann_2_4.room.csv": ROOM}.get(path.name) or path.read_text("utf-8")
+    errors = set()
+    for seed in range(ROUNDS * STRESS):
+        path.write_text(spoilt := damaged(text, random.Random(seed)), "utf-8")
+        try:
+            use(folder / opened)
+            errors.add(None)
+        except modvr.ModvrError as error:
+            errors.add(str(error))
+            assert "\n" not in str(error) and len(str(error)) < 600, str(error)[:300]
+        except Exception as error:
+            error.add_note(f"Seed {seed}: {json.dumps(spoilt[:1500])}")
+            raise
+    assert len(errors) > 3
