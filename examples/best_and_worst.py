@@ -14,7 +14,8 @@ import modvr
 SECONDS_EACH = 3
 
 study = modvr.load(*sys.argv[1:])
-ranked = modvr.evaluate(study).sort_values("route_gap_m").to_dict("records")
+# The gap of an agent that walks out of the room mostly measures how long it goes on outside.
+ranked = modvr.evaluate(study).query("not left_room").sort_values("route_gap_m").to_dict("records")
 bookmarks = [
     {
         "trial": {name: row[name] for name in ("subject", "trial", "task")},

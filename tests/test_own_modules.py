@@ -88,3 +88,39 @@ def test_the_example_of_a_gaze_recording(example):
     dwell = pd.read_csv("dwell.csv")
     assert dwell.simulated.all() and (dwell.dwell_target_s > dwell.dwell_path_s).all()
     assert len(decode("first-person.mp4")[0]) == 60
+
+
+def test_its_surface_is_drawn_and_a_reward_at_its_bound_is_flagged(samples, tmp_path):
+    far = Module("far", 1, lambda room, places: 9 - places[:, 0])
+    pictures = [
+        modvr.render(
+            straight_trial(),
+            tmp_path / f"{name}.png",
+            parameters=WITH_LAMP,
+            modules=LAMP,
+            layers="value",
+            surface=name,
+            size=(320, 180),
+        ).path.read_bytes()
+        for name in ("lamp", "target")
+    ]
+    assert pictures[0] != pictures[1]
+    (fit,) = modvr.fit(straight_trial(), modules=far)
+    assert all(
+        ("at its bound" in (one.not_identified or "")) == (abs(one.reward) > 990) for one in fit.parameters
+    )
+    assert max(abs(one.reward) for one in fit.parameters) > 990
+    with pytest.raises(ModvrError, match="no reward for far"):
+        modvr.simulate(samples[0], TYPICAL, modules=far)
+
+
+def test_a_notebook_gets_short_descriptions_and_helpful_errors(samples):
+    assert (
+        repr(samples.select(subject=["S1", "S3"], task=4))
+        == "<Study: trials 6, subjects 2, tasks 1, simulated 6>"
+    )
+    assert repr(samples[0]).startswith("<Trial: Subject S1, trial 1, task 1, ")
+    with pytest.raises(TypeError, match="did you mean 'modules'"):
+        modvr.fit(samples, module=[LAMP])
+    with pytest.raises(TypeError, match=r"modvr\.load"):
+        modvr.fit("trials")

@@ -102,6 +102,7 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
         "angular_difference_deg": angular_differences(walk, policy).mean(),
         "route_gap_m": route_gap(run.route, route),
         "arrived": run.outcome is Outcome.ARRIVED,
+        "left_room": not room.contains(run.route).all(),
         "targets_collected": targets,
         "obstacles_hit": obstacles,
         "keep_heading_deg": angular_differences(walk, KeepHeading()).mean(),

@@ -79,9 +79,8 @@ class Sight:
 
     def _bounds(self, starts: Floats, ways: Floats) -> tuple[Floats, Mask]:
         low, high = np.column_stack([self._room.bounds, [0, self._room.wall_height]])
-        reach = np.divide(
-            np.where(ways > 0, high, low) - starts, ways, out=np.full(ways.shape, np.inf), where=ways != 0
-        )
+        across = np.where(ways > 0, high, low) - starts
+        reach = np.divide(across, ways, out=np.full(ways.shape, np.inf), where=np.abs(ways) > 1e-12)
         nearest = reach.min(axis=1)
         return nearest.clip(min=0), (nearest == reach[:, 2]) & (ways[:, 2] < 0)
 

@@ -60,8 +60,11 @@ MEASURES = {
 class ScoreBook:
     """Threads may share one. They take turns, so nothing is worked out twice."""
 
+    _turn = threading.Lock()
+    """Of all books, since they share the processes that a cancellation ends."""
+
     def __init__(self, trials: Sequence[Trial]) -> None:
-        self._trials, self._turn = trials, threading.Lock()
+        self._trials = trials
         self._kept: dict[object, Any] = {}
 
     def scores(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> dict[Trial, Score]:

@@ -13,7 +13,7 @@ from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
 from modvr.io.load import Reading, load_study, sample_folder
-from modvr.io.output import check_output, file_name
+from modvr.io.output import OVERWRITE, check_output, file_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,11 +53,11 @@ def info(trials: Trials) -> "pd.DataFrame":
     return pd.DataFrame([summarise(trial) for trial in listed(trials)])
 
 
-def save_fits(fits: Sequence[Fit], path: PathLike, *, overwrite: bool = False) -> None:
+def save_fits(fits: Fit | Sequence[Fit], path: PathLike, *, overwrite: bool = False) -> None:
     from modvr.io.parameter_format import ParametersDocument
 
     check_output(as_path(path), overwrite=overwrite)
-    ParametersDocument.of(fits).write(as_path(path))
+    ParametersDocument.of([fits] if isinstance(fits, Fit) else fits).write(as_path(path))
 
 
 def load_fits(path: PathLike) -> list[Fit]:
@@ -89,7 +89,7 @@ def convert(
             / f"{name}{f' ({names[name.casefold()]})' * (names[name.casefold()] > 1)}.trial.json"
         )
     if not overwrite and (old := next(filter(Path.exists, paths), None)):
-        raise ModvrError(f"{old} exists; choose another folder, or allow it with --overwrite")
+        raise ModvrError(f"{old} exists; choose another folder, or allow it with {OVERWRITE}")
     for done, (trial, path) in enumerate(zip(trials, paths, strict=True)):
         progress(done, len(trials))
         save_trial(trial, path, overwrite=overwrite)

@@ -19,6 +19,7 @@ from modvr.api.options import (
     ProtocolOptions,
     Trials,
     as_path,
+    check_names,
     listed,
     method_of,
     supplied,
@@ -77,11 +78,11 @@ def fit(
     )
 
 
-def parameter_table(fits: Iterable[Fit]) -> "pd.DataFrame":
+def parameter_table(fits: Fit | Iterable[Fit]) -> "pd.DataFrame":
     """A row for each module of each fit."""
     from modvr.analysis.comparison import parameters
 
-    return parameters(list(fits))
+    return parameters([fits] if isinstance(fits, Fit) else list(fits))
 
 
 def evaluate(
@@ -195,8 +196,7 @@ def study(
     **options: Unpack[ProtocolOptions],
 ) -> Path:
     """Write the paper's tables and figures for these trials, and return the report's path."""
-    if unknown := options.keys() - ProtocolOptions.__optional_keys__:
-        raise TypeError(f"study has no option called {unknown.pop()!r}")
+    check_names(options, ProtocolOptions.__optional_keys__)
     method, folder = method_of(options, seed), as_path(folder)
     check_output_folder(folder, overwrite=overwrite)
     from modvr.analysis.study import analyse

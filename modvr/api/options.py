@@ -1,13 +1,14 @@
 """The kinds of argument that the API's functions share."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypedDict
 
 from modvr.core.errors import ModvrError
-from modvr.core.own_modules import Extended, Module
+from modvr.core.own_modules import Extended, Module, own_modules
 from modvr.core.parameters import Fit, Parameters, fit_for
 from modvr.core.protocol import RANGES, Protocol
 from modvr.core.trial import Trial
@@ -32,20 +33,33 @@ class Options(ProtocolOptions, total=False):
     sparsity: float | None
     grid: float | None
     max_discount: float
-    modules: Sequence[Module]
+    modules: Module | Sequence[Module]
+
+
+def check_names(given: Iterable[str], known: Collection[str]) -> None:
+    for name in set(given).difference(known):
+        close = get_close_matches(name, known, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else f"there are {', '.join(sorted(known))}"
+        raise TypeError(f"there is no option called {name!r}; {hint}")
 
 
 def method_of(options: Options | ProtocolOptions, seed: int = 0) -> Method:
+    check_names(options, Options.__optional_keys__)
     rest: dict[str, Any] = dict(options)
     settings, modules = (
         {name: rest.pop(name) for name in RANGES if name in rest},
-        tuple(rest.pop("modules", ())),
+        rest.pop("modules", None) or (),
     )
+    modules = tuple(modules) if isinstance(modules, Iterable) else (modules,)
     protocol = Extended(**settings, modules=modules) if modules else Protocol(**settings)
     return Method(str(rest.pop("model", "paper")).strip().casefold(), protocol, seed=seed, **rest)
 
 
 def listed(trials: Trials) -> list[Trial]:
+    if isinstance(trials, str | os.PathLike):
+        raise TypeError(
+            f"trials are wanted, and not a path; open them first, with modvr.load({str(trials)!r})"
+        )
     return [trials] if isinstance(trials, Trial) else list(trials)
 
 
@@ -66,6 +80,8 @@ def supplied(trial: Trial, source: ParameterSource, options: Options) -> Trainin
         fit, name = fit_for(trial, [source] if isinstance(source, Fit) else list(source)), "a script"
     if options.get("model") and method.model != fit.model:
         raise ModvrError(f"the parameters from {name} are of the model {fit.model}, not {method.model}")
+    if idle := own_modules(method.protocol).keys() - fit.parameters.values.keys():
+        raise ModvrError(f"the parameters from {name} have no reward for {idle.pop()}; fit with that module")
     changes: dict[str, Any] = fit.protocol.departures()
     changes |= {setting: getattr(method.protocol, setting) for setting in RANGES if setting in options}
     base = method.protocol if "modules" in options else fit.protocol

@@ -9,7 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from modvr.api.data import reading_of
-from modvr.api.options import Options, ParameterSource, PathLike, Trials, as_path, listed, method_of, supplied
+from modvr.api.options import (
+    Options,
+    ParameterSource,
+    PathLike,
+    Trials,
+    as_path,
+    check_names,
+    listed,
+    method_of,
+    supplied,
+)
 from modvr.core.checks import Check
 from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError
 from modvr.core.progress import Progress, silent
@@ -147,8 +157,7 @@ def _job(
 ) -> Export:
     """Without a study, nothing is fitted."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    if unknown := given.keys() - PictureOptions.__optional_keys__:
-        raise TypeError(f"there is no option called {unknown.pop()!r}")
+    check_names(given, PictureOptions.__optional_keys__)
     model = cast(Options, {name: given[name] for name in Options.__optional_keys__ & given.keys()})
     method_of(model)
     if "panels" in given:
@@ -168,11 +177,12 @@ def _job(
             scenario = scenario.with_agent(method_of({"model": training.fit.model}), training)
         elif model:
             scenario = scenario.with_agent(method_of(model))
-        return replace(
-            scene,
-            scenario=scenario if study is None else scenario.fitted(list(study)),
-            view=_view(scene.view, given),
-        )
+        view = _view(scene.view, given)
+        if study is not None:
+            view.surfaces.check(
+                scenario.training.fit.protocol if scenario.training else scenario.method.protocol
+            )
+        return replace(scene, scenario=scenario if study is None else scenario.fitted(list(study)), view=view)
 
     return Export(path, tuple(map(changed, scenes)), settings)
 

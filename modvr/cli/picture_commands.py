@@ -132,7 +132,8 @@ def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
         job.training.detail if job.training else f"No agent: {why_unusable(job.trial, scenario.method)}."
     )
     whole_s = Replay(scenario).duration_s
-    if "end" not in options and job.moves and whole_s > job.trial.track.duration_s + 1:
+    shown = job.scenes[0].view.layout is not Layout.PERSON
+    if shown and "end" not in options and job.moves and whole_s > job.trial.track.duration_s + 1:
         printing.say(
             f"The agent is still walking when the recording ends; --end {whole_s:.1f} shows its whole run."
         )

@@ -85,7 +85,7 @@ def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
         for one in summaries
     ]
     _show_table(["subject", "trial", "task", "fixations", *map(str, Seen)], rows)
-    say("Dwell, as a share of each trial. With no room attached, all gaze is on other.")
+    say("Dwell, as a share of each trial. Other is anything but a room's objects and path (see --room).")
     for title, figures in describe(summaries[0]).items() if len(summaries) == 1 else ():
         say("")
         say(title)
@@ -97,7 +97,10 @@ def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
 
 def show_fits(fits: Sequence[Fit]) -> None:
     for fit in fits:
-        who = fit.log or f"{_subject(subject_name(fit.subject), fit.simulated)}, task {fit.task}"
+        who = (
+            fit.log
+            or f"{_subject(subject_name(fit.subject), fit.simulated)}, {f'task {fit.task}' if fit.task is not None else 'unknown task'}"
+        )
         facts = [fit.model, f"{fit.decisions} decisions"]
         if fit.log_likelihood is not None:
             facts.append(f"log likelihood {fit.log_likelihood:.2f}")

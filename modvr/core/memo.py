@@ -16,3 +16,10 @@ class Memo:
         if name not in self._kept or self._kept[name][0] != key:
             self._kept[name] = key, build()
         return self._kept[name][1]
+
+
+class Caching:
+    """For data with cached properties, which one thread may fill in while another pickles it."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self).copy()

@@ -1,6 +1,7 @@
 """Spreading work over the cores."""
 
 import signal
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
@@ -25,6 +26,7 @@ def each(
     if expected_s > WORTH_PROCESSES_S:
         from joblib import Parallel, delayed
 
+        warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # its advice, after a cancellation
         # Ctrl-C reaches the workers too, but it is for this process to stop them.
         deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
         results = Parallel(n_jobs=-1, return_as="generator", **deaf)(delayed(work)(item) for item in items)

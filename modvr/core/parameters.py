@@ -164,7 +164,7 @@ def halving_distance(discount: float) -> float:
 
 def discount_text(discount: float, digits: int) -> str:
     """With more digits where it would otherwise read as 0 or 1."""
-    if 0 < discount < 1e-4:
+    if 0 < discount < 1e-4 and digits > 2:
         return f"{discount:.1e}"
     return f"{discount:.{1 - math.floor(math.log10(1 - discount)) if discount > 0.995 else digits}f}"
 

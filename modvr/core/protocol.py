@@ -9,6 +9,7 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import direction
+from modvr.core.memo import Caching
 
 UNIT_M = 0.1
 """Distances in the room are counted in this unit, so γ is per 0.1 m."""
@@ -22,7 +23,7 @@ RANGES = {
 
 
 @dataclass(frozen=True)
-class Protocol:
+class Protocol(Caching):
     step_m: float = 0.5
     actions: int = 16
     eta: float = 1.0

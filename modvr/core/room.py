@@ -8,6 +8,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import length
+from modvr.core.memo import Caching
 
 STUDY_FLOOR_M = (8.534, 7.315)
 WALL_HEIGHT_M, OVERHEAD_M = 2.6, 2.1
@@ -23,7 +24,7 @@ CORNER_REACH = 1.5
 
 
 @dataclass(frozen=True, eq=False)
-class Room:
+class Room(Caching):
     """A room in metres: right-handed, with z up from the floor."""
 
     size: tuple[float, float] = STUDY_FLOOR_M

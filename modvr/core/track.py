@@ -7,6 +7,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.geometry import arc_length, unit
+from modvr.core.memo import Caching
 
 ASSUMED_HEAD_HEIGHT_M = 1.64  # the one head height known from the study
 GAP_INTERVALS, LEAST_GAP_S = 2.5, 0.05
@@ -14,7 +15,7 @@ GAP_INTERVALS, LEAST_GAP_S = 2.5, 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class Samples(Caching):
     t: Floats
     """Seconds, strictly increasing."""
 

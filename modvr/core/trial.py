@@ -15,11 +15,13 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError, ModvrError
+from modvr.core.memo import Caching
 from modvr.core.room import Room
 from modvr.core.track import Track
 
 Label = int | str | None
 """Names a subject, a trial or a task. None is unknown."""
+Labels = Label | Iterable[Label]
 
 FINISHED_WITHIN_M = 1.0
 """All the study's walks end within 0.71 m of their goal."""
@@ -63,7 +65,7 @@ def task_name(task: Label) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Trial(Caching):
     subject: Label
     trial: Label
     task: Label
@@ -76,6 +78,10 @@ class Trial:
     files: tuple[Path, ...] = ()
     caution: str | None = None
     """What its source says to beware of."""
+
+    def __repr__(self) -> str:
+        kind = "simulated" if self.simulated else "recorded"
+        return f"<Trial: {self.name}, task {self.task}, {self.track.duration_s:.1f} s, {kind}>"
 
     @property
     def path(self) -> Path | None:
@@ -149,13 +155,31 @@ class Study:
     def files(self) -> list[Path]:
         return [file for trial in self for file in trial.files]
 
-    def select(self, *, subject: Label = None, task: Label = None, trial: Label = None) -> "Study":
-        """The trials that match every label given. It is an error if none does."""
+    def __repr__(self) -> str:
+        counts = {
+            "trials": len(self),
+            "subjects": len({trial.subject for trial in self}),
+            "tasks": len({trial.task for trial in self}),
+            "simulated": sum(trial.simulated for trial in self),
+            **{name: len(getattr(self, name)) for name in ("logs", "problems", "cautions")},
+        }
+        return f"<Study: {', '.join(f'{name} {count}' for name, count in counts.items() if count)}>"
+
+    def select(self, *, subject: Labels = None, task: Labels = None, trial: Labels = None) -> "Study":
+        """The trials that match every label given, or one of a list. It is an error if none does."""
         given = {"subject": subject, "task": task, "trial": trial}
-        wanted = {key: label(value) for key, value in given.items() if value is not None}
+        wanted = {
+            key: [
+                label(one)
+                for one in (value if isinstance(value, Iterable) and not isinstance(value, str) else [value])
+            ]
+            for key, value in given.items()
+            if value is not None
+        }
         if not wanted:
             return self
-        found = [one for one in self if all(getattr(one, key) == value for key, value in wanted.items())]
+        found = [one for one in self if all(getattr(one, key) in values for key, values in wanted.items())]
         if not found:
-            raise ModvrError("no trial has " + " and ".join(f"{key} {v}" for key, v in wanted.items()))
+            asked = (f"{key} {' or '.join(map(str, values))}" for key, values in wanted.items())
+            raise ModvrError(f"no trial has {' and '.join(asked)}")
         return Study(found, self.problems, self.cautions)

@@ -107,6 +107,9 @@ class Export:
         if refusal := next((text for text, applies in refusals.items() if applies), None):
             raise ModvrError(refusal)
 
+    def __repr__(self) -> str:
+        return f"<Export: {self.path}, {self.trial.name}>"
+
     @property
     def trial(self) -> Trial:
         return self.scenes[0].scenario.trial

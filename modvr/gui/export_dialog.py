@@ -95,6 +95,8 @@ class ExportDialog(QDialog):
         self.pixels.addItems(dict.fromkeys(size for _, size, _ in PRESETS.values()))
         name = file_name(session.trial.name.lower()) + "-simulated" * session.trial.simulated
         self.file, self.caption = QLineEdit(str(folder / f"{name}.mp4")), QLineEdit(session.view.caption)
+        self._names = [name, "talk" + "-simulated" * session.trial.simulated]
+        self.what.currentIndexChanged.connect(self._rename)
         self.caption.setMaxLength(limits.CAPTION_LETTERS)
         self.fps, self.speed = (
             _number(limits.FRAMES_PER_SECOND, DEFAULT_FPS, " frames/s", 0),
@@ -114,6 +116,11 @@ class ExportDialog(QDialog):
         self._lay_out()
         self._connect()
         self._check()
+
+    def _rename(self, what: int) -> None:
+        """Unless the user has chosen a name."""
+        if (path := Path(self.file.text())).stem in self._names:
+            self.file.setText(str(path.with_stem(self._names[what])))
 
     def _lay_out(self) -> None:
         browse = QPushButton("Browse…")

@@ -16,6 +16,8 @@ FORM = logging.Formatter("%(asctime)s %(message)s")
 def log_fault(error: BaseException) -> Path | None:
     """The log's path, or None if it cannot be written."""
     path, about = data_folder() / "errors.log", f"modvr {version('modvr')}, {platform.platform()}"
+    if (note := f"Logged in {path}") in getattr(error, "__notes__", ()):
+        return path
     record = logging.makeLogRecord({"msg": about, "exc_info": (type(error), error, error.__traceback__)})
     logging.getLogger("modvr").error(about, exc_info=error)
     with suppress(OSError):
@@ -24,5 +26,6 @@ def log_fault(error: BaseException) -> Path | None:
         handler.setFormatter(FORM)
         handler.emit(record)
         handler.close()
+        error.add_note(note)
         return path
     return None

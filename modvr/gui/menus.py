@@ -279,10 +279,6 @@ def _view(window: "Window") -> Groups:
     def floating() -> bool:
         return window.docks["right"].isFloating()
 
-    def float_panels() -> None:
-        window.docks["right"].setFloating(not floating())
-        window.docks["right"].show()
-
     def dock(name: str, text: str, keys: str) -> Command:
         def shown() -> bool:
             return not window.docks[name].isHidden()
@@ -314,7 +310,9 @@ def _view(window: "Window") -> Groups:
         [
             dock("left", "Trials and talk", "F8"),
             dock("right", "Side panels", "F9"),
-            Command("float", "Side panels in their own window", "Shift+F9", float_panels, checked=floating),
+            Command(
+                "float", "Side panels in their own window", "Shift+F9", window.float_panels, checked=floating
+            ),
         ],
     ]
 

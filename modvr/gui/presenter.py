@@ -50,8 +50,11 @@ class Presenter(QObject):
 
     def toggle(self) -> None:
         window, self.presenting, self.blanked = self._window, not self.presenting, False
-        if self.presenting:
-            self._before = window.windowState(), {part: part.isVisible() for part in self.furniture}
+        if self.presenting:  # floating panels stay, as they may be on the presenter's own screen
+            self._before = (
+                window.windowState(),
+                {part: part.isVisible() for part in self.furniture if not part.isWindow()},
+            )
         for part, was_visible in self._before[1].items():
             part.setVisible(was_visible and not self.presenting)
         window.setWindowState(

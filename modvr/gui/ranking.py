@@ -14,6 +14,8 @@ from modvr.gui.widgets import Choice, row_of
 from modvr.replay.session import Session
 
 BY_SUBJECT, ANY_TASK = "", ("any",)
+LEFT = "out, "
+"""Marks a gap that counts the agent's walk beyond the walls, which the picture does not show."""
 
 
 class Ranking(QWidget):
@@ -83,7 +85,13 @@ class Ranking(QWidget):
             and not (has_most and value > most)
         }
         ordered = sorted(values, key=values.__getitem__, reverse=self.order.isChecked())
-        return [(trial, measure.form.format(values[trial]).replace("-", "−")) for trial in ordered]
+        left = {
+            one for one in ordered if measure.column == "route_gap_m" and self._scores[one].row["left_room"]
+        }
+        return [
+            (one, LEFT * (one in left) + measure.form.format(values[one]).replace("-", "−"))
+            for one in ordered
+        ]
 
     def _choose(self) -> None:
         for control in (self.least, self.most, self.order):

@@ -6,6 +6,7 @@ from pathlib import Path
 from PyQt6.QtCore import QByteArray, QSize, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PyQt6.QtWidgets import (
+    QApplication,
     QDockWidget,
     QMainWindow,
     QMenu,
@@ -230,6 +231,20 @@ class Window(QMainWindow):
         if self.talk.isVisible():
             self.talk.caption.setFocus()
             self.talk.caption.selectAll()
+
+    def float_panels(self) -> None:
+        """With the system's own frame, and on another screen if there is one; or back again."""
+        dock, size = self.docks["right"], self.docks["right"].size()
+        if dock.isFloating():
+            dock.setFloating(False)
+        else:
+            dock.setTitleBarWidget(None)
+            dock.setFloating(True)
+            screens = sorted(QApplication.screens(), key=lambda screen: screen is self.screen())
+            free = screens[0].availableGeometry()
+            dock.resize(size.boundedTo(free.size()))
+            dock.move(free.right() - dock.width(), free.top())
+        dock.show()
 
     def escape(self) -> None:
         if self.editor.tool:

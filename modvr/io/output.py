@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 RECORDING_ENDINGS = (".data", ".trial.json", ".track.csv", ".gaze.csv", ".mat")
 TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 ABANDONED_S = 600
+OVERWRITE = "--overwrite (in Python, overwrite=True)"
 
 
 def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
@@ -32,7 +33,7 @@ def check_output(path: Path, *, overwrite: bool, inputs: Iterable[Path] = ()) ->
         if any(source.exists() and path.samefile(source) for source in inputs):
             raise ModvrError(f"{path} is an input; choose another name for the result")
         if path.stat().st_size and not overwrite:
-            raise ModvrError(f"{path} exists; choose another name, or allow it with --overwrite")
+            raise ModvrError(f"{path} exists; choose another name, or allow it with {OVERWRITE}")
     _check_writable(path)
 
 
@@ -41,7 +42,7 @@ def check_output_folder(folder: Path, *, overwrite: bool) -> None:
         raise ModvrError(f"{folder} is not a folder; give the name of a folder to write")
     if not overwrite and any(folder.glob("[!.]*")):
         raise ModvrError(
-            f"{folder} is not empty; choose another, or allow replacing results with --overwrite"
+            f"{folder} is not empty; choose another, or allow replacing results with {OVERWRITE}"
         )
     _check_writable(folder / "report.html")
 

@@ -115,8 +115,8 @@ def _not_at_least(values: Floats, limits: list[float]) -> Mask:
 
 def _ordered(table: Table, time: Time, origin: float) -> tuple[Table, Floats, Disorder]:
     """Rows in order of time with no time twice, and their seconds from the origin."""
+    table.require(np.isfinite(table.columns[time.column]), "the time is missing")
     t = (table.columns[time.column] - origin) * SECONDS[time.unit]
-    table.require(np.isfinite(t), "the time is missing")
     behind = np.maximum.accumulate(t) - t
     table.require(
         behind <= RESTART_S, f"the time goes back by over {RESTART_S:g} s, so this is not one recording"

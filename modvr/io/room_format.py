@@ -171,7 +171,11 @@ def _read_table(path: Path, preset: dict[str, Any]) -> RoomPart:
             floor_cause = (
                 f"a floor needs a width and a depth from 1 to {3 * limits.COORDINATE_M} m, near the origin"
             )
-            cause = floor_cause if kind == "floor" else f"{complaint(error)}; {up} is taken to be the height"
+            cause = (
+                floor_cause
+                if kind == "floor"
+                else f"{complaint(error)}; is the unit right, and is {up} the height? (see --room-axes)"
+            )
             raise InputError(path, cause, line) from None
     route = [(one.x, one.y) for one in found["start"] + found["waypoints"] + found["goal"]]
     floor = found["floor"][0].model_dump(include={"size", "centre"}) if found["floor"] else {}

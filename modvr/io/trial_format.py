@@ -20,7 +20,7 @@ from modvr.core.track import Disorder, Gaze
 from modvr.core.trial import Label, Trial, label, task_label
 from modvr.io import cells
 from modvr.io.documents import Document, Part, any_case
-from modvr.io.output import atomic
+from modvr.io.output import OVERWRITE, atomic, atomic_folder
 from modvr.io.room_format import RoomPart
 from modvr.io.table import Table, find_header
 from modvr.io.tracks import checked_track, floor_round, require_inside
@@ -196,7 +196,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         raise ModvrError(f"{path}: a trial's name must end in {TRIAL_ENDING}")
     track_path, gaze_path = (path.with_name(stem_of(path) + ending) for ending in (TRACK_ENDING, GAZE_ENDING))
     if not overwrite and (old := next(filter(Path.exists, (path, track_path, gaze_path)), None)):
-        raise ModvrError(f"{old} exists; choose another name, or allow it with --overwrite")
+        raise ModvrError(f"{old} exists; choose another name, or allow it with {OVERWRITE}")
     room, track, gaze = trial.room, trial.track, trial.track.gaze
     lost = np.zeros(len(track), dtype=bool) if track.tracked is None else ~track.tracked
     channels = {POSITION: track.position, HEIGHT: track.height, ROTATION: track.rotation}
@@ -208,11 +208,6 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         {GAZE_IN_HEAD if gaze.in_head else GAZE_IN_ROOM: gaze.direction} if gaze else {}
     )
     apart = gaze is not None and not np.array_equal(gaze.t, track.t)
-    _write_samples(track_path, columns if apart else columns | looks)
-    if gaze and apart:
-        _write_samples(gaze_path, {("t",): gaze.t, **looks})
-    else:
-        gaze_path.unlink(missing_ok=True)
 
     contacts = [
         ContactPart.model_validate({"kind": kind, "index": index, "t": t})
@@ -227,7 +222,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         "gaze_disorder": gaze.disorder if gaze else Disorder(),
         "caution": trial.caution,
     }
-    TrialDocument(
+    document = TrialDocument(
         subject=trial.subject,
         trial=trial.trial,
         task=trial.task,
@@ -236,7 +231,12 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         room=RoomPart.of(room),
         contacts=None if trial.contacts_derived else sorted(contacts, key=lambda contact: contact.t),
         **{name: value for name, value in rare.items() if value != TrialDocument.model_fields[name].default},
-    ).write(path)
+    )
+    with atomic_folder(path.parent, outdated=[gaze_path.name]) as draft:  # no file goes until all are written
+        _write_samples(draft / track_path.name, columns if apart else columns | looks)
+        if gaze and apart:
+            _write_samples(draft / gaze_path.name, {("t",): gaze.t, **looks})
+        document.write(draft / path.name)
 
 
 def _write_samples(path: Path, columns: dict[tuple[str, ...], Floats]) -> None:

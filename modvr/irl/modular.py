@@ -22,6 +22,7 @@ MOST_REWARD = 1000.0
 SPARSITIES = (0.0, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 FOLDS = 5
 NEAR_BOUND = 0.005
+AT_BOUND = "r not identified: at its bound"
 NO_OBJECTS = "not identified: it has no objects"
 
 
@@ -57,6 +58,10 @@ def fit_modular(
             _with_intervals(one, ends[:, i :: len(signs)], low[:, i], high[:, i], eta)
             for i, one in enumerate(found)
         ]
+    found = [
+        replace(one, not_identified=AT_BOUND) if abs(one.reward) * eta > 0.99 * MOST_REWARD else one
+        for one in found
+    ]
     seen = objective.likelihood.modules_seen
     found = [one if seen[i] else replace(one, not_identified=NO_OBJECTS) for i, one in enumerate(found)]
     return Fit(

@@ -106,12 +106,12 @@ def _walker(trial: Trial, others: Sequence[Trial], method: Method) -> Training:
     if len(own) == len(group):
         return Training(
             fit,
-            f"fitted to the routes of {count} {where}",
+            f"fitted to others' routes {where}",
             f"Fitted to {count} of this task {where}. {verdict}",
         )
     which = f"this person's trial{'s' * (len(own) > 1)} {_listed([one.trial for one in own])}"
     detail = f"Fitted to {which}, and drawn towards all {count} of this task {where}. {verdict}"
-    return Training(fit, f"fitted to their and others' routes {where}", detail)
+    return Training(fit, f"fitted to routes {where}", detail)
 
 
 def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Progress) -> Training:

@@ -46,7 +46,7 @@ MODEL_SERIES = {
         "person": palette.WALKERS["person"],
         "gray-path": palette.PATH,
         "paper": palette.WALKERS["agent"],
-        "walker": "#d9541e",
+        "walker": "#5fae3a",
         "sparse": "#b08a2e",
         "binary-reward": "#8f6fd0",
         "fixed-0.99": "#2a5ea8",

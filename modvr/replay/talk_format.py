@@ -241,6 +241,7 @@ class _Reader:
             self._by_labels[trial.subject, trial.trial, trial.task].append(trial)
 
     def bookmark(self, part: BookmarkPart) -> Bookmark:
+        part.view.surfaces.check()
         return Bookmark(self.scenario(part), part.view, part.t, part.playing, part.film_s)
 
     def scenario(self, part: ScenarioPart) -> Scenario:

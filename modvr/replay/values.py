@@ -7,6 +7,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.room import Room
+from modvr.sim.modules import MODULES
 from modvr.sim.policies import Explained
 from modvr.sim.state import States
 from modvr.sim.walk import Walk
@@ -55,6 +56,10 @@ class ValueMaps:
         rows, places = np.linspace(0, len(states) - 1, SCALE_STATES).astype(int), _grid(room, SCALE_CELLS)
         maps = [_values(self._fitted, room, states[row : row + 1], places) for row in rows]
         scales = {name: _scale(np.abs([one[name] for one in maps])) for name in maps[0]}
+        if usual := [scale for name, scale in scales.items() if name in MODULES]:
+            # A user's module may be huge where no one walks, and is not to flatten the rest.
+            own = scales.keys() - {*MODULES, SUM}
+            scales |= {name: min(scales[name], sum(usual) or np.inf) for name in [*own, SUM] if own}
         return {name: max(scale, LEAST_SCALE * max(scales.values())) for name, scale in scales.items()}
 
 

@@ -10,8 +10,9 @@ from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.palette import DARK, LIGHT, Palette, colour_blind_safe
+from modvr.core.protocol import PAPER_PROTOCOL, Protocol
 from modvr.replay.values import SUM
-from modvr.sim.modules import MODULES
+from modvr.sim.modules import modules_of
 
 
 class Layout(StrEnum):
@@ -88,11 +89,13 @@ class SurfaceView:
     """A surface that fills the panel."""
 
     def __post_init__(self) -> None:
-        if unknown := {self.in_room, self.alone or SUM} - {*MODULES, SUM}:
-            raise ModvrError(
-                f"there is no surface called {unknown.pop()!r}; choose from: {', '.join(MODULES)}, {SUM}"
-            )
         _within("the surfaces' elevation", self.elevation_deg, ELEVATION_RANGE_DEG)
+
+    def check(self, protocol: Protocol = PAPER_PROTOCOL) -> None:
+        """Which surfaces there are depends on the model's modules."""
+        names = [*modules_of(protocol), SUM]
+        if unknown := {self.in_room, self.alone or SUM} - {*names}:
+            raise ModvrError(f"there is no surface called {unknown.pop()!r}; choose from: {', '.join(names)}")
 
 
 @dataclass(frozen=True)

@@ -208,3 +208,18 @@ class TestTheOtherWorlds:
         frames, facts = decode(worlds / f"{name}.mp4")
         assert facts["seconds"] > 5 and (np.abs(frames[0].astype(int) - frames[-1]) > 50).mean() > 0.003
         assert f"{name}.mp4" in page(worlds) and "Simulated data" in page(worlds)
+
+
+def test_the_walker_joins_the_report_when_asked_for_and_leaves_it_when_not(tmp_path, samples):
+    trials = samples.select(subject="S1", task=[2, 3])
+    assert "Walker: trajectory clouds" in modvr.study(trials, tmp_path, walker=True).read_text("utf-8")
+    rows = pd.read_csv(tmp_path / "trials.csv").query("model == 'walker'")
+    assert rows.route_gap_m.tolist() == pytest.approx(
+        modvr.evaluate(trials, model="walker").route_gap_m.tolist()
+    )
+    shares = pd.read_csv(tmp_path / "walker_parameters.csv").query("parameter == 'normalised_reward'")
+    assert shares.groupby("task")["mean"].sum().tolist() == pytest.approx([1, 1])
+    assert (
+        "alker" not in modvr.study(trials[0], tmp_path, overwrite=True).read_text("utf-8").split("base64")[0]
+    )
+    assert not list(tmp_path.glob("walker*"))

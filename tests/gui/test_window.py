@@ -31,6 +31,7 @@ from tests.gui.driving import (
     pick,
     press,
     seen,
+    slide,
     type_into,
 )
 from tests.helpers import coloured, middle, straight_trial
@@ -254,3 +255,33 @@ def test_a_closed_window_is_freed(qtbot, samples):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     del window
     qtbot.waitUntil(lambda: gc.collect() >= 0 and session() is None)
+
+
+def test_one_click_swaps_in_the_walker_whose_panels_and_sliders_work(qtbot, window):
+    session, paper = window.session, window.session.replay.training
+    click_tool(window, "walker")
+    qtbot.waitUntil(lambda: window.settled, timeout=20_000)
+    assert window.agent.model.currentText() == "Walker" and window.agent.pace.currentText() == "Own speed"
+    assert (
+        "other rooms" in window.agent.source.text() and " to " in window.agent.tuning.cells["path"][1].text()
+    )
+    press(window, "C", "D", "Shift+Right", "Shift+Right")
+    decisions = {role: session.replay.decision(session.frame, role) for role in ("person", "agent")}
+    assert [one.basis for one in decisions.values()] == ["fit to steps", "fit to routes"]
+    assert decisions["agent"].pulls.keys() == {"target", "obstacle", "path", "gait"}
+    before = seen(window.viewport)
+    slide(window.agent.tuning.rewards["obstacle"], 0)
+    assert differs(before, seen(window.viewport))
+    press(window, "Y")
+    qtbot.waitUntil(lambda: window.settled, timeout=20_000)
+    assert session.replay.training.fit == paper.fit
+
+
+def test_floating_panels_stay_through_a_talk_and_dock_again(window):
+    dock = window.docks["right"]
+    press(window, "Shift+F9")
+    window.presenter.toggle()
+    assert dock.isFloating() and dock.isVisible() and not window.docks["left"].isVisible()
+    window.presenter.toggle()
+    window.commands["float"].trigger()
+    assert dock.isVisible() and not dock.isFloating()

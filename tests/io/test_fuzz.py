@@ -73,7 +73,7 @@ def use_trials(path):
         assert np.isfinite(modvr.info(trial)[["duration_s", "walked_m"]]).all(axis=None)
         if track.gaze:
             assert np.isfinite(modvr.gaze(trial).summary.filter(regex="dwell.*_s$")).all(axis=None)
-    for fit in modvr.fit(study):
+    for fit in modvr.fit(study) if study.logs or not modvr.left_out(study) else ():
         assert np.isfinite([fit.log_likelihood, *np.ravel(list(fit.parameters.values.values()))]).all()
 
 
@@ -122,4 +122,4 @@ def test_damage_gives_a_clear_error_or_something_usable(tmp_path, name):
         except Exception as error:
             error.add_note(f"Seed {seed}: {json.dumps(spoilt[:1500])}")
             raise
-    assert len(errors) > 3
+    assert None in errors and len(errors) > 3

@@ -59,3 +59,12 @@ def test_the_fit_of_the_trials_subject_and_task_is_used():
     assert modvr.simulate(straight_trial(), fits).outcome.iloc[0] == "arrived"
     with pytest.raises(modvr.ModvrError, match="none of the 2 fits are for subject 9 and task 4"):
         modvr.simulate(straight_trial(subject=9), fits)
+
+
+def test_version_1_of_a_walker_opens_whole():
+    (fit,) = modvr.load_fits(path := VERSION_1.with_name("walker-1.json"))
+    (stored,) = json.loads(path.read_text("utf-8"))["fits"]
+    assert vars(fit.gait) == stored["gait"] | {"momentum": tuple(stored["gait"]["momentum"])}
+    assert [(one.name, one.reward) for one in fit.parameters] == [
+        (one["name"], one["reward"]) for one in stored["modules"]
+    ]
