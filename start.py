@@ -37,6 +37,7 @@ QT_PACKAGES = [
     "libxkbcommon-x11-0",
 ]
 OPENGL_PACKAGES = ["libegl1", "libegl-mesa0", "libgl1", "libgl1-mesa-dri", "libglx-mesa0"]
+SPREAD = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 TEST_PACKAGES = ["git", "xauth", "xvfb"]
 
 
@@ -107,7 +108,7 @@ def main(arguments: list[str]) -> int:
         install_system_packages(testing)
         install_python_packages(testing)
         if testing:
-            return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+            return subprocess.call([str(PYTHON), "-m", "pytest", *SPREAD, *arguments[1:]], cwd=ROOT)
         return subprocess.call([str(PYTHON), "-m", "modvr", *arguments])
     except subprocess.CalledProcessError as error:
         say(f"set-up stopped, because this failed: {' '.join(error.cmd)}")

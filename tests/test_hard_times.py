@@ -7,7 +7,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 
@@ -93,43 +95,52 @@ def test_what_is_past_a_limit_is_refused_within_caps_on_memory_and_time(tmp_path
 
 
 WRITERS = {
-    "session": ("a.modvr", "write_talk(read_talk(modvr.replay.talk.sample_talk()), path)"),
-    "fits": ("a.json", "modvr.save_fits(modvr.fit(trial), path, overwrite=True)"),
+    "session": ("a.modvr", "write_talk(talk, path)"),
+    "fits": ("a.json", "modvr.save_fits(fits, path, overwrite=True)"),
     "trial": ("a.trial.json", "modvr.save_trial(trial, path, overwrite=True)"),
 }
 MISHAPS = {
     "killed": "os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)",
     "disk full": "resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))",
-    "disk full at the last file": "modvr.io.documents.Document.text = lambda _: open('/dev/full', 'wb', 0).write(b'x')",
-    "read-only": "os.chdir(path.parent); path = Path(path.name); os.chmod('.', 0o555); os.geteuid() or os.seteuid(65534)",
+    "disk full at the last file": "Document.text = lambda _: open('/dev/full', 'wb', 0).write(b'x')",
+    "read-only": "os.chmod(path.parent, 0o555); os.geteuid() or os.setuid(65534)",
 }
+
+
+@pytest.fixture
+def folder():
+    """One that another user can reach, since nothing is read-only to root."""
+    with tempfile.TemporaryDirectory() as name:
+        yield Path(name)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
 @pytest.mark.parametrize("mishap", MISHAPS)
 @pytest.mark.parametrize("kind", WRITERS)
-def test_a_save_that_fails_spoils_no_earlier_file(tmp_path, samples, kind, mishap):
+def test_a_save_that_fails_spoils_no_earlier_file(folder, samples, kind, mishap):
     name, write = WRITERS[kind]
-    modvr.save_trial(samples[0], tmp_path / "a.trial.json")
+    modvr.save_trial(samples[0], folder / "a.trial.json")
     for other in ("a.modvr", "a.json"):
-        (tmp_path / other).write_text("earlier")
-    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+        (folder / other).write_text("earlier")
+    before = {file: file.read_bytes() for file in folder.iterdir()}
     code = f"""
 import os, resource, signal, sys, modvr, modvr.replay.talk
 from pathlib import Path
+from modvr.io.documents import Document
 from modvr.replay.talk_format import read_talk, write_talk
 path, trial = Path(sys.argv[1]), modvr.load(sys.argv[2])[0]
-talk = read_talk(modvr.replay.talk.sample_talk()); read_talk = lambda _: talk
+talk = read_talk(modvr.replay.talk.sample_talk())
+fits = modvr.fit(trial)
 {MISHAPS[mishap]}
 {write}
 """
-    done = subprocess.run([sys.executable, "-c", code, tmp_path / name, ONE], capture_output=True, text=True)
-    tmp_path.chmod(0o700)
-    assert {file: file.read_bytes() for file in tmp_path.glob("[!.]*")} == before
+    done = subprocess.run([sys.executable, "-c", code, folder / name, ONE], capture_output=True, text=True)
+    folder.chmod(0o700)
+    assert {file: file.read_bytes() for file in folder.glob("[!.]*")} == before
     if mishap == "killed":
         assert done.returncode == -signal.SIGKILL
     else:
-        assert not list(tmp_path.glob(".*")) and " be written" in done.stderr.splitlines()[-1], done.stderr
+        assert not list(folder.glob(".*")) and " be written" in done.stderr.splitlines()[-1], done.stderr
 
 
 def test_a_download_that_is_killed_leaves_only_whole_trials_and_goes_on_from_there(mirror, tmp_path):

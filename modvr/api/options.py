@@ -71,8 +71,8 @@ def supplied(trial: Trial, source: ParameterSource, options: Options) -> Trainin
     """Bare parameters take their model and protocol from the options. A fit brings its own."""
     method = method_of(options)
     if isinstance(source, Parameters):
-        return given(trial, Fit(source, method.model, protocol=method.protocol), "a script")
-    if isinstance(source, str | os.PathLike):
+        fit, name = Fit(source, method.model, protocol=method.protocol), "a script"
+    elif isinstance(source, str | os.PathLike):
         from modvr.io.parameter_format import read_fits
 
         fit, name = fit_for(trial, read_fits(as_path(source))), Path(source).name

@@ -97,10 +97,8 @@ def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
 
 def show_fits(fits: Sequence[Fit]) -> None:
     for fit in fits:
-        who = (
-            fit.log
-            or f"{_subject(subject_name(fit.subject), fit.simulated)}, {f'task {fit.task}' if fit.task is not None else 'unknown task'}"
-        )
+        task = "unknown task" if fit.task is None else f"task {fit.task}"
+        who = fit.log or f"{_subject(subject_name(fit.subject), fit.simulated)}, {task}"
         facts = [fit.model, f"{fit.decisions} decisions"]
         if fit.log_likelihood is not None:
             facts.append(f"log likelihood {fit.log_likelihood:.2f}")

@@ -70,9 +70,9 @@ def remove_leftovers(path: Path) -> None:
 def atomic(path: Path) -> Iterator[Path]:
     """A hidden name to write to. The file gets its real name only once it is complete."""
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
@@ -80,7 +80,8 @@ def atomic(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise ModvrError(f"{path} could not be written: {error.strerror or error}") from error
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 @contextmanager
@@ -90,12 +91,11 @@ def atomic_folder(folder: Path, outdated: Iterable[str]) -> Iterator[Path]:
     Files there with `outdated` names go too, so that no earlier result passes for a new one.
     """
     folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
     partial = (
         folder if folder.exists() else folder.parent
     ) / f".{folder.name[:40]}.{secrets.token_hex(4)}.part"
     try:
-        partial.mkdir()
+        partial.mkdir(parents=True)
         yield partial
         if not folder.exists():
             partial.rename(folder)

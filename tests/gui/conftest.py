@@ -1,9 +1,17 @@
+from functools import partial
+
 import pytest
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QApplication
 
 from modvr.gui.window import Window
 from modvr.replay.session import Session
+
+
+@pytest.fixture(autouse=True)
+def patience(qtbot, monkeypatch):
+    """Other tests share the cores."""
+    monkeypatch.setattr(qtbot, "waitUntil", partial(qtbot.waitUntil, timeout=30_000))
 
 
 @pytest.fixture

@@ -145,7 +145,15 @@ def test_random_use_leaves_no_error_nothing_stale_and_nothing_running(
     window.interrupt()
     assert not (log := data_folder() / "errors.log").exists(), log.read_text()
     assert not list(tmp_path.glob(".*")) and not (tmp_path / "last.mp4").exists()
-    assert not [one for one in psutil.Process().children() if "modvr.core.child" in one.cmdline()]
+    qtbot.waitUntil(
+        lambda: (
+            not any(
+                "modvr.core.child" in one.cmdline()
+                for one in psutil.Process().children()
+                if one.status() != "zombie"
+            )
+        )
+    )
 
 
 def assert_nothing_stale(session, path):

@@ -289,7 +289,7 @@ class TestRooms:
         [
             ("Target", "Tagret", "line 6: 'Tagret' is not a kind"),
             ("0.5,0.6", ",0.6", "line 6: at x"),
-            ("1.2,1.1", "-1.2,1.1", "line 6: .*z is taken to be the height"),
+            ("1.2,1.1", "-1.2,1.1", "line 6: .*is z the height"),
             ("12,5", "12,", "line 2: .*a width and a depth"),
             ("path,", "goal,", "line 5: the goal is given twice"),
             ("floor,,,", "floor,,50,0", "outside the room"),

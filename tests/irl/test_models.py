@@ -123,9 +123,9 @@ def test_the_protocols_settings_reach_the_fit_its_file_and_its_agent(trials, tmp
         ({"look_ahead": 2.5}, "whole number"),
         ({"step_m": float("nan")}, "step_m must be"),
         ({"sparsity": 1}, "belongs to the model sparse"),
-        ({"model": "bayesian", "grid": 0.1}, "no γ to search"),
+        ({"model": "bayesian", "grid": 0.1}, "does not search"),
         ({"model": "bayesian", "eta": 2}, "eta cannot be set"),
-        ({"model": "fixed-0.5", "max_discount": 0.9}, "none to bound"),
+        ({"model": "fixed-0.5", "max_discount": 0.9}, "no bound on γ"),
         ({"grid": 0.001}, "over the limit"),
     ],
 )

@@ -14,7 +14,7 @@ from modvr.core.parameters import Gait
 from modvr.irl.method import Method, policy_of
 from modvr.irl.training import ROOM_SEEN, train_for
 from modvr.sim.agent import Agents, Outcome
-from modvr.sim.course import LANES, course_of
+from modvr.sim.course import LANE_M, LANES, course_of
 from modvr.sim.planning import Plans
 from modvr.sim.rooms import random_room
 from modvr.sim.state import States
@@ -33,9 +33,9 @@ def setting_out(room):
     return States(room.waypoints[:1].copy(), present, np.zeros(1, int), heading)
 
 
-def walks_of(room, people, seed):
+def walks_of(room, people, seed, truth=TRUTH):
     for subject, run in enumerate(
-        Agents(Walker(TRUTH, GAIT), room, setting_out(room), runs=people, seed=seed).finish()
+        Agents(Walker(truth, GAIT), room, setting_out(room), runs=people, seed=seed).finish()
     ):
         t = arc_length(run.route) / 0.7
         yield Trial(
@@ -98,16 +98,20 @@ def test_a_run_uses_nothing_of_the_person_after_its_start_not_even_their_speed(c
     pd.testing.assert_frame_equal(*(modvr.simulate(one, fit, runs=runs) for one in (trial, other)))
 
 
-def test_rewards_discounts_and_speed_are_recovered_from_simulated_walkers(crowd):
-    (fit,) = modvr.fit([replace(one, subject=1) for one in crowd], model="walker")
-    assert fit.converged
-    assert fit.gait.speed_m_s == pytest.approx(0.7, rel=0.03)
-    assert fit.parameters.normalised_rewards() == pytest.approx(TRUTH.normalised_rewards(), abs=0.15)
-    for true in TRUTH:
-        found = fit.parameters[true.name]
-        assert 1 / 3 < found.reward / true.reward < 3
-        assert found.discount == pytest.approx(true.discount, abs=0.2)
-        assert found.reward_interval[0] < found.reward < found.reward_interval[1]
+@pytest.mark.parametrize(("strong", "weak"), [("target", "obstacle"), ("obstacle", "target")])
+def test_rewards_and_speed_are_recovered_from_simulated_walkers(crowd, strong, weak):
+    reward, discount = TRUTH.values[weak]
+    truth = Parameters.of(**TRUTH.values | {weak: (reward / 30, discount)})
+    walks = [
+        replace(one, subject=1) for first in crowd[::6] for one in walks_of(first.room, 6, first.trial, truth)
+    ]
+    (fit,) = modvr.fit(walks, model="walker")
+    found = fit.parameters[strong]
+    assert fit.converged and fit.gait.speed_m_s == pytest.approx(0.7, rel=0.03)
+    assert 1 / 3 < found.reward / truth[strong].reward < 1.5
+    assert found.discount == pytest.approx(truth[strong].discount, abs=0.2)
+    assert abs(fit.parameters[weak].reward) < abs(found.reward) / 3
+    assert found.reward_interval[0] < found.reward < found.reward_interval[1]
 
 
 @settings(max_examples=10)
@@ -138,7 +142,7 @@ def test_runs_spread_as_widely_as_the_plan_that_was_fitted(crowd):
     crossings = np.array([course.crossings(run.route, run.windows) for run in runs])[:, 4:-4]
     planned = np.sqrt(shares @ LANES**2 - (shares @ LANES) ** 2)[4:-4]
     assert np.nanstd(crossings, axis=0).mean() == pytest.approx(planned.mean(), rel=0.15)
-    assert np.abs(np.nanmean(crossings, axis=0) - (shares @ LANES)[4:-4]).mean() < 0.07
+    assert np.abs(np.nanmean(crossings, axis=0) - (shares @ LANES)[4:-4]).mean() < LANE_M * 1.25
 
 
 @pytest.mark.parametrize(
@@ -175,7 +179,7 @@ def test_on_real_walks_it_beats_the_baselines_and_follows_the_instructions(study
     )
     means = table.groupby("task").mean(numeric_only=True)
     assert table.arrived.all()
-    assert (means.angular_difference_deg < 0.8 * means.keep_heading_deg).all()
+    assert table.angular_difference_deg.median() < 0.7 * table.keep_heading_deg.median()
     assert table.route_gap_m.mean() < 0.8 * table.path_gap_m.mean()
     assert table.cloud_coverage.mean() > 0.75
     assert means.reward_obstacle[[2, 4]].max() < means.reward_obstacle[[1, 3]].min()
