@@ -1,4 +1,4 @@
-"""A long simulated recording in the SRanipal layout, 42 columns at 120 Hz, with a room beside it."""
+"""A long simulated recording in the SRanipal layout, 42 columns at 200 Hz, with a room beside it."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from modvr.core.geometry import interpolate
 from modvr.io.profile import built_in
 from modvr.io.room_format import RoomDocument
 
-RATE_HZ, COLUMNS = 120, 42
+RATE_HZ, COLUMNS = 200, 42
 
 
 def write_long_recording(folder: Path, minutes: float) -> Path:

@@ -1,8 +1,8 @@
 """modvr's speed, each figure beside what one would otherwise run, timed in the same run.
 
-    python benchmarks/run.py STUDY [window] [export] [fit] [gaze] [commands]
+    python benchmarks/run.py STUDY [window] [workbench] [export] [fit] [gaze] [commands] [large]
 
-It needs the `bench` extra, and for `window` a display (`xvfb-run -s "-screen 0 1920x1200x24"` will do).
+It needs the `bench` extra, and a display (`xvfb-run -s "-screen 0 1920x1200x24"` will do).
 """
 
 import json
@@ -11,12 +11,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import av
 import pandas as pd
+import psutil
+from large_study import write_many_objects, write_many_trials
 from long_recording import write_long_recording
 from plain_fit import plain_fit
 
@@ -39,6 +42,18 @@ def python(*arguments: object) -> str:
     ).stdout
 
 
+def command(*arguments: object) -> str:
+    """Its time, and the most memory that it and its workers held."""
+    began, most = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "modvr", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            most = max(most, sum(one.memory_info().rss for one in [process, *process.children()]))
+        time.sleep(min(0.5, 0.005 + (time.perf_counter() - began) / 50))
+    assert process.returncode == 0
+    return f"{time.perf_counter() - began:.1f} s, {most / 1e6:.0f} MB"
+
+
 def window(study: Path) -> Iterator[Row]:
     def measure(script: str, *arguments: object) -> dict[str, float]:
         runs = [json.loads(python(HERE / script, time.time(), study, *arguments)) for _ in range(3)]
@@ -56,8 +71,24 @@ def window(study: Path) -> Iterator[Row]:
     yield "scrubbing", f"{ours['scrub']:.0f} frames/s", "", ""
     first, base = ours["first_frame_s"], stock["first_frame_s"]
     yield "launch to first frame", f"{first:.2f} s", f"{base:.2f} s", f"{base / first:.1f}×"
-    yield "change of trial, to its fitted agent", f"{ours['change_s'] * 1000:.0f} ms", "", ""
     yield "memory, whole study open", f"{ours['memory_mb']:.0f} MB", f"{stock['memory_mb']:.0f} MB", ""
+
+
+def workbench(study: Path) -> Iterator[Row]:
+    ours = json.loads(python(HERE / "window.py", time.time(), study, "workbench"))
+    waits = ours["longest_wait_s"]
+    longest = max(waits, key=waits.get)
+    for name, value in {
+        "change of trial, to its fitted agent": f"{ours['change_s'] * 1000:.0f} ms",
+        "a slider, to the surfaces and a cloud of 200": f"{ours['slider_s'] * 1000:.0f} ms",
+        "the same for the walker": f"{ours['walker_slider_s'] * 1000:.0f} ms",
+        "fitting the walker: first, and in another room": f"{ours['first_walker_s']:.1f} s, {ours['walker_s']:.1f} s",
+        "the whole study's statistics": f"{ours['statistics_s']:.0f} s",
+        f"longest wait between frames ({longest})": f"{waits[longest] * 1000:.0f} ms",
+        "growth over 200 changes of trial": f"{ours['growth_mb']:.0f} MB",
+    }.items():
+        yield name, value, "", ""
+    print({name: round(1000 * wait) for name, wait in waits.items()}, file=sys.stderr)
 
 
 def export(study: Path) -> Iterator[Row]:
@@ -96,18 +127,13 @@ def fit(study: Path) -> Iterator[Row]:
 
 def gaze(study: Path) -> Iterator[Row]:
     """On a simulated recording, whatever the study."""
-    for minutes in (10, 100):
+    for minutes in (6, 60):
         with tempfile.TemporaryDirectory() as folder:
-            path, name = write_long_recording(Path(folder), minutes), f"{minutes} minutes at 120 Hz"
+            path, name = write_long_recording(Path(folder), minutes), f"{minutes} minutes at 200 Hz"
             ours, base = seconds(partial(modvr.load, path)), seconds(partial(pd.read_csv, path, sep=";"))
             yield f"{name}: open", f"{ours:.2f} s", f"{base:.2f} s", f"{base / ours:.1f}×"
             yield f"{name}: analyse gaze", f"{_analysis_s(path):.2f} s", "", ""
-            yield (
-                f"{name}: modvr info",
-                f"{seconds(partial(python, '-m', 'modvr', 'info', path)):.1f} s",
-                "",
-                "",
-            )
+            yield f"{name}: modvr gaze", command("gaze", path), "", ""
             figures = json.loads(python(HERE / "window.py", time.time(), path))
             yield f"{name}: scrub", f"{figures['scrub']:.0f} frames/s, {figures['memory_mb']:.0f} MB", "", ""
 
@@ -121,19 +147,63 @@ def commands(study: Path) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         written = ["-o", folder, "--overwrite"]
         for name, *arguments in (
+            ["--help"],
+            ["info, one trial", modvr.load(study)[0].path],
             ["info", study],
             ["fit", study],
             ["evaluate --model sparse", study],
+            ["evaluate --model walker", study],
             ["study", study, *written],
             ["study --bayesian", study, *written],
             ["worlds --animate", *written],
         ):
-            taken = seconds(partial(python, "-m", "modvr", *str(name).split(), *arguments))
-            yield f"modvr {name}", f"{taken:.1f} s", "", ""
+            yield f"modvr {name}", command(*str(name).split(",")[0].split(), *arguments), "", ""
+
+
+def large(study: Path) -> Iterator[Row]:
+    """Ten times the usual size, beside the usual where that is not timed elsewhere."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, real = Path(name), modvr.load(study)
+        many = write_many_trials(real, folder / "many")
+        for verb in ("info", "evaluate"):
+            yield f"4,480 trials: modvr {verb}", command(verb, many), "", ""
+        ours = json.loads(python(HERE / "window.py", time.time(), many))
+        yield (
+            "4,480 trials: first frame",
+            f"{ours['first_frame_s']:.1f} s, {ours['memory_mb']:.0f} MB",
+            "",
+            "",
+        )
+
+        crowded = write_many_objects(real, folder / "crowded")
+        for model in ("paper", "walker"):
+            yield (
+                f"240 objects: evaluate 16 trials, {model}",
+                command("evaluate", crowded, "--model", model),
+                "",
+                "",
+            )
+        ours = json.loads(python(HERE / "window.py", time.time(), crowded))
+        yield (
+            "240 objects: playback, overview and follow",
+            f"{ours['overview']:.0f}, {ours['follow']:.0f} frames/s",
+            "",
+            "",
+        )
+
+        trials = real.select(subject=real[0].subject, task=4)
+        for model in ("paper", "walker"):
+            fits = modvr.fit(trials, model=model)
+            few, lots = (seconds(partial(modvr.simulate, trials[0], fits, runs=runs)) for runs in (200, 2000))
+            yield f"clouds of 200 and 2,000: simulate, {model}", f"{few:.2f} s, {lots:.2f} s", "", ""
+
+        (folder / "long").mkdir()
+        recording = write_long_recording(folder / "long", 10)
+        yield "a ten-minute 1080p video", command("render", recording, "-o", folder / "long.mp4"), "", ""
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (window, export, fit, gaze, commands)}
+    parts = {part.__name__: part for part in (window, workbench, export, fit, gaze, commands, large)}
     print("| | modvr | baseline | ratio |\n| --- | --- | --- | --- |")
     for name in sys.argv[2:] or parts:
         for row in parts[name](Path(sys.argv[1])):

@@ -90,6 +90,15 @@ def working(window: Any) -> Iterator[None]:
         "light",
     ):
         yield from timed(name, window.commands[name].trigger, settled)
+    yield from timed("first walker", window.commands["walker"].trigger, lambda: not session.awaits_fit)
+    for _ in range(8):
+        yield from timed("walker", lambda: window.browser.step(37), lambda: not session.awaits_fit)
+    yield from timed("walker's cloud", window.commands["cloud"].trigger, settled)
+    session.clock.seek(SKIP_TO_S)
+    for move in range(10):
+        yield from timed("walker's slider", lambda move=move: slider.setValue(350 + 13 * move))
+    for name in ("cloud", "walker"):
+        yield from timed(name, window.commands[name].trigger, settled)
     for tab in range(window.tabs.count()):
         yield from timed(
             f"{window.tabs.tabText(tab)} tab", lambda tab=tab: window.tabs.setCurrentIndex(tab), settled
@@ -102,6 +111,9 @@ def working(window: Any) -> Iterator[None]:
         change_s=median(taken["change of trial"]),
         slowest_change_s=max(taken["change of trial"]),
         slider_s=median(taken["slider"]),
+        walker_slider_s=median(taken["walker's slider"]),
+        first_walker_s=taken["first walker"][0],
+        walker_s=median(taken["walker"]),
         statistics_s=taken["whole study's statistics"][0],
         memory_mb=memory[-1],
         growth_mb=median(memory[-20:]) - median(memory[20:40]),

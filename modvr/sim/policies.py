@@ -22,7 +22,7 @@ class Policy(ABC):
 
     @property
     def step_m(self) -> float:
-        """Its shortest step."""
+        """Its usual step, or its shortest."""
         return self.protocol.step_m
 
     @property

@@ -27,8 +27,8 @@ BACKWARDS_COST = 60.0
 PASSED = 2
 """An object more than this many sections ahead has not been passed."""
 NUDGE = 1e-4
-LOOSENESS = 1.35
-"""Runs lack a plan's sway between lanes. Choosing this much more loosely gives them its spread."""
+STRIDE_M = (0.1, 0.45)
+"""A softmax step ends on a section, as a plan's does: between two, Q would blur what is to be avoided."""
 MOST_GRAZING = 0.03
 """A central route sways less than people do. To graze as many obstacles, it may lean this much to them."""
 
@@ -71,17 +71,19 @@ class Walker(Explained):
         return STEP_M * WAYS[actions]
 
     def preferences(self, room: Room, states: States) -> Floats:
-        return self._with_turning(room, states, lambda outlook: outlook.soft) / LOOSENESS
+        return self._with_turning(room, _Place(course_of(room), states), lambda outlook: outlook.soft)
 
     def choose(self, room: Room, states: States, draws: Floats | None = None) -> Floats:
         """In any direction: an action stands for the whole sector around it."""
+        place = _Place(course_of(room), states)
         if draws is None:
-            return mean_step(self._with_turning(room, states, lambda outlook: outlook.central))
-        chances = np.exp(log_policy(self.preferences(room, states)))
+            return mean_step(self._with_turning(room, place, lambda outlook: outlook.central))
+        chances = np.exp(log_policy(self._with_turning(room, place, lambda outlook: outlook.soft)))
         below, rows = chances.cumsum(axis=1) - chances, np.arange(len(states))
         actions = (draws[:, None] >= below[:, 1:]).sum(axis=1)
         within = (draws - below[rows, actions]) / np.maximum(chances[rows, actions], 1e-12)
-        return STEP_M * direction(BEARINGS[actions] + (within.clip(0, 1) - 0.5) * BEARINGS[1])
+        ways = direction(BEARINGS[actions] + (within.clip(0, 1) - 0.5) * BEARINGS[1])
+        return place.metres_to_section(ways).clip(*STRIDE_M)[:, None] * ways
 
     def action_values(self, room: Room, states: States) -> dict[str, Floats]:
         """What each module is expected to pay over the rest of the route, and what is left of Q."""
@@ -117,16 +119,18 @@ class Walker(Explained):
 
     def _parts(self, room: Room, states: States) -> Floats:
         """By state and action: the expected return from the path, and then from each object."""
-        return self._read(room, _Place(course_of(room), states), lambda outlook: outlook.parts) / LOOSENESS
+        return self._read(room, _Place(course_of(room), states), lambda outlook: outlook.parts)
 
     def _planned(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
         outside = np.maximum(np.abs(place.turns) - FAN[-1], 0)
         return self._read(room, place, table)[..., 0] - BACKWARDS_COST * outside
 
-    def _with_turning(self, room: Room, states: States, table: Callable[["_Outlook"], Floats]) -> Floats:
-        place = _Place(course_of(room), states)
+    def _with_turning(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
         cost = self.protocol.eta * self.gait.turning / (SECTION_M * place.stretch[:, None])
-        return self._planned(room, place, table) - cost * signed_turn(BEARINGS, states.heading[:, None]) ** 2
+        return (
+            self._planned(room, place, table)
+            - cost * signed_turn(BEARINGS, place.states.heading[:, None]) ** 2
+        )
 
     def _read(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
         """One plan serves all states, but for those where an object that lies ahead is already gone."""
@@ -167,7 +171,7 @@ class Stepper(Walker):
     def _parts(self, room: Room, states: States) -> Floats:
         """The plan's liking is not its Q, so the modules' parts shrink with it."""
         regret = np.maximum(self._regret(room, states), 1e-9)
-        parts = LOOSENESS * super()._parts(room, states)
+        parts = super()._parts(room, states)
         best = parts[np.arange(len(states)), regret.argmin(axis=1), None]
         return (parts - best) * (self.gait.steering * np.log1p(regret) / regret)[..., None]
 
@@ -181,13 +185,21 @@ class _Place:
 
     def __init__(self, course: Course, states: States) -> None:
         sections, left = course.locate(states.position, states.window, states.heading)
-        self.states = states
+        self.states, self._course, self._sections = states, course, sections
         self.section, self._onwards = _split(sections, len(course) - 1)
         self._lane, self._leftwards = _split((left - LANES[0]) / LANE_M, len(LANES))
         self.stretch = course.stretch[self.section, self._lane]
         straight_on = np.interp(self.section + self._onwards, range(len(course) - 1), course.straight_on)
         self.turns = signed_turn(BEARINGS, straight_on[:, None])
         """Of each action from straight on."""
+
+    def metres_to_section(self, ways: Floats) -> Floats:
+        """Along each way, to the first section that is over half a step ahead."""
+        course = self._course
+        section = np.minimum(self._sections + 1.5, len(course) - 1).astype(int)
+        ahead = course.ahead[section]
+        gap = ((course.middles[section] - self.states.position) * ahead).sum(axis=1)
+        return gap / np.maximum((ways * ahead).sum(axis=1), 0.05)
 
     def read(self, table: Floats) -> Floats:
         """By state, action and plan, from a table by section, lane, heading and plan."""

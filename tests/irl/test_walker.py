@@ -142,7 +142,7 @@ def test_runs_spread_as_widely_as_the_plan_that_was_fitted(crowd):
     crossings = np.array([course.crossings(run.route, run.windows) for run in runs])[:, 4:-4]
     planned = np.sqrt(shares @ LANES**2 - (shares @ LANES) ** 2)[4:-4]
     assert np.nanstd(crossings, axis=0).mean() == pytest.approx(planned.mean(), rel=0.15)
-    assert np.abs(np.nanmean(crossings, axis=0) - (shares @ LANES)[4:-4]).mean() < LANE_M * 1.25
+    assert np.abs(np.nanmean(crossings, axis=0) - (shares @ LANES)[4:-4]).mean() < LANE_M
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_odd_paths_give_finite_runs_and_explanations(waypoints):
     )
     for seed in (None, 0):
         (run,) = Agents(policy, room, setting_out(room), seed=seed).finish()
-        assert np.allclose(length(np.diff(run.route, axis=0)), policy.step_m)
+        assert np.allclose(length(np.diff(run.route, axis=0)), policy.step_m, atol=0.21)
     assert all(np.isfinite(values).all() for values in policy.action_values(room, setting_out(room)).values())
 
 
