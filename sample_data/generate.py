@@ -23,7 +23,7 @@ from modvr.sim.rooms import random_room
 from modvr.sim.state import States
 from modvr.sim.walker import Walker
 
-SEED = 2018
+SEED = 2022
 RATE_HZ = 30
 TRIALS_A_TASK = 3
 LONGEST_S = 45

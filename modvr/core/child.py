@@ -39,7 +39,10 @@ class Child:
 
         pipe = subprocess.PIPE
         process = self._process = self._process or subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe
+            [sys.executable, "-P", "-m", __name__],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=None if sys.stderr else subprocess.DEVNULL,  # pythonw has none
         )
         assert process.stdin and process.stdout
         try:
@@ -47,7 +50,7 @@ class Child:
             process.stdin.flush()
             while (report := pickle.load(process.stdout))[0] == "progress":
                 progress(*report[1])
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        except (EOFError, OSError, pickle.UnpicklingError):  # on Windows a broken pipe is EINVAL
             self.close()
             raise ModvrError(f"the work stopped unexpectedly (exit status {process.returncode})") from None
         except BaseException:

@@ -107,12 +107,14 @@ class Track(Samples):
     def axes_at(self, times: Floats) -> Floats:
         """A matrix for each time, whose columns are the head's forward, left and up."""
         assert self.rotation is not None
-        from scipy.spatial.transform import Rotation  # slow to import, and the study has no rotations
-
         first, second, share = self.around(times)
         start, end = self.rotation[first], self.rotation[second]
         end = end * np.copysign(1, (start * end).sum(axis=1))[:, None]  # q and -q are one rotation
-        return Rotation.from_quat(start + share[:, None] * (end - start)).as_matrix()
+        # SciPy's Rotation would take a third of `modvr info`'s time to import.
+        turns = start + share[:, None] * (end - start)
+        axis, w = np.split((turns / np.linalg.norm(turns, axis=1, keepdims=True))[:, None], [3], axis=2)
+        twice = 2 * np.cross(axis, np.eye(3))
+        return (np.eye(3) + w * twice + np.cross(axis, twice)).mT
 
     def gaze_at(self, times: Floats) -> Floats:
         """Directions in the room. NaN wherever a blink, a gap or a lost head leaves them unknown."""

@@ -2,11 +2,12 @@
 
 import math
 import re
+import secrets
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from hashlib import blake2b
 from pathlib import Path
 
@@ -78,6 +79,15 @@ class Trial(Caching):
     files: tuple[Path, ...] = ()
     caution: str | None = None
     """What its source says to beware of."""
+
+    _token: int = field(default_factory=partial(secrets.randbits, 128), init=False)
+    """A trial equals only itself, also after it has been sent to another process."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Trial) and self._token == other._token
+
+    def __hash__(self) -> int:
+        return hash(self._token)
 
     def __repr__(self) -> str:
         kind = "simulated" if self.simulated else "recorded"

@@ -1,18 +1,20 @@
 """Having the agents on show fitted, in the background."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QWidget
 
-from modvr.core.child import in_child
+from modvr.core.child import Child, in_child
+from modvr.core.progress import silent
 from modvr.core.trial import Trial
 from modvr.gui.dialogs import complain
 from modvr.gui.fit_dialog import FitDialog
 from modvr.gui.jobs import Worker
-from modvr.irl.method import OWN_FITTING, Method
-from modvr.irl.training import Training, train_for, train_on
+from modvr.irl.method import OWN_FITTING, WALKER, Method
+from modvr.irl.training import Training, peers, train_for, train_on
 from modvr.replay.scenario import Scenario
 from modvr.replay.session import Session
 
@@ -25,6 +27,7 @@ class Fitting(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.fitter, self.refiner, self.chosen = Worker(self), Worker(self), Worker(self)
+        self._child = Child()
         self.fitter.failed.connect(session.fit_failed)
         for worker in (self.refiner, self.chosen):
             worker.failed.connect(lambda error: complain(window, error))
@@ -54,9 +57,20 @@ class Fitting(QObject):
             self._refine()
 
         if session.awaits_fit or any(guest.method and not guest.training for guest in scenario.guests):
-            self.fitter.start(lambda _: scenario.fitted(trials), show)
+            self.fitter.start(lambda _: scenario.fitted(trials, self._train), show)
         else:
             self._refine()
+
+    def _train(self, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
+        """The walker's fit is long enough to fight playback for Python, so it has a process of its own."""
+        if method.model != WALKER:
+            return train_for(trial, trials, method)
+        alike = peers(trial, trials)
+        return self._child.run(lambda _: train_for(trial, alike, method), silent)
+
+    def release(self) -> None:
+        self.fitter.stop()
+        self._child.close()
 
     def _refine(self) -> None:
         session = self._session

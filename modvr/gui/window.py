@@ -326,6 +326,7 @@ class Window(QMainWindow):
         self.sessions.close(keep_work=keep_work)
         for worker in self.findChildren(Worker):
             worker.stop()
+        self.fitting.release()
         self.surfaces.setUpdatesEnabled(False)
         self.viewport.release()
 

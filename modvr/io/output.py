@@ -55,7 +55,8 @@ def _check_writable(path: Path) -> None:
 
 def file_name(label: object) -> str:
     """A user's label as part of a name that any system accepts, and that stays in its folder."""
-    return re.sub(r"[^\w-]+", "-", "unknown" if label is None else str(label))[:150]
+    name = re.sub(r"[^\w-]+", "-", "unknown" if label is None else str(label))[:150]
+    return name + "-" * bool(re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name))  # devices, on Windows
 
 
 def remove_leftovers(path: Path) -> None:

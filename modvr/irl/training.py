@@ -106,7 +106,7 @@ def _walker(trial: Trial, others: Sequence[Trial], method: Method) -> Training:
     if len(own) == len(group):
         return Training(
             fit,
-            f"fitted to others' routes {where}",
+            f"fitted to routes {where}",
             f"Fitted to {count} of this task {where}. {verdict}",
         )
     which = f"this person's trial{'s' * (len(own) > 1)} {_listed([one.trial for one in own])}"

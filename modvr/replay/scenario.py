@@ -1,6 +1,6 @@
 """Who walks where, and the bookmarks of a talk. All of it is plain data, to save or to hand to a child."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,6 +14,7 @@ from modvr.replay.pace import Alignment
 from modvr.replay.view import View
 
 MOST_GUESTS = 3
+Trainer = Callable[[Trial, Sequence[Trial], Method], Training]
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,12 @@ class Scenario:
             self, method=method, training=training, edits=edits, trials_chosen=training is not None
         )
 
-    def fitted(self, trials: Sequence[Trial]) -> Self:
+    def fitted(self, trials: Sequence[Trial], train: Trainer = train_for) -> Self:
         """With every agent that can have one given its fit, held out among `trials`."""
 
         def training(who: Scenario | Guest) -> Training | None:
             wanted = who.training is None and who.method and not why_unusable(who.trial, who.method)
-            return train_for(who.trial, trials, who.method) if wanted and who.method else who.training
+            return train(who.trial, trials, who.method) if wanted and who.method else who.training
 
         guests = tuple(replace(guest, training=training(guest)) for guest in self.guests)
         return replace(self, training=training(self), guests=guests)

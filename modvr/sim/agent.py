@@ -85,6 +85,7 @@ class Agents:
         self.states = start[np.zeros(runs, dtype=np.int64)]
         self._routes, self._windows = [self.states.position.copy()], [self.states.window.copy()]
         self._contact_steps = np.full(self.states.present.shape, np.inf)
+        self._at_start = self.states.present.copy()
         self._steps = np.zeros(runs, dtype=np.int64)
         self.outcomes = np.full(runs, Outcome.WALKING, dtype=object)
         self._walking = np.arange(runs)
@@ -109,7 +110,11 @@ class Agents:
         """Every agent that is still walking decides, and takes a step."""
         room, rows, taken = self._room, self._walking, len(self._routes) - 1
         before = self.states[rows]
-        steps = self._policy.choose(room, before, None if self._draws is None else self._draws[rows, taken])
+        if self._draws is None:
+            steps = self._policy.choose(room, before)
+        else:
+            known = replace(before, present=self._at_start[rows]) if self._policy.plans_once else before
+            steps = self._policy.choose(room, known, self._draws[rows, taken])
         landing = before.position + steps
         shares = np.where(before.present, room.sweep(before.position, landing), np.inf)
         window = self._policy.next_window(room, before)

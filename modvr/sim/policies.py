@@ -19,6 +19,8 @@ class Policy(ABC):
     protocol: Protocol
     basis = ""
     """Which of its model's fits it follows, where there are two."""
+    plans_once = False
+    """Whether a softmax run reckons with the objects that there were at its start, so runs share a plan."""
 
     @property
     def step_m(self) -> float:

@@ -40,7 +40,7 @@ class Walker(Explained):
     parameters: Parameters
     gait: Gait
     protocol: Protocol = PAPER_PROTOCOL
-    basis = "fit to routes"
+    basis, plans_once = "fit to routes", True
 
     def __post_init__(self) -> None:
         if unknown := self.parameters.values.keys() - {"target", "obstacle", "path"}:

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
-from modvr import Room
+from modvr import Room, Track
 from modvr.core.geometry import arc_length, project, smooth, spline, turn_between
 from modvr.core.room import OBSTACLE_CONTACT_M, TARGET_CONTACT_M
 from modvr.core.trial import label, label_order
@@ -62,3 +63,9 @@ def test_labels_have_one_spelling_and_a_natural_order():
         None,
     ]
     assert sorted(["S10", 10, "s2", 9], key=label_order) == [9, 10, "s2", "S10"]
+
+
+def test_a_heads_axes_are_scipys():
+    turns = Rotation.random(20, rng=0)
+    track = Track(np.arange(20.0), np.zeros((20, 2)), rotation=turns.as_quat())
+    np.testing.assert_allclose(track.axes_at(track.t), turns.as_matrix(), atol=1e-12)

@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 
 import modvr
 from modvr.core import palette
+from modvr.io.download import data_folder
 from modvr.replay.talk import sample_talk
 from modvr.replay.view import Camera
 from tests.gui.driving import (
@@ -30,7 +31,7 @@ from tests.gui.driving import (
     type_into,
     when_asked,
 )
-from tests.helpers import SAMPLES, coloured, headless, run_modvr, straight_trial
+from tests.helpers import ROOT, SAMPLES, coloured, headless, run_modvr, straight_trial
 
 Button = QMessageBox.StandardButton
 
@@ -215,3 +216,11 @@ def test_contacts_sound_as_the_task_has_them_and_not_on_a_jump(qtbot, open_windo
     press(window, "Ctrl+M", "L", "End", "Home", *["]"] * 4, "Space")
     qtbot.waitUntil(lambda: not window.session.clock.playing)
     assert heard == expected and "apt install" not in window.status.text()
+
+
+def test_version_1_of_the_settings_is_read(open_window, samples):
+    shutil.copy(ROOT / "tests" / "formats" / "settings-1.ini", data_folder() / "settings.ini")
+    window = open_window(samples)
+    look = window.session.view.look
+    assert look.light and look.colour_blind and window.tabs.currentIndex() == 2
+    assert [path.name for path in window.preferences.recent] == ["first.modvr", "second"]

@@ -6,7 +6,7 @@ import pytest
 
 import modvr
 from modvr.core import limits
-from modvr.io.output import atomic, check_output, write_table
+from modvr.io.output import atomic, check_output, file_name, write_table
 from tests.helpers import data_lines, write_data
 
 
@@ -84,3 +84,12 @@ def test_subjects_are_neither_merged_nor_mistaken_for_copies(tmp_path):
     study = modvr.load(tmp_path)
     assert Counter(trial.subject for trial in study) == {7: 2, "007": 1}
     assert ["is it the same person" in str(caution) for caution in study.cautions] == [True]
+
+
+def test_a_label_never_names_a_device_or_another_folder():
+    assert [file_name(one) for one in ("Aux", "com1", "conny", "../a b")] == [
+        "Aux-",
+        "com1-",
+        "conny",
+        "-a-b",
+    ]
