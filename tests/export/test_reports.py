@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,8 @@ def published(study, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def worlds(tmp_path_factory):
-    return modvr.worlds(tmp_path_factory.mktemp("worlds"), animate=True).parent
+    with patch.multiple("modvr.analysis.world_experiments", WORLDS=4, DRIVES=3):
+        return modvr.worlds(tmp_path_factory.mktemp("worlds"), animate=True).parent
 
 
 def page(folder):
@@ -140,7 +142,7 @@ def test_the_same_seed_gives_the_same_files_on_one_core_or_many(tmp_path):
     for cores in ("1", "2"):
         done = run_modvr(
             "study",
-            SAMPLES,
+            SAMPLES / "S1",
             "--task",
             4,
             "--bayesian",

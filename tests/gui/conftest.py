@@ -24,6 +24,7 @@ def open_window(qtbot, qapp):
         window.show()
         window.activateWindow()
         qtbot.waitUntil(lambda: window.isActiveWindow() and window.settled, timeout=20_000)
+        qtbot.wait(20)  # for the layout to follow
         return window
 
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)

@@ -133,7 +133,7 @@ def test_things_are_added_and_removed_and_the_start_is_moved(window):
 def test_a_random_room_comes_from_its_seed_and_is_walked(window):
     open_tab(window, "Room")
     rooms = []
-    for seed in (7, 8, 7):
+    for seed in (8, 7, 8):
         window.room.seed.setValue(seed)
         click_tool(window, "random")
         rooms.append(room_of(window).objects.tolist())

@@ -1,6 +1,7 @@
 """Seeded random use of the real window, which never waits for one action's work before the next."""
 
 import random
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -125,7 +126,7 @@ def test_random_use_leaves_no_error_nothing_stale_and_nothing_running(
     qtbot, open_window, mixed, tmp_path, monkeypatch, seed
 ):
     monkeypatch.chdir(tmp_path)
-    window = open_window(mixed, mixed[-1 - seed % len(mixed)])
+    earlier, window = children(), open_window(mixed, mixed[-1 - seed % len(mixed)])
     rng, session, answering = random.Random(seed), window.session, QTimer(window)
     window.resize(1100, 650)
     answering.timeout.connect(dismiss)
@@ -145,15 +146,15 @@ def test_random_use_leaves_no_error_nothing_stale_and_nothing_running(
     window.interrupt()
     assert not (log := data_folder() / "errors.log").exists(), log.read_text()
     assert not list(tmp_path.glob(".*")) and not (tmp_path / "last.mp4").exists()
-    qtbot.waitUntil(
-        lambda: (
-            not any(
-                "modvr.core.child" in one.cmdline()
-                for one in psutil.Process().children()
-                if one.status() != "zombie"
-            )
-        )
-    )
+    qtbot.waitUntil(lambda: children() <= earlier)
+
+
+def children():
+    found = set()
+    for process in psutil.Process().children():
+        with suppress(psutil.Error):
+            found |= {process.pid} if "modvr.core.child" in process.cmdline() else set()
+    return found
 
 
 def assert_nothing_stale(session, path):

@@ -12,10 +12,10 @@ from PyQt6.QtWidgets import QApplication, QDialog, QLabel
 
 import modvr
 from modvr.core import palette
+from modvr.gui import fitting
 from modvr.gui.method_dialog import MethodDialog
 from modvr.gui.window import Window
 from modvr.irl.method import MODELS
-from modvr.replay import scenario as scenario_module
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
 from modvr.replay.session import Session
@@ -142,7 +142,7 @@ def test_every_layout_camera_and_layer_changes_the_picture(window):
 def test_softmax_seed_and_pace_are_chosen_in_the_panel(window):
     def route():
         press(window, "End")
-        return window.session.frame.walkers["agent"].trail[20].tolist()
+        return window.session.frame.walkers["agent"].trail.tolist()
 
     routes = [route()]
     for control in (window.agent.choice, window.agent.seed):
@@ -155,9 +155,9 @@ def test_softmax_seed_and_pace_are_chosen_in_the_panel(window):
 
 
 def test_a_fit_that_is_overtaken_never_shows(qtbot, window, monkeypatch, samples):
-    go_on, fit = threading.Event(), scenario_module.train_for
+    go_on, fit = threading.Event(), fitting.train_for
     monkeypatch.setattr(
-        scenario_module,
+        fitting,
         "train_for",
         lambda *arguments, **options: go_on.wait() and fit(*arguments, **options),
     )
