@@ -111,7 +111,7 @@ def study(
     paths: Paths,
     output: Folder,
     bayesian: Annotated[
-        bool, typer.Option(help="Also run Bayesian IRL, which takes about half a minute more.")
+        bool, typer.Option(help="Also run Bayesian IRL, which takes up to a minute more.")
     ] = False,
     walker: Annotated[
         bool, typer.Option(help="Also run the walker, which takes about two minutes more.")

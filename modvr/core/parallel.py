@@ -26,7 +26,8 @@ def each(
     if expected_s > WORTH_PROCESSES_S:
         from joblib import Parallel, delayed
 
-        warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # its advice, after a cancellation
+        # Its advice after a cancellation, and its notice of renewing a worker whose caches have filled.
+        warnings.filterwarnings("ignore", r"\d+ tasks |A worker stopped while", module="joblib")
         # Ctrl-C reaches the workers too, but it is for this process to stop them.
         deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
         results = Parallel(n_jobs=-1, return_as="generator", **deaf)(delayed(work)(item) for item in items)

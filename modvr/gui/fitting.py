@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.child import Child, in_child
-from modvr.core.progress import silent
 from modvr.core.trial import Trial
 from modvr.gui.dialogs import complain
 from modvr.gui.fit_dialog import FitDialog
@@ -66,7 +66,11 @@ class Fitting(QObject):
         if method.model != WALKER:
             return train_for(trial, trials, method)
         alike = peers(trial, trials)
-        return self._child.run(lambda _: train_for(trial, alike, method), silent)
+
+        def meanwhile(done: int, total: int) -> None:
+            import_module("modvr.sim.walker")  # or the window would wait for SciPy at the first frame
+
+        return self._child.run(lambda _: train_for(trial, alike, method), meanwhile)
 
     def release(self) -> None:
         self.fitter.stop()

@@ -172,8 +172,8 @@ def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
         modules = fit.parameters
         rewards = " / ".join(f"{share:.2f}" for share in modules.normalised_rewards().values())
         discounts = " / ".join(f"{module.discount:.2f}" if module.reward else "–" for module in modules)
-        halving = " / ".join(f"{fit.halves_in(module):.1f}" if module.reward else "–" for module in modules)
+        halving = " / ".join(f"{fit.halves_in(module):.2f}" if module.reward else "–" for module in modules)
         order = f"{' / '.join(module.name for module in modules)}: normalised " * bool(plan.source)
         axes.set_xlabel(
-            f"{order}r {rewards}\nγ per {fit.discount_unit} {discounts}; halves in {halving} m", fontsize=8.5
+            f"{order}r {rewards}\nγ per {fit.discount_unit} {discounts}; halves in {halving} m", fontsize=8
         )
