@@ -1,6 +1,7 @@
 """The entry point: it picks the command, and turns any failure into one line."""
 
 import os
+import signal
 import sys
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,7 +10,7 @@ import typer
 
 from modvr.cli import analysis_commands, data_commands, picture_commands  # noqa: F401 - they join the app
 from modvr.cli.app import app
-from modvr.core.child import interrupt_once
+from modvr.core.child import STOPS, interrupt_once
 from modvr.core.errors import ModvrError, describe
 
 INTERRUPTED = 130
@@ -17,7 +18,10 @@ INTERRUPTED = 130
 
 def main() -> None:
     interrupt_once()
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    for number in STOPS:  # Python drops its own handlers while it leaves
+        signal.signal(number, signal.SIG_IGN)
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

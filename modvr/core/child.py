@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self, TypeVar
@@ -19,7 +20,8 @@ from modvr.core.errors import ModvrError, describe
 from modvr.core.progress import Progress
 
 Result = TypeVar("Result")
-REPORT_S, CLEAN_UP_S = 0.1, 10
+REPORT_S, CLEAN_UP_S, DEAF_S = 0.1, 10, 5
+STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Child:
@@ -80,21 +82,27 @@ def in_child(work: Callable[[Progress], Result], progress: Progress) -> Result:
 
 
 def interrupt_once() -> None:
-    """Let the first signal to stop raise KeyboardInterrupt. A second would break into the cleaning up."""
+    """Let a signal to stop raise KeyboardInterrupt, but not break into the cleaning up after another.
+
+    A later one is heard again, in case the first was lost.
+    """
+    deaf_until = [0.0]
 
     def interrupt(*_: object) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
+        if time.monotonic() > deaf_until[0]:
+            deaf_until[0] = time.monotonic() + DEAF_S
+            raise KeyboardInterrupt
 
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOPS:
         signal.signal(number, interrupt)
 
 
 def _attempt(work: Callable[[Progress], Any], send: Callable[[object], None]) -> tuple[str, Any]:
-    latest, finished = [0, 0], threading.Event()
+    latest, finished, unheard = [0, 0], threading.Event(), threading.Event()
 
     def progress(done: int, total: int) -> None:
+        if unheard.is_set():  # an interrupt is lost if it lands in a finaliser, or in some imports
+            raise KeyboardInterrupt
         latest[:] = done, total
 
     def report() -> None:
@@ -102,6 +110,7 @@ def _attempt(work: Callable[[Progress], Any], send: Callable[[object], None]) ->
             while not finished.wait(REPORT_S):
                 send(("progress", tuple(latest)))
         except OSError:
+            unheard.set()
             _thread.interrupt_main()
 
     reporter = threading.Thread(target=report, daemon=True)
