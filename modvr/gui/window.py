@@ -233,7 +233,7 @@ class Window(QMainWindow):
             self.talk.caption.selectAll()
 
     def float_panels(self) -> None:
-        """With the system's own frame, and on another screen if there is one; or back again."""
+        """With a title bar, and on another screen if there is one; or back again."""
         dock, size = self.docks["right"], self.docks["right"].size()
         if dock.isFloating():
             dock.setFloating(False)
