@@ -15,7 +15,7 @@ from modvr.core.geometry import arc_length
 from modvr.core.parallel import each, one_thread
 from modvr.core.parameters import Gait
 from modvr.core.progress import silent
-from modvr.core.protocol import PAPER_PROTOCOL
+from modvr.core.protocol import STANDARD_PROTOCOL
 from modvr.core.room import rooms_alike
 from modvr.irl import walker_routes, walker_steps
 from modvr.irl.method import WALKER, Method, policy_of
@@ -90,7 +90,7 @@ def comparison(study: modvr.Study) -> None:
 def ablated(priors: dict[str, Prior], part: Part) -> list[dict]:
     with one_thread():
         group = fit_group([Walk.of(trial) for trial in elsewhere(part.tested[0], part.pool)], **priors)
-    return [score(Walk.of(trial), as_fit(group, PAPER_PROTOCOL), clouds=False) for trial in part.tested]
+    return [score(Walk.of(trial), as_fit(group, STANDARD_PROTOCOL), clouds=False) for trial in part.tested]
 
 
 def ablation(study: modvr.Study) -> None:

@@ -1,9 +1,10 @@
 """Replay people's walks through a VR room beside a modular reinforcement-learning agent fitted to them."""
 
-from modvr.api.data import convert, download, info, load, load_fits, save_fits, save_trial
+from modvr.api.data import clean, convert, download, info, load, load_fits, save_fits, save_trial
 from modvr.api.models import evaluate, fit, gaze, left_out, parameter_table, simulate, study, worlds
 from modvr.api.pictures import doctor, render, render_all, show
 from modvr.core.errors import CancelledError, InputError, ModvrError
+from modvr.core.findings import Finding
 from modvr.core.own_modules import Module
 from modvr.core.parameters import Fit, Gait, Parameters
 from modvr.core.room import Room
@@ -12,6 +13,7 @@ from modvr.core.trial import Study, Trial
 
 __all__ = [
     "CancelledError",
+    "Finding",
     "Fit",
     "Gait",
     "Gaze",
@@ -23,6 +25,7 @@ __all__ = [
     "Study",
     "Track",
     "Trial",
+    "clean",
     "convert",
     "doctor",
     "download",

@@ -2,8 +2,11 @@
 
 Without a folder, it also writes the examples' recordings.
 
-Nobody walked these trials. Each is a softmax run of the walker at a drifting pace, with eyes that look at
-what matters to the task.
+Nobody walked these trials. Each follows a softmax run of the walker at a drifting pace, with eyes that look
+at what matters to the task. The runs are kept in `routes.csv`, and are not drawn again: saved sessions find
+the samples by their routes, which therefore must outlast any change to the walker. They were drawn with the
+rewards in `TASKS` times each subject's weight, discounts of 0.68 and 0.4, a path of r 16 and γ 0.85, an
+effort of 2.5 and a turning cost of 1.5.
 """
 
 import sys
@@ -17,16 +20,13 @@ from scipy.spatial.transform import Rotation
 import modvr
 from modvr.core.arrays import Floats
 from modvr.core.geometry import arc_length, bearing, interpolate, length, unit
-from modvr.core.parameters import Gait
-from modvr.sim.agent import Agents, Outcome
 from modvr.sim.rooms import random_room
-from modvr.sim.state import States
-from modvr.sim.walker import Walker
 
 SEED = 2022
 RATE_HZ = 30
 TRIALS_A_TASK = 3
 LONGEST_S = 45
+ROUTES = pd.read_csv(Path(__file__).with_name("routes.csv"), index_col="walk")
 
 SUBJECTS = {"S1": (1.66, 0.66, 1.0), "S2": (1.58, 0.58, 1.2), "S3": (1.74, 0.72, 0.8)}
 """Head height in metres, speed in metres a second, and how much objects weigh."""
@@ -34,21 +34,14 @@ TASKS = {1: (0.4, -0.6), 2: (0.2, -58.0), 3: (14.0, -0.6), 4: (14.0, -58.0)}
 """The rewards of a target and an obstacle."""
 
 
-def walk(room: modvr.Room, policy: Walker, rng: np.random.Generator) -> Floats | None:
-    """A position a sample, or None if the walker never reaches the goal."""
-    start = States(
-        room.waypoints[:1].copy(),
-        np.ones((1, len(room.objects)), dtype=bool),
-        np.zeros(1, dtype=np.int64),
-        bearing(room.waypoints[1:2] - room.waypoints[0]),
-    )
-    (run,) = Agents(policy, room, start, seed=int(rng.integers(2**31))).finish()
-    if run.outcome is not Outcome.ARRIVED:
-        return None
-    route = np.vstack([run.route, room.waypoints[-1]])
+def walk(name: str, room: modvr.Room, speed_m_s: float, rng: np.random.Generator) -> Floats:
+    """A position a sample."""
+    rng.integers(2**31)  # the seed that the run was drawn with
+    run = ROUTES.loc[name].to_numpy()
+    route = np.vstack([run, room.waypoints[-1]])
     metres = arc_length(route)
     drift = gaussian_filter1d(rng.normal(0, 0.6, LONGEST_S * RATE_HZ), RATE_HZ)
-    walked = np.cumsum(policy.speed_m_s * (1 + drift) / RATE_HZ)
+    walked = np.cumsum(speed_m_s * (1 + drift) / RATE_HZ)
     walked = np.pad(walked[walked < metres[-1]], (int(rng.uniform(1.0, 1.6) * RATE_HZ), RATE_HZ), "edge")
     return gaussian_filter1d(interpolate(walked, metres, route), RATE_HZ / 4, axis=0, mode="nearest")
 
@@ -78,13 +71,10 @@ def look(
 def make_trial(
     subject: str, task: int, number: int, rng: np.random.Generator, room: modvr.Room | None = None
 ) -> modvr.Trial:
-    stature, speed, weight = SUBJECTS[subject]
-    target, obstacle = weight * np.array(TASKS[task])
-    parameters = modvr.Parameters.of(target=(target, 0.68), obstacle=(obstacle, 0.4), path=(16.0, 0.85))
-    policy = Walker(parameters, Gait(effort=2.5, turning=1.5, speed_m_s=speed))
-    room, position = room or random_room(rng), None
-    while position is None:
-        position = walk(room, policy, rng)
+    stature, speed, _ = SUBJECTS[subject]
+    name = f"{'lab' if room else subject}_{number}"
+    room = room or random_room(rng)
+    position = walk(name, room, speed, rng)
     t, stride = (np.arange(len(position)) / RATE_HZ).round(4), np.pi * arc_length(position) / 0.5
     position = (position + gaussian_filter1d(rng.normal(0, 0.04, position.shape), 12, axis=0)).round(3)
     height = (stature + 0.012 * np.cos(2 * stride)).round(3)

@@ -3,10 +3,13 @@
 import os
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import av
 import numpy as np
+import psutil
 
 import modvr
 from modvr import Fit, Parameters, Room, Track, Trial
@@ -19,6 +22,10 @@ ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_data" / "study"
 STRESS = int(os.environ.get("MODVR_STRESS", 1))
 """How many times as many seeds the random tests try."""
+PATIENCE_S = 1800
+"""How long a test waits for something before it calls it a hang. No machine is so slow."""
+ORPHAN_S = 200
+"""An idle worker leaves of its own accord after 300 s, which must not pass for following its parent."""
 TYPICAL = Parameters.of(target=(3.0, 0.77), obstacle=(-7.0, 0.68), path=(7.0, 0.93))
 
 
@@ -108,7 +115,20 @@ def headless(**more):
 
 def run_modvr(*arguments, **options):
     command = [sys.executable, "-m", "modvr", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S, **options)
+
+
+def assert_all_end(processes):
+    def alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    for process in processes:
+        for _ in range(20 * ORPHAN_S):
+            if not alive(process):
+                break
+            time.sleep(0.05)
+        assert not alive(process)
 
 
 def opened(folder, table, profile, **options):

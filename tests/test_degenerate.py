@@ -14,7 +14,14 @@ from modvr.irl.training import train_for
 from tests.helpers import coloured
 from tests.odd_studies import STUDIES, usual
 
-NO_DECISIONS = ("one sample", "never moves from the start", "no path", "nothing at all")
+NO_DECISIONS = (
+    "one sample",
+    "two samples",
+    "never moves from the start",
+    "never moves from the middle",
+    "no path",
+    "nothing at all",
+)
 
 
 @pytest.mark.parametrize("name", STUDIES)

@@ -1,5 +1,6 @@
 import runpy
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -90,8 +91,7 @@ def test_the_example_of_a_gaze_recording(example):
     assert len(decode("first-person.mp4")[0]) == 60
 
 
-def test_its_surface_is_drawn_and_a_reward_at_its_bound_is_flagged(samples, tmp_path):
-    far = Module("far", 1, lambda room, places: 9 - places[:, 0])
+def test_its_surface_is_drawn(tmp_path):
     pictures = [
         modvr.render(
             straight_trial(),
@@ -105,7 +105,14 @@ def test_its_surface_is_drawn_and_a_reward_at_its_bound_is_flagged(samples, tmp_
         for name in ("lamp", "target")
     ]
     assert pictures[0] != pictures[1]
-    (fit,) = modvr.fit(straight_trial(), modules=far)
+
+
+def test_a_reward_at_its_bound_is_flagged(samples):
+    """At a γ of 0.5, something 1 to 7 m ahead can explain walking towards it only with a huge reward."""
+    far = Module("far", 1, lambda room, places: 4 - places[:, 0])
+    trial = straight_trial()
+    aside = replace(trial, track=modvr.Track(trial.track.t, trial.track.position + np.array([0, 2.0])))
+    (fit,) = modvr.fit(aside, model="fixed-0.5", modules=far)
     assert all(
         ("at its bound" in (one.not_identified or "")) == (abs(one.reward) > 990) for one in fit.parameters
     )

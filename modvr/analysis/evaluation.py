@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from modvr.analysis.angles import angular_differences
-from modvr.analysis.routes import cloud_coverage, route_gap
+from modvr.analysis.routes import cloud_coverage, gap_to_person
 from modvr.core.parameters import Fit
 from modvr.core.room import rooms_alike
 from modvr.core.trial import Trial
@@ -78,9 +78,9 @@ def expected_fit_s(method: Method) -> float:
 
 def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
     trial, room, policy = walk.trial, walk.trial.room, policy_of(fit)
-    # Keep-heading would walk on through the wall for 40 m, which measures nothing.
-    (run,) = Agents.beside(walk, policy, persist=not isinstance(policy, KeepHeading)).finish()
-    route = walk.states.position[walk.start :]
+    # The published measures let an agent walk on through the wall for 40 m. Keep-heading always would.
+    persist = walk.protocol.published and not isinstance(policy, KeepHeading)
+    (run,) = Agents.beside(walk, policy, persist=persist).finish()
     targets, obstacles = room.count(np.isfinite(run.contact_steps))
     walkers_own = {}
     if fit.gait:
@@ -100,13 +100,13 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
         "decisions": len(walk.deciding),
         "train_log_likelihood": fit.log_likelihood,
         "angular_difference_deg": angular_differences(walk, policy).mean(),
-        "route_gap_m": route_gap(run.route, route),
+        "route_gap_m": gap_to_person(run.route, walk),
         "arrived": run.outcome is Outcome.ARRIVED,
         "targets_collected": targets,
         "obstacles_hit": obstacles,
         "left_room": not room.contains(run.route).all(),
         "keep_heading_deg": angular_differences(walk, KeepHeading()).mean(),
-        "path_gap_m": route_gap(room.waypoints, route),
+        "path_gap_m": gap_to_person(room.waypoints, walk),
         "person_targets_collected": walk.counts[0],
         "person_obstacles_hit": walk.counts[1],
         **{f"reward_{module.name}": module.reward for module in fit.parameters},
@@ -116,6 +116,7 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
             for module in fit.parameters
         },
         **walkers_own,
+        "protocol": str(fit.protocol.conventions),
         "converged": fit.converged,
         **({} if fit.sparsity is None else {"sparsity": fit.sparsity}),
         "simulated": trial.simulated,

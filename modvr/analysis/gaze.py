@@ -10,10 +10,11 @@ from modvr.analysis.looking import TOLERANCE_DEG, Looks, Seen, Sight
 from modvr.core.arrays import Floats, Ints
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import length
+from modvr.core.standing import INTERVAL_S
 from modvr.core.track import Disorder, Samples, Track
 from modvr.core.trial import Trial
 from modvr.sim.policies import Explained
-from modvr.sim.walk import INTERVAL_S, Walk
+from modvr.sim.walk import Walk
 
 
 @dataclass(frozen=True, eq=False)

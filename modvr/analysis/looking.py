@@ -100,7 +100,7 @@ class Sight:
     ) -> tuple[Ints, Ints, Floats]:
         """The rays that are given to an object, those objects, and their distances."""
         room = self._room
-        centres, halves = room.centres, room.half_sizes
+        centres, halves = room.centres, room.half_extents.max(axis=1)
         along = ways @ centres.T - (ways * starts).sum(axis=1)[:, None]
         squared = (centres**2).sum(axis=1) - 2 * starts @ centres.T + (starts**2).sum(axis=1)[:, None]
         # First by a ball round each object, which leaves few pairs to look at closely.
@@ -113,10 +113,10 @@ class Sight:
         is_ball, across = room.is_target[index], length(offset - along[:, None] * way)
         ball_depth = along - np.sqrt((half**2 - across**2).clip(min=0))
         ball_miss = np.arctan2(across, along) - np.arcsin((half / length(offset)).clip(max=1))
-        cube_depth, cube_miss = _cube(offset, way, half)
+        box_depth, box_miss = _box(offset, way, room.half_extents[index])
         depth, miss = (
-            np.where(is_ball, ball_depth, cube_depth).clip(min=0),
-            np.where(is_ball, ball_miss, cube_miss).clip(min=0),
+            np.where(is_ball, ball_depth, box_depth).clip(min=0),
+            np.where(is_ball, ball_miss, box_miss).clip(min=0),
         )
 
         near = np.flatnonzero((miss <= self._tolerance) & (depth <= reach[ray] + half * (miss > 0)))
@@ -125,21 +125,19 @@ class Sight:
         return ray[best], index[best], depth[best]
 
 
-def _cube(offset: Floats, way: Floats, half: Floats) -> tuple[Floats, Floats]:
-    """The distance at which each ray meets or passes a cube, and the angle by which it misses."""
+def _box(offset: Floats, way: Floats, halves: Floats) -> tuple[Floats, Floats]:
+    """The distance at which each ray meets or passes a box, and the angle by which it misses."""
     safe = np.where(np.abs(way) < 1e-12, 1e-12, way)
     enters, leaves = (
-        (offset / safe - half[:, None] / np.abs(safe)).max(axis=1),
-        (offset / safe + half[:, None] / np.abs(safe)).min(axis=1),
+        (offset / safe - halves / np.abs(safe)).max(axis=1),
+        (offset / safe + halves / np.abs(safe)).min(axis=1),
     )
     # A ray that misses passes nearest, in angle, to some point of one of the twelve edges.
-    middles = offset[:, None] + half[:, None, None] * EDGE_MIDDLES
+    middles = offset[:, None] + halves[:, None] * EDGE_MIDDLES
     feet = middles * (1 - EDGE_AXES)
     towards = (feet * way[:, None]).sum(axis=2).clip(min=1e-12)
     best = ((feet**2).sum(axis=2) * (way @ EDGE_AXES.T) / towards)[..., None] * EDGE_AXES
-    points = feet + EDGE_AXES * best.clip(
-        (offset - half[:, None])[:, None], (offset + half[:, None])[:, None]
-    )
+    points = feet + EDGE_AXES * best.clip((offset - halves)[:, None], (offset + halves)[:, None])
     along = (points * way[:, None]).sum(axis=2)
     angles = np.arctan2(length(points - along[..., None] * way[:, None]), along)
     hit, nearest = enters <= leaves, (np.arange(len(way)), angles.argmin(axis=1))

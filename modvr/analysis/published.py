@@ -1,12 +1,15 @@
 """The figures that the paper and the poster report, as (mean, standard error) unless said otherwise."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 
 from modvr.core.parameters import Parameters
+from modvr.core.protocol import Conventions
 from modvr.core.trial import Trial
 
 STUDY_DIGEST = "9d83afb02f48c416271fef28a890711f4414988e038924c4aac245f9facbe39d"
+
+STUDY_ENDINGS = (".data", ".mat")
 
 TABLE_2 = {
     "bayesian": [(53.87, 2.54), (53.37, 2.71), (59.86, 2.00), (51.09, 2.60)],
@@ -64,3 +67,9 @@ def digest(trials: Iterable[Trial]) -> str:
 def is_published_study(trials: Iterable[Trial]) -> bool:
     """Whether these are the paper's 448 walks, no more and no fewer, in whatever files."""
     return digest(trials) == STUDY_DIGEST
+
+
+def conventions_for(trials: Sequence[Trial]) -> Conventions:
+    """Those under which to make the paper's tables. The published ones suit only the study's own trials."""
+    in_its_files = all(trial.path and trial.path.suffix.casefold() in STUDY_ENDINGS for trial in trials)
+    return Conventions.PUBLISHED if in_its_files or is_published_study(trials) else Conventions.STANDARD

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.core.geometry import resample
+from modvr.core.geometry import interpolate, length, resample
+from modvr.core.trial import FINISHED_WITHIN_M
 from modvr.sim.agent import Run
-from modvr.sim.walk import Walk
+from modvr.sim.state import States
+from modvr.sim.walk import END_STRETCH_M, Walk
 
 SPACING_M = 0.05
+BESIDE_PATH_M = 1.5
+"""People stay nearer to the path than this, so a route that strays further is off wherever it does so."""
 BAND = (0.05, 0.95)
 BLOCK = 500
 """Points compared at a time, which bounds the memory for long routes."""
@@ -17,12 +21,57 @@ BLOCK = 500
 
 def route_gap(first: Floats, second: Floats) -> float:
     """The mean distance from points along each route to the nearest on the other, averaged both ways."""
-    first, second = resample(first, SPACING_M), resample(second, SPACING_M)
-    there, back = np.empty(len(first)), np.full(len(second), np.inf)
-    for i in range(0, len(first), BLOCK):
-        block = first[i : i + BLOCK]
-        squared = (block[:, :1] - second[:, 0]) ** 2 + (block[:, 1:] - second[:, 1]) ** 2
-        there[i : i + BLOCK], back = squared.min(axis=1), np.minimum(back, squared.min(axis=0))
+    return _gap(resample(first, SPACING_M), resample(second, SPACING_M), np.empty((0, 2)))
+
+
+def gap_to_person(route: Floats, walk: Walk) -> float:
+    """The route gap to a person's walk, over the stretches of it that were seen.
+
+    Where the person was not seen, before they were, or after their recording ends, the path stands in for
+    them. The points of the route that are nearest to that stand-in are left out.
+    """
+    stretches = walk.seen_stretches
+    seen = np.vstack([resample(stretch.position, SPACING_M) for stretch in stretches])
+    return _gap(resample(route, SPACING_M), seen, _unseen_path(walk, stretches))
+
+
+def _unseen_path(walk: Walk, stretches: Sequence[States]) -> Floats:
+    """Points along the parts of the path on which the person was not seen."""
+    if walk.protocol.published:
+        return np.empty((0, 2))
+    curve = walk.trial.room.curve
+    along = np.arange(0, curve.length_m, SPACING_M)
+    places = interpolate(along, curve.along, curve.waypoints)
+
+    def reached_m(stretch: States, sample: int) -> float:
+        near = np.flatnonzero(np.abs(along - curve.along[stretch.window[sample] - 1]) <= END_STRETCH_M)
+        return (
+            float(along[near[length(places[near] - stretch.position[sample]).argmin()]]) if len(near) else 0
+        )
+
+    ends = [reached_m(stretch, sample) for stretch in stretches for sample in (0, -1)]
+    unseen = along < ends[0]
+    for lost_at, found_at in zip(ends[1:-1:2], ends[2::2], strict=True):
+        unseen |= (along > lost_at) & (along < found_at)
+    if curve.length_m - ends[-1] > FINISHED_WITHIN_M:
+        unseen |= along > ends[-1]
+    return places[unseen]
+
+
+def _gap(route: Floats, seen: Floats, unseen: Floats) -> float:
+    others = np.vstack([seen, unseen])
+    there = np.empty(len(route))
+    back = np.full(len(seen), np.inf)
+    counted = np.empty(len(route), dtype=bool)
+    for first in range(0, len(route), BLOCK):
+        rows = slice(first, first + BLOCK)
+        squared = (route[rows, :1] - others[:, 0]) ** 2 + (route[rows, 1:] - others[:, 1]) ** 2
+        there[rows] = squared[:, : len(seen)].min(axis=1)
+        back = np.minimum(back, squared[:, : len(seen)].min(axis=0))
+        to_unseen = squared[:, len(seen) :].min(axis=1, initial=np.inf)
+        counted[rows] = (there[rows] <= to_unseen) | (to_unseen > BESIDE_PATH_M**2)
+    if counted.any():
+        there = there[counted]
     return float(np.sqrt(there).mean() + np.sqrt(back).mean()) / 2
 
 
@@ -30,8 +79,8 @@ def cloud_coverage(walk: Walk, runs: Sequence[Run]) -> float:
     """The share of the path's cross-sections that the person crossed within the middle 90% of the runs."""
     from modvr.sim.course import course_of  # SciPy is slow to import
 
-    course, route = course_of(walk.trial.room), walk.states[walk.start :]
-    theirs = course.crossings(route.position, route.window)
+    course = course_of(walk.trial.room, walk.protocol)
+    theirs = course.seen_crossings(walk.seen_stretches)
     cloud = np.array([course.crossings(run.route, run.windows) for run in runs])
     shared = ~np.isnan(theirs) & (np.isnan(cloud).mean(axis=0) < 0.5)
     if not shared.any():

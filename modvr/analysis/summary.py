@@ -27,6 +27,7 @@ def summarise(trial: Trial) -> dict[str, object]:
             for name, value in quality(track).items()
             if name not in ("head_samples", "gaze_invalid_share")
         },
+        "findings": ". ".join(f"It {finding}" for finding in trial.findings) or None,
         "simulated": trial.simulated,
         "file": None if trial.path is None else str(trial.path),
     }

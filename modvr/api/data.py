@@ -12,6 +12,7 @@ from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
+from modvr.io.cleaning.trial import clean as clean_trial
 from modvr.io.load import Reading, load_study, sample_folder
 from modvr.io.output import OVERWRITE, check_output, file_name
 
@@ -32,13 +33,21 @@ def load(
     return load_study([as_path(path) for path in paths] or [sample_folder()], progress, reading)
 
 
+def clean(trial: Trial) -> Trial:
+    """A trial that a script made, cleaned as `load` cleans those that it reads.
+
+    Its `findings` say what was done, and `track.raw` keeps the samples that were given.
+    """
+    return clean_trial(trial)
+
+
 def reading_of(profile: PathLike | None, room: PathLike | None, room_axes: str | None) -> Reading:
     if room_axes and not room:
         raise ModvrError("the room's axes were given, but no room")
     if not (profile or room):
         return Reading()
     from modvr.io.profile import profile_from
-    from modvr.io.room_format import read_room
+    from modvr.io.room_table import read_room
 
     return Reading(
         profile=profile_from(Path(profile)) if profile else None,

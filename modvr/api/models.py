@@ -12,6 +12,7 @@ from modvr.analysis.evaluation import INTERVALS_S, evaluate_part, expected_fit_s
 from modvr.analysis.gaze import analyse_gaze
 from modvr.analysis.gaze_tables import GazeTables, TrialGaze
 from modvr.analysis.looking import TOLERANCE_DEG
+from modvr.analysis.published import conventions_for
 from modvr.api.options import (
     Options,
     ParameterSource,
@@ -195,8 +196,13 @@ def study(
     progress: Progress = silent,
     **options: Unpack[ProtocolOptions],
 ) -> Path:
-    """Write the paper's tables and figures for these trials, and return the report's path."""
+    """Write the paper's tables and figures for these trials, and return the report's path.
+
+    Unless a protocol is given, the study's own trials have the published one, and others the standard.
+    """
     check_names(options, ProtocolOptions.__optional_keys__)
+    trials = listed(trials)
+    options.setdefault("protocol", conventions_for(trials))
     method, folder = method_of(options, seed), as_path(folder)
     check_output_folder(folder, overwrite=overwrite)
     from modvr.analysis.study import analyse

@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 from modvr.core.errors import ModvrError
 from modvr.core.own_modules import Extended, Module, own_modules
 from modvr.core.parameters import Fit, Parameters, fit_for
-from modvr.core.protocol import RANGES, Protocol
+from modvr.core.protocol import RANGES, Conventions, Protocol
 from modvr.core.trial import Trial
 from modvr.irl.method import Method
 from modvr.irl.training import Training, given
@@ -21,6 +21,7 @@ ParameterSource = Parameters | Fit | Sequence[Fit] | PathLike
 
 
 class ProtocolOptions(TypedDict, total=False):
+    protocol: str
     step_m: float
     actions: int
     eta: float
@@ -46,10 +47,9 @@ def check_names(given: Iterable[str], known: Collection[str]) -> None:
 def method_of(options: Options | ProtocolOptions, seed: int = 0) -> Method:
     check_names(options, Options.__optional_keys__)
     rest: dict[str, Any] = dict(options)
-    settings, modules = (
-        {name: rest.pop(name) for name in RANGES if name in rest},
-        rest.pop("modules", None) or (),
-    )
+    settings = {name: rest.pop(name) for name in RANGES if name in rest}
+    settings["conventions"] = Conventions.named(rest.pop("protocol", Conventions.STANDARD))
+    modules = rest.pop("modules", None) or ()
     modules = tuple(modules) if isinstance(modules, Iterable) else (modules,)
     protocol = Extended(**settings, modules=modules) if modules else Protocol(**settings)
     return Method(str(rest.pop("model", "paper")).strip().casefold(), protocol, seed=seed, **rest)
@@ -84,5 +84,6 @@ def supplied(trial: Trial, source: ParameterSource, options: Options) -> Trainin
         raise ModvrError(f"the parameters from {name} have no reward for {idle.pop()}; fit with that module")
     changes: dict[str, Any] = fit.protocol.departures()
     changes |= {setting: getattr(method.protocol, setting) for setting in RANGES if setting in options}
+    changes["conventions"] = (method if "protocol" in options else fit).protocol.conventions
     base = method.protocol if "modules" in options else fit.protocol
     return given(trial, replace(fit, protocol=replace(base, **changes)), name)

@@ -7,6 +7,7 @@ import typer
 
 import modvr
 from modvr.analysis.looking import TOLERANCE_DEG
+from modvr.analysis.published import conventions_for
 from modvr.cli import printing
 from modvr.cli.app import app, load, report_left_out
 from modvr.cli.options import (
@@ -124,6 +125,7 @@ def study(
 ) -> None:
     """Write the paper's tables and figures, and a report."""
     trials = load(paths, options).select(subject=subject, task=task)
+    options.setdefault("protocol", conventions_for(trials.trials))
     report_left_out(modvr.left_out(trials, **options))
     with printing.progress_bar("Analysing") as progress:
         page = modvr.study(

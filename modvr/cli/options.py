@@ -25,6 +25,12 @@ Tolerance = Annotated[
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 
 PROTOCOL = {
+    "protocol": (
+        str,
+        "--protocol",
+        "standard, or published for the paper's conventions exactly. The default is standard, but `study` "
+        "takes published for the study's own trials.",
+    ),
     "step_m": (float, "--step", f"Step length in metres; by default {Protocol.step_m}."),
     "actions": (int, "--actions", f"Number of directions; by default {Protocol.actions}."),
     "eta": (float, "--eta", f"Softmax confidence; by default {Protocol.eta:g}."),

@@ -4,6 +4,11 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 
+UNIT_WITHIN = 0.11
+"""Of 1, for the length of a logged unit vector or quaternion. Unity prints them to one decimal."""
+LONGEST_BEND_M = 0.7
+"""The study's waypoints are nearer together than this, so its paths are curved throughout."""
+
 
 def length(vectors: Floats) -> Floats:
     """The length of each vector along the last axis."""
@@ -67,9 +72,12 @@ def resample(line: Floats, spacing: float) -> Floats:
 
 
 def smooth(line: Floats, spacing: float) -> Floats:
-    """A curve through a polyline's points, sampled about every `spacing`."""
-    along, distinct = np.unique(arc_length(line), return_index=True)
-    return spline(np.linspace(0, along[-1], int(along[-1] / spacing) + 2), along, line[distinct])
+    """A polyline with its corners rounded, sampled about every `spacing`. Long sides stay straight."""
+    corners = np.unique(along := arc_length(line))
+    parts = np.ceil(np.diff(corners) / LONGEST_BEND_M)
+    knots = np.interp(np.arange(parts.sum() + 1), np.append(0, parts.cumsum()), corners)
+    at = np.linspace(0, along[-1], int(along[-1] / spacing) + 2)
+    return spline(at, knots, interpolate(knots, along, line))
 
 
 def project(points: Floats, line: Floats) -> tuple[Floats, Floats]:

@@ -1,9 +1,12 @@
 """Spreading work over the cores."""
 
+import os
 import signal
+import threading
+import time
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from typing import TypeVar
 
@@ -14,6 +17,7 @@ from modvr.core.progress import Progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+WATCH_S = 0.2
 WORTH_PROCESSES_S = 1.5
 """Shorter work would be over before the workers had started."""
 
@@ -28,15 +32,30 @@ def each(
 
         # Its advice after a cancellation, and its notice of renewing a worker whose caches have filled.
         warnings.filterwarnings("ignore", r"\d+ tasks |A worker stopped while", module="joblib")
-        # Ctrl-C reaches the workers too, but it is for this process to stop them.
-        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-        results = Parallel(n_jobs=-1, return_as="generator", **deaf)(delayed(work)(item) for item in items)
+        workers = Parallel(n_jobs=-1, return_as="generator", initializer=_serve, initargs=(os.getpid(),))
+        results = workers(delayed(work)(item) for item in items)
     done: list[Result] = []
     progress(0, len(items))
     for result in results:
         done.append(result)
         progress(len(done), len(items))
     return done
+
+
+def _serve(parent_id: int) -> None:
+    """Make a worker leave when its parent does, even a killed one, and not before."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches it too, but the parent is to stop it
+    threading.Thread(target=_leave_after, args=(parent_id,), daemon=True).start()
+
+
+def _leave_after(parent_id: int) -> None:
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(WATCH_S)
+    os._exit(1)
 
 
 def one_thread() -> AbstractContextManager[object]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from modvr.core import limits
 from modvr.core.errors import ModvrError
-from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
+from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.trial import Label, Trial
 
 Interval = tuple[float, float]
@@ -111,7 +111,7 @@ class Fit:
     log_likelihood: float | None = None
     simulated: bool = False
     """Whether the trials were simulated."""
-    protocol: Protocol = PAPER_PROTOCOL
+    protocol: Protocol = STANDARD_PROTOCOL
     converged: bool | None = None
     sparsity: float | None = None
     """λ in Eq. 10."""

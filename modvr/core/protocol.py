@@ -1,6 +1,7 @@
-"""The settings under which walks become decisions. The defaults are the paper's, as it was run."""
+"""The conventions and settings under which walks become decisions, and agents walk."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from numbers import Integral
 
@@ -22,8 +23,26 @@ RANGES = {
 }
 
 
+class Conventions(StrEnum):
+    """docs/models.md lists where the two differ."""
+
+    STANDARD = "standard"
+    """Standing is no decision, a path is a curve, and people and agents have one contact rule."""
+    PUBLISHED = "published"
+    """The authors' own, which reproduce the paper's tables and suit only data like the study's."""
+
+    @classmethod
+    def named(cls, name: str) -> "Conventions":
+        try:
+            return cls(str(name).strip().casefold())
+        except ValueError:
+            raise ModvrError(f"there is no protocol called {name!r}; choose from: {', '.join(cls)}") from None
+
+
 @dataclass(frozen=True)
 class Protocol(Caching):
+    """The five numbers default to the paper's under either set of conventions."""
+
     step_m: float = 0.5
     actions: int = 16
     eta: float = 1.0
@@ -32,6 +51,7 @@ class Protocol(Caching):
     """Waypoints in the window."""
     exclusion_m: float = 0.6
     """Steps this near to either end of the path are not decisions: people wait and turn round there."""
+    conventions: Conventions = Conventions.STANDARD
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():
@@ -40,6 +60,10 @@ class Protocol(Caching):
                 raise ModvrError(
                     f"{name} must be a {'whole ' * whole}number from {least} to {most}, not {value}"
                 )
+
+    @property
+    def published(self) -> bool:
+        return self.conventions == Conventions.PUBLISHED
 
     @cached_property
     def bearings(self) -> Floats:
@@ -50,10 +74,11 @@ class Protocol(Caching):
         return self.step_m * direction(self.bearings)
 
     def departures(self) -> dict[str, float]:
-        """The settings that are not the paper's."""
+        """The numbers that are not the paper's."""
         return {
             name: getattr(self, name) for name in RANGES if getattr(self, name) != getattr(Protocol, name)
         }
 
 
-PAPER_PROTOCOL = Protocol()
+STANDARD_PROTOCOL = Protocol()
+PAPER_PROTOCOL = Protocol(conventions=Conventions.PUBLISHED)

@@ -7,20 +7,40 @@ from functools import cached_property
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
+from modvr.core.contact import meets_circle, meets_rectangle
 from modvr.core.geometry import length
 from modvr.core.memo import Caching
+from modvr.core.path import Curve
+from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
+from modvr.core.track import Track
 
 STUDY_FLOOR_M = (8.534, 7.315)
 WALL_HEIGHT_M, OVERHEAD_M = 2.6, 2.1
 ASSUMED_OBJECT_HEIGHT_M = 1.52  # the middle of the study's range, 1.22 to 1.83 m
 
-# Contact distances include a trigger margin, so objects are drawn smaller.
-TARGET_CONTACT_M, TARGET_RADIUS_M = 0.2134, 0.152
-OBSTACLE_CONTACT_M, OBSTACLE_HALF_WIDTH_M = 0.1753, 0.114
+TARGET_RADIUS_M, OBSTACLE_HALF_WIDTH_M = 0.152, 0.114
+TARGET_MARGIN_M, OBSTACLE_MARGIN_M = 0.0766, 0.0765
+"""The experiment's contact squares reached this far beyond those sizes: to 0.2286 and 0.1905 m."""
+MODEL_TARGET_MARGIN_M, MODEL_OBSTACLE_MARGIN_M = 0.0614, 0.0613
+"""The authors' model took contact to be nearer: at 0.2134 and 0.1753 m."""
 PATH_WIDTH_M, GOAL_RADIUS_M = 0.17, 0.3
 SAME_PLACE_M = 0.01
-CORNER_REACH = 1.5
-"""A square's corner is less than this many half-widths from its centre."""
+STEPS_AT_ONCE = 1000
+"""This bounds the memory that a long recording's contacts take."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """Objects as a model measures its distance to them: a rectangular core, and a zone round it.
+
+    The core of an object of the study's size is its centre. A larger one's lies as far inside its surface,
+    so that a discount means the same beside a long wall as beside a small cube.
+    """
+
+    cores: Floats
+    """Half-widths along x and y, a row an object."""
+    zero_within_m: Floats
+    """Within this distance of its core, an object is at distance 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +61,8 @@ class Room(Caching):
     names: tuple[str, ...] = ()
     fitted: bool = False
     """Whether the floor was only fitted round what is on it, so that its walls stand for nothing real."""
+    extents: Floats | None = None
+    """Each box's width, depth and height, along x, y and z; NaN, or None for all, where that is its size."""
 
     def name_of(self, index: int) -> str:
         """Its own name, or else its kind and its number among them."""
@@ -49,23 +71,58 @@ class Room(Caching):
         return (self.names[index] if self.names else "") or f"{'target' if kind else 'obstacle'} {number}"
 
     @cached_property
+    def _usual_half_sizes(self) -> Floats:
+        return np.where(self.is_target, TARGET_RADIUS_M, OBSTACLE_HALF_WIDTH_M)
+
+    @cached_property
     def half_sizes(self) -> Floats:
-        usual = np.where(self.is_target, TARGET_RADIUS_M, OBSTACLE_HALF_WIDTH_M)
+        usual = self._usual_half_sizes
         return usual if self.sizes is None else np.where(np.isnan(self.sizes), usual, self.sizes / 2)
 
     @cached_property
-    def contact_m(self) -> Floats:
-        """How near touches each object: its half size, and the study's margin."""
-        beyond_usual = self.half_sizes - np.where(self.is_target, TARGET_RADIUS_M, OBSTACLE_HALF_WIDTH_M)
-        return np.where(self.is_target, TARGET_CONTACT_M, OBSTACLE_CONTACT_M) + beyond_usual
+    def half_extents(self) -> Floats:
+        """How far each object reaches from its centre along x, y and z."""
+        cubes = self.half_sizes[:, None].repeat(3, axis=1)
+        return cubes if self.extents is None else np.where(np.isnan(self.extents), cubes, self.extents / 2)
+
+    @cached_property
+    def _model_margins(self) -> Floats:
+        return np.where(self.is_target, MODEL_TARGET_MARGIN_M, MODEL_OBSTACLE_MARGIN_M)
+
+    def contact_half_widths(self, protocol: Protocol = STANDARD_PROTOCOL) -> Floats:
+        """How far from each object's centre, along x and y, a head touches it."""
+        if protocol.published:
+            margins = self._model_margins
+        else:
+            margins = np.where(self.is_target, TARGET_MARGIN_M, OBSTACLE_MARGIN_M)
+        return self.half_extents[:, :2] + margins[:, None]
+
+    def contact_is_round(self, protocol: Protocol = STANDARD_PROTOCOL) -> Mask:
+        """In the experiment all contact shapes were squares. The authors' model gave targets circles."""
+        return self.is_target & protocol.published
+
+    def outlines(self, protocol: Protocol) -> Outlines:
+        halves = self.half_extents[:, :2]
+        inset = halves.min(axis=1)
+        if not protocol.published:
+            inset = np.minimum(inset, self._usual_half_sizes)
+        return Outlines(halves - inset[:, None], inset + self._model_margins)
 
     @cached_property
     def _in_reach(self) -> Mask:
-        return self.centres[:, 2] - self.half_sizes <= OVERHEAD_M
+        return self.centres[:, 2] - self.half_extents[:, 2] <= OVERHEAD_M
 
     @cached_property
     def wall_height(self) -> float:
-        return float(np.max(self.centres[:, 2] + self.half_sizes + 0.2, initial=WALL_HEIGHT_M))
+        return float(np.max(self.centres[:, 2] + self.half_extents[:, 2] + 0.2, initial=WALL_HEIGHT_M))
+
+    @cached_property
+    def curve(self) -> Curve:
+        return Curve(self.waypoints)
+
+    def model_waypoints(self, protocol: Protocol) -> Floats:
+        """The waypoints that a model sees: evenly spaced, or in the published protocol as they were typed."""
+        return self.waypoints if protocol.published else self.curve.waypoints
 
     @property
     def has_path(self) -> bool:
@@ -115,43 +172,41 @@ class Room(Caching):
     def contains(self, positions: Floats) -> Mask:
         return (np.abs(positions - self.centre) / self.size).max(axis=-1) <= 0.5
 
-    def sweep(self, starts: Floats, ends: Floats) -> Floats:
-        """The share of each straight step at which it first touches each object; inf if it does not.
+    def sweep(self, starts: Floats, ends: Floats, protocol: Protocol = STANDARD_PROTOCOL) -> Floats:
+        """By straight step and object: the share of the step at which it first touches; inf if it does not.
 
-        A target is a circle and an obstacle a square, at any height that is not wholly overhead.
+        This is the one contact rule, for people and agents. Height does not matter, unless an object is
+        wholly overhead.
         """
-        shares, (x, y, _) = np.full((len(starts), len(self.objects)), np.inf), self.objects.T
-        reach = CORNER_REACH * self.contact_m + length(ends - starts)[:, None]
-        rows, objects = np.nonzero(
-            ((starts[:, :1] - x) ** 2 + (starts[:, 1:] - y) ** 2 <= reach**2) & self._in_reach
-        )
-        offset, step = (starts[rows] - self.objects[objects, :2]).T, (ends - starts)[rows].T
-        step, contact_m, is_target = (
-            np.where(np.abs(step) < 1e-12, 1e-12, step),
-            self.contact_m[objects],
-            self.is_target[objects],
-        )
-
-        squared = np.add(*step**2)
-        nearest = -np.add(*offset * step) / squared
-        room_to_spare = contact_m**2 - np.add(*(offset + nearest * step) ** 2)
-        half_chord = np.sign(room_to_spare) * np.sqrt(np.abs(room_to_spare) / squared)  # < 0 for a miss
-
-        abreast, half_slab = -offset / step, contact_m / np.abs(step)
-        enters = np.where(is_target, nearest - half_chord, np.maximum(*abreast - half_slab))
-        leaves = np.where(is_target, nearest + half_chord, np.minimum(*abreast + half_slab))
-        enters = np.maximum(enters, 0)
-        shares[rows, objects] = np.where(enters <= np.minimum(leaves, 1), enters, np.inf)
+        steps = ends - starts
+        half_widths = self.contact_half_widths(protocol)
+        x, y, _ = self.objects.T
+        reach = length(half_widths) + length(steps)[:, None]
+        near = (starts[:, :1] - x) ** 2 + (starts[:, 1:] - y) ** 2 <= reach**2
+        rows, objects = np.nonzero(near & self._in_reach)
+        offsets = starts[rows] - self.objects[objects, :2]
+        met = meets_rectangle(offsets, steps[rows], half_widths[objects])
+        if (is_round := self.contact_is_round(protocol)[objects]).any():
+            met = np.where(is_round, meets_circle(offsets, steps[rows], half_widths[objects, 0]), met)
+        shares = np.full(near.shape, np.inf)
+        shares[rows, objects] = met
         return shares
 
-    def contact_times(self, t: Floats, positions: Floats) -> Floats:
-        """When a timed route first touches each object; inf for never."""
+    def contact_times(self, t: Floats, positions: Floats, protocol: Protocol = STANDARD_PROTOCOL) -> Floats:
+        """When an unbroken timed route first touches each object; inf for never."""
         times = np.full(len(self.objects), np.inf)
-        block = 1000  # steps at a time, which bounds the memory for long recordings
-        for first in range(0, len(t) - 1, block):
-            at, places = t[first : first + block + 1, None], positions[first : first + block + 1]
-            when = at[:-1] + self.sweep(places[:-1], places[1:]) * np.diff(at, axis=0)
-            times = np.minimum(times, when.min(axis=0))
+        for first in range(0, len(t) - 1, STEPS_AT_ONCE):
+            block = slice(first, first + STEPS_AT_ONCE + 1)
+            at = t[block, None]
+            shares = self.sweep(positions[block][:-1], positions[block][1:], protocol)
+            times = np.minimum(times, (at[:-1] + shares * np.diff(at, axis=0)).min(axis=0))
+        return times
+
+    def contacts_along(self, track: Track, protocol: Protocol = STANDARD_PROTOCOL) -> Floats:
+        """When a track first touches each object, in the stretches of it that were seen; inf for never."""
+        times = np.full(len(self.objects), np.inf)
+        for rows in track.stretches:
+            times = np.minimum(times, self.contact_times(track.t[rows], track.position[rows], protocol))
         return times
 
 

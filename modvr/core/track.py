@@ -12,6 +12,8 @@ from modvr.core.memo import Caching
 ASSUMED_HEAD_HEIGHT_M = 1.64  # the one head height known from the study
 GAP_INTERVALS, LEAST_GAP_S = 2.5, 0.05
 """An interval between samples is a gap if it is over both: so many usual intervals, and so long."""
+LEAST_UNSEEN_S = 0.35
+"""A shorter gap hides no more of a walk than lies between two of the study's samples."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +49,19 @@ class Samples(Caching):
 
 @dataclass(frozen=True)
 class Disorder:
-    """What was wrong with a file's timestamps. Its rows were sorted, and repeats dropped."""
+    """What was wrong with a file's timestamps. Its rows were sorted, and exact repeats dropped."""
 
     repeated: int = 0
     out_of_order: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Eye:
+    """One eye's samples, as they were read."""
+
+    direction: Floats
+    logged: Floats
+    """The numbers in the file, in whatever form. A tracker's placeholder is constant in these."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +73,8 @@ class Gaze(Samples):
     in_head: bool = False
     """Whether they are in the head's axes, and not the room's."""
     disorder: Disorder = Disorder()
+    eyes: tuple[Eye, ...] = ()
+    """Before cleaning, the eyes that the directions are the mean of."""
 
     @cached_property
     def valid(self) -> Mask:
@@ -84,14 +97,63 @@ class Track(Samples):
     floor_assumed: bool = False
     """Whether heights were shifted to a usual head height, having been measured from elsewhere."""
     disorder: Disorder = Disorder()
+    teleports: tuple[int, ...] = ()
+    """The samples that the head jumped to, and did not walk to."""
+    raw: "Track | None" = None
+    """The samples as they were read, with NaN where the file marks them lost. None if nothing was changed."""
 
     @property
     def duration_s(self) -> float:
         return float(self.t[-1] - self.t[0])
 
     @property
+    def whole(self) -> Mask:
+        """Which samples have a number in every channel of the head's pose."""
+        channels = [values for values in (self.position, self.height, self.rotation) if values is not None]
+        return np.isfinite(np.column_stack(channels).sum(axis=1))
+
+    @property
+    def longest_bridge_s(self) -> float:
+        """Good samples that are further apart than this have a stretch between them that was not seen."""
+        return max(self.gap_s, LEAST_UNSEEN_S)
+
+    @cached_property
+    def stretches(self) -> list[slice]:
+        """The runs of samples through which the walk was seen. Nothing is derived from between them."""
+        good = np.arange(len(self)) if self.tracked is None else np.flatnonzero(self.tracked)
+        breaks = np.diff(self.t[good]) > self.longest_bridge_s
+        if self.teleports:
+            breaks |= np.isin(good[1:], self.teleports)
+        firsts = good[np.append(True, breaks)].tolist()
+        lasts = good[np.append(breaks, True)].tolist()
+        return [slice(first, last + 1) for first, last in zip(firsts, lasts, strict=True)]
+
+    @property
+    def unseen(self) -> Ints:
+        """The samples either side of each time that lies in no stretch, a row each."""
+        ends = [end for rows in self.stretches for end in (rows.start, rows.stop - 1)]
+        between = np.array([0, *ends, len(self) - 1]).reshape(-1, 2)
+        return between[between[:, 0] < between[:, 1]]
+
+    def stretch_at(self, times: Floats) -> Ints:
+        """The index of the seen stretch that each time lies in, or -1."""
+        starts, ends = self.t[[(rows.start, rows.stop - 1) for rows in self.stretches]].T
+        index = np.searchsorted(starts, times + 1e-9) - 1
+        return np.where(times <= ends[index] + 1e-9, index, -1)
+
+    def measured_at(self, times: Floats, within_s: float) -> Mask:
+        """Whether the good samples round each time are no more than `within_s`, or one interval, apart."""
+        good = Samples(self.t if self.tracked is None else self.t[self.tracked])
+        return good.covers(times, None, max(within_s + 1e-6, 1.5 * self.usual_interval_s))
+
+    @property
+    def routes(self) -> list[Floats]:
+        """The positions of each seen stretch."""
+        return [self.position[rows] for rows in self.stretches]
+
+    @property
     def walked_m(self) -> float:
-        return float(arc_length(self.position)[-1])
+        return float(sum(arc_length(route)[-1] for route in self.routes))
 
     def known_at(self, times: Floats, longest_gap_s: float = 0.0) -> Mask:
         return self.covers(times, self.tracked, max(self.gap_s, longest_gap_s))

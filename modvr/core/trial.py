@@ -16,6 +16,8 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError, ModvrError
+from modvr.core.findings import Finding
+from modvr.core.geometry import interpolate
 from modvr.core.memo import Caching
 from modvr.core.room import Room
 from modvr.core.track import Track
@@ -79,6 +81,8 @@ class Trial(Caching):
     files: tuple[Path, ...] = ()
     caution: str | None = None
     """What its source says to beware of."""
+    findings: tuple[Finding, ...] = ()
+    """What reading and cleaning found, and did."""
 
     _token: int = field(default_factory=partial(secrets.randbits, 128), init=False)
     """A trial equals only itself, also after it has been sent to another process."""
@@ -112,7 +116,12 @@ class Trial(Caching):
 
     @cached_property
     def _millimetres(self) -> bytes:
-        return np.rint(self.track.position * 1000).astype(np.int64).tobytes()
+        """Of the samples as they were read, so that a session finds its walk however that is cleaned."""
+        raw = self.track.raw or self.track
+        position = raw.position
+        if not (whole := raw.whole).all():
+            position = interpolate(raw.t, raw.t[whole], position[whole])
+        return np.rint(position.clip(-1e9, 1e9) * 1000).astype(np.int64).tobytes()
 
     def overlaps(self, other: "Trial") -> bool:
         """Whether one of the two is a copy of the other, or of a stretch of it."""

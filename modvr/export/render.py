@@ -53,8 +53,8 @@ def render(job: Export, progress: Progress) -> None:
         else:
             (picture,) = pictures()
             _save(picture, finishing.enter_context(atomic(job.path)), job)
-        if job.settings.frame_times:
-            _write_times(job, film)
+    if job.settings.frame_times:
+        _write_times(job, film)
 
 
 def preview_of(job: Export, share: float, progress: Progress) -> tuple[Pixels, int]:

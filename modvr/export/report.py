@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from modvr.core.parallel import each
 from modvr.core.progress import Progress
-from modvr.io.output import atomic_folder, write_table
+from modvr.io.output import atomic_folder, remove_leftovers, write_table
 from modvr.plots.style import styled
 
 PAGE = "report.html"
@@ -62,6 +62,7 @@ def write_report(
         for one in sections
         for name in (*(one.name + end for end in (".csv", ".svg", ".png")), *one.extras)
     ]
+    remove_leftovers(folder)
     with atomic_folder(folder, outdated=known) as draft:
         for section in sections:
             if section.table is not None:

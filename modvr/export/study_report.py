@@ -47,10 +47,11 @@ def write_study(results: StudyResults, folder: Path, progress: Progress) -> Path
 
 
 def _introduction(results: StudyResults, subjects: pd.DataFrame) -> Iterator[str]:
+    conventions = results.method.protocol.conventions
     settings = ", ".join(f"{name} {value:g}" for name, value in results.method.protocol.departures().items())
     yield (
         f"Trials: {len(results.trials)}. Subjects: {subjects.subject.nunique()}. Tasks: "
-        f"{subjects.task.nunique()}. Protocol: the paper's{f', but for {settings}' * bool(settings)}. "
+        f"{subjects.task.nunique()}. Protocol: {conventions}{f', but for {settings}' * bool(settings)}. "
         f"Seed: {results.method.seed}. Every measure of a model is held out: the fit saw only that "
         "person's other trials of the task. Figures after ± and error bars are standard errors. γ is "
         "per 0.1 m."

@@ -134,7 +134,10 @@ class Browser(QWidget):
         leaf.setData(0, Qt.ItemDataRole.UserRole, trial)
         leaf.setForeground(1, QColor(self._filled_in.muted))
         leaf.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        lines = (f"{trial.name} · {task_name(trial.task)}", str(trial.path or ""))
+        if trial.findings:
+            leaf.setForeground(0, QColor(self._filled_in.notice))
+        lines = [f"{trial.name} · {task_name(trial.task)}", str(trial.path or "")]
+        lines += [f"It {finding}." for finding in trial.findings]
         leaf.setToolTip(0, f"<nobr>{'<br>'.join(map(html.escape, lines))}</nobr>")
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:

@@ -1,6 +1,8 @@
 """Messages and questions. What they say is always plain text."""
 
 from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
 from PyQt6.QtCore import Qt
@@ -42,6 +44,19 @@ def ask(parent: QWidget, title: str, question: str, answers: Button, default: Bu
     box = message(parent, title, question, QMessageBox.Icon.Question)
     box.setStandardButtons(answers)
     box.setDefaultButton(default)
+    return Button(box.exec())
+
+
+def ask_in_words(
+    parent: QWidget, title: str, question: str, answers: Mapping[Button, str], default: Button
+) -> Button:
+    """With buttons that say what they do."""
+    box = message(parent, title, question, QMessageBox.Icon.Question)
+    box.setStandardButtons(reduce(or_, answers))
+    box.setDefaultButton(default)
+    for answer, text in answers.items():
+        if button := box.button(answer):
+            button.setText(text)
     return Button(box.exec())
 
 

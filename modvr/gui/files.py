@@ -114,7 +114,7 @@ class Files(QObject):
     def attach_room(self) -> None:
         """To the trial on show, in place of the room it has. No file is changed."""
         from modvr.io.profile import presets
-        from modvr.io.room_format import read_room
+        from modvr.io.room_table import read_room
 
         name = QFileDialog.getOpenFileName(
             self._window, "Attach a room", filter="Rooms (*.json *.csv *.tsv *.txt)"
@@ -128,7 +128,7 @@ class Files(QObject):
         trial, origin = self._session.trial, self._session.origin
 
         def work(_: Progress) -> tuple[Trial, Origin]:
-            room = read_room(Path(name), axes)
+            room = read_room(Path(name), axes).for_walks([trial.track], None)
             return room.attach(trial), origin.with_room(trial, room)
 
         if name:

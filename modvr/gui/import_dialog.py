@@ -23,13 +23,15 @@ from modvr.gui.profile_form import ProfileForm
 from modvr.gui.transport import TICK_MS
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import plain_label
+from modvr.io.header import Header, likeliest_header
 from modvr.io.profile import PROFILE_ENDING
-from modvr.io.recording import Recording, read_recording
-from modvr.io.table import Header, likeliest_header
+from modvr.io.recording import Recording
+from modvr.io.settling import Cleaned, cleaned_trials
 from modvr.replay.session import Session
 from modvr.replay.view import DEFAULT_LAYERS, Layer, Layout
 
 PREVIEW_ROWS = 3000
+FINDINGS_SHOWN = 3
 PLAUSIBLE_EYE_DEG = 45
 SETTLE_MS = 120
 
@@ -45,7 +47,7 @@ class ImportDialog(QDialog):
         self.viewport: Viewport | None = None
         self.setWindowTitle(f"Import {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1180, 620)
+        self.resize(1240, 720)
         self.form, self.verdict, self._stage = ProfileForm(), plain_label(wrap=True), QStackedWidget()
         self._stage.addWidget(
             waiting := plain_label("The walk plays here once everything is chosen.", muted=True)
@@ -69,7 +71,7 @@ class ImportDialog(QDialog):
         buttons.accepted.connect(self._finish)
         buttons.rejected.connect(self.reject)
         self.finished.connect(self._release)
-        self.form.offer(head.choices(), None)
+        self.form.offer(head, head)
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
         left, right, row, scroller = (
@@ -84,7 +86,7 @@ class ImportDialog(QDialog):
         self.gaze_file.setAutoDefault(False)
         scroller.setWidget(content)
         scroller.setWidgetResizable(True)
-        scroller.setFixedWidth(self.fontMetrics().averageCharWidth() * 90)
+        scroller.setFixedWidth(self.fontMetrics().averageCharWidth() * 96)
         right.addWidget(self._stage, 1)
         right.addWidget(self.verdict)
         right.addWidget(buttons)
@@ -105,11 +107,14 @@ class ImportDialog(QDialog):
 
     def _preview(self) -> None:
         try:
-            trial = read_recording(self._recording(), PREVIEW_ROWS)
+            found = cleaned_trials(self._recording(), most_rows=PREVIEW_ROWS)
+            if not isinstance(found[0], Cleaned):
+                raise found[0]
         except ModvrError as error:
             self._complain(error)
             self._stage.setCurrentIndex(0)
             return
+        trial = found[0].trial
         if self.session is None:
             self.session = Session(Study([trial]))
             self.session.set_view(
@@ -123,7 +128,7 @@ class ImportDialog(QDialog):
         self.session.open(Study([trial]))
         self.session.clock.set_playing(True)
         self._stage.setCurrentIndex(1)
-        self.verdict.setText(_facts(trial))
+        self.verdict.setText(_facts(trial, len(found)))
         self._allow(True)
 
     def _complain(self, error: Exception) -> None:
@@ -140,7 +145,7 @@ class ImportDialog(QDialog):
                 self._complain(error)
 
     def use_gaze(self, header: Header) -> None:
-        self.form.offer(self._head.choices(), None if header == self._head else header.choices())
+        self.form.offer(self._head, header)
         self._gaze = header
         self.gaze_file.setText(f"Gaze is in {header.path.name.replace('&', '&&')}…")
 
@@ -171,14 +176,20 @@ class ImportDialog(QDialog):
             self.viewport.release()
 
 
-def _facts(trial: Trial) -> str:
-    """Figures by which a wrong unit or axis shows itself."""
-    track, angle = trial.track, eye_head_angle_deg(trial.track)
+def _facts(trial: Trial, trials: int) -> str:
+    """Figures by which a wrong unit or axis shows itself, and what cleaning found."""
+    track = trial.track
     facts = [f"{len(track):,} samples over {track.duration_s:.1f} s", f"{track.walked_m:.1f} m walked"]
-    facts += [f"head {track.head_at(track.t)[:, 2].mean():.2f} m high"]
-    facts += [f"{track.gaze.valid.mean():.0%} of gaze valid"] if track.gaze else []
-    facts += [f"eyes usually {angle:.0f}° from the head's direction"] if angle is not None else []
-    doubt = " Eyes do not turn so far: check the gaze's frame and columns." * (
-        (angle or 0) > PLAUSIBLE_EYE_DEG
-    )
-    return f"Preview: {', '.join(facts)}.{doubt}"
+    facts.append("no heights" if track.height is None else f"head {track.height.mean():.2f} m high")
+    if track.gaze:
+        facts.append(f"{track.gaze.valid.mean():.0%} of gaze valid")
+    if (angle := eye_head_angle_deg(track)) is not None:
+        facts.append(f"eyes usually {angle:.0f}° from the head's direction")
+    title = "Preview" if trials == 1 else f"Preview of the first of {trials} trials in the top rows"
+    sentences = [
+        f"{title}: {', '.join(facts)}.",
+        *(f"It {finding}." for finding in trial.findings[:FINDINGS_SHOWN]),
+    ]
+    if (angle or 0) > PLAUSIBLE_EYE_DEG:
+        sentences.append("Eyes seldom turn so far: check the gaze's frame and columns.")
+    return " ".join(sentences)

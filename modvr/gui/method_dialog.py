@@ -5,7 +5,8 @@ from dataclasses import replace
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from modvr.core.protocol import RANGES, Protocol
+from modvr.core.protocol import PAPER_PROTOCOL, RANGES, Conventions, Protocol
+from modvr.gui.widgets import Choice
 from modvr.irl.method import OWN_FITTING, UNUSED, Method
 
 PROTOCOL = {
@@ -16,6 +17,11 @@ PROTOCOL = {
     "exclusion_m": ("Left out round the path's ends", " m", 2, 0.1),
 }
 """Each setting's title, unit, decimals and step."""
+CONVENTIONS = {Conventions.STANDARD: "Standard", Conventions.PUBLISHED: "Published, as in the paper"}
+CONVENTIONS_TIP = (
+    "Standard: standing is no decision, a path is a curve, and people and agents have one contact rule.\n"
+    "Published: the authors' conventions exactly, which suit only data like the study's."
+)
 SPARSITY_STEP, GRID_STEP = 0.05, 0.05
 
 
@@ -27,6 +33,8 @@ class MethodDialog(QDialog):
         self._method, self._form = method, QFormLayout(self)
         self.setWindowTitle("Model settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.conventions = Choice(CONVENTIONS, CONVENTIONS_TIP)
+        self._form.addRow("Protocol", self.conventions)
         self.protocol = {name: self._box(*look, RANGES[name]) for name, look in PROTOCOL.items()}
         self.max_discount = self._box("Upper bound on γ", "", 4, 0.01, (0.01, 0.9999))
         # The lowest value of each of these two stands for "none given".
@@ -45,6 +53,8 @@ class MethodDialog(QDialog):
         self.buttons.accepted.connect(self._finish)
         self.buttons.rejected.connect(self.reject)
         if reset := self.buttons.addButton("The paper's", QDialogButtonBox.ButtonRole.ResetRole):
+            reset.clicked.connect(lambda: self._show(Method(method.model, PAPER_PROTOCOL)))
+        if reset := self.buttons.addButton("Defaults", QDialogButtonBox.ButtonRole.ResetRole):
             reset.clicked.connect(lambda: self._show(Method(method.model)))
         self._form.addRow(self.buttons)
         self._show(method)
@@ -60,6 +70,7 @@ class MethodDialog(QDialog):
         return box
 
     def _show(self, method: Method) -> None:
+        self.conventions.show_value(method.protocol.conventions)
         for name, box in self.protocol.items():
             box.setValue(getattr(method.protocol, name))
         self.max_discount.setValue(method.max_discount)
@@ -68,7 +79,8 @@ class MethodDialog(QDialog):
 
     def _finish(self) -> None:
         protocol = Protocol(
-            **{name: type(getattr(Protocol, name))(box.value()) for name, box in self.protocol.items()}
+            **{name: type(getattr(Protocol, name))(box.value()) for name, box in self.protocol.items()},
+            conventions=self.conventions.value,
         )
         sparsity = self.sparsity.value() if self.sparsity.value() >= 0 else None
         self.chosen.emit(

@@ -1,23 +1,25 @@
-"""A form that maps a table's columns to a profile. Nothing in it starts out chosen: modvr never guesses."""
+"""A form that maps a table's columns to a profile. No unit or axis starts out chosen: modvr never guesses."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from PyQt6.QtCore import QSignalBlocker, Qt, pyqtSignal
+from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
-    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QWidget,
 )
 
-from modvr.core.errors import ModvrError
+from modvr.gui.column_choices import NONE, Choice, Columns, RuleRow
 from modvr.gui.widgets import plain_label
+from modvr.io.header import Header
 from modvr.io.profile import METRES, SECONDS, Profile, presets
+from modvr.io.splitting import USUAL_NAMES
+from modvr.io.table import column_choices, first_cells
 
 FORMS: dict[str, tuple[dict[str, Any], list[str]]] = {
     "Quaternion": ({"form": "quaternion", "order": "xyzw"}, ["x", "y", "z", "w"]),
@@ -26,6 +28,7 @@ FORMS: dict[str, tuple[dict[str, Any], list[str]]] = {
     "Euler angles, radians": ({"form": "euler", "unit": "radians"}, ["x", "y", "z"]),
     "Direction vector": ({"form": "vector"}, ["x", "y", "z"]),
     "Direction vector, x reversed": ({"form": "vector", "signs": [-1, 1, 1]}, ["x", "y", "z"]),
+    "Direction vector, z reversed": ({"form": "vector", "signs": [1, 1, -1]}, ["x", "y", "z"]),
     "Yaw and pitch, degrees": ({"form": "yaw-pitch", "unit": "degrees"}, ["yaw", "pitch"]),
     "Yaw and pitch, radians": ({"form": "yaw-pitch", "unit": "radians"}, ["yaw", "pitch"]),
     "4 × 4 matrix, row by row": ({"form": "matrix", "order": "rows"}, ["first of 16"]),
@@ -33,78 +36,44 @@ FORMS: dict[str, tuple[dict[str, Any], list[str]]] = {
     "Point looked at": ({"form": "point"}, ["x", "y", "z"]),
 }
 """Each form's part of a profile, and what its columns are."""
-NONE = "None"
-TESTS = {"equals": "equal", "is not": "not_equal", "is below": "below"}
+TIME_UNITS = {unit: unit for unit in SECONDS} | {"frames": "frames", "time of day": "clock"}
+ROW_NUMBER = "The row's number"
+FACES = {"along the axes' forward": None} | {
+    f"along its own {sign}{axis}": [(1 if sign == "+" else -1) * (axis == other) for other in "xyz"]
+    for axis in "xyz"
+    for sign in "+-"
+}
+INVALID_TESTS = {"equals": "equal", "is not": "not_equal", "is below": "below"}
+KEEPING_TESTS = {"is": "not_equal", "is not": "equal"}
+"""A profile says which rows to skip, where the form asks which to keep."""
+VALUES_OFFERED = 20
 
 
-class Choice(QComboBox):
-    def __init__(self, what: str, options: Mapping[str, Any] | Sequence[str] = ()) -> None:
+class TimeRow(QWidget):
+    def __init__(self, whose: str) -> None:
         super().__init__()
-        self.what = what
-        self.setPlaceholderText(
-            next((f"{word.title()}…" for word in ("column", "unit", "frame") if word in what), "Choose…")
+        self.column = Choice(f"{whose} column of time")
+        self.unit = Choice(f"{whose} unit of time", TIME_UNITS)
+        self.rate = QDoubleSpinBox()
+        self.rate.setRange(0, 100_000)
+        self.rate.setSuffix(" Hz")
+        self.rate.setSpecialValueText("Rate…")
+        self.rate.hide()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.column, self.unit, self.rate):
+            row.addWidget(widget, 1)
+        self.unit.currentIndexChanged.connect(
+            lambda: self.rate.setVisible(self.unit.currentData() == "frames")
         )
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(3)
-        self.offer(options)
 
-    def offer(self, options: Mapping[str, Any] | Sequence[str]) -> None:
-        """What was chosen stays chosen, if it is still on offer."""
-        with QSignalBlocker(self):
-            chosen = self.currentText()
-            self.clear()
-            for text in options:
-                self.addItem(text, options[text] if isinstance(options, Mapping) else text)
-            self.setCurrentIndex(self.findText(chosen))
-        if view := self.view():
-            view.setMinimumWidth(view.sizeHintForColumn(0) + 30)
+    def offer(self, columns: list[str]) -> None:
+        self.column.offer({name: name for name in columns} | {ROW_NUMBER: None})
 
     @property
-    def value(self) -> Any:
-        if self.currentIndex() < 0:
-            raise ModvrError(f"choose {self.what}")
-        return self.currentData()
-
-
-class Columns(QWidget):
-    """Up to four columns, each under the name of its part."""
-
-    def __init__(self, what: str, parts: Sequence[str] = ()) -> None:
-        super().__init__()
-        self._what, self._count, grid = what, 0, QGridLayout(self)
-        self.choices, self._titles = (
-            [Choice("a column") for _ in range(4)],
-            [plain_label(muted=True) for _ in range(4)],
-        )
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(0)
-        for i, (title, choice) in enumerate(zip(self._titles, self.choices, strict=True)):
-            grid.addWidget(title, 0, i)
-            grid.addWidget(choice, 1, i)
-        self.choices[0].activated.connect(self._fill_rest)
-        self.name(parts)
-
-    def _fill_rest(self) -> None:
-        """Offer the columns that are named like the first, such as pos_y after pos_x."""
-        first = self.choices[0].currentText()
-        place = max(first.rfind("x"), first.rfind("X"))
-        for choice, axis in zip(self.choices[1:], "yzw", strict=True):
-            if place >= 0 and choice.currentIndex() < 0:
-                like = first[:place] + axis + first[place + 1 :]
-                choice.setCurrentIndex(choice.findText(like, Qt.MatchFlag.MatchFixedString))
-
-    def name(self, parts: Sequence[str]) -> None:
-        self._count = len(parts)
-        for i, (title, choice) in enumerate(zip(self._titles, self.choices, strict=True)):
-            title.setVisible(i < len(parts))
-            choice.setVisible(i < len(parts))
-            if i < len(parts):
-                title.setText(parts[i])
-                choice.what = f"the column of {self._what}, {parts[i]}"
-
-    @property
-    def value(self) -> list[str]:
-        return [choice.value for choice in self.choices[: self._count]]
+    def value(self) -> dict[str, Any]:
+        time = {"column": self.column.value, "unit": self.unit.value}
+        return time | {"rate_hz": self.rate.value() or None} if time["unit"] == "frames" else time
 
 
 class ProfileForm(QWidget):
@@ -113,77 +82,118 @@ class ProfileForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.preset = Choice("the axes", {preset["title"]: name for name, preset in presets().items()})
-        self.length_unit, self.heights = Choice("the unit of length", list(METRES)), QComboBox()
+        self.length_unit = Choice("the unit of length", list(METRES))
+        self.heights = QComboBox()
         self.heights.addItems(["from the floor", "from elsewhere"])
-        self.time, self.time_unit = Choice("the column of time"), Choice("the unit of time", list(SECONDS))
+        self.time = TimeRow("the")
+        self.keep = RuleRow("All rows", KEEPING_TESTS)
+        self.labels = Columns("a label", ["subject", "trial", "task"])
         self.position = Columns("the head's position", "xyz")
-        self.rotation_form, self.rotation = (
-            Choice("the form of the head's rotation", [NONE, *list(FORMS)[:-1]]),
-            Columns("the head's rotation"),
-        )
-        self.gaze_form, self.gaze = Choice("the form of gaze", [NONE, *FORMS]), Columns("gaze")
+        self.rotation_form = Choice("the form of the head's rotation", [NONE, *list(FORMS)[:-1]])
+        self.rotation = Columns("the head's rotation")
+        self.face = Choice("where the face points", FACES)
+        self.face.setCurrentIndex(0)
+        self.head_invalid = RuleRow("Only where empty", INVALID_TESTS)
+        self.gaze_form = Choice("the form of gaze", [NONE, *FORMS])
         self.gaze_frame = Choice(
             "the frame of gaze", {"relative to the head": "head", "in the world": "world"}
         )
-        self.gaze_time, self.gaze_time_unit = (
-            Choice("the gaze's column of time"),
-            Choice("the gaze's unit of time", list(SECONDS)),
-        )
-        self.invalid, self.test, self.limit = Choice("what marks gaze invalid"), QComboBox(), QDoubleSpinBox()
-        self.test.addItems(TESTS)
-        self.limit.setRange(-1e6, 1e6)
+        self.gaze_time = TimeRow("the gaze's")
+        self.gaze_keep = RuleRow("The head's rows", KEEPING_TESTS)
+        self.two_eyes = QCheckBox("A second eye, averaged with the first")
+        self.eyes = [Columns("gaze"), Columns("the second eye")]
+        self.eyes_invalid = [RuleRow("Only where empty", INVALID_TESTS) for _ in self.eyes]
         self._gaze_apart = False
+        self._lay_out()
 
-        self._form = QFormLayout(self)
-        self._form.setContentsMargins(0, 0, 0, 0)
-        self._row("Axes", self.preset)
-        self._row("Lengths in", self.length_unit, plain_label("heights", muted=True), self.heights)
-        self._row("Time", self.time, self.time_unit)
-        self._form.addRow(QLabel("<b>Head</b>"))
-        self._row("Position", self.position)
-        self._row("Rotation", self.rotation_form)
-        self._row("", self.rotation)
-        self._form.addRow(QLabel("<b>Gaze</b>"))
-        self._row("Form", self.gaze_form, self.gaze_frame)
-        self._row("", self.gaze)
-        self._gaze_time_row = self._row("Its time", self.gaze_time, self.gaze_time_unit)
-        self._invalid_row = self._row("Invalid where", self.invalid, self.test, self.limit)
         self.preset.currentIndexChanged.connect(
             lambda: self.length_unit.setCurrentText(presets()[self.preset.value]["length_unit"])
         )
         for box in self.findChildren(QComboBox):
-            box.currentIndexChanged.connect(self._adapt)
-        self.limit.valueChanged.connect(self._adapt)
+            box.currentTextChanged.connect(self._adapt)
+        for rate in (self.time.rate, self.gaze_time.rate):
+            rate.valueChanged.connect(self._adapt)
+        self.two_eyes.toggled.connect(self._adapt)
+
+    def _lay_out(self) -> None:
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._row("Axes", self.preset)
+        self._row("Lengths in", self.length_unit, plain_label("heights", muted=True), self.heights)
+        self._row("Time", self.time)
+        self._row("Keep rows where", self.keep)
+        self._row("A trial for each", self.labels)
+        self._form.addRow(QLabel("<b>Head</b>"))
+        self._row("Position", self.position)
+        self._row("Rotation", self.rotation_form)
+        self._rotation_rows = [self._row("", self.rotation), self._row("The face points", self.face)]
+        self._row("Lost where", self.head_invalid)
+        self._form.addRow(QLabel("<b>Gaze</b>"))
+        self._row("Form", self.gaze_form, self.gaze_frame)
+        self._gaze_time_row = self._row("Its time", self.gaze_time)
+        self._gaze_keep_row = self._row("Its rows", self.gaze_keep)
+        self._first_eye_rows = [
+            self._row("", self.eyes[0]),
+            self._row("Invalid where", self.eyes_invalid[0]),
+            self._row("", self.two_eyes),
+        ]
+        self._second_eye_rows = [
+            self._row("", self.eyes[1]),
+            self._row("Invalid where", self.eyes_invalid[1]),
+        ]
 
     def _row(self, title: str, *widgets: QWidget) -> QLayout:
         row = QHBoxLayout()
         for widget in widgets:
-            row.addWidget(widget, isinstance(widget, Choice | Columns))
+            row.addWidget(widget, 0 if widget is self.heights or isinstance(widget, QLabel) else 1)
         self._form.addRow(title, row)
         return row
 
-    def offer(self, head: Sequence[str], gaze: Sequence[str] | None) -> None:
-        """The columns of the head's table, and of the gaze's if that is another file."""
-        self._gaze_apart = gaze is not None
-        for choice in (self.time, *self.position.choices, *self.rotation.choices):
-            choice.offer(head)
-        for choice in (self.gaze_time, *self.gaze.choices):
-            choice.offer(gaze or head)
-        self.invalid.offer(["Only where empty", *(gaze or head)])
-        self.invalid.setCurrentIndex(max(0, self.invalid.currentIndex()))
+    def offer(self, head: Header, gaze: Header) -> None:
+        """The columns of the head's table, and of the gaze's, which may be the same one."""
+        self._gaze_apart = gaze != head
+        head_columns, gaze_columns = column_choices(head), column_choices(gaze)
+        self.time.offer(head_columns)
+        self.position.offer(head_columns, may_lack_one=True)
+        self.rotation.offer(head_columns)
+        for choice, usual in zip(self.labels.choices, USUAL_NAMES.values(), strict=False):
+            is_new = not choice.count()
+            choice.offer_or("From the name", head_columns)
+            if is_new and head.has([usual]):
+                choice.setCurrentText(head.unique_names[head.index(usual)])
+        self.gaze_time.offer(gaze_columns)
+        for eye in self.eyes:
+            eye.offer(gaze_columns)
+        for rules, header, columns in (
+            ([self.keep, self.head_invalid], head, head_columns),
+            ([self.gaze_keep, *self.eyes_invalid], gaze, gaze_columns),
+        ):
+            values = _some_values(header)
+            for rule in rules:
+                rule.offer(columns, values)
         self._adapt()
 
     def _adapt(self) -> None:
+        """Show the rows that the choices so far call for."""
         angles = presets().get(self.preset.currentData(), {}).get("angles", "xyz")
-        for form, columns in ((self.rotation_form, self.rotation), (self.gaze_form, self.gaze)):
+        self.position.name("xyz")
+        for form, columns in (
+            (self.rotation_form, self.rotation),
+            *((self.gaze_form, eye) for eye in self.eyes),
+        ):
             part, names = FORMS.get(form.currentText(), ({}, []))
             columns.name(angles if part.get("form") == "euler" else names)
         has_gaze = self.gaze_form.currentText() in FORMS
         self.gaze_frame.setVisible(has_gaze)
-        self._form.setRowVisible(self._gaze_time_row, has_gaze and self._gaze_apart)
-        self._form.setRowVisible(self._invalid_row, has_gaze)
-        for widget in (self.test, self.limit):
-            widget.setEnabled(self.invalid.currentIndex() > 0)
+        for rows, shown in (
+            (self._rotation_rows, self.rotation_form.currentText() in FORMS),
+            ([self._gaze_time_row], has_gaze and self._gaze_apart),
+            ([self._gaze_keep_row], has_gaze and self.keep.column.currentIndex() > 0),
+            (self._first_eye_rows, has_gaze),
+            (self._second_eye_rows, has_gaze and self.two_eyes.isChecked()),
+        ):
+            for row in rows:
+                self._form.setRowVisible(row, shown)
         self.changed.emit()
 
     def profile(self) -> Profile:
@@ -192,7 +202,11 @@ class ProfileForm(QWidget):
             "preset": self.preset.value,
             "length_unit": self.length_unit.value,
             "heights_from_floor": self.heights.currentIndex() == 0,
-            "time": {"column": self.time.value, "unit": self.time_unit.value},
+            "time": self.time.value,
+            "skip": self.keep.rules,
+            "label_columns": {
+                role: choice.value for role, choice in zip(USUAL_NAMES, self.labels.choices, strict=False)
+            },
         }
         in_matrix = (
             "matrix" in self.rotation_form.currentText() and self.position.choices[0].currentIndex() < 0
@@ -200,14 +214,21 @@ class ProfileForm(QWidget):
         content["head"] = {
             "position": [] if in_matrix else self.position.value,
             "rotation": _orientation(self.rotation_form, self.rotation),
+            "forward": self.face.value if self.rotation_form.value != NONE else None,
+            "invalid": self.head_invalid.rules,
         }
-        if eye := _orientation(self.gaze_form, self.gaze):
-            rule = {"columns": self.invalid.value, TESTS[self.test.currentText()]: self.limit.value()}
+        if self.gaze_form.value != NONE:
+            count = 2 if self.two_eyes.isChecked() else 1
             content["eyes"] = [
-                eye | {"frame": self.gaze_frame.value, "invalid": [rule] * (self.invalid.currentIndex() > 0)}
+                {
+                    **(_orientation(self.gaze_form, eye) or {}),
+                    "frame": self.gaze_frame.value,
+                    "invalid": invalid.rules,
+                }
+                for eye, invalid in zip(self.eyes[:count], self.eyes_invalid, strict=False)
             ]
-            if self._gaze_apart:
-                content["gaze_time"] = {"column": self.gaze_time.value, "unit": self.gaze_time_unit.value}
+            content["gaze_time"] = self.gaze_time.value if self._gaze_apart else None
+            content["gaze_skip"] = (self.gaze_keep.rules or None) if content["skip"] else None
         return Profile.checked(content)
 
 
@@ -215,9 +236,19 @@ def _orientation(form: Choice, columns: Columns) -> dict[str, Any] | None:
     if form.value == NONE:
         return None
     part, names, first = FORMS[form.value][0], columns.value, columns.choices[0]
-    if part["form"] == "matrix":
+    if part["form"] == "matrix" and not columns.in_one_cell:
         names = [
             first.itemData(i)
             for i in range(first.currentIndex(), min(first.currentIndex() + 16, first.count()))
         ]
     return part | {"columns": names}
+
+
+def _some_values(header: Header) -> dict[str, list[str]]:
+    """Of each column that has only a few different ones at its top."""
+    distinct = (list(dict.fromkeys(cell.strip() for cell in cells)) for cells in first_cells(header))
+    return {
+        name: values
+        for name, values in zip(header.unique_names, distinct, strict=True)
+        if len(values) <= VALUES_OFFERED
+    }

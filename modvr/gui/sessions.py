@@ -7,10 +7,10 @@ from PyQt6.QtCore import QLockFile, QObject, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.errors import ModvrError, describe
-from modvr.gui.dialogs import Button, ask, choose_file_to_write, complain
+from modvr.gui.dialogs import Button, ask, ask_in_words, choose_file_to_write, complain
 from modvr.gui.jobs import Worker
 from modvr.io.download import data_folder
-from modvr.io.output import check_output
+from modvr.io.output import check_output, unused_name
 from modvr.replay.session import Session
 from modvr.replay.talk import TALK_ENDING, Talk
 
@@ -21,6 +21,11 @@ def _write(talk: Talk, path: Path) -> None:
     from modvr.replay.talk_format import write_talk  # the schemas are slow to import
 
     write_talk(talk, path)
+
+
+def _contents(path: Path) -> bytes | None:
+    """None for a file that is gone, where there is nothing to lose."""
+    return path.read_bytes() if path.is_file() else None
 
 
 def _locked(path: Path) -> QLockFile | None:
@@ -39,6 +44,8 @@ class Sessions(QObject):
         super().__init__(window)
         self._window, self._session, self.autosaver = window, session, Worker(self)
         self.path: Path | None = None
+        self._on_disk: bytes | None = None
+        """What its file held when this window last read or wrote it."""
         self._recovery = data_folder() / "recovery" / f"{secrets.token_hex(8)}{TALK_ENDING}"
         self._lock: QLockFile | None = None
         self._due = QTimer(self)
@@ -48,10 +55,25 @@ class Sessions(QObject):
         session.work_changed.connect(self._schedule)
 
     def save(self) -> bool:
-        return self._save_to(self.path) if self.path else self.save_as()
+        """Another window may have saved to the same file, and its work is never replaced unasked."""
+        if self.path is None:
+            return self.save_as()
+        if _contents(self.path) in (self._on_disk, None):
+            return self._save_to(self.path)
+        question = (
+            f"{self.path.name} has been changed since this window opened or saved it, perhaps by another "
+            "window. Replacing it loses those changes."
+        )
+        answers = {Button.Save: "Save as…", Button.Yes: "Replace it", Button.Cancel: "Cancel"}
+        answer = ask_in_words(self._window, "The session's file has changed", question, answers, Button.Save)
+        if answer == Button.Save:
+            return self._save_as(unused_name(self.path))
+        return answer == Button.Yes and self._save_to(self.path)
 
     def save_as(self) -> bool:
-        suggested = self.path or Path(f"talk{TALK_ENDING}")
+        return self._save_as(self.path or Path(f"talk{TALK_ENDING}"))
+
+    def _save_as(self, suggested: Path) -> bool:
         path = choose_file_to_write(self._window, "Save the session", suggested, {"Sessions": TALK_ENDING})
         return path is not None and self._save_to(path)
 
@@ -63,6 +85,7 @@ class Sessions(QObject):
             complain(self._window, error)
             return False
         self.path = path
+        self._on_disk = _contents(path)
         self._session.set_unsaved(False)
         self.said.emit(f"Saved {path}")
         self.saved.emit(path)
@@ -101,6 +124,7 @@ class Sessions(QObject):
     def opened(self, path: Path | None) -> None:
         """A recovered session has no name yet, and its file goes on as this window's safety copy."""
         self.path = path
+        self._on_disk = _contents(path) if path else None
         if path and path.parent == self._recovery.parent:
             self._recovery, self._lock, self.path = path, _locked(path), None
         self._session.set_unsaved(path is not None and self.path is None)

@@ -11,9 +11,6 @@ from PyQt6.QtCore import QObject, QUrl, pyqtSignal
 from modvr.replay import sounds
 from modvr.replay.session import Session
 
-LONGEST_TICK_S = 0.25
-"""Of real time. A longer move of the clock is a jump, which passes its contacts in silence."""
-
 
 class Speaker(QObject):
     said = pyqtSignal(str)
@@ -21,19 +18,18 @@ class Speaker(QObject):
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
-        self._session, self._heard_until = session, 0.0
+        self._session = session
         self._effects: dict[str, Any] | None = None
-        session.clock.moved.connect(self._follow)
+        session.clock.played.connect(self._follow)
 
     def toggle(self) -> None:
         self._session.sounds = not self._session.sounds
         if self._session.sounds:
             self._load()
 
-    def _follow(self) -> None:
-        session, clock = self._session, self._session.clock
-        after, self._heard_until = self._heard_until, clock.t
-        if session.sounds and clock.playing and 0 < clock.t - after <= LONGEST_TICK_S * clock.speed:
+    def _follow(self, after: float) -> None:
+        session = self._session
+        if session.sounds:
             for _, name in sounds.heard(session.replay, session.view, after, session.frame.t):
                 self.sounded.emit(name)
                 if effect := self._load().get(name):

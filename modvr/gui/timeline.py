@@ -1,20 +1,32 @@
-"""The scrubber: a lane for each walker, with a mark at each contact."""
+"""The scrubber: a lane for each walker, with a mark at each contact and wherever cleaning found a fault."""
+
+import html
+from collections.abc import Iterator
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
-from PyQt6.QtWidgets import QSizePolicy, QWidget
+from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
+from PyQt6.QtGui import QBrush, QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PyQt6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from modvr.analysis.gaze import GazeAnalysis
 from modvr.core.arrays import Ints
+from modvr.core.findings import Finding, FindingKind
+from modvr.core.memo import Memo
 from modvr.core.palette import rgb
+from modvr.core.series import mask_of, runs_of
 from modvr.replay.session import Session
-from modvr.replay.walkers import LiveAgent
+from modvr.replay.walkers import LiveAgent, Person
 from modvr.scene.captions import title
 
 LANE_PX, MARK_PX, END_PX, STRIP_PX = 17, 4.5, 12, 10
 
 STRIP_POINTS = 2400
+FAULT_PX = 3
+HELP = (
+    "Click or drag to seek. Circles are targets collected, and squares obstacles hit. Ticks are edits.\n"
+    "Yellow marks are faults in the recording; point at one to read what was done.\n"
+    "The gaze strip has the colours of the Gaze panel."
+)
 
 
 class Timeline(QWidget):
@@ -22,14 +34,12 @@ class Timeline(QWidget):
         super().__init__()
         self._session, self._resume = session, False
         self._seen: Ints | None = None
+        self._memo = Memo()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(150)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
-        self.setToolTip(
-            "Click or drag to seek. Circles are targets collected, and squares obstacles hit. Ticks "
-            "are edits.\nThe gaze strip has the colours of the Gaze panel."
-        )
+        self.setToolTip(HELP)
         session.clock.moved.connect(self._redraw)
         session.view_changed.connect(self._redraw)
         session.replay_changed.connect(self._fit)
@@ -45,6 +55,42 @@ class Timeline(QWidget):
         plain = {role: role.title() for role in ("person", "agent") if not replay.scenario.guests}
         names = {role: plain.get(role) or title(role, replay)[:14] for role in replay.walkers}
         return ({"gaze": "Gaze"} if replay.trial.track.gaze else {}) | names
+
+    def _lane_heights(self) -> dict[str, float]:
+        lanes = self._lanes()
+        return {
+            name: self.height() / 2 + LANE_PX * (i - (len(lanes) - 1) / 2) for i, name in enumerate(lanes)
+        }
+
+    def fault_marks(self) -> list[tuple[QRectF, Finding]]:
+        """Where each fault in a person's recording is marked. Marks that would overlap are joined."""
+        replay, heights = self._session.replay, self._lane_heights()
+        key = (tuple(replay.walkers.values()), self.size(), self._left, self._session.clock.duration_s)
+
+        def marks() -> Iterator[tuple[QRectF, Finding]]:
+            people = (walker for walker in replay.walkers.values() if isinstance(walker, Person))
+            for person, finding in ((one, found) for one in people for found in one.trial.findings):
+                of_gaze = finding.kind is FindingKind.GAZE_PLACEHOLDER and person.role == "person"
+                y = heights["gaze" if of_gaze and "gaze" in heights else person.role]
+                spans = np.interp(np.reshape(finding.spans_s, (-1, 2)), (0, key[-1]), self._span)
+                pixels = mask_of(spans.round().astype(np.int64) + np.array([-1, 1]), self.width())
+                for first, last in runs_of(pixels).tolist():
+                    yield QRectF(first, y - LANE_PX / 2 + 2, last + 1 - first, LANE_PX - 4), finding
+
+        return self._memo("faults", key, lambda: list(marks()))
+
+    def event(self, event: QEvent | None) -> bool:
+        if isinstance(event, QHelpEvent):
+            place = QPointF(event.pos())
+            near = (
+                found
+                for mark, found in self.fault_marks()
+                if mark.adjusted(-FAULT_PX, 0, FAULT_PX, 0).contains(place)
+            )
+            if sentences := [html.escape(f"The recording {finding}.") for finding in dict.fromkeys(near)]:
+                QToolTip.showText(event.globalPos(), f"<p>{'<br>'.join(sentences)}</p>", self)
+                return True
+        return super().event(event)
 
     def _fit(self) -> None:
         self._left = (
@@ -90,9 +136,7 @@ class Timeline(QWidget):
                 painter.drawLine(start, end)
 
             lanes, palette = self._lanes(), self._session.view.palette
-            heights = {
-                name: self.height() / 2 + LANE_PX * (i - (len(lanes) - 1) / 2) for i, name in enumerate(lanes)
-            }
+            heights = self._lane_heights()
             for name, y in heights.items():
                 painter.setPen(QColor(palette.muted if name == "gaze" else palette.ink(palette.walker(name))))
                 painter.drawText(
@@ -122,6 +166,13 @@ class Timeline(QWidget):
                 ):
                     stroke(palette.notice, 1.5, QPointF(x, y - 7), QPointF(x, y + 7))
 
+            for mark, _ in self.fault_marks():
+                painter.fillRect(mark, QColor(palette.panel))
+                painter.setPen(QPen(QColor(palette.notice), 1))
+                painter.setBrush(QBrush(QColor(palette.notice), Qt.BrushStyle.BDiagPattern))
+                painter.drawRect(mark)
+            for role, walker in replay.walkers.items():
+                y = heights[role]
                 painter.setPen(QPen(QColor(palette.panel), 1.5))
                 for t, is_target in zip(*walker.contacts, strict=True):
                     if np.isfinite(t):

@@ -58,6 +58,7 @@ class Window(QMainWindow):
         super().__init__()
         self.session, self.preferences, self._memo = session, Preferences(), Memo()
         self._interrupted = False
+        self._findings_said = ""
         if path is None:
             session.set_look(
                 light=self.preferences.flag("light"), colour_blind=self.preferences.flag("colour_blind")
@@ -93,6 +94,7 @@ class Window(QMainWindow):
         self._connect()
         self.sessions.opened(path)
         self._announce_study()
+        self._announce_findings()
         self._refresh()
         self.gaze.refresh()
 
@@ -119,6 +121,7 @@ class Window(QMainWindow):
         self.gaze.analysed.connect(self.transport.timeline.show_gaze)
         self.recent.aboutToShow.connect(self._list_recent)
         session.study_changed.connect(self._announce_study)
+        session.trial_changed.connect(self._announce_findings)
         self.setAcceptDrops(True)
 
     def _lay_out(self) -> None:
@@ -296,6 +299,16 @@ class Window(QMainWindow):
             text += " For real recordings, choose File > Download and open the real study."
         self.status.setText(text)
         self.lists.setCurrentWidget(self.talk if self.session.bookmarks else self.browser)
+
+    def _announce_findings(self) -> None:
+        """What cleaning found in the trial on show. It is taken down again for a sound one."""
+        trial = self.session.trial
+        text = " ".join(f"This recording {finding}." for finding in trial.findings)
+        if text and not self.session.study.problems:
+            self.status.setText(text)
+        elif self.status.text() == self._findings_said:
+            self.status.clear()
+        self._findings_said = text
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         """Where the tools' names do not fit, their icons stand alone."""

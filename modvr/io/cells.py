@@ -11,15 +11,46 @@ from modvr.io.text import quoted
 Converter = Callable[[list[str]], np.ndarray]
 WORDS = dict.fromkeys(("", "na", "n/a", "#n/a", "null", "none"), "nan") | {"true": "1", "false": "0"}
 MOST_PARTS = 16
+CLOCK = re.compile(
+    r"""\s*(?:
+        (?:[0-9]{1,4}[-/.]\w{1,3}[-/.][0-9]{1,4}\.?,?[\sT_]+)?  # a date
+        (?:(?P<hours>[0-9]{1,2}):)? (?P<minutes>[0-9]{1,2}):(?P<seconds>[0-9]{2})
+        (?:[.,:](?P<fraction>[0-9]+))?
+    |
+        [0-9]{4}-?[0-9]{2}-?[0-9]{2}[\sT_-]  # a date and a time as in a file's name
+        (?P<file_hours>[0-9]{2})[-_.]?(?P<file_minutes>[0-9]{2})[-_.]?(?P<file_seconds>[0-9]{2})
+        (?:[-_.,](?P<file_fraction>[0-9]+))?
+    )
+    \s*(?P<half>[AP]M)? \s*(?:Z|UTC|GMT)?
+    \s*(?:(?P<zone_hours>[-+][0-9]{2}):?(?P<zone_minutes>[0-9]{2})?)?\s*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}})+(\{other}[0-9]+)?")
+    for mark, other in (",.", ".,")
+}
+"""Numbers that could be written with that mark between their thousands."""
 
 
 class BadCellError(Exception):
-    def __init__(self, row: int, cell: str, cause: str) -> None:
-        self.row, self.cell, self.cause = row, quoted(cell), cause
+    """It tells of the first of some cells that cannot be read."""
+
+    def __init__(self, rows: list[int], cells: list[str], cause: str) -> None:
+        self.rows = rows
+        self.cell = quoted(cells[rows[0]])
+        self.cause = cause
+
+
+class MixedMarksError(BadCellError):
+    """No one cell is at fault, so passing over some would not help."""
 
 
 def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[-+−(\[]*[0-9.,]+([eE][-+]?[0-9]+)?[)\]]*", cell))
+
+
+def text(cells: list[str]) -> np.ndarray:
+    return np.array([cell.strip() for cell in cells], dtype=object)
 
 
 def numbers(cells: list[str]) -> Floats:
@@ -27,22 +58,21 @@ def numbers(cells: list[str]) -> Floats:
     try:
         return np.array(cells, dtype=float)
     except ValueError:
-        joined = "\n".join(cells).casefold()
-    if "." in joined and "," in joined:
-        row = next(i for i, cell in enumerate(cells) if "," in cell)
-        raise BadCellError(
-            row, cells[row], "is ambiguous: the column has both points and commas as decimal marks"
-        )
-    spelled = [
-        WORDS.get(text := cell.strip(), text)
-        for cell in joined.replace(",", ".").replace("−", "-").split("\n")
-    ]
+        joined = re.sub(r"(?<=[0-9])[ '’\xa0\u202f](?=[0-9]{3}\b)", "", "\n".join(cells).casefold())
     values = np.empty(len(cells))
-    for row, text in enumerate(spelled):
+    bad = []
+    for row, cell in enumerate(joined.replace(",", ".").replace("−", "-").split("\n")):
         try:
-            values[row] = float(text)
+            values[row] = float(WORDS.get(cell.strip(), cell))
         except ValueError:
-            raise BadCellError(row, cells[row], "is not a number") from None
+            bad.append(row)
+    if bad:
+        raise BadCellError(bad, cells, "is not a number")
+    if "." in joined and "," in joined:
+        with_comma = [row for row, cell in enumerate(cells) if "," in cell]
+        raise MixedMarksError(
+            with_comma, cells, "is ambiguous: the column has both points and commas as decimal marks"
+        )
     return values
 
 
@@ -54,9 +84,69 @@ def exact_numbers(cells: list[str]) -> np.ndarray:
         return numbers(cells)
 
 
+def clock_seconds(cells: list[str]) -> Floats:
+    """Seconds since midnight, from times of day. No trial lasts a day, so a date adds nothing to that."""
+    matches = [CLOCK.fullmatch(cell) for cell in cells]
+    if bad := [row for row, match in enumerate(matches) if not match and cells[row].strip()]:
+        raise BadCellError(bad, cells, "is not a time of day")
+    return np.array([_seconds_of(match) if match else np.nan for match in matches])
+
+
+def _seconds_of(clock: re.Match[str]) -> float:
+    hours, minutes, seconds, fraction = (
+        clock[part] or clock[f"file_{part}"] or "0" for part in ("hours", "minutes", "seconds", "fraction")
+    )
+    hour = int(hours)
+    if clock["half"]:
+        hour = hour % 12 + (12 if clock["half"].upper() == "PM" else 0)
+    minute = 60 * hour + int(minutes)
+    if zone := clock["zone_hours"]:
+        minute -= 60 * int(zone) + int(zone[0] + (clock["zone_minutes"] or "0"))
+    after_colon = f"{seconds}:{fraction}" in clock[0] and clock["hours"] and len(fraction) < 3
+    return 60 * minute + int(seconds) + (int(fraction) / 1000 if after_colon else float(f"0.{fraction}"))
+
+
+def thousands_marks(columns: list[list[str]]) -> list[str]:
+    """For some cells of each of a table's columns, the mark between its thousands, or "" if it has none.
+
+    "1,200" alone could be either. It is 1200 if its column also has 800 or 1,200,000, or if the table's
+    decimal mark is the point.
+    """
+    numeric = [
+        [cell.strip() for cell in column if re.fullmatch(r"\s*[-+]?[0-9.,]+\s*", cell)] for column in columns
+    ]
+    decimal = [
+        {
+            mark
+            for mark in GROUPED
+            for cell in column
+            if cell.count(mark) == 1 and not GROUPED[mark].fullmatch(cell)
+        }
+        for column in numeric
+    ]
+    in_table = set().union(*decimal)
+
+    def mark_of(column: list[str], own_decimal: set[str]) -> str:
+        hundreds = any(re.fullmatch(r"[-+]?[1-9][0-9]{2}(\.[0-9]{0,2})?", cell) for cell in column)
+        for mark, other in (",.", ".,"):
+            if mark in own_decimal or not any(GROUPED[mark].fullmatch(cell) for cell in column):
+                continue
+            certain = any(cell.count(mark) > 1 or (mark in cell and other in cell) for cell in column)
+            if mark == ",":
+                likely = mark not in in_table and (hundreds or other in in_table - own_decimal)
+            else:
+                likely = in_table == {other} and hundreds
+            if certain or likely:
+                return mark
+        return ""
+
+    return [mark_of(column, own) for column, own in zip(numeric, decimal, strict=True)]
+
+
 def packed(cells: list[str]) -> Floats:
     """Cells such as `(1.0, 2.0, 3.0)`, by row and part, padded with NaN."""
     table = np.full((len(cells), MOST_PARTS), np.nan)
+    bad = []
     for row, cell in enumerate(cells):
         inside = re.sub(r"[()\[\]{}<>]|[A-Za-z]+\s*[=:]", " ", cell).strip()
         parts = re.split(
@@ -65,8 +155,15 @@ def packed(cells: list[str]) -> Floats:
         try:
             table[row, : len(parts)] = numbers(parts)
         except (BadCellError, ValueError):
-            raise BadCellError(row, cell, f"is not a list of up to {MOST_PARTS} numbers") from None
+            bad.append(row)
+    if bad:
+        raise BadCellError(bad, cells, f"is not a list of up to {MOST_PARTS} numbers")
     return table
+
+
+def part_names(cell: str) -> list[str]:
+    """The names of the numbers in a cell such as `P=1 Y=2 R=3`, in lower case."""
+    return re.findall(r"([a-z]+)\s*[=:]", cell.casefold())
 
 
 def count_parts(cell: str) -> int:

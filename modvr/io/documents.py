@@ -25,6 +25,7 @@ class Document(Part):
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int]
+    """The one that is written. Every earlier one is read, and a file that names none is taken as this one."""
     MARK: ClassVar[str | None] = "format"
     """The key without which a file is foreign."""
 
@@ -50,11 +51,12 @@ class Document(Part):
             or str(content.pop("format", cls.FORMAT)).strip().casefold() != cls.FORMAT
         ):
             raise InputError(path, f'this is not a {cls.FORMAT} file, whose "format" is "{cls.FORMAT}"', 1)
-        if str(version := content.pop("version", 1)).removesuffix(".0") != str(cls.VERSION):
-            cause = f"its format is version {quoted(str(version))} and this modvr reads {cls.VERSION}"
+        version = str(content.pop("version", cls.VERSION)).removesuffix(".0")
+        if version not in map(str, range(1, cls.VERSION + 1)):
+            cause = f"its format is version {quoted(version)} and this modvr reads up to {cls.VERSION}"
             raise InputError(path, f"{cause}; a newer modvr may open it")
         try:
-            return cls.checked(content)
+            return cls.checked(content).upgraded_from(int(version))
         except ModvrError as error:
             raise InputError(path, str(error)) from None
 
@@ -64,6 +66,10 @@ class Document(Part):
             return cls.model_validate(content)
         except ValidationError as error:
             raise ModvrError(complaint(error)) from None
+
+    def upgraded_from(self, version: int) -> Self:
+        """What a file of that version meant. Most versions only add keys, and need no change."""
+        return self
 
     def text(self) -> str:
         content = {

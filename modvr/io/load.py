@@ -9,15 +9,19 @@ from typing import TYPE_CHECKING
 
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError
+from modvr.core.findings import Finding, FindingKind
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial, copies, label_order
+from modvr.io.cleaning.trial import clean
 from modvr.io.decision_log import LOG_ENDINGS, read_log
 from modvr.io.output import RECORDING_ENDINGS, TABLE_ENDINGS
+from modvr.io.settling import Cleaned, cleaned_trials, in_their_rooms
 from modvr.io.study_data import read_data_file
 
 if TYPE_CHECKING:
     from modvr.io.profile import Profile
     from modvr.io.room_format import RoomFile
+    from modvr.io.room_table import RoomTable
 
 
 def sample_folder() -> Path:
@@ -34,33 +38,34 @@ class Reading:
     logs: bool = False
     profile: "Profile | None" = None
     """For tables; without one they are recognised by their columns."""
-    room: "RoomFile | None" = None
+    room: "RoomFile | RoomTable | None" = None
     """For every trial; without one a table has the room file beside it, if there is one."""
 
 
-Found = Trial | DecisionLog | InputError
+Found = Cleaned | DecisionLog | InputError
 
 
 def load_study(paths: Sequence[Path], progress: Progress = silent, reading: Reading | None = None) -> Study:
     """Everything under the paths. A bad file is a problem, and an error only if nothing opens."""
     reading = reading or Reading()
     sources = {key: source for path in paths for key, source in _sources(path, reading)}
-    trials: list[Trial] = []
-    found_logs: list[DecisionLog] = []
-    problems: list[InputError] = []
+    found: list[Found] = []
     # Of two copies, the one with the plainer name is kept.
     for done, file in enumerate(sorted(sources, key=lambda file: (len(file.name), file))):
         progress(done, len(sources))
         try:
-            for found in sources[file]():
-                if isinstance(found, InputError):
-                    problems.append(found)
-                elif isinstance(found, DecisionLog):
-                    found_logs.append(found)
-                else:
-                    trials.append(reading.room.attach(found) if reading.room else found)
+            found += sources[file]()
         except InputError as problem:
-            problems.append(problem)
+            found.append(problem)
+    return study_of(found, reading)
+
+
+def study_of(found: Sequence[Found], reading: Reading) -> Study:
+    """What was read, with rooms attached, copies left out, and a caution for whatever is doubtful."""
+    placed = list(in_their_rooms([one for one in found if isinstance(one, Cleaned)], reading.room))
+    trials = [one for one in placed if isinstance(one, Trial)]
+    found_logs = [one for one in found if isinstance(one, DecisionLog)]
+    problems = [one for one in [*found, *placed] if isinstance(one, InputError)]
     if not trials and not found_logs:
         more = f" (nor can {len(problems) - 1} more be opened)" * (len(problems) > 1)
         raise type(problems[0])(problems[0].path, problems[0].cause + more, problems[0].line)
@@ -73,21 +78,26 @@ def load_study(paths: Sequence[Path], progress: Progress = silent, reading: Read
         key=lambda one: (one.simulated, *map(label_order, (one.subject, one.task, one.trial))),
     )
     found_logs.sort(key=lambda log: label_order(str(log.path)))
-    return Study(ordered, problems, list(_cautions(ordered)), found_logs)
+    return Study(ordered, problems, list(cautions_about(ordered)), found_logs)
 
 
 def _about(trial: Trial, cause: str) -> InputError:
     return InputError(trial.path or Path(), f"trial {trial.trial} {cause}")
 
 
-def _cautions(trials: Sequence[Trial]) -> Iterator[InputError]:
+def cautions_about(trials: Sequence[Trial]) -> Iterator[InputError]:
     named: dict[object, Trial] = {}
+    about_rooms: set[Finding] = set()
     for trial in trials:
+        yield from (_about(trial, str(one)) for one in trial.findings if one not in about_rooms)
+        about_rooms |= {
+            one for one in trial.findings if one.kind is FindingKind.ROOM
+        }  # once for all its trials
         if trial.short_of_goal_m:
             yield _about(
                 trial,
                 f"ends {trial.short_of_goal_m:.1f} m from its goal, after {len(trial.track)} samples; "
-                "is it cut off, or its path reversed?",
+                "is it cut off?",
             )
         if trial.caution:
             yield _about(trial, trial.caution)
@@ -118,13 +128,10 @@ def _sources(path: Path, reading: Reading) -> Iterator[tuple[Path, Callable[[], 
     yield from ((file.resolve(), partial(_read, file, reading.logs)) for file in own)
     recordings = []
     if tables:
-        from modvr.io.recognise import read_found, recordings_among
+        from modvr.io.recognise import recordings_among
 
         recordings = recordings_among(tables, path, reading.profile)
-        yield from (
-            (found.path.resolve(), partial(read_found, found, path, with_room=reading.room is None))
-            for found in recordings
-        )
+        yield from ((found.path.resolve(), partial(cleaned_trials, found, path)) for found in recordings)
     if not own and not recordings:
         advice = "; open one of its tables on its own to see why, or to import it" * bool(tables)
         raise InputError(
@@ -169,13 +176,13 @@ def _read(file: Path, logs: bool) -> Sequence[Found]:
     if name.endswith(".json"):
         from modvr.io.trial_format import read_trial
 
-        return [read_trial(file)]
+        return [Cleaned(clean(read_trial(file)))]
     if name.endswith(".mat"):
         from modvr.io.study_matlab import read_matlab
 
-        return list(read_matlab(file))
+        return [Cleaned(clean(one)) if isinstance(one, Trial) else one for one in read_matlab(file)]
     if name.endswith(".csv"):
         raise InputError(
             file, "this is not a whole trial: the NAME.trial.json that belongs beside it is missing", 1
         )
-    return [read_data_file(file)]
+    return [Cleaned(clean(read_data_file(file)))]

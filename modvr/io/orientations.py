@@ -4,10 +4,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from modvr.core.arrays import Floats
-from modvr.core.geometry import length, unit
+from modvr.core.geometry import UNIT_WITHIN, length, unit
 from modvr.io.profile import Axes, Orientation
 
-UNIT_WITHIN = 0.05
 ROTATIONS = ("quaternion", "euler", "matrix")
 
 
@@ -26,6 +25,14 @@ def pose_matrices(form: Orientation, values: Floats) -> Floats:
     return matrices if form.order == "rows" else matrices.mT
 
 
+def is_mirrored(form: Orientation, values: Floats) -> bool:
+    """Whether they are matrices with a determinant of -1, which no rotation has."""
+    if form.form != "matrix":
+        return False
+    determinants = np.linalg.det(np.nan_to_num(pose_matrices(form, signed(form, values))[:, :3, :3]))
+    return bool((determinants < -0.5).sum() > (determinants > 0.5).sum())
+
+
 def turned(form: Orientation, values: Floats, vectors: Floats) -> Floats:
     """Where each rotation takes the vectors, by row, vector and axis.
 
@@ -34,7 +41,7 @@ def turned(form: Orientation, values: Floats, vectors: Floats) -> Floats:
     values = signed(form, values)
     if form.form == "matrix":
         matrices = pose_matrices(form, values)[:, :3, :3]
-        good = np.abs(matrices @ matrices.mT - np.eye(3)).max(axis=(1, 2)) < UNIT_WITHIN
+        good = np.abs(matrices @ matrices.mT - np.eye(3)).max(axis=(1, 2)) < 2 * UNIT_WITHIN
     elif form.form == "euler":
         order, good = str(form.order), ~np.isnan(values.sum(axis=1))
         angles = np.nan_to_num(values[:, ["xyz".index(axis) for axis in order.lower()]])

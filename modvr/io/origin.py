@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
-from modvr.io.load import Reading, load_study
+from modvr.io.load import Reading, cautions_about, load_study, study_of
+from modvr.io.settling import cleaned_trials
 
 if TYPE_CHECKING:
     from modvr.io.room_format import RoomFile
@@ -23,18 +24,19 @@ class Origin:
 
     def load(self, progress: Progress = silent) -> Study:
         if self.paired and (profile := self.reading.profile):
-            from modvr.io.recognise import read_found
+            from modvr.io.header import likeliest_header
+            from modvr.io.recognise import named_by
             from modvr.io.recording import Recording
-            from modvr.io.table import likeliest_header
 
-            head, gaze = likeliest_header(self.paths[0]), likeliest_header(self.paths[-1])
-            study = Study(read_found(Recording(profile, head, gaze if profile.eyes else None)))
+            head, gaze = (named_by(profile, likeliest_header(self.paths[end])) for end in (0, -1))
+            recording = Recording(profile, head, gaze if profile.eyes else None)
+            study = study_of(cleaned_trials(recording), self.reading)
         else:
             study = load_study(self.paths, progress, self.reading)
         if not (rooms := dict(self.attached)):
             return study
         trials = [room.attach(one) if (room := rooms.get(one.fingerprint.hex())) else one for one in study]
-        return replace(study, trials=trials)
+        return replace(study, trials=trials, cautions=list(cautions_about(trials)))
 
     def with_room(self, trial: Trial, room: "RoomFile") -> "Origin":
         return replace(self, attached=tuple((dict(self.attached) | {trial.fingerprint.hex(): room}).items()))

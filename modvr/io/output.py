@@ -7,7 +7,8 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -59,56 +60,110 @@ def file_name(label: object) -> str:
     return name + "-" * bool(re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name))  # devices, on Windows
 
 
+def unused_name(path: Path) -> Path:
+    """`NAME (2).ENDING`, or with the first higher number that nothing has yet."""
+    ending = next(
+        (end for end in RECORDING_ENDINGS if path.name.endswith(end)), "" if path.is_dir() else path.suffix
+    )
+    names = (path.with_name(f"{path.name.removesuffix(ending)} ({number}){ending}") for number in count(2))
+    return next(name for name in names if not name.exists())
+
+
 def remove_leftovers(path: Path) -> None:
-    """Hidden parts of this file that a killed process left behind."""
-    for part in path.parent.glob(f".{glob.escape(path.name[:40])}.????????.part"):
+    """Hidden parts of this file or folder that a killed process left behind."""
+    pattern = f".{glob.escape(path.name[:40])}.????????.part"
+    for part in [*path.parent.glob(pattern), *path.glob(pattern)]:
         with suppress(OSError):
             if time.time() - part.stat().st_mtime > ABANDONED_S:
-                part.unlink()
+                shutil.rmtree(part) if part.is_dir() else part.unlink()
+
+
+def _hidden_part(path: Path, folder: Path) -> Path:
+    return folder / f".{path.name[:40]}.{secrets.token_hex(4)}.part"
+
+
+def _kept_aside(finished: Path, path: Path, error: OSError) -> ModvrError:
+    """Give a finished result another name, since its own cannot be had, and say where it is."""
+    for other in (unused_name(path), unused_name(finished.with_name(path.name)), finished):
+        with suppress(OSError):
+            finished.rename(other)
+            break
+    return ModvrError(
+        f"{error.filename2 or error.filename or path} could not be replaced ({error.strerror or error}); "
+        f"is it open in another program? Nothing was changed, and the finished result is in {other}"
+    )
+
+
+@contextmanager
+def _writing(path: Path, partial: Path) -> Iterator[None]:
+    """If the writing does not finish, its hidden part goes."""
+    try:
+        yield
+    except BaseException as error:
+        with suppress(OSError):
+            shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
+        if isinstance(error, OSError):
+            raise ModvrError(f"{path} could not be written: {error.strerror or error}") from error
+        raise
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """A hidden name to write to. The file gets its real name only once it is complete."""
     path = path.resolve()
-    partial = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
-    try:
+    partial = _hidden_part(path, path.parent)
+    with _writing(path, partial):
         path.parent.mkdir(parents=True, exist_ok=True)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
+    try:
         partial.replace(path)
-    except OSError as error:
-        raise ModvrError(f"{path} could not be written: {error.strerror or error}") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+    except OSError as error:  # Windows refuses while a player or a spreadsheet has the old file open
+        raise _kept_aside(partial, path, error) from error
 
 
 @contextmanager
 def atomic_folder(folder: Path, outdated: Iterable[str]) -> Iterator[Path]:
-    """A hidden folder to write in, whose files move into `folder` only once all are complete.
+    """A hidden folder to write in, whose files move into `folder` only once all are complete: all or none.
 
     Files there with `outdated` names go too, so that no earlier result passes for a new one.
     """
     folder = folder.resolve()
-    partial = (
-        folder if folder.exists() else folder.parent
-    ) / f".{folder.name[:40]}.{secrets.token_hex(4)}.part"
-    try:
+    partial = _hidden_part(folder, folder if folder.exists() else folder.parent)
+    with _writing(folder, partial):
         partial.mkdir(parents=True)
         yield partial
-        if not folder.exists():
+    try:
+        if folder.exists():
+            _move_in(partial, folder, outdated)
+        else:
             partial.rename(folder)
-            return
-        for name in set(outdated) - {file.name for file in partial.iterdir()}:
-            (folder / name).unlink(missing_ok=True)
-        for file in sorted(partial.iterdir()):
-            file.replace(folder / file.name)
     except OSError as error:
-        raise ModvrError(f"{folder} could not be written: {error.strerror or error}") from error
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+        raise _kept_aside(partial, folder, error) from error
+
+
+def _move_in(partial: Path, folder: Path, outdated: Iterable[str]) -> None:
+    """If one file cannot be replaced, the others are put back, and `partial` is whole again."""
+    new = sorted(file.name for file in partial.iterdir())
+    backups = _hidden_part(folder, folder)
+    with ExitStack() as undo:
+        backups.mkdir()
+        undo.callback(shutil.rmtree, backups, ignore_errors=True)
+        for name in [*new, *sorted(set(outdated) - set(new))]:
+            if (folder / name).is_file():
+                shutil.copy2(folder / name, backups / name)  # a copy, so that a kill leaves none missing
+            if name in new:
+                (partial / name).replace(folder / name)
+            else:
+                (folder / name).unlink(missing_ok=True)
+            if (backups / name).exists():
+                undo.callback((backups / name).replace, folder / name)
+            if name in new:
+                undo.callback((folder / name).replace, partial / name)
+        undo.pop_all()
+    for leftover in (backups, partial):
+        shutil.rmtree(leftover, ignore_errors=True)
 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:

@@ -1,15 +1,15 @@
 """The file that `modvr fit` writes."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.parameters import Fit, Gait, Interval, ModuleParameters, Parameters
-from modvr.core.protocol import RANGES, UNIT_M, Protocol
+from modvr.core.protocol import RANGES, UNIT_M, Conventions, Protocol
 from modvr.core.trial import Label, label, task_label
 from modvr.io.documents import Document, Part
 
@@ -48,7 +48,7 @@ class FitPart(Part):
             for module in fit.parameters
         ]
         plain: dict[str, Any] = vars(fit) | {
-            "protocol": {name: getattr(fit.protocol, name) for name in RANGES}
+            "protocol": {name: getattr(fit.protocol, name) for name in (*RANGES, "conventions")}
         }
         skipped = ("parameters",) if fit.gait else ("parameters", "gait")
         return cls(modules=modules, **{name: value for name, value in plain.items() if name not in skipped})
@@ -69,13 +69,23 @@ class FitPart(Part):
 
 
 class ParametersDocument(Document):
-    FORMAT, VERSION, MARK = "modvr-parameters", 1, "fits"
+    FORMAT, VERSION, MARK = "modvr-parameters", 2, "fits"
 
     fits: list[FitPart] = Field(min_length=1)
 
     @classmethod
     def of(cls, fits: Sequence[Fit]) -> "ParametersDocument":
         return cls(fits=[FitPart.of(fit) for fit in fits])
+
+    def upgraded_from(self, version: int) -> Self:
+        for fit in self.fits if version == 1 else ():
+            fit.protocol = as_in_version_1(fit.protocol)
+        return self
+
+
+def as_in_version_1(protocol: Protocol) -> Protocol:
+    """Version 1 of parameters and of sessions names no conventions, because all were the published ones."""
+    return replace(protocol, conventions=Conventions.PUBLISHED)
 
 
 def read_fits(path: Path) -> list[Fit]:

@@ -3,48 +3,72 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from modvr.core.errors import InputError, UnknownTableError
 from modvr.core.trial import Trial
+from modvr.io.header import Header, headers
 from modvr.io.output import RECORDING_ENDINGS, TABLE_ENDINGS
-from modvr.io.profile import PROFILE_ENDING, Profile, built_in, column_of
+from modvr.io.profile import PROFILE_ENDING, Profile, Time, built_in, column_of
 from modvr.io.recording import Recording, read_recording
-from modvr.io.room_format import read_room
-from modvr.io.table import Header, headers
 
 ROLE_WORDS = re.compile(
     "head|hmd|camera|pose|vr|move(ment)?|closed|loop|trajectory|eyes?|gaze|(general|personal)(ized)?|track(er|ing)?|data|log"
 )
 """Words in a file's name that say what it holds, and not which trial it is of."""
+HEAD_FOLDER = re.compile(r"(?i)slam|head|hmd|pose|trajectory")
+GAZE_FOLDER = re.compile(r"(?i)eyes?|gaze|eye[-_ ]?(gaze|tracking)")
+"""A head's folder and a gaze's folder that lie side by side hold one recording, as Project Aria's do."""
 ROOM_NAME = re.compile(r"(.*\.)?room\.(csv|json)")
 UNKNOWN = (
     "this is not a whole trial, nor a table that modvr knows; describe it with File > Import recording, "
     "or --profile"
 )
+ROWS_TO_JUDGE_BY = 3000
 
 Found = Recording | InputError
 
 
 class Folder:
-    """The recordings among one folder's tables."""
+    """The recordings among one folder's tables. The user's profiles come before the built-in ones."""
 
-    def __init__(self, folder: Path, profiles: Sequence[Profile], named: Iterable[Path] = ()) -> None:
-        self._profiles = profiles
+    def __init__(
+        self, folder: Path, own: Sequence[Profile], known: Sequence[Profile], named: Iterable[Path] = ()
+    ) -> None:
+        self._profiles = [*own, *known]
         self._headers: dict[Path, list[Header]] = {}
-        for file in dict.fromkeys([*filter(_is_table, _files_in(folder)), *named]):
+        tables = (file for place in _with_partner(folder) for file in _files_in(place) if _is_table(file))
+        for file in dict.fromkeys([*tables, *named]):
             with suppress(InputError):  # it is explained if the user named it
                 self._headers[file] = headers(file)
         self._found: dict[Path, Found] = {}
         self._passed_over: set[Path] = set()
-        for profile in profiles:
-            heads = [one for one in self._with(_head_names(profile)) if one.path not in self._found]
-            eyes = self._with(_gaze_names(profile)) if profile.eyes else []
-            preferred = [
-                one for one in heads if profile.prefer_files and profile.prefer_files.search(one.path.name)
-            ]
-            self._passed_over |= {one.path for one in heads if preferred and one not in preferred}
-            self._found |= {head.path: _pair(profile, head, heads, eyes) for head in heads}
+        for rivals in [*([profile] for profile in own), known]:
+            readings: dict[Path, list[Found]] = {}
+            for profile in rivals:
+                for found in self._read_by(profile):
+                    readings.setdefault(found.path, []).append(found)
+            self._found |= {path: _likeliest(found) for path, found in readings.items()}
+
+    def _read_by(self, profile: Profile) -> list[Found]:
+        heads = [
+            one
+            for one in self._with(profile, profile.time, profile.head_columns)
+            if one.path not in self._found
+        ]
+        eyes = (
+            self._with(profile, profile.gaze_time or profile.time, profile.gaze_columns)
+            if profile.eyes
+            else []
+        )
+        preferred = [
+            one for one in heads if profile.prefer_files and profile.prefer_files.search(one.path.name)
+        ]
+        self._passed_over |= {one.path for one in heads if preferred and one not in preferred}
+        return [_pair(profile, head, heads, eyes) for head in heads]
 
     def recordings(self) -> list[Found]:
         """With a problem for each table that is nearly one, so that no trial goes missing in silence."""
@@ -65,21 +89,49 @@ class Folder:
         )
         return self._found.get(file) or next(paired, None)
 
-    def _with(self, names: Sequence[str]) -> list[Header]:
-        return [
-            one for each in self._headers.values() if (one := next((h for h in each if h.has(names)), None))
-        ]
+    def _with(self, profile: Profile, time: Time, columns: list[str]) -> list[Header]:
+        """The first header of each table that has these columns."""
+        found = []
+        for candidates in self._headers.values():
+            named = (named_by(profile, header) for header in candidates)
+            found += [header for header in named if not _missing(header, time, columns)][:1]
+        return found
 
     def _near_miss(self, file: Path) -> InputError | None:
         for header in self._headers.get(file, [])[:1]:
             for profile in self._profiles:
-                for names in (_head_names(profile), _gaze_names(profile)):
-                    missing = [name for name in names if not header.has([name])]
-                    if len(names) > 1 and len(missing) < len(names) / 3:
-                        lone = "it holds gaze, but no head's file beside it has the same trial in its name"
-                        cause = f"there is no column {missing[0]!r}" if missing else lone
-                        return InputError(file, f"{cause} (profile: {profile.name})", header.line)
+                if cause := self._shortfall(named_by(profile, header), profile):
+                    return InputError(file, f"{cause} (profile: {profile.name})", header.line or 1)
         return None
+
+    def _shortfall(self, header: Header, profile: Profile) -> str | None:
+        """What keeps a table that is nearly one of the profile's from being read."""
+        gaze_time = profile.gaze_time or profile.time
+        for time, columns in ((profile.time, profile.head_columns), (gaze_time, profile.gaze_columns)):
+            missing = _missing(header, time, columns)
+            if columns and len(missing) < (1 + len({*map(column_of, columns)})) / 3:
+                lone = "it holds gaze, but no head's file beside it has the same trial in its name"
+                return f"there is no column {missing[0]!r}" if missing else lone
+        blind = any(
+            isinstance(one, Recording) and one.profile is profile and not one.gaze
+            for one in self._found.values()
+        )
+        if (
+            blind
+            and profile.eyes
+            and re.search("(?i)gaze", header.path.name)
+            and not _missing(header, gaze_time, [])
+        ):
+            absent = _missing(header, gaze_time, profile.gaze_columns)[0]
+            return f"its gaze is not used: there is no column {absent!r}"
+        return None
+
+
+def named_by(profile: Profile, header: Header) -> Header:
+    """A table with no header takes its columns' names from the profile, if that has as many."""
+    if header.in_file or len(profile.column_names or ()) != len(header.titles):
+        return header
+    return replace(header, titles=tuple(profile.column_names or ()))
 
 
 def recordings_among(tables: Sequence[Path], top: Path, profile: Profile | None) -> list[Found]:
@@ -90,33 +142,43 @@ def recordings_among(tables: Sequence[Path], top: Path, profile: Profile | None)
     found: list[Found] = []
     for folder in dict.fromkeys(table.parent for table in tables):
         try:
-            saved = (
-                Profile.read(file)
-                for file in _beside(folder, top)
-                if file.name.casefold().endswith(PROFILE_ENDING)
-            )
-            contents = Folder(
-                folder, [profile] if profile else [*saved, *built_in().values()], [top] * top.is_file()
-            )
+            if profile:
+                contents = Folder(folder, [profile], [], [top] if top.is_file() else [])
+            else:
+                saved = [
+                    file for file in _beside(folder, top) if file.name.casefold().endswith(PROFILE_ENDING)
+                ]
+                own = [Profile.read(file) for file in saved]
+                contents = Folder(folder, own, list(built_in().values()), [top] if top.is_file() else [])
             found += [contents.recording_in(top)] if top.is_file() else contents.recordings()
         except InputError as problem:
             found.append(problem)
     return found
 
 
-def read_found(found: Found, top: Path | None = None, *, with_room: bool = True) -> list[Trial]:
-    """With the nearest room file, if any: `NAME.room.json` or `.csv`, or else `room.json` or `.csv`."""
-    if isinstance(found, InputError):
-        raise found
-    trial, files = read_recording(found), _beside(found.path.parent, top or found.path)
-    rooms = (
-        file
-        for stem in (f"{found.path.stem}.room", "room")
-        for file in files
-        if file.stem.casefold() == stem.casefold()
-    )
-    room = next((file for file in rooms if ROOM_NAME.fullmatch(file.name.casefold())), None)
-    return [read_room(room).attach(trial) if room and with_room else trial]
+def room_beside(table: Path, top: Path) -> Path | None:
+    """The nearest room file as far up as `top`: `NAME.room.json` or `.csv`, or `room.json` or `.csv`."""
+    rooms = [file for file in _beside(table.parent, top) if ROOM_NAME.fullmatch(file.name.casefold())]
+    stems = (f"{table.stem}.room".casefold(), "room")
+    return next((file for stem in stems for file in rooms if file.stem.casefold() == stem), None)
+
+
+def _likeliest(readings: list[Found]) -> Found:
+    """Where two devices write the same columns, gaze's columns decide, or else the upright head."""
+    recordings = [one for one in readings if isinstance(one, Recording)]
+    if seeing := [one for one in recordings if one.gaze]:
+        return seeing[0]
+    return max(recordings, key=_uprightness) if len(recordings) > 1 else (recordings or readings)[0]
+
+
+def _uprightness(recording: Recording) -> float:
+    """How far the head's top points up, less how far the line between its ears is from level."""
+    with suppress(InputError):
+        for trial in read_recording(recording, ROWS_TO_JUDGE_BY):
+            if isinstance(trial, Trial) and trial.track.rotation is not None:
+                axes = trial.track.axes_at(trial.track.t[trial.track.whole])
+                return float(np.median(axes[:, 2, 2] - np.abs(axes[:, 2, 1])))
+    return -np.inf
 
 
 def _pair(profile: Profile, head: Header, heads: Sequence[Header], eyes: Sequence[Header]) -> Found:
@@ -127,7 +189,7 @@ def _pair(profile: Profile, head: Header, heads: Sequence[Header], eyes: Sequenc
     fitting = [one for one in apart if alone or _identity(one) == _identity(head)]
     if fitting or profile.eyes_optional or not profile.eyes:
         return Recording(profile, head, fitting[0] if fitting else None)
-    missing = next(name for name in _gaze_names(profile) if not head.has([name]))
+    missing = _missing(head, profile.gaze_time or profile.time, profile.gaze_columns)[0]
     cause = (
         f"neither it nor a file beside it with the same trial in its name has the gaze's column {missing!r}"
     )
@@ -139,14 +201,18 @@ def _identity(header: Header) -> list[str]:
     return [word.lstrip("0") for word in words if not ROLE_WORDS.fullmatch(word)]
 
 
-def _head_names(profile: Profile) -> list[str]:
-    return list(dict.fromkeys([profile.time.column, *map(column_of, profile.head_columns)]))
+def _missing(header: Header, time: Time, columns: list[str]) -> list[str]:
+    clock = [time.column] if time.column and not header.rate_hz else []
+    return [name for name in dict.fromkeys([*clock, *map(column_of, columns)]) if not header.has([name])]
 
 
-def _gaze_names(profile: Profile) -> list[str]:
-    return list(
-        dict.fromkeys([(profile.gaze_time or profile.time).column, *map(column_of, profile.gaze_columns)])
-    )
+def _with_partner(folder: Path) -> list[Path]:
+    """A folder; and if it is named for the head or for gaze, any beside it that is named for the other."""
+    for own, other in ((HEAD_FOLDER, GAZE_FOLDER), (GAZE_FOLDER, HEAD_FOLDER)):
+        if own.fullmatch(folder.resolve().name):
+            parent = folder.parent if folder.name not in ("", "..") else folder.resolve().parent
+            return [folder, *(one for one in _files_in(parent) if other.fullmatch(one.name) and one.is_dir())]
+    return [folder]
 
 
 def _files_in(folder: Path) -> list[Path]:

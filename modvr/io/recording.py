@@ -5,26 +5,26 @@ from pathlib import Path
 
 import numpy as np
 
-from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
-from modvr.core.geometry import length, unit
+from modvr.core.findings import Finding, FindingKind
+from modvr.core.geometry import interpolate
 from modvr.core.room import Room
-from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Disorder, Gaze, Track
+from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Gaze, Track
 from modvr.core.trial import Label, Trial, label, task_label
-from modvr.io import cells, orientations
-from modvr.io.profile import METRES, PART, SECONDS, Eye, Profile, Rule, Time, column_of, spread
-from modvr.io.study_data import labels_in_name
-from modvr.io.table import Header, Table
-from modvr.io.tracks import checked_track, floor_round
-
-RESTART_S = 1.0
-"""A clock that goes back by more than this began again, where by less its rows were only shuffled."""
-INTERVALS_S = (1e-4, 5.0)
+from modvr.io import poses
+from modvr.io.cleaning.gaze import mean_of_eyes
+from modvr.io.header import Header
+from modvr.io.labels import labels_in_name
+from modvr.io.profile import Profile
+from modvr.io.sample_rows import SampleRows, read_samples
+from modvr.io.splitting import Key, Splitter, require_one_body
+from modvr.io.timing import Clock, Timed, in_order
+from modvr.io.tracks import checked_track
 
 
 @dataclass(frozen=True)
 class Recording:
-    """The files of one trial. `gaze` may be the head's own table."""
+    """The files of one trial, or of several in one table. `gaze` may be the head's own table."""
 
     profile: Profile
     head: Header
@@ -35,148 +35,168 @@ class Recording:
         return self.head.path
 
 
-def read_recording(recording: Recording, most_rows: int | None = None) -> Trial:
-    profile, head, eyes = recording.profile, recording.head, recording.gaze
-    gaze_time, together = profile.gaze_time or profile.time, eyes == head
-    raw = _read(
-        head,
-        [profile.time, *[gaze_time] * together],
-        profile.head_columns + profile.gaze_columns * together,
-        most_rows,
-    )
-    raw = raw[~_holds(raw, profile.skip)]
-    if not len(raw):
-        raise InputError(head.path, "the profile's skip rules leave no row")
-    origin = raw.columns[profile.time.column][0].item()
-    table, t, disorder = _ordered(raw, profile.time, origin)
-    start, track = (
-        t[0],
-        replace(_track(profile, table, t - t[0]), disorder=disorder, simulated=profile.simulated),
-    )
+def read_recording(recording: Recording, most_rows: int | None = None) -> list[Trial | InputError]:
+    """Each of its trials, which has yet to be cleaned, or why that one cannot be read."""
+    return _Reader(recording, most_rows).trials()
 
-    if eyes:
-        raw = raw if together else _read(eyes, [gaze_time], profile.gaze_columns, most_rows)
-        # The origin stays a whole number where the two share a unit, so that no tick is lost.
-        ratio = (
-            1 if gaze_time.unit == profile.time.unit else SECONDS[profile.time.unit] / SECONDS[gaze_time.unit]
+
+class _Reader:
+    def __init__(self, recording: Recording, most_rows: int | None) -> None:
+        self._profile = profile = recording.profile
+        self._head, self._gaze = recording.head, recording.gaze
+        self._clock = Clock.of(profile.time, self._head)
+        self._gaze_clock = self._gaze and Clock.of(profile.gaze_time or profile.time, self._gaze)
+        self._same_rows = (
+            self._gaze == self._head and self._gaze_clock == self._clock and profile.gaze_skip is None
         )
-        gaze_table, times, disorder = _ordered(raw, gaze_time, origin * ratio)
-        if times[0] - start > track.t[-1] or times[-1] < start:
-            raise InputError(
-                eyes.path, f"its times never meet those of {head.path.name}; do the two share a clock?"
-            )
-        directions = [_eye(profile, eye, gaze_table, track.head_at(times - start)) for eye in profile.eyes]
-        mean = np.nansum(directions, axis=0)
-        direction = np.where(length(mean)[:, None] > 0, unit(mean), np.nan)
-        track = replace(track, gaze=Gaze(times - start, direction, profile.eyes[0].frame == "head", disorder))
-
-    files = tuple(dict.fromkeys([head.path, *([eyes.path] if eyes else [])]))
-    return Trial(
-        *_labels(recording),
-        floor_round(Room(), track.position),
-        track,
-        np.empty(0),
-        files=files,
-        caution=profile.caution,
-    )
-
-
-def _read(header: Header, times: list[Time], names: list[str], most_rows: int | None) -> Table:
-    converters = {column_of(name): cells.packed if PART.fullmatch(name) else cells.numbers for name in names}
-    table = header.read(converters | {time.column: cells.exact_numbers for time in times}, most_rows)
-    parts = {
-        name: table.columns[match[1]][:, int(match[2])].copy()
-        for name in names
-        if (match := PART.fullmatch(name))
-    }
-    return replace(
-        table, columns={name: values for name, values in table.columns.items() if values.ndim == 1} | parts
-    )
-
-
-def _values(table: Table, names: list[str], size: int) -> Floats:
-    return np.column_stack([table.columns[name] for name in spread(names, size)]).astype(float)
-
-
-def _holds(table: Table, rules: list[Rule]) -> Mask:
-    """Where any of the rules holds."""
-    result = np.zeros(len(table), dtype=bool)
-    for rule in rules:
-        values = np.column_stack([table.columns[name] for name in rule.columns])
-        tests = ((np.equal, rule.equal), (np.not_equal, rule.not_equal), (_not_at_least, rule.below))
-        result |= next(test(values, limit) for test, limit in tests if limit is not None).all(axis=1)
-    return result
-
-
-def _not_at_least(values: Floats, limits: list[float]) -> Mask:
-    """A confidence that is missing is no confidence."""
-    return ~np.greater_equal(values, limits)
-
-
-def _ordered(table: Table, time: Time, origin: float) -> tuple[Table, Floats, Disorder]:
-    """Rows in order of time with no time twice, and their seconds from the origin."""
-    table.require(np.isfinite(table.columns[time.column]), "the time is missing")
-    t = (table.columns[time.column] - origin) * SECONDS[time.unit]
-    behind = np.maximum.accumulate(t) - t
-    table.require(
-        behind <= RESTART_S, f"the time goes back by over {RESTART_S:g} s, so this is not one recording"
-    )
-    times, rows = np.unique(t, return_index=True)
-    if len(times) > 1 and not INTERVALS_S[0] <= (usual := np.median(np.diff(times))) <= INTERVALS_S[1]:
-        raise InputError(
-            table.path,
-            f"its samples are usually {usual:.3g} s apart; is the time really in {time.unit}?",
-            int(table.lines[0]),
+        eye_rules = [rule for eye in profile.eyes for rule in eye.invalid]
+        candidates = Splitter.candidates(profile, self._head)
+        self._rows = read_samples(
+            self._head,
+            self._clock,
+            profile.pose_columns,
+            optional=profile.eye_columns if self._same_rows else [],
+            rules=profile.head.invalid + (eye_rules if self._same_rows else []),
+            skip=profile.skip,
+            labels=candidates.columns,
+            most_rows=most_rows,
         )
-    return table[rows], times, Disorder(len(t) - len(times), int((np.diff(t) < 0).sum()))
-
-
-def _track(profile: Profile, table: Table, t: Floats) -> Track:
-    head, form, to_room = profile.head, profile.head.rotation, profile.axes.matrix
-    rotation, places = None, _values(table, head.position, 3) if head.position else None
-    if form:
-        values = _values(table, form.columns, form.size)
-        if places is None:
-            places = orientations.pose_matrices(form, values)[:, :3, 3]
-        if form.form in orientations.ROTATIONS:
-            own = np.array([head.forward or to_room[1], head.up or to_room[2]])
-            forward, up = (orientations.turned(form, values, own) @ to_room.T).swapaxes(0, 1)
-        else:
-            forward = orientations.pointing(form, values, profile.axes) @ to_room.T
-            up = np.broadcast_to([0, 0, 1.0], forward.shape)
-        rotation = orientations.quaternions(forward, up)
-    assert places is not None
-    usable = ~_holds(table, head.invalid)[:, None] & np.isfinite(places)
-    places = np.where(usable, places, np.nan) @ to_room.T * METRES[profile.length_unit]
-    if not profile.heights_from_floor and usable.all(axis=1).any():
-        places[:, 2] += ASSUMED_HEAD_HEIGHT_M - np.nanmedian(places[:, 2])
-    return replace(
-        checked_track(table, t, places[:, :2], places[:, 2], rotation),
-        floor_assumed=not profile.heights_from_floor,
-    )
-
-
-def _eye(profile: Profile, eye: Eye, table: Table, heads: Floats) -> Floats:
-    axes, values = eye.axes or profile.axes, _values(table, eye.columns, eye.size)
-    if eye.form == "point" and eye.frame == "world":
-        if not profile.heights_from_floor:
-            raise InputError(
-                table.path, "gaze as a point in the world needs heights that are measured from the floor"
+        self._splitter = candidates.settled(profile, self._rows.table)
+        self._groups = self._splitter.groups(self._rows.table)
+        self._gaze_rows: SampleRows | None = None
+        self._gaze_groups = None
+        if self._gaze and self._gaze_clock and not self._same_rows:
+            labelled = self._gaze.has(self._splitter.columns)
+            own_skip = profile.skip if self._gaze == self._head else []
+            self._gaze_rows = read_samples(
+                self._gaze,
+                self._gaze_clock,
+                [],
+                optional=profile.eye_columns,
+                rules=eye_rules,
+                skip=own_skip if profile.gaze_skip is None else profile.gaze_skip,
+                labels=self._splitter.columns if labelled else (),
+                most_rows=most_rows,
             )
-        values = values - heads / METRES[profile.length_unit] @ axes.matrix
-    right, forward, up = axes.matrix @ orientations.pointing(eye, values, axes).T
-    direction = np.column_stack([forward, -right, up] if eye.frame == "head" else [right, forward, up])
-    return np.where(_holds(table, eye.invalid)[:, None], np.nan, direction)
+            self._gaze_groups = self._splitter.groups(self._gaze_rows.table) if labelled else None
 
+    def trials(self) -> list[Trial | InputError]:
+        if not self._groups:
+            raise InputError(self._head.path, "no row has a value in every column of labels")
+        found: list[Trial | InputError] = []
+        for key, findings in zip(self._groups, self._findings_by_trial(), strict=True):
+            try:
+                found.append(self._trial(key, findings))
+            except InputError as problem:
+                if len(self._groups) == 1:
+                    raise
+                whose = ", ".join(f"{role} {value}" for role, value in self._splitter.labels_of(key).items())
+                found.append(InputError(problem.path, f"in {whose}, {problem.cause}", problem.line))
+        return found
 
-def _labels(recording: Recording) -> tuple[Label, Label, Label]:
-    path, pattern = recording.head.path, recording.profile.labels
-    subject, trial, task = labels_in_name(path)
-    found = match.groupdict() if pattern and (match := pattern.search(path.absolute().as_posix())) else {}
-    if found and not found.get("trial"):
-        trial = 1
-    return (
-        label(found.get("subject") or subject),
-        label(found.get("trial") or trial),
-        task_label(found.get("task") or task),
-    )
+    def _findings_by_trial(self) -> list[list[Finding]]:
+        """A line that is no sample is told of by the last trial that begins before it."""
+        table, findings = self._rows.table, self._rows.findings
+        unlabelled = np.delete(table.lines, np.concatenate(list(self._groups.values())))
+        if len(unlabelled):
+            lines = tuple(unlabelled.tolist())
+            findings = [
+                *findings,
+                Finding(FindingKind.ROWS, "has rows of no trial", "they are left out", lines=lines),
+            ]
+        starts = [table.lines[rows[0]] for rows in self._groups.values()]
+        by_trial: list[list[Finding]] = [[] for _ in starts]
+        for finding in findings:
+            owners = (np.searchsorted(starts, finding.lines) - 1).clip(min=0)
+            for owner in np.unique(owners).tolist():
+                by_trial[owner].append(
+                    replace(finding, lines=tuple(np.compress(owners == owner, finding.lines).tolist()))
+                )
+        if self._gaze_rows and self._gaze != self._head:
+            by_trial[0] += [self._of_gaze(finding) for finding in self._gaze_rows.findings]
+        return by_trial
+
+    def _trial(self, key: Key, findings: list[Finding]) -> Trial:
+        profile = self._profile
+        table = self._rows.table[self._groups[key]]
+        require_one_body(self._head, table, poses.head_places(profile, table))
+        origin = self._clock.ticks(table)[0].item()
+        timed = in_order(self._head, table, self._clock.seconds(table, origin), self._clock)
+        start = timed.t[0]
+
+        places = poses.head_places(profile, timed.table)
+        height = places[:, 2] if places.shape[1] == 3 else None
+        rotation, about_rotation = poses.head_rotations(profile, self._head, timed.table)
+        track = checked_track(
+            timed.table,
+            timed.t - start,
+            places[:, :2],
+            height,
+            rotation,
+            heights_from_floor=profile.heights_from_floor,
+        )
+        floor_assumed = height is not None and not profile.heights_from_floor
+        track = replace(
+            track, floor_assumed=floor_assumed, disorder=timed.disorder, simulated=profile.simulated
+        )
+        findings = [*findings, *timed.findings, *about_rotation]
+        if self._gaze:
+            gaze_timed = timed if self._same_rows else self._timed_gaze(key, origin, timed)
+            findings += [] if self._same_rows else [self._of_gaze(finding) for finding in gaze_timed.findings]
+            track = replace(track, gaze=self._gaze_of(gaze_timed, start, track))
+
+        files = tuple(dict.fromkeys(header.path for header in (self._head, self._gaze) if header))
+        return Trial(
+            *self._labels(key),
+            Room(fitted=True),
+            track,
+            np.empty(0),
+            files=files,
+            caution=profile.caution,
+            findings=tuple(findings),
+        )
+
+    def _timed_gaze(self, key: Key, origin: float, head: Timed) -> Timed:
+        """The trial's rows of a gaze table: those with its labels, or else those of its time."""
+        assert self._gaze and self._gaze_clock and self._gaze_rows
+        clock, table = self._gaze_clock, self._gaze_rows.table
+        if self._gaze_groups is not None:
+            table = table[self._gaze_groups.get(key, np.empty(0, dtype=np.int64))]
+        if clock.tick_s != self._clock.tick_s:
+            origin = origin * self._clock.tick_s / clock.tick_s
+        t = clock.seconds(table, origin)
+        meanwhile = (t >= head.t[0]) & (t <= head.t[-1])
+        if len(self._groups) > 1 and self._gaze_groups is None:
+            table, t = table[meanwhile], t[meanwhile]
+        if not len(t) or t.min() > head.t[-1] or t.max() < head.t[0]:
+            cause = f"its times never meet those of {self._head.path.name}; do the two share a clock?"
+            raise InputError(self._gaze.path, cause)
+        return in_order(self._gaze, table, t, clock)
+
+    def _gaze_of(self, timed: Timed, start: float, track: Track) -> Gaze:
+        assert self._gaze
+        profile, t, whole = self._profile, timed.t - start, track.whole
+        height = np.full(len(track), ASSUMED_HEAD_HEIGHT_M) if track.height is None else track.height
+        heads = interpolate(t, track.t[whole], np.column_stack([track.position, height])[whole])
+        eyes = tuple(poses.eye_of(profile, eye, self._gaze, timed.table, heads) for eye in profile.eyes)
+        direction = mean_of_eyes([eye.direction for eye in eyes])
+        return Gaze(t, direction, profile.eyes[0].frame == "head", timed.disorder, eyes)
+
+    def _of_gaze(self, finding: Finding) -> Finding:
+        assert self._gaze
+        return replace(finding, found=f"has gaze in {self._gaze.path.name}, which {finding.found}")
+
+    def _labels(self, key: Key) -> tuple[Label, Label, Label]:
+        """Columns come first, then the profile's pattern for the path, and then the file's name."""
+        path, pattern = self._head.path, self._profile.labels
+        subject, trial, task = labels_in_name(path)
+        match = pattern and pattern.search(path.absolute().as_posix())
+        in_path = {role: value for role, value in match.groupdict().items() if value} if match else {}
+        if in_path and "trial" not in in_path:
+            trial = 1
+        found = in_path | self._splitter.labels_of(key)
+        return (
+            label(found.get("subject", subject)),
+            label(found.get("trial", trial)),
+            task_label(found.get("task", task)),
+        )

@@ -11,8 +11,9 @@ import numpy as np
 
 from modvr.core import limits
 from modvr.core.errors import InputError
-from modvr.core.trial import Label, Trial, label
+from modvr.core.trial import Trial
 from modvr.io.contacts import SAMPLE_S, Listing, ObjectsChangedError, Point, Points, assemble
+from modvr.io.labels import labels_in_name
 from modvr.io.text import quoted, read_text
 
 SAMPLE_LIKE = re.compile(r"^\s*[0-9]+\s*#|#[ 0-9.-]+,[ 0-9.-]+")
@@ -43,13 +44,6 @@ def read_data_file(path: Path) -> Trial:
         *assemble(np.array(walk.positions), walk.targets, walk.obstacles, walk.path),
         files=(path,),
     )
-
-
-def labels_in_name(path: Path) -> tuple[Label, Label, Label]:
-    """Subject, trial and task from `<subject>_<trial>_<task>.data`, also as a file manager renames a copy."""
-    if match := re.match(r"([^_]+)_([0-9]{1,9})_([0-9]{1,9})(?!_?[0-9])", path.stem):
-        return label(match[1]), int(match[2]), int(match[3])
-    return None, label(path.stem), None
 
 
 def _point(text: str, what: str, values: int = 2) -> Point:

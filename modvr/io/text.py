@@ -43,9 +43,9 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
 def read_text(path: Path, most: int | None = None) -> str:
     matches = from_bytes(read_bytes(path, most), cp_isolation=ENCODINGS, threshold=10)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
+    text = unicodedata.normalize("NFC", str(match)).rstrip("\0")  # a crash can leave a log padded with zeros
+    if match is None or "\0" in text:
         raise InputError(path, "this is not a text file", 1)
-    text = unicodedata.normalize("NFC", str(match))
     if not text.strip():
         raise InputError(path, "the file is empty", 1)
     return text

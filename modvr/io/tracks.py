@@ -8,65 +8,81 @@ import numpy as np
 from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.errors import InputError
-from modvr.core.geometry import interpolate
 from modvr.core.room import Room
+from modvr.core.series import runs_of_equal
 from modvr.core.track import Track
 from modvr.io.table import Table
 
 FLOOR_MARGIN_M = 1.5
 HEAD_HEIGHTS_M = (0.2, 3.0)
+NEARLY_ALL = 0.7
+MOST_STAND_INS, RARE = 3, 0.01
 
 
 def checked_track(
-    table: Table, t: Floats, position: Floats, height: Floats | None, rotation: Floats | None
+    table: Table,
+    t: Floats,
+    position: Floats,
+    height: Floats | None,
+    rotation: Floats | None,
+    *,
+    heights_from_floor: bool = True,
 ) -> Track:
-    """The arrays have a row for each of the table's, and NaN in a row marks the head as lost there."""
+    """A track that has yet to be cleaned.
+
+    The arrays have a row for each of the table's, and NaN in a row marks the head as lost there.
+    """
     table.require(
         t - t[0] <= limits.DURATION_S,
         f"the trial is over {limits.DURATION_S // 3600} hours; is the unit of time right?",
     )
-    channels = np.column_stack([values for values in (position, height, rotation) if values is not None])
-    tracked = np.isfinite(channels).sum(axis=1) == channels.shape[1]
-    if not tracked.any():
-        raise InputError(
-            table.path,
-            "no row has a whole, valid head pose; are its columns and form right?",
-            int(table.lines[0]),
-        )
-    far = f"the head is over {limits.COORDINATE_M} m from the origin; is the unit of length right?"
-    table.require(~tracked | (np.abs(position).max(axis=1) <= limits.COORDINATE_M), far)
-    if (
-        height is not None
-        and not HEAD_HEIGHTS_M[0] <= (usual := np.median(height[tracked])) <= HEAD_HEIGHTS_M[1]
-    ):
-        cause = (
-            f"the head is usually {usual:.3g} m high; is the right axis up, and measured from the floor "
-            "in the right unit?"
-        )
-        raise InputError(table.path, cause, int(table.lines[0]))
     track = Track(t, position, height, rotation)
-    if tracked.all():
-        return track
-    latest = np.maximum.accumulate(np.where(tracked, np.arange(len(t)), tracked.argmax()))
-    return replace(
-        track,
-        position=interpolate(t, t[tracked], position[tracked]),
-        height=None if height is None else np.interp(t, t[tracked], height[tracked]),
-        rotation=None if rotation is None else rotation[latest],
-        tracked=tracked,
-    )
+    whole = track.whole
+    if not whole.any():
+        cause = "no row has a whole, valid head pose; are its columns and form right?"
+        raise InputError(table.path, cause, int(table.lines[0]))
+    far = whole & (np.abs(position).max(axis=1) > limits.COORDINATE_M)
+    stand_ins = len(np.unique(position[far], axis=0))  # a few such values are placeholders or spikes
+    if far.sum() == whole.sum() or stand_ins > min(MOST_STAND_INS + RARE * len(t), len(t) / 4):
+        table.require(
+            ~far, f"the head is over {limits.COORDINATE_M} m from the origin; is the unit of length right?"
+        )
+    if height is not None and heights_from_floor:
+        rows = np.flatnonzero(whole & ~far)
+        usual = np.median(height[rows[runs_of_equal(position[rows])[:, 0]]])
+        if not HEAD_HEIGHTS_M[0] <= usual <= HEAD_HEIGHTS_M[1]:
+            cause = (
+                f"the head is usually {usual:.3g} m high; is the right axis up, and measured from the floor "
+                "in the right unit?"
+            )
+            raise InputError(table.path, cause, int(table.lines[0]))
+    return track
 
 
 def floor_round(room: Room, *places: Floats) -> Room:
     """The room on a plain floor that holds its objects, its path and the given places."""
-    points = np.vstack([room.objects[:, :2], room.waypoints, *places])
+    reach = room.half_extents[:, :2] - room.half_sizes[:, None]  # of a long box, beyond a cube's
+    points = np.vstack([room.objects[:, :2] - reach, room.objects[:, :2] + reach, room.waypoints, *places])
     low, high = points.min(axis=0), points.max(axis=0)
     (width, depth), (x, y) = (high - low + 2 * FLOOR_MARGIN_M).tolist(), ((low + high) / 2).tolist()
     return replace(room, size=(width, depth), centre=(x, y), fitted=True)
 
 
 def require_inside(path: Path, room: Room, track: Track) -> None:
-    if room.contains(track.position).mean() < 0.5:
-        raise InputError(
-            path, "most of the track lies outside the room; do they share their origin, axes and units?"
+    """Most of the walk must be on the floor. A floor that was given by its corner is told apart."""
+    places = track.position[track.whole]
+    places = places[runs_of_equal(places)[:, 0]]
+    inside = room.contains(places).mean()
+    x, y = np.add(room.centre, np.divide(room.size, 2)).tolist()
+    if inside < NEARLY_ALL and replace(room, centre=(x, y)).contains(places).all():
+        cause = (
+            f"{1 - inside:.0%} of the track lies outside the room. A floor's x and y give its centre; "
+            f"if {room.centre[0]:g}, {room.centre[1]:g} is its corner, write {x:g}, {y:g}"
         )
+        raise InputError(path, cause)
+    if inside < 0.5:
+        cause = (
+            "most of the track lies outside the room; do they share their origin, axes and units, and do "
+            "the floor's x and y give its centre?"
+        )
+        raise InputError(path, cause)

@@ -14,21 +14,23 @@ from pydantic import Field
 
 from modvr.core.arrays import Floats
 from modvr.core.errors import InputError, ModvrError
-from modvr.core.geometry import length, unit
+from modvr.core.findings import Finding
+from modvr.core.geometry import UNIT_WITHIN, length, unit
 from modvr.core.room import Room
 from modvr.core.track import Disorder, Gaze
 from modvr.core.trial import Label, Trial, label, task_label
 from modvr.io import cells
+from modvr.io.cleaning.trial import FOUND_AGAIN
 from modvr.io.documents import Document, Part, any_case
+from modvr.io.header import find_header
 from modvr.io.output import OVERWRITE, atomic, atomic_folder
 from modvr.io.room_format import RoomPart
-from modvr.io.table import Table, find_header
-from modvr.io.tracks import checked_track, floor_round, require_inside
+from modvr.io.table import Table, read_table
+from modvr.io.tracks import checked_track, require_inside
 
 TRIAL_ENDING, TRACK_ENDING, GAZE_ENDING = ENDINGS = ".trial.json", ".track.csv", ".gaze.csv"
 POSITION, HEIGHT, ROTATION = ("x", "y"), ("z",), ("qx", "qy", "qz", "qw")
 GAZE_IN_ROOM, GAZE_IN_HEAD = ("gaze_x", "gaze_y", "gaze_z"), ("eye_x", "eye_y", "eye_z")
-UNIT_WITHIN = 0.05
 
 
 class ContactPart(Part):
@@ -38,7 +40,7 @@ class ContactPart(Part):
 
 
 class TrialDocument(Document):
-    FORMAT, VERSION = "modvr-trial", 1
+    FORMAT, VERSION = "modvr-trial", 2
 
     subject: Label = None
     trial: Label = None
@@ -50,6 +52,7 @@ class TrialDocument(Document):
     disorder: Disorder = Disorder()
     gaze_disorder: Disorder = Disorder()
     caution: str | None = None
+    findings: tuple[Finding, ...] = ()
     room: RoomPart | None = None
     contacts: list[ContactPart] | None = None
     notes: object = None
@@ -73,6 +76,7 @@ def partner(path: Path, ending: str) -> Path:
 
 
 def read_trial(path: Path) -> Trial:
+    """It has yet to be cleaned, which is also when contacts that the file does not give are derived."""
     document = TrialDocument.read(path)
     table = _read_samples(path, TRACK_ENDING, ["t", *POSITION], document.samples)
     t, height, rotation = table.columns["t"], _channel(table, HEIGHT), _channel(table, ROTATION)
@@ -84,7 +88,10 @@ def read_trial(path: Path) -> Trial:
     table.require(
         np.isnan(position[:, 0]) == np.isnan(position[:, 1]), "x or y is missing, and the other is not"
     )
-    track = checked_track(table, t - t[0], position, None if height is None else height[:, 0], rotation)
+    heights = None if height is None else height[:, 0]
+    track = checked_track(
+        table, t - t[0], position, heights, rotation, heights_from_floor=not document.floor_assumed
+    )
     apart = document.gaze_samples or partner(path, GAZE_ENDING).exists()
     gaze = _gaze(
         _read_samples(path, GAZE_ENDING, ["t"], document.gaze_samples) if apart else table,
@@ -103,12 +110,10 @@ def read_trial(path: Path) -> Trial:
         disorder=document.disorder,
     )
 
-    room = floor_round(Room(), track.position) if document.room is None else document.room.room()
-    require_inside(table.path, room, track)
-    if document.contacts is None:
-        contact_times = room.contact_times(track.t, track.position)
-    else:
-        contact_times = _contact_times(path, document.contacts, room, t)
+    room = Room(fitted=True) if document.room is None else document.room.room()
+    if document.room is not None:
+        require_inside(table.path, room, track)
+    contact_times = _contact_times(path, document.contacts or [], room, t)
     labels = (
         label(document.subject),
         label(stem_of(path) if document.trial is None else document.trial),
@@ -116,7 +121,7 @@ def read_trial(path: Path) -> Trial:
     )
     files = (path, table.path, *[partner(path, GAZE_ENDING)] * bool(apart))
     derived = document.contacts is None and len(room.objects) > 0
-    return Trial(*labels, room, track, contact_times, derived, files, document.caution)
+    return Trial(*labels, room, track, contact_times, derived, files, document.caution, document.findings)
 
 
 def _read_samples(trial_file: Path, ending: str, required: list[str], expected: int | None) -> Table:
@@ -132,7 +137,7 @@ def _read_samples(trial_file: Path, ending: str, required: list[str], expected: 
                 path, f"the columns {', '.join(group)} go together, and {missing[0]} is missing", header.line
             )
         names += [] if missing else group
-    table = header.read(dict.fromkeys(names, cells.numbers))
+    table = read_table(header, dict.fromkeys(names, cells.numbers))
     if expected not in (None, len(table)):
         raise InputError(
             path,
@@ -191,14 +196,18 @@ def _contact_times(path: Path, contacts: list[ContactPart], room: Room, t: Float
 
 
 def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
-    """Write `NAME.trial.json` at `path`, and its samples beside it."""
+    """Write `NAME.trial.json` at `path`, and its samples beside it.
+
+    The head's samples are the raw ones, which are cleaned again on opening. Gaze is as it was cleaned.
+    """
     if not path.name.endswith(TRIAL_ENDING):
         raise ModvrError(f"{path}: a trial's name must end in {TRIAL_ENDING}")
     track_path, gaze_path = (path.with_name(stem_of(path) + ending) for ending in (TRACK_ENDING, GAZE_ENDING))
     if not overwrite and (old := next(filter(Path.exists, (path, track_path, gaze_path)), None)):
         raise ModvrError(f"{old} exists; choose another name, or allow it with {OVERWRITE}")
-    room, track, gaze = trial.room, trial.track, trial.track.gaze
-    lost = np.zeros(len(track), dtype=bool) if track.tracked is None else ~track.tracked
+    room, gaze = trial.room, trial.track.gaze
+    track = trial.track.raw or trial.track
+    lost = ~track.whole if track.tracked is None else ~track.tracked
     channels = {POSITION: track.position, HEIGHT: track.height, ROTATION: track.rotation}
     columns: dict[tuple[str, ...], Floats] = {("t",): track.t}
     columns |= {
@@ -221,6 +230,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         "disorder": track.disorder,
         "gaze_disorder": gaze.disorder if gaze else Disorder(),
         "caution": trial.caution,
+        "findings": tuple(one for one in trial.findings if one.kind not in FOUND_AGAIN),
     }
     document = TrialDocument(
         subject=trial.subject,

@@ -39,7 +39,7 @@ def why_unusable(trial: Trial, method: Method = PAPER) -> str | None:
     if method.model == WALKER and arc_length(trial.room.waypoints)[-1] > limits.WALKER_PATH_M:
         return f"its path is over the {limits.WALKER_PATH_M} m that the walker can plan"
     if not len(Walk.of(trial, method.protocol).deciding):
-        return f"no step starts {method.protocol.exclusion_m:g} m clear of the path's ends"
+        return f"no step is walked {method.protocol.exclusion_m:g} m clear of the path's ends"
     return None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from modvr.core.errors import ModvrError
 from modvr.core.own_modules import own_modules
 from modvr.core.parameters import Fit, Gait
-from modvr.core.protocol import PAPER_PROTOCOL, Protocol
+from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.sim.grid_mdp import GridPolicy
 from modvr.sim.policies import KeepHeading, Modular, Policy
 
@@ -32,7 +32,7 @@ UNUSED = {"bayesian": ("step_m", "actions", "eta"), WALKER: ("step_m", "actions"
 @dataclass(frozen=True)
 class Method:
     model: str = "paper"
-    protocol: Protocol = PAPER_PROTOCOL
+    protocol: Protocol = STANDARD_PROTOCOL
     sparsity: float | None = None
     """λ for the sparse model; None has cross-validation choose it."""
     grid: float | None = None

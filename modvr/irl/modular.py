@@ -13,7 +13,7 @@ from modvr.irl.intervals import profile_intervals
 from modvr.irl.likelihood import Likelihood
 from modvr.irl.method import Method
 from modvr.irl.objective import Objective
-from modvr.irl.optimise import climb
+from modvr.irl.optimise import Summits, climb
 from modvr.irl.search import grid_search, several_starts
 
 LEAST_FRACTIONAL_DISCOUNT = 0.001
@@ -23,6 +23,10 @@ SPARSITIES = (0.0, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 FOLDS = 5
 NEAR_BOUND = 0.005
 AT_BOUND = "r not identified: at its bound"
+PERFECT_WITHIN, TIE_BREAK = 0.01, 0.03
+"""Where every decision can be predicted for certain, larger rewards always fit a little better, and rounding
+error would choose among them. Such a fit is made again with this λ, which picks the smallest that do."""
+PERFECT = "r and γ not identified: every decision is predicted"
 NO_OBJECTS = "not identified: it has no objects"
 
 
@@ -48,11 +52,16 @@ def fit_modular(
     unrewarded = (low[0] == 0) & (high[0] == 0) & (low[1] < high[1])
     high[1, unrewarded] = low[1, unrewarded]  # its γ would only be left where it started
 
-    summits = grid_search(objective, signs, method.grid) if method.grid else several_starts(objective, signs)
+    summits = _search(objective, signs, method)
+    perfect = not sparsity and summits.value.max() > -PERFECT_WITHIN and (low[0] < high[0]).any()
+    if perfect:
+        objective = replace(objective, penalty=np.concatenate([TIE_BREAK * signs, np.zeros(len(signs))]))
+        summits = _search(objective, signs, method)
     theta = summits.theta[summits.best]
     rewards, discounts = (theta.reshape(2, -1) / [[eta], [1]] + 0.0).tolist()
     found = [ModuleParameters(m.name, r, g) for m, r, g in zip(modules, rewards, discounts, strict=True)]
-    if intervals and not method.grid:  # a grid's best point is not the summit that a profile is measured from
+    # A grid's best point is not the summit that a profile is measured from, and a perfect fit has none.
+    if intervals and not method.grid and not perfect:
         ends = profile_intervals(objective, summits)
         found = [
             _with_intervals(one, ends[:, i :: len(signs)], low[:, i], high[:, i], eta)
@@ -62,6 +71,8 @@ def fit_modular(
         replace(one, not_identified=AT_BOUND) if abs(one.reward) * eta > 0.99 * MOST_REWARD else one
         for one in found
     ]
+    if perfect:
+        found = [replace(one, not_identified=PERFECT) for one in found]
     seen = objective.likelihood.modules_seen
     found = [one if seen[i] else replace(one, not_identified=NO_OBJECTS) for i, one in enumerate(found)]
     return Fit(
@@ -73,6 +84,10 @@ def fit_modular(
         converged=bool(summits.converged[summits.best]),
         sparsity=sparsity,
     )
+
+
+def _search(objective: Objective, signs: Floats, method: Method) -> Summits:
+    return grid_search(objective, signs, method.grid) if method.grid else several_starts(objective, signs)
 
 
 def _objective(likelihood: Likelihood, signs: Floats, method: Method, sparsity: float = 0) -> Objective:

@@ -87,7 +87,7 @@ def _gait(rooms: Sequence[walker_routes.Crossings], routes: Estimate, gait: Gait
     speed = np.median([walk.speed_m_s for room in rooms for walk in room.walks]).clip(*SPEEDS_M_S)
     gait = replace(gait, effort=effort, turning=turning, speed_m_s=float(speed))
     steering, *momentum = walker_steps.fit_steps(
-        rooms, Stepper(parameters_of(routes.theta), gait), steps
+        rooms, Stepper(parameters_of(routes.theta), gait, rooms[0].terrain.protocol), steps
     ).tolist()
     return replace(gait, steering=steering, momentum=tuple(momentum))
 

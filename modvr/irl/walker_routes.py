@@ -73,9 +73,9 @@ class Crossings:
 
     def __init__(self, walks: Sequence[Walk]) -> None:
         self.walks = walks
-        self.terrain = Terrain(max((walk.trial.room for walk in walks), key=lambda room: len(room.objects)))
-        routes = (walk.states[walk.start :] for walk in walks)
-        left = np.array([self.terrain.course.crossings(route.position, route.window) for route in routes])
+        fullest = max((walk.trial.room for walk in walks), key=lambda room: len(room.objects))
+        self.terrain = Terrain(fullest, walks[0].protocol)
+        left = np.array([self.terrain.course.seen_crossings(walk.seen_stretches) for walk in walks])
         self.seen, self.left = ~np.isnan(left), np.nan_to_num(left)
         self.to_the_right = ((LANES - self.left[..., None]) / LANE_M + 0.5).clip(0, 1) * self.seen[..., None]
         """Also by lane: whether the walk crossed in it or to its right."""
@@ -144,7 +144,7 @@ def fit_bonuses(rooms: Sequence[Crossings], theta: Floats) -> Floats:
         routes = gaussian_filter1d(routes, ROUNDING, axis=0, mode="nearest")[
             :-1
         ]  # a run ends short of the last
-        sweeps = room.sweep(routes[:-1].reshape(-1, 2), routes[1:].reshape(-1, 2))
+        sweeps = room.sweep(routes[:-1].reshape(-1, 2), routes[1:].reshape(-1, 2), terrain.protocol)
         touches = np.isfinite(sweeps).reshape(len(routes) - 1, len(bonuses), len(room.objects))
         for walk, seen, theirs in zip(crossings.walks, crossings.seen, crossings.left, strict=True):
             in_play = walk.trial.room.objects[walk.states.present[walk.start], :2]

@@ -17,10 +17,10 @@ from modvr.core import palette
 from modvr.core.arrays import Floats
 from modvr.core.palette import Palette
 from modvr.core.parameters import Fit, Parameters
-from modvr.core.room import Room
+from modvr.core.protocol import STANDARD_PROTOCOL
+from modvr.core.room import GOAL_RADIUS_M, Room
 from modvr.core.trial import Trial, task_name
 from modvr.plots.style import INK, legend_below, task_title
-from modvr.sim.agent import ARRIVAL_M
 from modvr.sim.policies import Modular
 from modvr.sim.state import States
 
@@ -152,17 +152,25 @@ def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
         axes.plot([], [], color=green, alpha=0.6, lw=4, label="Simulated softmax runs")
     if room is trial.room:
         who = "Simulated person" if trial.simulated else "Person"
-        axes.plot(*trial.track.position.T, color=INK, lw=1.8, label=who, zorder=4)
+        axes.plot([], [], color=INK, lw=1.8, label=who)
+        for route in trial.track.routes:
+            axes.plot(*route.T, color=INK, lw=1.8, zorder=4)
     if room.has_path:
         axes.plot(*room.waypoints.T, "o", color="#7d828c", ms=3.5, label="Waypoint", zorder=2)
-        axes.add_patch(Circle(tuple(room.waypoints[-1]), ARRIVAL_M, fc=goal, ec="none", alpha=0.85, zorder=2))
-    for (x, y, _), is_target, half in zip(room.objects, room.is_target, room.contact_m, strict=True):
-        shape = Circle((x, y), half) if is_target else Rectangle((x - half, y - half), 2 * half, 2 * half)
+        axes.add_patch(
+            Circle(tuple(room.waypoints[-1]), GOAL_RADIUS_M, fc=goal, ec="none", alpha=0.85, zorder=2)
+        )
+    protocol = plan.fit.protocol if plan.fit else STANDARD_PROTOCOL
+    footprints = (room.is_target, room.contact_is_round(protocol), room.contact_half_widths(protocol))
+    for (x, y, _), is_target, is_round, (across, along) in zip(room.objects, *footprints, strict=True):
+        shape = (
+            Circle((x, y), across) if is_round else Rectangle((x - across, y - along), 2 * across, 2 * along)
+        )
         colour = colours.target if is_target else colours.obstacle
         shape.set(facecolor=colour, edgecolor="white", alpha=0.8, linewidth=0.5, zorder=3)
         axes.add_patch(shape)
     for marker, colour, title in (
-        ("o", colours.target, "Target"),
+        ("o" if protocol.published else "s", colours.target, "Target"),
         ("s", colours.obstacle, "Obstacle"),
         ("o", goal, "Goal"),
     ):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from psygnal import Signal
 
-from modvr.sim.walk import INTERVAL_S
+from modvr.core.standing import INTERVAL_S
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0, 8.0)
 LOOP_PAUSE_S = 1.5
@@ -15,6 +15,8 @@ LOOP_PAUSE_S = 1.5
 
 class Clock:
     moved = Signal()
+    played = Signal(float)
+    """Playback, and not a jump, took the clock on from this time."""
     changed = Signal()
     """Something other than the time changed."""
 
@@ -29,7 +31,9 @@ class Clock:
         if not self.playing:
             return
         if self.t < self.duration_s:
+            before = self.t
             self.seek(self.t + elapsed * self.speed)
+            self.played.emit(before)
         elif not self.loop:
             self.set_playing(False)
         else:

@@ -31,7 +31,7 @@ class Crowd:
 
     @property
     def routes(self) -> list[tuple[Label, Floats]]:
-        return [(other.task, other.track.position) for other in self.trials]
+        return [(other.task, route) for other in self.trials for route in other.track.routes]
 
 
 def _departure(trial: Trial) -> float:

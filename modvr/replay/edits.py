@@ -50,12 +50,13 @@ class Edit:
 
     def starting_state(self, walk: Walk) -> States:
         """The person's start, without the objects that they had touched by then; or the moved one."""
-        usual, path = starting_state(walk), self.room.waypoints
+        usual = starting_state(walk)
+        path = self.room.model_waypoints(walk.protocol)
         present = ~np.isin(self.ids, np.flatnonzero(~usual.present[0]))[None]
         if self.start is None:
-            return replace(usual, present=present)
+            return replace(usual, present=present, window=np.minimum(usual.window, len(path) - 1))
         position = np.array([self.start])
-        window = nearest_waypoint(self.room, position)
+        window = nearest_waypoint(path, position)
         return States(
             position, present, window, bearing(path.take(window + 1, axis=0, mode="clip") - position)
         )
@@ -82,6 +83,7 @@ class Edit:
             is_target=np.append(room.is_target, is_target),
             sizes=None if room.sizes is None else np.append(room.sizes, np.nan),
             names=(*room.names, "") if room.names else (),
+            extents=None if room.extents is None else np.vstack([room.extents, np.full(3, np.nan)]),
         )
         return replace(self, room=grown, ids=(*self.ids, identity)).targets_first()
 
@@ -126,6 +128,7 @@ class Edit:
             is_target=room.is_target[rows],
             sizes=None if room.sizes is None else room.sizes[rows],
             names=tuple(room.names[row] for row in rows if room.names),
+            extents=None if room.extents is None else room.extents[rows],
         )
         return replace(self, room=chosen, ids=tuple(self.ids[row] for row in rows))
 

@@ -36,7 +36,7 @@ class LiveRun:
     def state(self, point: int, edit: Edit) -> States:
         """At a point of the route, in an edit's room."""
         present = self.contacts[list(edit.ids)] > self.times[point]
-        window = min(self.windows[point], len(edit.room.waypoints) - 1)
+        window = min(self.windows[point], len(edit.room.model_waypoints(self._fit.protocol)) - 1)
         return States(
             self.route[point][None], present[None], np.array([window]), np.array([self.headings[point]])
         )
@@ -82,6 +82,7 @@ class LiveRun:
         edits = [replace(edits[0], t=times[0]), *edits[1:]]
         for edit, until in zip(edits, [*(edit.t for edit in edits[1:]), times[1]], strict=True):
             start, end = interpolate(np.array([edit.t, until]), times, ends)
-            (shares,), ids = edit.room.sweep(start[None], end[None]), list(edit.ids)
+            (shares,) = edit.room.sweep(start[None], end[None], self._fit.protocol)
+            ids = list(edit.ids)
             when = np.interp(shares, (0, 1), (edit.t, until), right=np.inf)
             self.contacts[ids] = np.minimum(self.contacts[ids], when)

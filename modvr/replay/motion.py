@@ -55,6 +55,7 @@ class Motion:
         self._heading, self._course = (np.unwrap(bearing(self._route - line)) for line in (body, course))
         self._travelled = arc_length(body)
         self._trail = np.unique(arc_length(self._route) // TRAIL_SPACING_M, return_index=True)[1]
+        self._whole = track.raw is None and (not curved or len(track.stretches) == 1)
         self._fast = 0 < track.usual_interval_s < FINE_S
 
     def pose(self, t: float) -> Pose:
@@ -82,10 +83,14 @@ class Motion:
             stride=min(speed / FULL_STRIDE_M_S, 1.0),
         )
 
-    def trail(self, t: float) -> Floats:
-        """The route walked by time t."""
-        passed = self._trail[: np.searchsorted(self._trail, np.searchsorted(self._t, t))]
-        return np.vstack([self._route[passed[-TRAIL_POINTS:]], self._position(t)])
+    def trail(self, t: float) -> list[Floats]:
+        """The route walked by time t, in the stretches that were seen."""
+        passed = self._trail[: np.searchsorted(self._trail, np.searchsorted(self._t, t))][-TRAIL_POINTS:]
+        points = np.vstack([self._route[passed], self._position(t)])
+        if self._whole:
+            return [points]
+        stretch = self._track.stretch_at(np.append(self._t[passed], t))
+        return [points[stretch == index] for index in np.unique(stretch[stretch >= 0])]
 
     def _at(self, t: float, values: Floats) -> float:
         return float(np.interp(t, self._t, values))

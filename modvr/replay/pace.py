@@ -23,14 +23,18 @@ class Alignment(StrEnum):
 class Pace:
     def __init__(self, walk: Walk, alignment: Alignment, own_speed_m_s: float | None = None) -> None:
         self._walk, self._alignment = walk, alignment
-        self._along = arc_length(walk.trial.room.waypoints)
+        self._waypoints = walk.trial.room.model_waypoints(walk.protocol)
+        self._along = arc_length(self._waypoints)
         self.speed = own_speed_m_s or walk.speed_m_s
         # With its own speed it takes nothing from the person's future, not even when they set off.
         unaided = own_speed_m_s and alignment is Alignment.SPEED
         self.departure = float(walk.t[walk.start]) if unaided else self._departure()
         if alignment is Alignment.PROGRESS:
             states = zip(walk.states.position, walk.states.window, strict=True)
-            furthest = np.maximum.accumulate([self._progress(*state) for state in states])
+            progress = np.array([self._progress(*state) for state in states])
+            before_start = progress[: walk.start]  # which may have been a walk to the path's start
+            np.minimum(before_start, progress[walk.start], out=before_start)
+            furthest = np.maximum.accumulate(progress)
             self._reached, first = np.unique(furthest, return_index=True)
             self._reached_at = walk.t[first]
 
@@ -55,5 +59,5 @@ class Pace:
     def _progress(self, position: Floats, window: int) -> float:
         """Metres along the path, measured on the stretch in view, since a path may pass near itself."""
         first = max(0, min(window, len(self._along) - 1) - NEARBY_WAYPOINTS)
-        stretch = self._walk.trial.room.waypoints[first : window + NEARBY_WAYPOINTS + 1]
+        stretch = self._waypoints[first : window + NEARBY_WAYPOINTS + 1]
         return float(self._along[first] + project(position[None], stretch)[1][0])

@@ -9,7 +9,7 @@ import numpy as np
 from modvr.analysis.looking import Looks, Sight
 from modvr.core.memo import Memo
 from modvr.core.palette import ROLES
-from modvr.core.protocol import PAPER_PROTOCOL, Protocol
+from modvr.core.protocol import Protocol
 from modvr.core.trial import Trial
 from modvr.irl.method import policy_of
 from modvr.irl.training import Training
@@ -66,7 +66,7 @@ class Replay:
         return self._memo(("walk", role), (trial, protocol), lambda: Walk.of(trial, protocol))
 
     def _person(self, role: str, trial: Trial) -> Person:
-        protocol = self.training.fit.protocol if self.training else PAPER_PROTOCOL
+        protocol = self.training.fit.protocol if self.training else self.scenario.method.protocol
         walk = self._walk(role, trial, protocol) if trial.room.has_path else None
         return Person(role, trial, walk, self._memo(("motion", role), trial, lambda: motion_of(trial)))
 

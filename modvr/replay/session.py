@@ -10,6 +10,7 @@ from modvr.analysis.scores import ScoreBook
 from modvr.core import limits
 from modvr.core.errors import ModvrError, describe
 from modvr.core.trial import Study, Trial
+from modvr.io.load import cautions_about
 from modvr.io.origin import Origin
 from modvr.irl.fit import why_unusable
 from modvr.irl.method import PAPER, Method
@@ -122,7 +123,7 @@ class Session:
         bookmarks = tuple(replace(one, scenario=swapped(one.scenario)) for one in self.bookmarks)
         aside = tuple(swapped(one) for one in self._worked_on.values() if one.trial is not old)
         shown, unsaved = replace(self.moment, scenario=swapped(self.scenario)), self.unsaved
-        study = replace(self.study, trials=trials)
+        study = replace(self.study, trials=trials, cautions=list(cautions_about(trials)))
         self.restore(
             replace(self.talk, origin=origin, study=study, shown=shown, bookmarks=bookmarks, set_aside=aside)
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, TypeAdapter
 
@@ -20,7 +20,7 @@ from modvr.io.documents import Document, Part
 from modvr.io.download import study_folder
 from modvr.io.load import Reading, sample_folder
 from modvr.io.origin import Origin
-from modvr.io.parameter_format import FitPart
+from modvr.io.parameter_format import FitPart, as_in_version_1
 from modvr.io.profile import Profile
 from modvr.io.room_format import Metres, RoomFile, RoomPart
 from modvr.irl.method import PAPER, Method, policy_of
@@ -106,7 +106,7 @@ class BookmarkPart(ScenarioPart):
 
 
 class TalkDocument(Document):
-    FORMAT, VERSION = "modvr-session", 1
+    FORMAT, VERSION = "modvr-session", 2
 
     data: DataPart
     shown: BookmarkPart
@@ -115,6 +115,17 @@ class TalkDocument(Document):
     speed: float = Field(default=1.0, ge=SPEEDS[0], le=SPEEDS[-1])
     loop: bool = True
     sounds: bool = False
+
+    def upgraded_from(self, version: int) -> Self:
+        scenarios = [self.shown, *self.bookmarks, *self.set_aside] if version == 1 else []
+        agents: list[ScenarioPart | GuestPart] = [*scenarios]
+        agents += [guest for scenario in scenarios for guest in scenario.guests]
+        for agent in agents:
+            if agent.method:
+                agent.method = replace(agent.method, protocol=as_in_version_1(agent.method.protocol))
+            if agent.training:
+                agent.training.fit.protocol = as_in_version_1(agent.training.fit.protocol)
+        return self
 
 
 def write_talk(talk: Talk, path: Path) -> None:
@@ -263,7 +274,11 @@ class _Reader:
             module_named(module.name)
         if not trial.room.has_path:
             raise ModvrError(f"it has an agent in {trial.name}, whose room has no path now")
-        return Guest(trial, part.method or Method(fit.model), Training(fit, stored.source, stored.detail))
+        return Guest(
+            trial,
+            part.method or Method(protocol=fit.protocol).with_model(fit.model),
+            Training(fit, stored.source, stored.detail),
+        )
 
     def _trial(self, part: TrialPart) -> Trial:
         """By its walk, so that it may be renamed; or else by its labels, with a caution."""

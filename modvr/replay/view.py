@@ -10,7 +10,7 @@ from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.palette import DARK, LIGHT, Palette, colour_blind_safe
-from modvr.core.protocol import PAPER_PROTOCOL, Protocol
+from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.replay.values import SUM
 from modvr.sim.modules import modules_of
 
@@ -91,7 +91,7 @@ class SurfaceView:
     def __post_init__(self) -> None:
         _within("the surfaces' elevation", self.elevation_deg, ELEVATION_RANGE_DEG)
 
-    def check(self, protocol: Protocol = PAPER_PROTOCOL) -> None:
+    def check(self, protocol: Protocol = STANDARD_PROTOCOL) -> None:
         """Which surfaces there are depends on the model's modules."""
         names = [*modules_of(protocol), SUM]
         if unknown := {self.in_room, self.alone or SUM} - {*names}:

@@ -32,7 +32,8 @@ class WalkerFrame:
     room: Room
     """A person's is always the recorded one."""
     pose: Pose
-    trail: Floats
+    trail: list[Floats]
+    """The route so far, in the stretches that were seen."""
     gone_for: Floats
     """Seconds since each object was touched: negative while it is there, inf if it never was."""
     window: int
@@ -73,11 +74,12 @@ class Person:
         self.role, self.trial, self.walk, self._motion = role, trial, walk, motion
         self.span = (0.0, trial.track.duration_s)
         self.duration_s = trial.track.duration_s
+        self._contact_times = walk.contact_times if walk else trial.contact_times
 
     @property
     def contacts(self) -> tuple[Floats, Mask]:
         """When each object was touched, and whether it is a target."""
-        return self.trial.contact_times, self.trial.room.is_target
+        return self._contact_times, self.trial.room.is_target
 
     def sample_at(self, t: float) -> int:
         return 0 if self.walk is None else _latest(self.walk.t, t + 1e-9)
@@ -86,7 +88,7 @@ class Person:
         window = 0 if self.walk is None else int(self.walk.states.window[self.sample_at(t)])
         trial, motion = self.trial, self._motion
         return WalkerFrame(
-            self.role, trial.room, motion.pose(t), motion.trail(t), t - trial.contact_times, window
+            self.role, trial.room, motion.pose(t), motion.trail(t), t - self._contact_times, window
         )
 
 

@@ -98,6 +98,7 @@ def _agent(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
     settings = (
         [MODELS[fit.model]] * (fit.model != "paper" and named == "Agent")
         + [f"{name} {value:g}" for name, value in edit.applied_to(fit).protocol.departures().items()]
+        + (["published protocol"] if fit.protocol.published else [])
         + [f"with {name}" for name in own_modules(fit.protocol)]
     )
     source = "parameters set by hand" if edit.parameters else who.training.source
@@ -116,7 +117,7 @@ def _noticed(role: str, replay: Replay, frame: Frame, view: View) -> tuple[str, 
     """A lost head, the angle to the model's choice, or the name of what is looked at if it has its own."""
     trial = replay.cast[role].trial
     track, names = trial.track, trial.room.names
-    if frame.t <= track.duration_s and not track.known_at(np.array([frame.t]))[0]:
+    if frame.t <= track.duration_s and track.stretch_at(np.array([frame.t]))[0] < 0:
         return "head not tracked", True
     decision = replay.decision(frame, role) if Layer.DECISION in view.layers else None
     if decision and decision.angle_deg is not None:
@@ -147,6 +148,7 @@ def footing(replay: Replay, frame: Frame, view: View) -> Footing:
         "object heights assumed": trial.room.heights_assumed,
         "the walk ends short of the goal": trial.short_of_goal_m,
         "contacts derived": trial.contacts_derived,
+        "recording cleaned": trial.findings and trial.track.raw,
     }
     note = " · ".join(note for note, applies in notes.items() if applies)
     return Footing(f"{trial.name}  ·  {task_name(trial.task)}", note, trial.simulated)

@@ -91,9 +91,12 @@ def token(pose: Pose, colour: Floats) -> Mesh:
 
 def trail(walker: WalkerFrame, palette: Palette) -> Mesh | None:
     coat = Coat[walker.role.upper().replace(" ", "_")]
-    return ribbon(walker.trail, TRAIL_WIDTH_M, coat.height, rgb(palette.walker(walker.role)) * 0.93)
+    colour = rgb(palette.walker(walker.role)) * 0.93
+    return merge(ribbon(stretch, TRAIL_WIDTH_M, coat.height, colour) for stretch in walker.trail)
 
 
 def whole_route(track: Track) -> Mesh | None:
     """A thin dark line, as in Fig. 4."""
-    return ribbon(resample(track.position, 0.06), 0.03, Coat.ROUTE.height, rgb(SHADOW))
+    return merge(
+        ribbon(resample(route, 0.06), 0.03, Coat.ROUTE.height, rgb(SHADOW)) for route in track.routes
+    )

@@ -62,7 +62,7 @@ def cross(pose: Pose) -> Mesh | None:
 
 def halo(room: Room, index: int) -> Mesh | None:
     """A glow round an object. Only its far side is drawn, so the object keeps its colour."""
-    half = float(room.half_sizes[index])
+    half = float(room.half_extents[index].max())
     shell = objects.bodies(
         room, np.arange(len(room.objects)) == index, palette.DARK, scale=1 + min(0.4, 0.06 / half)
     )

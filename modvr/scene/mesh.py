@@ -118,14 +118,15 @@ def balls(
     )
 
 
-def cubes(centres: Floats, half_widths: Floats, colour: Floats, opacity: Floats | float = 1.0) -> Mesh:
+def boxes(centres: Floats, half_extents: Floats, colour: Floats, opacity: Floats | float = 1.0) -> Mesh:
+    """`half_extents` has a row a box, with its reach along x, y and z."""
     normals = np.vstack([np.eye(3), -np.eye(3)])
     first = np.roll(normals, 1, axis=1)
     second = np.cross(normals, first)
     signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
     corners = normals[:, None] + signs[:, :1] * first[:, None] + signs[:, 1:] * second[:, None]
     faces = np.arange(24).reshape(6, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    points = centres[:, None] + half_widths[:, None, None] * corners.reshape(-1, 3)
+    points = centres[:, None] + half_extents[:, None] * corners.reshape(-1, 3)
     # A little brighter towards one corner, so that neighbours' faces do not merge.
     sheen = 1 + 0.07 * (corners.reshape(-1, 3) @ KEY_LIGHT)[:, None]
     return Mesh.of(points, faces, shade(colour, normals.repeat(4, axis=0)) * sheen, opacity)
@@ -141,12 +142,18 @@ def rings(
     square: bool = False,
     sides: int = 24,
     turn: tuple[float, float] = (0.0, 1.0),
+    stretched: Floats | None = None,
 ) -> Mesh:
-    """Flat discs or rings. `radii` and `opacities` go outwards, in a row for each or one for all."""
+    """Flat discs or rings. `radii` and `opacities` go outwards, in a row for each or one for all.
+
+    `stretched` moves each one's quarters apart, by so much along x and y either way.
+    """
     outline = direction(2 * np.pi * np.linspace(turn[1], turn[0], sides + 1))
     if square:
         outline /= ((outline**10).sum(axis=1) ** 0.1)[:, None]
     points = centres[:, None, None] + np.atleast_2d(radii)[..., None, None] * outline
+    if stretched is not None:
+        points = points + stretched[:, None, None] * np.sign(outline.round(9))
     bands = points.shape[1]
     flat = lifted(points, height).reshape(len(centres), bands * (sides + 1), 3)
     return Mesh.of(flat, grid_faces(bands, sides + 1), colour, np.repeat(opacities, sides + 1, axis=-1))

@@ -9,7 +9,7 @@ from modvr.core.geometry import direction
 from modvr.core.palette import SHADOW, Palette, rgb
 from modvr.core.room import Room
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene.mesh import Mesh, balls, capsules, cubes, lifted, merge, rings
+from modvr.scene.mesh import Mesh, balls, boxes, capsules, lifted, merge, rings
 from modvr.scene.room import Coat
 
 CUE_S = 0.7
@@ -38,7 +38,7 @@ def bodies(
     return merge(
         [
             balls(centres[targets], halves[targets], rgb(palette.target), opacity, sides=sides),
-            cubes(centres[obstacles], halves[obstacles], rgb(palette.obstacle), opacity),
+            boxes(centres[obstacles], scale * room.half_extents[obstacles], rgb(palette.obstacle), opacity),
         ]
     )
 
@@ -54,14 +54,17 @@ def _footprints(
 ) -> Mesh | None:
     """Round marks under targets and square ones under obstacles. `radii` are in object sizes."""
     kinds = ((room.is_target, palette.target, False), (~room.is_target, palette.obstacle, True))
+    narrowest = room.half_extents[:, :2].min(axis=1)
+    longer = room.half_extents[:, :2] - narrowest[:, None]
     return merge(
         rings(
             room.objects[chosen & kind, :2],
-            np.outer(room.half_sizes[chosen & kind], radii),
+            np.outer(narrowest[chosen & kind], radii),
             coat.height,
             (1 - shadow) * rgb(colour) + shadow * rgb(SHADOW),
             np.array(opacities),
             square=square,
+            stretched=longer[chosen & kind],
         )
         for kind, colour, square in kinds
     )

@@ -45,7 +45,7 @@ class Pane:
         walker = next((one for one in walkers if one.role == "agent"), walkers[0])
         room, present = walker.room, np.flatnonzero(walker.present).tolist()
         found = [
-            (Thing("object", i, point), OBJECT_REACH * room.half_sizes[i])
+            (Thing("object", i, point), OBJECT_REACH * room.half_extents[i, :2].min())
             for i in present
             for point in (room.centres[i], room.centres[i] * [1, 1, 0])
         ]

@@ -138,7 +138,9 @@ class SurfacePainter:
             sides=12,
             gloss=0.3,
         )
-        trail = ribbon(resample(walker.trail, spacing), line, 0.08, colour * 0.9)
+        trail = merge(
+            ribbon(resample(stretch, spacing), line, 0.08, colour * 0.9) for stretch in walker.trail
+        )
         return [
             relief.mesh,
             memo("path", (relief, walker.room, line), path),

@@ -9,7 +9,7 @@ from modvr.core import limits
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, length
-from modvr.core.room import Room
+from modvr.core.room import GOAL_RADIUS_M, Room
 from modvr.sim.policies import Policy
 from modvr.sim.state import States
 from modvr.sim.walk import Walk
@@ -17,8 +17,9 @@ from modvr.sim.walk import Walk
 FARTHEST_M = 40
 """An agent gives up after this far, which is the paper's 80 steps, or twice the path if that is more."""
 CLOUD_RUNS = 200
-ARRIVAL_M = 0.3
+LEAST_STEP_SHARE = 0.01
 ARRIVAL_WAYPOINTS = 4
+"""With this many waypoints left, an agent at the goal is only passing it, as at the start of a loop."""
 
 
 class Outcome(Enum):
@@ -53,8 +54,9 @@ class Cloud:
 
 
 def starting_state(walk: Walk) -> States:
-    """Where a person set out, with the objects left then and the whole path ahead."""
-    return replace(walk.states[walk.start : walk.start + 1], window=np.zeros(1, dtype=np.int64), strides=None)
+    """Where a person set out, with the objects left then. The published protocol has the whole path ahead."""
+    state = replace(walk.states[walk.start : walk.start + 1], strides=None)
+    return replace(state, window=np.zeros(1, dtype=np.int64)) if walk.protocol.published else state
 
 
 class Agents:
@@ -115,9 +117,13 @@ class Agents:
         else:
             known = replace(before, present=self._at_start[rows]) if self._policy.plans_once else before
             steps = self._policy.choose(room, known, self._draws[rows, taken])
-        landing = before.position + steps
-        shares = np.where(before.present, room.sweep(before.position, landing), np.inf)
+        protocol = self._policy.protocol
         window = self._policy.next_window(room, before)
+        left = len(room.model_waypoints(protocol)) - window
+        if not protocol.published:
+            steps = np.where((left < ARRIVAL_WAYPOINTS)[:, None], self._stopped_at_goal(before, steps), steps)
+        landing = before.position + steps
+        shares = np.where(before.present, room.sweep(before.position, landing, protocol), np.inf)
 
         self.states.position[rows], self.states.window[rows] = landing, window
         self.states.heading[rows] = bearing(steps)
@@ -130,14 +136,24 @@ class Agents:
             endings[Outcome.LEFT_ROOM] = ~room.contains(landing)
             if self._draws is None:
                 endings[Outcome.STUCK] = self._repeats(rows)
-        left = len(room.waypoints) - window
-        at_goal = length(landing - room.waypoints[-1]) <= ARRIVAL_M
-        endings[Outcome.ARRIVED] = (at_goal & (left < ARRIVAL_WAYPOINTS)) | (left <= 0)
+        at_goal = length(landing - room.waypoints[-1]) <= GOAL_RADIUS_M
+        past_the_path = left <= 0  # which only the published window can be
+        endings[Outcome.ARRIVED] = (at_goal & (left < ARRIVAL_WAYPOINTS)) | past_the_path
         for outcome, ended in endings.items():  # a later entry overrules an earlier one
             self.outcomes[rows[ended]] = outcome
         self._walking = rows[~np.any(list(endings.values()), axis=0)]
         self._routes.append(self.states.position.copy())
         self._windows.append(self.states.window.copy())
+
+    def _stopped_at_goal(self, before: States, steps: Floats) -> Floats:
+        """The steps, with any that would cross the goal and leave it again ended where it is nearest."""
+        to_goal = self._room.waypoints[-1] - before.position
+        share = (to_goal * steps).sum(axis=1) / np.maximum(length(steps) ** 2, 1e-12)
+        shortened = share.clip(LEAST_STEP_SHARE, 1)[:, None] * steps
+        overshoots = (length(shortened - to_goal) <= GOAL_RADIUS_M) & (
+            length(steps - to_goal) > GOAL_RADIUS_M
+        )
+        return np.where(overshoots[:, None], shortened, steps)
 
     def _repeats(self, rows: Ints) -> Mask:
         now = self.states[rows]

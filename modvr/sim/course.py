@@ -1,5 +1,6 @@
 """The lattice on which the walker plans: cross-sections of a path, each cut into lanes."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +12,9 @@ from modvr.core import limits
 from modvr.core.arrays import Floats, Ints
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, direction, interpolate, resample
+from modvr.core.protocol import Protocol
 from modvr.core.room import Room
+from modvr.sim.state import States
 
 SECTION_M, LANE_M, FAN_STEP = 0.25, 0.08, np.radians(11)
 LANES = LANE_M * np.arange(-14, 15)
@@ -21,6 +24,8 @@ FAN = FAN_STEP * np.arange(-7, 8)
 FINE_M, MIDDLE_BLUR_M, BEARING_BLUR_M = 0.05, 0.25, 0.5
 LEAST_STRETCH = 0.3
 NEAR_WINDOW_M, AGAINST_M = 1.5, 1.0
+LATE_WINDOW = 3
+"""A route whose first window is beyond this one did not set out along the first section."""
 
 
 class Course:
@@ -84,19 +89,28 @@ class Course:
         first = (3 * outside + np.abs(left[:, :-1]) / 2 + elsewhere + against).argmin(axis=1)
         behind, before = beyond[rows, first], beyond[rows, first + 1]
         share = (behind / np.maximum(behind - before, 1e-3)).clip(0, 1)
+        # A softmax step ends exactly on a section. Its side of it must not be left to rounding error.
+        share = share.round(9)
         return first + share, (1 - share) * left[rows, first] + share * left[rows, first + 1]
 
     def crossings(self, route: Floats, windows: Ints) -> Floats:
         """How far to the left a route first crosses each section; NaN for one that it does not cross."""
-        sections, left = self.locate(
-            route, windows, bearing(np.diff(route, axis=0, prepend=route[:1] - self.ahead[0]))
-        )
+        steps = np.diff(route, axis=0)
+        first_way = steps[:1] if len(steps) and windows[0] > LATE_WINDOW else self.ahead[:1]
+        sections, left = self.locate(route, windows, bearing(np.vstack([first_way, steps])))
         reached, first = np.unique(np.maximum.accumulate(sections), return_index=True)
         return np.interp(np.arange(len(self)), reached, left[first], left=np.nan, right=np.nan)
 
+    def seen_crossings(self, stretches: Sequence[States]) -> Floats:
+        """The same of a person's walk, in the stretches of it that were seen."""
+        left = np.full(len(self), np.nan)
+        for stretch in stretches:
+            left = np.where(np.isnan(left), self.crossings(stretch.position, stretch.window), left)
+        return left
 
-def course_of(room: Room) -> Course:
-    return _course(room.waypoints.astype(float).tobytes())
+
+def course_of(room: Room, protocol: Protocol) -> Course:
+    return _course(room.model_waypoints(protocol).astype(float).tobytes())
 
 
 @lru_cache(maxsize=20)

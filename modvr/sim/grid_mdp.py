@@ -10,7 +10,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Ints
 from modvr.core.parameters import Parameters
-from modvr.core.protocol import PAPER_PROTOCOL, Protocol
+from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.core.room import Room
 from modvr.sim.modules import metres_to, module_named
 from modvr.sim.policies import Policy
@@ -71,7 +71,7 @@ def _patches(room: Room, states: States, protocol: Protocol, names: list[str]) -
 class GridPolicy(Policy):
     parameters: Parameters
     """Each module's `reward` is its feature's weight."""
-    protocol: Protocol = PAPER_PROTOCOL
+    protocol: Protocol = STANDARD_PROTOCOL
 
     @property
     def step_m(self) -> float:

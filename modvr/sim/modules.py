@@ -8,13 +8,21 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import ModvrError
 from modvr.core.own_modules import Module, own_modules
-from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
-from modvr.core.room import Room
+from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
+from modvr.core.room import Outlines, Room
 from modvr.sim.state import States
 
-Located = tuple[Floats, Mask, Floats | float]
-"""Where a module's objects are, by state (or one row for all), object and axis; which of them count; and
-how near to each is at distance 0."""
+
+@dataclass(frozen=True, eq=False)
+class Located:
+    """A module's objects in some states."""
+
+    places: Floats
+    """By state (or one row for all), object and axis."""
+    counted: Mask
+    """By state and object."""
+    outlines: Outlines | None = None
+    """None for points."""
 
 
 @dataclass(frozen=True)
@@ -25,25 +33,30 @@ class BuiltIn:
     locate: Callable[[Room, States, Protocol], Located]
 
 
-def _targets(room: Room, states: States, protocol: Protocol) -> Located:
-    return (
-        room.objects[None, room.is_target, :2],
-        states.present[:, room.is_target],
-        room.contact_m[room.is_target],
+def _objects(room: Room, states: States, protocol: Protocol, own: Mask) -> Located:
+    outlines = room.outlines(protocol)
+    return Located(
+        room.objects[None, own, :2],
+        states.present[:, own],
+        Outlines(outlines.cores[own], outlines.zero_within_m[own]),
     )
+
+
+def _targets(room: Room, states: States, protocol: Protocol) -> Located:
+    return _objects(room, states, protocol, room.is_target)
 
 
 def _obstacles(room: Room, states: States, protocol: Protocol) -> Located:
-    return (
-        room.objects[None, ~room.is_target, :2],
-        states.present[:, ~room.is_target],
-        room.contact_m[~room.is_target],
-    )
+    return _objects(room, states, protocol, ~room.is_target)
 
 
 def _waypoints(room: Room, states: States, protocol: Protocol) -> Located:
+    waypoints = room.model_waypoints(protocol)
     in_view = states.window[:, None] + np.arange(protocol.look_ahead)
-    return room.waypoints.take(in_view, axis=0, mode="clip"), in_view < len(room.waypoints), 0.0
+    # The published window shrinks at the end, and leaves too weak a pull to bring an agent to the goal.
+    # In the standard one, the goal fills the places that are left.
+    counted = (in_view < len(waypoints)) | (not protocol.published)
+    return Located(waypoints.take(in_view, axis=0, mode="clip"), counted)
 
 
 MODULES = {
@@ -60,7 +73,7 @@ def modules_of(protocol: Protocol) -> dict[str, BuiltIn | Module]:
     return {**MODULES, **own_modules(protocol)}
 
 
-def module_named(name: str, protocol: Protocol = PAPER_PROTOCOL) -> BuiltIn | Module:
+def module_named(name: str, protocol: Protocol = STANDARD_PROTOCOL) -> BuiltIn | Module:
     if name not in (modules := modules_of(protocol)):
         raise ModvrError(
             f"the room has no module called {name!r}; it has {', '.join(modules)}, "
@@ -75,15 +88,22 @@ def metres_to(
     """Distances by state, place and object: 0 in contact, and inf for an object that does not count."""
     if isinstance(module, Module):
         return module.metres(room, places)
-    objects, counted, contact_m = module.locate(room, states, protocol)
+    located = module.locate(room, states, protocol)
+    outlines = located.outlines
     # Worked out in place and with the few objects along the outermost axis, which is several times faster.
-    (x, y), (object_x, object_y) = np.ascontiguousarray(places.T), np.ascontiguousarray(objects.T)
-    object_x = np.ascontiguousarray(np.where(counted.T, object_x, np.inf))
-    metres, across = x - object_x[:, None], y - object_y[:, None]
+    x, y = np.ascontiguousarray(places.T)
+    object_x, object_y = np.ascontiguousarray(located.places.T)
+    object_x = np.ascontiguousarray(np.where(located.counted.T, object_x, np.inf))
+    metres = x - object_x[:, None]
+    across = y - object_y[:, None]
+    if outlines and outlines.cores.any():
+        metres = np.maximum(np.abs(metres) - outlines.cores[:, :1, None], 0)
+        across = np.maximum(np.abs(across) - outlines.cores[:, 1:, None], 0)
     metres *= metres
     metres += np.square(across, out=across)
     np.sqrt(metres, out=metres)
-    np.copyto(metres, 0, where=metres <= np.reshape(contact_m, (-1, 1, 1)))
+    if outlines:
+        np.copyto(metres, 0, where=metres <= outlines.zero_within_m[:, None, None])
     return metres.T
 
 

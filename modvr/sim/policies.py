@@ -8,7 +8,7 @@ import numpy as np
 from modvr.core.arrays import Floats, Ints
 from modvr.core.geometry import direction
 from modvr.core.parameters import Parameters
-from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
+from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
 from modvr.sim.modules import action_distances, metres_to, module_named
 from modvr.sim.state import States, advance_window, nearest_waypoint
@@ -39,10 +39,14 @@ class Policy(ABC):
 
     def in_view(self, room: Room, window: int) -> Floats:
         """The waypoints that count."""
-        return room.waypoints[window:][: self.protocol.look_ahead]
+        return room.model_waypoints(self.protocol)[window:][: self.protocol.look_ahead]
 
     def next_window(self, room: Room, states: States) -> Ints:
-        return advance_window(states.window, nearest_waypoint(room, states.position))
+        """The first waypoint in view after a decision in each state."""
+        if self.protocol.published:
+            return advance_window(states.window, nearest_waypoint(room.waypoints, states.position))
+        nearest = room.curve.follow(states.position, states.heading, states.window - 1)
+        return np.minimum(nearest + 1, len(room.curve.waypoints) - 1)  # the goal stays in view
 
     @abstractmethod
     def preferences(self, room: Room, states: States) -> Floats:
@@ -87,7 +91,7 @@ class Modular(Explained):
     """The paper's model."""
 
     parameters: Parameters
-    protocol: Protocol = PAPER_PROTOCOL
+    protocol: Protocol = STANDARD_PROTOCOL
 
     def action_values(self, room: Room, states: States) -> dict[str, Floats]:
         names = [module.name for module in self.parameters]
@@ -128,7 +132,7 @@ class Modular(Explained):
 class KeepHeading(Policy):
     """The baseline with no parameters: it repeats the direction of the last step."""
 
-    protocol: Protocol = PAPER_PROTOCOL
+    protocol: Protocol = STANDARD_PROTOCOL
 
     def preferences(self, room: Room, states: States) -> Floats:
         return np.zeros((len(states), 1))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from modvr.core.arrays import Floats, Ints, Mask
-from modvr.core.room import Room
 
 Index = TypeVar("Index", int, Ints)
 STRIDES = 4
@@ -20,7 +19,7 @@ class States:
     present: Mask
     """Which objects are left."""
     window: Ints
-    """The first waypoint in view."""
+    """The first waypoint in view, among the room's `model_waypoints`."""
     heading: Floats
     """The bearing of the last step."""
     strides: Floats | None = None
@@ -34,11 +33,11 @@ class States:
         return States(self.position[rows], self.present[rows], self.window[rows], self.heading[rows], strides)
 
 
-def nearest_waypoint(room: Room, positions: Floats) -> Ints:
-    x, y = room.waypoints.T
+def nearest_waypoint(waypoints: Floats, positions: Floats) -> Ints:
+    x, y = waypoints.T
     return ((positions[:, :1] - x) ** 2 + (positions[:, 1:] - y) ** 2).argmin(axis=1)
 
 
 def advance_window(window: Index, nearest: Index) -> Index:
-    """The window after a decision that was taken nearest to the given waypoint."""
+    """In the published protocol, the window after a decision that was taken nearest to the given waypoint."""
     return window + (abs(nearest - window) <= FARTHEST_JUMP) * (nearest + (nearest <= window) - window)

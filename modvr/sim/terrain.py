@@ -6,8 +6,8 @@ from scipy.special import expit
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import length
 from modvr.core.parameters import Parameters
-from modvr.core.protocol import UNIT_M
-from modvr.core.room import Room
+from modvr.core.protocol import UNIT_M, Protocol
+from modvr.core.room import Outlines, Room
 from modvr.sim.course import LANES, SECTION_M, course_of
 from modvr.sim.values import object_value
 
@@ -21,8 +21,8 @@ WELL_CLEAR_M, EDGE_M = 0.08, 0.03
 class Terrain:
     """Its results are by section and lane."""
 
-    def __init__(self, room: Room, counted: Mask | None = None) -> None:
-        self.room, self.course = room, course_of(room)
+    def __init__(self, room: Room, protocol: Protocol, counted: Mask | None = None) -> None:
+        self.room, self.protocol, self.course = room, protocol, course_of(room, protocol)
         course, objects = self.course, room.objects[:, :2]
         self._counted = np.ones(len(objects), dtype=bool) if counted is None else counted
         self.nearest = length(objects[:, None] - course.middles).argmin(axis=1)
@@ -31,7 +31,9 @@ class Terrain:
         self._sections = around.clip(0, len(course) - 1)
         self._valid = ((around == self._sections) & self._counted[:, None])[..., None]
         self._away = course.places[self._sections] - objects[:, None, None]
-        self._units = units_from_contact(length(self._away), room.contact_m[:, None, None])
+        self._units = np.moveaxis(
+            units_from_contact(np.moveaxis(self._away, 0, 2), room.outlines(protocol)), 2, 0
+        )
         self._metres = SECTION_M * course.stretch[self._sections] * self._valid
         low, high = room.bounds
         self.walls = -WALL_COST * (
@@ -55,12 +57,17 @@ class Terrain:
     def contacts(self) -> Floats:
         """Along a last axis: what sums to 1 on a route across a target, and is -1 in or by an obstacle."""
         room, course = self.room, self.course
-        inside = expit((room.contact_m[:, None, None] - length(self._away)) / EDGE_M)
-        targets = self._summed(inside * self._metres * (room.is_target / (2 * room.contact_m))[:, None, None])
+        half_widths = room.contact_half_widths(self.protocol)
+        inside_circle_m = half_widths[:, :1, None] - length(self._away)
+        inside_square_m = (half_widths[:, None, None] - np.abs(self._away)).min(axis=-1)
+        is_round = room.contact_is_round(self.protocol)[:, None, None]
+        inside = expit(np.where(is_round, inside_circle_m, inside_square_m) / EDGE_M)
+        per_metre = room.is_target / half_widths.sum(axis=1)
+        targets = self._summed(inside * self._metres * per_metre[:, None, None])
         # An obstacle is in the way of any stretch, not only of its nearest.
         obstacles = np.zeros(targets.shape)
         for row in np.flatnonzero(~room.is_target & self._counted):
-            clear = length(np.maximum(np.abs(course.places - room.objects[row, :2]) - room.contact_m[row], 0))
+            clear = length(np.maximum(np.abs(course.places - room.objects[row, :2]) - half_widths[row], 0))
             obstacles -= expit((WELL_CLEAR_M - clear) / EDGE_M)
         return np.stack([targets, obstacles], axis=-1)
 
@@ -76,5 +83,7 @@ class Terrain:
         return np.bincount(cells.ravel(), paid.ravel(), self.walls.size).reshape(self.walls.shape) + 0.0
 
 
-def units_from_contact(metres: Floats, contact_m: Floats) -> Floats:
-    return np.maximum(metres - contact_m, 0) / UNIT_M
+def units_from_contact(offsets: Floats, outlines: Outlines) -> Floats:
+    """How far beyond contact places are, from their offsets with the objects along the last axis but one."""
+    metres = length(np.maximum(np.abs(offsets) - outlines.cores, 0))
+    return np.maximum(metres - outlines.zero_within_m, 0) / UNIT_M

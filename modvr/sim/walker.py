@@ -8,9 +8,9 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import ModvrError
-from modvr.core.geometry import bearing, direction, length, signed_turn
+from modvr.core.geometry import bearing, direction, signed_turn, unit
 from modvr.core.parameters import Gait, Parameters
-from modvr.core.protocol import PAPER_PROTOCOL, UNIT_M, Protocol
+from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
 from modvr.sim.course import FAN, FAN_STEP, LANE_M, LANES, SECTION_M, Course, course_of
 from modvr.sim.planning import Plans, central_plans
@@ -39,7 +39,7 @@ class Walker(Explained):
 
     parameters: Parameters
     gait: Gait
-    protocol: Protocol = PAPER_PROTOCOL
+    protocol: Protocol = STANDARD_PROTOCOL
     basis, plans_once = "fit to routes", True
 
     def __post_init__(self) -> None:
@@ -61,7 +61,7 @@ class Walker(Explained):
         return Stepper(self.parameters, self.gait, self.protocol)
 
     def in_view(self, room: Room, window: int) -> Floats:
-        return room.waypoints[window:]
+        return room.model_waypoints(self.protocol)[window:]
 
     def next_window(self, room: Room, states: States) -> Ints:
         """It never goes back, or a walker that swung wide of a hairpin would go round it again."""
@@ -71,15 +71,25 @@ class Walker(Explained):
         return STEP_M * WAYS[actions]
 
     def preferences(self, room: Room, states: States) -> Floats:
-        return self._with_turning(room, _Place(course_of(room), states), lambda outlook: outlook.soft)
+        return self._with_turning(
+            room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.soft
+        )
 
     def choose(self, room: Room, states: States, draws: Floats | None = None) -> Floats:
         """In any direction: an action stands for the whole sector around it."""
-        place = _Place(course_of(room), states)
+        place = _Place(course_of(room, self.protocol), states)
+        steps = self._planned_steps(room, place, draws)
+        if self.protocol.published:
+            return steps
+        # A plan ends across the whole width of the course, so the last steps make for the goal itself.
+        homing = STEP_M * unit(room.waypoints[-1] - states.position)
+        return np.where(place.at_end[:, None], homing, steps)
+
+    def _planned_steps(self, room: Room, place: "_Place", draws: Floats | None) -> Floats:
         if draws is None:
             return mean_step(self._with_turning(room, place, lambda outlook: outlook.central))
         chances = np.exp(log_policy(self._with_turning(room, place, lambda outlook: outlook.soft)))
-        below, rows = chances.cumsum(axis=1) - chances, np.arange(len(states))
+        below, rows = chances.cumsum(axis=1) - chances, np.arange(len(draws))
         actions = (draws[:, None] >= below[:, 1:]).sum(axis=1)
         within = (draws - below[rows, actions]) / np.maximum(chances[rows, actions], 1e-12)
         ways = direction(BEARINGS[actions] + (within.clip(0, 1) - 0.5) * BEARINGS[1])
@@ -102,15 +112,15 @@ class Walker(Explained):
 
     def usual_actions(self, room: Room, states: States) -> Floats:
         """Those within the course's fan: beside walking backwards, every module would seem to agree."""
-        weights = np.abs(_Place(course_of(room), states).turns) <= FAN[-1]
+        weights = np.abs(_Place(course_of(room, self.protocol), states).turns) <= FAN[-1]
         return weights / weights.sum(axis=1, keepdims=True)
 
     def surfaces(self, room: Room, state: States, places: Floats) -> dict[str, Floats]:
-        units = units_from_contact(length(places[:, None] - room.objects[:, :2]), room.contact_m)
+        units = units_from_contact(places[:, None] - room.objects[:, :2], room.outlines(self.protocol))
         distances = {
             "target": units[:, room.is_target & state.present[0]],
             "obstacle": units[:, ~room.is_target & state.present[0]],
-            "path": course_of(room).metres_from_path(places)[:, None] / UNIT_M,
+            "path": course_of(room, self.protocol).metres_from_path(places)[:, None] / UNIT_M,
         }
         return {
             module.name: object_value(module.reward, module.discount, distances[module.name]).sum(axis=1)
@@ -119,7 +129,7 @@ class Walker(Explained):
 
     def _parts(self, room: Room, states: States) -> Floats:
         """By state and action: the expected return from the path, and then from each object."""
-        return self._read(room, _Place(course_of(room), states), lambda outlook: outlook.parts)
+        return self._read(room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.parts)
 
     def _planned(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
         outside = np.maximum(np.abs(place.turns) - FAN[-1], 0)
@@ -136,7 +146,7 @@ class Walker(Explained):
         """One plan serves all states, but for those where an object that lies ahead is already gone."""
 
         def outlook(gone: Mask) -> _Outlook:
-            return _outlook(self.parameters, self.gait, self.protocol.eta, room, gone.tobytes())
+            return _outlook(self.parameters, self.gait, self.protocol, room, gone.tobytes())
 
         whole = outlook(np.zeros(len(room.objects), dtype=bool))
         values = place.read(table(whole))
@@ -165,7 +175,9 @@ class Stepper(Walker):
         return mean_step(self.preferences(room, states))
 
     def _regret(self, room: Room, states: States) -> Floats:
-        planned = self._planned(room, _Place(course_of(room), states), lambda outlook: outlook.soft)
+        planned = self._planned(
+            room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.soft
+        )
         return planned.max(axis=1, keepdims=True) - planned
 
     def _parts(self, room: Room, states: States) -> Floats:
@@ -187,6 +199,7 @@ class _Place:
         sections, left = course.locate(states.position, states.window, states.heading)
         self.states, self._course, self._sections = states, course, sections
         self.section, self._onwards = _split(sections, len(course) - 1)
+        self.at_end = sections >= len(course) - 2
         self._lane, self._leftwards = _split((left - LANES[0]) / LANE_M, len(LANES))
         self.stretch = course.stretch[self.section, self._lane]
         straight_on = np.interp(self.section + self._onwards, range(len(course) - 1), course.straight_on)
@@ -230,9 +243,11 @@ def _between(first: Floats, second: Floats, share: Floats) -> Floats:
 class _Outlook:
     """A room's tables of Q, each worked out when it is first read."""
 
-    def __init__(self, parameters: Parameters, gait: Gait, eta: float, room: Room, gone: bytes) -> None:
-        self.terrain = Terrain(room, ~np.frombuffer(gone, dtype=bool))
-        self._parameters, self._gait, self._eta = parameters, gait, eta
+    def __init__(
+        self, parameters: Parameters, gait: Gait, protocol: Protocol, room: Room, gone: bytes
+    ) -> None:
+        self.terrain = Terrain(room, protocol, ~np.frombuffer(gone, dtype=bool))
+        self._parameters, self._gait, self._eta = parameters, gait, protocol.eta
 
     def _plans(self, extra: Floats | float = 0.0) -> Plans:
         returns, eta = self.terrain.returns(self._parameters)[..., None] + extra, self._eta

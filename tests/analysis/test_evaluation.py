@@ -9,7 +9,7 @@ from modvr.analysis.routes import route_gap
 
 @pytest.fixture(scope="module")
 def results(study):
-    return modvr.evaluate(study).set_index(["subject", "trial"])
+    return modvr.evaluate(study, protocol="published").set_index(["subject", "trial"])
 
 
 def test_no_fit_is_worse_than_the_independent_implementations(results, reference):

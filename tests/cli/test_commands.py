@@ -6,12 +6,23 @@ import subprocess
 import sys
 import time
 
+import joblib
 import pandas as pd
 import psutil
 import pytest
 
 from modvr.cli.main import run
-from tests.helpers import ROOT, SAMPLES, data_lines, decode, headless, run_modvr, write_data
+from tests.helpers import (
+    PATIENCE_S,
+    ROOT,
+    SAMPLES,
+    assert_all_end,
+    data_lines,
+    decode,
+    headless,
+    run_modvr,
+    write_data,
+)
 
 TRIAL = SAMPLES / "S1" / "S1_10_4.trial.json"
 linux_only = pytest.mark.skipif(
@@ -46,6 +57,7 @@ def test_info(modvr, tmp_path):
         "obstacles_hit": 0,
         "gaze_valid_share": None,
         "eye_head_angle_deg": None,
+        "findings": None,
         "simulated": False,
         "file": "7_12_3.data",
     }
@@ -103,7 +115,11 @@ def test_the_models_settings_are_options(modvr, tmp_path):
         "p.json",
     )
     (fit,) = json.loads((tmp_path / "p.json").read_text("utf-8"))["fits"]
-    assert (fit["model"], fit["sparsity"], list(fit["protocol"].values())) == ("sparse", 0.25, settings[1::2])
+    assert (fit["model"], fit["sparsity"], list(fit["protocol"].values())) == (
+        "sparse",
+        0.25,
+        [*settings[1::2], "standard"],
+    )
     assert {module["discount"] for module in fit["modules"]} <= {0, 0.3, 0.6, 0.9}
 
 
@@ -235,11 +251,39 @@ def test_ctrl_c_twice_stops_a_study_quietly(tmp_path, gap_s):
         for _ in range(2):
             os.killpg(child.pid, signal.SIGINT)
             time.sleep(gap_s)
-        assert (child.communicate(timeout=30)[1], child.returncode, list(tmp_path.iterdir())) == (
+        assert (child.communicate(timeout=PATIENCE_S)[1], child.returncode, list(tmp_path.iterdir())) == (
             b"",
             130,
             [],
         )
+
+
+def test_no_worker_outlives_a_study_that_is_killed(tmp_path):
+    with psutil.Popen(
+        [sys.executable, "-m", "modvr", "study", SAMPLES, "--bayesian", "-o", tmp_path / "out"]
+    ) as parent:
+        while sum(one.cpu_times().user for one in parent.children()) < 1.5 and parent.poll() is None:
+            time.sleep(0.05)
+        workers = parent.children(recursive=True)
+        parent.kill()
+    assert workers or joblib.cpu_count() == 1
+    assert_all_end(workers)
+
+
+def test_the_published_protocol_is_an_option_and_a_fit_remembers_it(modvr, tmp_path):
+    for protocol, flags in (("standard", []), ("published", ["--protocol", "Published"])):
+        modvr("fit", TRIAL, "--no-intervals", "-o", f"{protocol}.json", *flags)
+        (fit,) = json.loads((tmp_path / f"{protocol}.json").read_text())["fits"]
+        assert fit["protocol"]["conventions"] == protocol
+    routes = {}
+    for name, flags in {
+        "kept": [],
+        "same": ["--protocol", "published"],
+        "other": ["--protocol", "standard"],
+    }.items():
+        modvr("simulate", TRIAL, "--params", "published.json", "-o", f"{name}.csv", *flags)
+        routes[name] = (tmp_path / f"{name}.csv").read_text()
+    assert routes["kept"] == routes["same"] != routes["other"]
 
 
 def test_doctor_passes_here(modvr):

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from modvr import Room, Track
 from modvr.core.geometry import arc_length, project, smooth, spline, turn_between
-from modvr.core.room import OBSTACLE_CONTACT_M, TARGET_CONTACT_M
+from modvr.core.protocol import PAPER_PROTOCOL
 from modvr.core.trial import label, label_order
 
 
@@ -18,20 +18,23 @@ def test_a_sweep_finds_the_first_touch_that_tiny_steps_find(seed, moving):
     end = start + rng.uniform(-0.6, 0.6, 2) * moving
     shares = np.linspace(0, 1, 4001)
     offsets = (start + shares[:, None] * (end - start))[:, None] - room.objects[:, :2]
-    inside = np.where(
-        room.is_target,
-        np.linalg.norm(offsets, axis=-1) <= TARGET_CONTACT_M,
-        np.abs(offsets).max(axis=-1) <= OBSTACLE_CONTACT_M,
+    in_squares = np.abs(offsets).max(axis=-1) <= np.where(room.is_target, 0.2286, 0.1905)
+    in_published_shapes = np.where(
+        room.is_target, np.linalg.norm(offsets, axis=-1) <= 0.2134, np.abs(offsets).max(axis=-1) <= 0.1753
     )
-    expected = np.where(inside.any(axis=0), shares[inside.argmax(axis=0)], np.inf)
-    np.testing.assert_allclose(room.sweep(start, end)[0], expected, atol=3e-4)
+    for inside, found in (
+        (in_squares, room.sweep(start, end)),
+        (in_published_shapes, room.sweep(start, end, PAPER_PROTOCOL)),
+    ):
+        expected = np.where(inside.any(axis=0), shares[inside.argmax(axis=0)], np.inf)
+        np.testing.assert_allclose(found[0], expected, atol=3e-4)
 
 
 def test_contact_times_hold_through_a_long_recording():
     room = Room(objects=np.array([[2.0, 0, 1], [0, 3.0, 1]]), is_target=np.array([True, False]))
     t = np.linspace(0, 60, 6001)
     route = np.column_stack([t / 10 - 3, 0 * t])
-    assert room.contact_times(t, route) == pytest.approx([10 * (5 - TARGET_CONTACT_M), np.inf])
+    assert room.contact_times(t, route) == pytest.approx([10 * (5 - 0.2286), np.inf])
 
 
 @given(st.integers(0, 10**6), st.integers(1, 20))

@@ -17,7 +17,18 @@ from modvr.export.film import GLIDE_S, Film
 from modvr.replay import sounds
 from modvr.replay.talk import sample_talk
 from modvr.scene import canvas
-from tests.helpers import SAMPLES, TYPICAL, coloured, decode, headless, middle, run_modvr, straight_trial
+from tests.helpers import (
+    PATIENCE_S,
+    SAMPLES,
+    TYPICAL,
+    assert_all_end,
+    coloured,
+    decode,
+    headless,
+    middle,
+    run_modvr,
+    straight_trial,
+)
 
 SMALL = {"size": (480, 270), "parameters": TYPICAL}
 
@@ -202,13 +213,9 @@ def test_a_batch_that_is_stopped_leaves_no_file_and_no_process(tmp_path, how):
         time.sleep(0.05)
     children = parent.children(recursive=True)
     parent.send_signal(getattr(signal, how))
-    assert b"Traceback" not in parent.communicate(timeout=30)[1]
-    alive = psutil.wait_procs(children, timeout=2)[1]
-    assert (
-        children
-        and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
-        and not list(tmp_path.iterdir())
-    )
+    assert b"Traceback" not in parent.communicate(timeout=PATIENCE_S)[1]
+    assert_all_end(children)
+    assert children and not list(tmp_path.iterdir())
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it sets a POSIX limit")

@@ -1,17 +1,27 @@
 from functools import partial
+from itertools import count
 
 import pytest
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QApplication
 
 from modvr.gui.window import Window
+from modvr.replay.clock import Clock
 from modvr.replay.session import Session
+from tests.helpers import PATIENCE_S
 
 
 @pytest.fixture(autouse=True)
 def patience(qtbot, monkeypatch):
     """Other tests share the cores."""
-    monkeypatch.setattr(qtbot, "waitUntil", partial(qtbot.waitUntil, timeout=30_000))
+    monkeypatch.setattr(qtbot, "waitUntil", partial(qtbot.waitUntil, timeout=1000 * PATIENCE_S))
+
+
+@pytest.fixture(autouse=True)
+def steady_clock(monkeypatch):
+    """Every tick is 25 ms, however long the machine took over it."""
+    ticks = count(0, 0.025)
+    monkeypatch.setattr(Clock.__init__, "__defaults__", (lambda: next(ticks),))
 
 
 @pytest.fixture
@@ -23,7 +33,7 @@ def open_window(qtbot, qapp):
         windows.append(window := Window(Session(study, first)))
         window.show()
         window.activateWindow()
-        qtbot.waitUntil(lambda: window.isActiveWindow() and window.settled, timeout=20_000)
+        qtbot.waitUntil(lambda: window.isActiveWindow() and window.settled)
         qtbot.wait(20)  # for the layout to follow
         return window
 

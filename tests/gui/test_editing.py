@@ -140,21 +140,26 @@ def test_a_random_room_comes_from_its_seed_and_is_walked(window):
     assert rooms[0] == rooms[2] != rooms[1]
     press(window, "End")
     walker = window.session.frame.walkers["agent"]
-    assert walker.trail[0] == pytest.approx(walker.room.waypoints[0]) and walker.touched.any()
+    assert walker.trail[0][0] == pytest.approx(walker.room.waypoints[0]) and walker.touched.any()
 
 
 def test_playing_through_edits_and_seeking_give_the_same_picture(qtbot, window):
     session = window.session
+
+    def play_on(seconds):
+        until = session.clock.t + seconds
+        qtbot.waitUntil(lambda: session.clock.t >= until)
+
     press(window, "2", "D", "V", "E", "]", "]", "]", "]", "Space")
     index = int(session.trial.room.objects[:, 1].argmax())
     qtbot.waitUntil(lambda: session.clock.t > 3)
     QTest.mousePress(window.viewport, LEFT, pos=QPoint(*on_screen(window, session.trial.room.objects[index])))
     for x in np.linspace(-2, 2, 8):
         QTest.mouseMove(window.viewport, QPoint(*on_screen(window, (x, 0, 1.5))))
-        qtbot.wait(30)
+        play_on(0.25)
     QTest.mouseRelease(window.viewport, LEFT)
     slide(window.agent.tuning.rewards["target"], 0.6)
-    qtbot.wait(300)
+    play_on(2)
     press(window, "Space")
     t, played, trail = session.clock.t, seen(window.viewport), session.frame.walkers["agent"].trail
     assert len(session.scenario.edits) > 2
@@ -202,7 +207,7 @@ def test_a_fit_to_chosen_trials_says_what_they_were_and_can_be_cancelled(qtbot, 
     QTest.mouseClick(window.job_bars["Fitting"].cancel, LEFT)
     assert not window.fitting.chosen.busy
     start("γ fixed at 0.5", "This trial alone")
-    qtbot.waitUntil(lambda: window.session.scenario.trials_chosen, timeout=30_000)
+    qtbot.waitUntil(lambda: window.session.scenario.trials_chosen)
     (expected,) = modvr.fit(samples[9], model="fixed-0.5")
     assert window.session.replay.training.fit.parameters.values == expected.parameters.values
     assert (

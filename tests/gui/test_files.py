@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 import modvr
 from modvr.gui.export_dialog import ExportDialog
 from tests.gui.driving import LEFT, click_menu, differs, name_file, pick, press, say, seen, type_into
-from tests.helpers import data_lines, decode, write_data
+from tests.helpers import PATIENCE_S, data_lines, decode, write_data
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
 
@@ -41,7 +41,7 @@ def choose_folder(window, folder):
 def test_export_video_gives_what_the_api_gives(qtbot, window, samples, tmp_path):
     press(window, "T", "2", "W")
     confirm(fill_export(window, tmp_path / "talk"))
-    qtbot.waitUntil(lambda: "Exported" in window.status.text(), timeout=60_000)
+    qtbot.waitUntil(lambda: "Exported" in window.status.text())
     options = {"layout": "together", "camera": "top", "layers": ["waypoints"], "start": 3, "end": 4}
     modvr.render(samples[9], tmp_path / "api.mp4", study=samples, size=(480, 270), **options)
     (frames, facts), (expected, _) = decode(tmp_path / "talk.mp4"), decode(tmp_path / "api.mp4")
@@ -70,7 +70,7 @@ def test_the_export_dialog_explains_and_asks_before_replacing(window, tmp_path):
 def test_an_abandoned_export_leaves_nothing(qtbot, window, tmp_path, how):
     confirm(fill_export(window, tmp_path / "a.mp4", "1920x1080", "0", "20"))
     bar = window.job_bars["Exporting"]
-    qtbot.waitUntil(lambda: bar.bar.value() > 5 and any(tmp_path.iterdir()), timeout=60_000)
+    qtbot.waitUntil(lambda: bar.bar.value() > 5 and any(tmp_path.iterdir()))
     if how == "cancel":
         QTest.mouseClick(bar.cancel, LEFT)
     else:
@@ -78,7 +78,7 @@ def test_an_abandoned_export_leaves_nothing(qtbot, window, tmp_path, how):
         assert not window.close()
         say(YES)
         assert window.close()
-    qtbot.waitUntil(lambda: not any(tmp_path.iterdir()), timeout=20_000)
+    qtbot.waitUntil(lambda: not any(tmp_path.iterdir()))
 
 
 def test_opening_a_folder_reports_the_bad_file_and_plays_the_rest(qtbot, window, tmp_path):
@@ -100,7 +100,7 @@ def test_a_folder_that_cannot_be_opened_keeps_the_study(qtbot, window, tmp_path,
 def test_the_menu_downloads_and_opens_the_study(qtbot, window, mirror):
     say(YES)
     click_menu(window, "&File", "download")
-    qtbot.waitUntil(lambda: len(window.browser.items) == 448, timeout=60_000)
+    qtbot.waitUntil(lambda: len(window.browser.items) == 448)
     assert window.status.text() == "448 trials open."
 
 
@@ -120,7 +120,7 @@ Viewport.paintEvent = watch
 main()
 """
     done = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, timeout=60, cwd=tmp_path
+        [sys.executable, "-c", code], capture_output=True, text=True, timeout=PATIENCE_S, cwd=tmp_path
     )
     assert done.returncode == 0 and "Traceback" not in done.stderr
     assert done.stdout.startswith("Subject S1, trial 10 (simulated)")
@@ -134,10 +134,10 @@ def test_presets_and_the_preview_follow_the_dialog(qtbot, window):
         "800 × 450",
         15,
     )
-    qtbot.waitUntil(lambda: dialog.preview.facts.text() == "1.0 s, 15 frames", timeout=30_000)
+    qtbot.waitUntil(lambda: dialog.preview.facts.text() == "1.0 s, 15 frames")
     plain = seen(dialog.preview)
     QTest.mouseClick(box := dialog.panels["surfaces"], LEFT, pos=QPoint(6, box.height() // 2))
-    qtbot.waitUntil(lambda: differs(plain, seen(dialog.preview)), timeout=30_000)
+    qtbot.waitUntil(lambda: differs(plain, seen(dialog.preview)))
     assert not dialog.extras["sounds"].isEnabled()
     QTest.keyClick(dialog, Qt.Key.Key_Escape)
 
@@ -146,15 +146,15 @@ def test_exports_queue_and_cancelling_one_goes_on_to_the_next(qtbot, window, tmp
     for name, end in (("long.mp4", "20"), ("short.gif", "4"), ("still.png", "4")):
         confirm(fill_export(window, tmp_path / name, "1920x1080" if end == "20" else "320x180", end=end))
     bar = window.job_bars["Exporting"]
-    qtbot.waitUntil(lambda: "s left" in bar.bar.text(), timeout=30_000)
+    qtbot.waitUntil(lambda: "s left" in bar.bar.text())
     assert bar.title.text() == "Exporting long.mp4, then 2 more"
     QTest.mouseClick(bar.cancel, LEFT)
     assert bar.isVisible()
-    qtbot.waitUntil(lambda: not window.exports.worker.busy, timeout=60_000)
+    qtbot.waitUntil(lambda: not window.exports.worker.busy)
     assert sorted(file.name for file in tmp_path.iterdir()) == ["short.gif", "still.png"]
 
 
 def test_one_key_puts_the_picture_on_the_clipboard_for_a_slide(qtbot, window):
     press(window, "Ctrl+C")
-    qtbot.waitUntil(lambda: "paste it" in window.status.text(), timeout=30_000)
+    qtbot.waitUntil(lambda: "paste it" in window.status.text())
     assert QApplication.clipboard().image().size() == QSize(1920, 1080)

@@ -8,7 +8,7 @@ import modvr
 from modvr.analysis.looking import Seen
 from modvr.core import palette
 from modvr.gui.import_dialog import ImportDialog
-from modvr.io.table import likeliest_header
+from modvr.io.header import likeliest_header
 from tests.gui.driving import LEFT, click_menu, name_file, press, seen, type_into
 from tests.helpers import assert_same_trial, coloured, straight_trial
 
@@ -58,7 +58,7 @@ def test_an_unknown_table_is_mapped_previewed_saved_and_given_a_room(qtbot, wind
     rows = [f"{10 * i};({i - 200}, 50, 165);0;0;{i / 10}".replace(".", ",") for i in range(400)]
     (head := tmp_path / "ann_1_4.csv").write_text("Pilot\nms;Location;Roll;Pitch;Yaw\n" + "\n".join(rows))
     (eyes := tmp_path / "eyes.csv").write_text(
-        "s,yaw,pitch,sure\n" + "".join(f"{i / 30},-20,-10,{i % 10}\n" for i in range(100))
+        "s,yaw,pitch,sure\n" + "".join(f"{i / 30},{-20 + np.sin(i)},-10,{i % 10}\n" for i in range(100))
     )
     name_file(head)
     click_menu(window, "&File", "open-files")
@@ -71,23 +71,24 @@ def test_an_unknown_table_is_mapped_previewed_saved_and_given_a_room(qtbot, wind
     dialog.use_gaze(likeliest_header(eyes))
     choices = [
         (form.preset, "Unity"),
-        (form.time, "ms"),
-        (form.time_unit, "ms"),
+        (form.time.column, "ms"),
+        (form.time.unit, "ms"),
         (form.rotation_form, "Euler angles, degrees"),
     ]
     choices += [
         (form.gaze_form, "Yaw and pitch, degrees"),
         (form.gaze_frame, "relative"),
-        (form.gaze_time, "s"),
+        (form.gaze_time.column, "s"),
     ]
     choices += [
-        (form.gaze_time_unit, "s"),
-        (form.invalid, "sure"),
-        *zip(form.gaze.choices, ("yaw", "pitch"), strict=False),
+        (form.gaze_time.unit, "s"),
+        (form.eyes_invalid[0].column, "sure"),
+        *zip(form.eyes[0].choices, ("yaw", "pitch"), strict=False),
     ]
     choices += zip(form.position.choices, ("Location[0]", "Location[1]", "Location[2]"), strict=False)
     for box, text in [*choices, *zip(form.rotation.choices, ("Roll", "Pitch", "Yaw"), strict=False)]:
         pick(box, text)
+    QTest.keyClicks(form.eyes_invalid[0].limit.lineEdit(), "0")
     qtbot.waitUntil(lambda: "is the unit of length right" in dialog.verdict.text())
     pick(form.preset, "Unreal")
     qtbot.waitUntil(dialog.open_button.isEnabled)

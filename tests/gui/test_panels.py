@@ -32,14 +32,14 @@ from tests.helpers import coloured, middle
 def copied_table(qtbot, keep):
     QApplication.clipboard().clear()
     choose_entry(keep.menu(), "Copy data")
-    qtbot.waitUntil(lambda: bool(QApplication.clipboard().text()), timeout=20_000)
+    qtbot.waitUntil(lambda: bool(QApplication.clipboard().text()))
     return pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
 
 
 def settle(qtbot, window):
     for _ in range(2):  # a plot is drawn only once it has been painted
         seen(window)
-        qtbot.waitUntil(lambda: window.settled, timeout=90_000)
+        qtbot.waitUntil(lambda: window.settled)
 
 
 def test_the_surfaces_turn_flip_enlarge_and_lie_in_the_room(window):

@@ -138,7 +138,7 @@ def test_random_use_leaves_no_error_nothing_stale_and_nothing_running(
         for dialog in window.findChildren(QDialog):
             dialog.reject()
         if count % 50 == 0:
-            qtbot.waitUntil(lambda: not window.fitting.fitter.busy, timeout=60_000)
+            qtbot.waitUntil(lambda: not window.fitting.fitter.busy)
             assert_nothing_stale(session, tmp_path / "talk.modvr")
 
     session.set_guests((Guest(session.trial, Method("walker")),))

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PyQt6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox
@@ -14,6 +14,7 @@ import modvr
 from modvr.core import palette
 from modvr.io.download import data_folder
 from modvr.replay.talk import sample_talk
+from modvr.replay.talk_format import read_talk
 from modvr.replay.view import Camera
 from tests.gui.driving import (
     LEFT,
@@ -31,7 +32,7 @@ from tests.gui.driving import (
     type_into,
     when_asked,
 )
-from tests.helpers import ROOT, SAMPLES, coloured, headless, run_modvr, straight_trial
+from tests.helpers import PATIENCE_S, ROOT, SAMPLES, coloured, headless, run_modvr, straight_trial
 
 Button = QMessageBox.StandardButton
 
@@ -134,7 +135,7 @@ def work(self):
 Window.show = work
 main()
 """
-    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 9
+    assert subprocess.run([sys.executable, "-c", code], timeout=PATIENCE_S).returncode == 9
     window = open_window(samples)
     say(Button.No)
     assert window.sessions.abandoned() is None
@@ -224,3 +225,34 @@ def test_version_1_of_the_settings_is_read(open_window, samples):
     look = window.session.view.look
     assert look.light and look.colour_blind and window.tabs.currentIndex() == 2
     assert [path.name for path in window.preferences.recent] == ["first.modvr", "second"]
+
+
+@pytest.mark.parametrize("answer", ["Save as…", "Replace it", "Cancel"])
+def test_two_windows_on_one_session_never_overwrite_each_other_unasked(
+    qtbot, window, open_window, samples, tmp_path, answer
+):
+    def captions(file):
+        return [mark.view.caption for mark in read_talk(file).bookmarks]
+
+    def bookmark(one, caption):
+        one.session.set_view(caption=caption)
+        one.presenter.add()
+
+    name_file(path := tmp_path / "talk.modvr")
+    assert window.sessions.save()
+    other = open_window(samples)
+    other.files.open([path])
+    qtbot.waitUntil(lambda: other.sessions.path == path)
+    bookmark(window, "first")
+    assert window.sessions.save() and window.sessions.save()  # its own saves raise no question
+
+    def choose(box):
+        if answer == "Save as…":
+            QTimer.singleShot(0, lambda: name_file(tmp_path / "mine.modvr"))
+        QTest.mouseClick(next(button for button in box.buttons() if button.text() == answer), LEFT)
+
+    bookmark(other, "second")
+    when_asked(choose)
+    assert other.sessions.save() == (answer != "Cancel") != other.session.unsaved
+    assert captions(path) == ["second" if answer == "Replace it" else "first"]
+    assert answer != "Save as…" or captions(tmp_path / "mine.modvr") == ["second"]

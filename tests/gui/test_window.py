@@ -8,7 +8,7 @@ import pytest
 from PyQt6.QtCore import QEvent, QPoint, QPointF, Qt
 from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication, QDialog, QLabel
+from PyQt6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel
 
 import modvr
 from modvr.core import palette
@@ -41,6 +41,10 @@ def test_a_real_trial_is_picked_and_its_agent_fitted_to_the_persons_other_trials
     qtbot, open_window, study, reference
 ):
     window = open_window(study)
+    QTest.mouseClick(window.agent.settings, LEFT)
+    settings = window.findChild(MethodDialog)
+    pick(settings.conventions, "Published, as in the paper")
+    QTest.mouseClick(settings.buttons.button(QDialogButtonBox.StandardButton.Ok), LEFT)
     trial, tree = study.select(subject=31, trial=11)[0], window.browser.tree
     click_item(tree, window.browser.items[trial].parent().parent())
     click_item(tree, window.browser.items[trial])
@@ -142,7 +146,7 @@ def test_every_layout_camera_and_layer_changes_the_picture(window):
 def test_softmax_seed_and_pace_are_chosen_in_the_panel(window):
     def route():
         press(window, "End")
-        return window.session.frame.walkers["agent"].trail.tolist()
+        return window.session.frame.walkers["agent"].trail[0].tolist()
 
     routes = [route()]
     for control in (window.agent.choice, window.agent.seed):
@@ -189,10 +193,10 @@ def test_each_model_is_chosen_in_the_panel_and_walks(qtbot, window):
     routes, panel = {}, window.agent
     open_tab(window, "Decision")
     for model in MODELS:
-        qtbot.waitUntil(lambda: not window.session.awaits_fit, timeout=20_000)
+        qtbot.waitUntil(lambda: not window.session.awaits_fit)
         assert window.session.replay.training.fit.model == model
         press(window, "End")
-        routes[model] = window.session.frame.walkers["agent"].trail.tobytes()
+        routes[model] = window.session.frame.walkers["agent"].trail[0].tobytes()
         assert coloured(seen(window.viewport)[100:], palette.WALKERS["agent"]).any()
         assert window.angles.means["Keep heading"].text().endswith("°")
         assert ("Converged" in panel.source.text()) == (model != "keep-heading")
@@ -260,7 +264,7 @@ def test_a_closed_window_is_freed(qtbot, samples):
 def test_one_click_swaps_in_the_walker_whose_panels_and_sliders_work(qtbot, window):
     session, paper = window.session, window.session.replay.training
     click_tool(window, "walker")
-    qtbot.waitUntil(lambda: window.settled, timeout=20_000)
+    qtbot.waitUntil(lambda: window.settled)
     assert window.agent.model.currentText() == "Walker" and window.agent.pace.currentText() == "Own speed"
     assert (
         "other rooms" in window.agent.source.text() and " to " in window.agent.tuning.cells["path"][1].text()
@@ -273,7 +277,7 @@ def test_one_click_swaps_in_the_walker_whose_panels_and_sliders_work(qtbot, wind
     slide(window.agent.tuning.rewards["obstacle"], 0)
     assert differs(before, seen(window.viewport))
     press(window, "Y")
-    qtbot.waitUntil(lambda: window.settled, timeout=20_000)
+    qtbot.waitUntil(lambda: window.settled)
     assert session.replay.training.fit == paper.fit
 
 

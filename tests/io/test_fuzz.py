@@ -67,7 +67,7 @@ def use_trials(path):
     study = modvr.load(path)
     for trial in study:
         room, track = trial.room, trial.track
-        for values in (track.t, track.position, room.centres, room.waypoints, room.bounds, room.contact_m):
+        for values in (track.t, track.position, room.centres, room.waypoints, room.bounds, room.half_extents):
             assert np.isfinite(values).all()
         assert not np.isnan(trial.contact_times).any() and (np.diff(track.t) > 0).all()
         assert np.isfinite(modvr.info(trial)[["duration_s", "walked_m"]]).all(axis=None)

@@ -7,9 +7,10 @@ import modvr
 from tests.helpers import ROOT, TYPICAL, straight_trial
 
 VERSION_1 = ROOT / "tests" / "formats" / "parameters-1.json"
+VERSION_2 = VERSION_1.with_name("parameters-2.json")
 
 
-def test_version_1_opens_whole_and_is_written_the_same(tmp_path):
+def test_version_1_opens_whole_with_the_published_protocol_and_is_written_as_version_2(tmp_path):
     fits = modvr.load_fits(VERSION_1)
     (fit,) = fits
     assert (fit.model, fit.subject, fit.task, fit.trials, fit.decisions) == ("sparse", "Zoë", 4, (1, 3), 120)
@@ -24,7 +25,8 @@ def test_version_1_opens_whole_and_is_written_the_same(tmp_path):
         "γ not identified: r may be 0",
     )
     modvr.save_fits(fits, tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_text("utf-8") == VERSION_1.read_text("utf-8")
+    assert (tmp_path / "again.json").read_text("utf-8") == VERSION_2.read_text("utf-8")
+    assert fit.protocol.published and modvr.load_fits(VERSION_2) == fits
 
 
 def typed(tmp_path, **module):

@@ -212,7 +212,7 @@ def test_stock_uxf_opens_the_head_and_not_the_hands_with_its_labels(tmp_path):
         ("t,x,y,z\n0,0,160,0\n", PLAIN, "usually 160 m high"),
         ("t,x,y,z\n0,0,1.6,0\n11,0,1.6,0\n", PLAIN, "is the time really in s"),
         ("t,x,y,z\n0,0,1.6,0\n3,0,1.6,0\n0,1,1.6,0\n", PLAIN, "line 4: .*not one recording"),
-        ("t,x,y,z\n0,0,1.6,0\n1,0,1", PLAIN, "line 3: .*cut off"),
+        ("t,x,y,z\n0,0,1.6\n1,0,1.6\n2,0,1.6,0\n", PLAIN, "line 2: .*cut off"),
         ("t,x,y,z\n0,,,\n", PLAIN, "no row has a whole, valid head pose"),
     ],
 )
@@ -341,4 +341,6 @@ def test_steps_across_a_dropout_are_not_decisions(tmp_path, samples):
     text = (tmp_path / "a.track.csv").read_text()
     (tmp_path / "a.track.csv").write_text(re.sub(r"(?m)^([67]\.[0-9]+),[^,]*,[^,]*", r"\1,,", text))
     walk = Walk.of(modvr.load(tmp_path)[0])
-    assert sorted(set(Walk.of(whole).deciding) - set(walk.deciding)) == list(range(19, 27))
+    assert sorted(set(Walk.of(whole).deciding) - set(walk.deciding)) == list(
+        range(19, 28)
+    )  # 27 has no heading

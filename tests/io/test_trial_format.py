@@ -68,7 +68,7 @@ def test_contacts_that_are_not_logged_are_derived_and_say_so(folder):
     rewrite(folder / "walk.trial.json", lambda text: json.dumps(json.loads(text) | {"contacts": None}))
     (trial,) = modvr.load(folder)
     assert trial.contacts_derived
-    assert trial.contact_times == pytest.approx([0.858, np.inf], abs=0.001)
+    assert trial.contact_times == pytest.approx([0.8476, np.inf], abs=0.001)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,6 @@ def test_keys_and_keywords_may_be_in_any_case(folder):
         ("track.csv", "-0.25", "-0,25", "csv, line 3: .*decimal marks"),
         ("track.csv", "0.6,0.8,,,", "6,8,,,", "csv, line 4: .*unit quaternion"),
         ("track.csv", "0.8,0,-0.6", "3,0,1", "csv, line 3: .*length 1"),
-        ("track.csv", "-0.25", "-250", "csv, line 3: .*is the unit of length right"),
         ("track.csv", "t,x,y,z", "t,x,z,y", "csv, line 2: .*is the right axis up"),
         (
             "trial.json",
@@ -129,7 +128,7 @@ def test_keys_and_keywords_may_be_in_any_case(folder):
         ("trial.json", "11.0}]\n}", "11", "json, line 16: the file is cut off"),
         ("trial.json", '"task": 4,', '"task": 4', "json, line 7: this is not valid JSON"),
         ("trial.json", "modvr-trial", "geojson", "json, line 1: this is not a modvr-trial file"),
-        ("trial.json", '"version": 1', '"version": 2', "newer modvr"),
+        ("trial.json", '"version": 1', '"version": 3', "newer modvr"),
         ("trial.json", '"obstacles"', '"obstacle"', r"room\.obstacle: there is no such key"),
         ("trial.json", '"x": 0.5', '"x": NaN', r"room\.targets\[0\]\.x"),
         ("trial.json", '"task": 4', '"task": 4, "Task": 3', "given twice"),
@@ -167,3 +166,11 @@ def test_the_seeded_script_makes_the_samples(tmp_path, samples):
     for made, shipped in zip(modvr.load(tmp_path), samples, strict=True):
         np.testing.assert_allclose(made.track.position, shipped.track.position, atol=0.002)
         np.testing.assert_allclose(made.track.gaze.direction, shipped.track.gaze.direction, atol=0.01)
+
+
+def test_a_track_in_the_wrong_unit_is_refused_where_one_far_sample_is_only_left_out(folder):
+    rewrite(folder / "walk.track.csv", lambda text: text.replace("-0.25", "-250", 1))
+    assert modvr.load(folder)[0].track.tracked.tolist() == [True, False, True, True]
+    rewrite(folder / "walk.track.csv", lambda text: text.replace("11.5,1.0", "11.5,1000", 1))
+    with pytest.raises(modvr.InputError, match=r"csv, line 3: .*is the unit of length right"):
+        modvr.load(folder)

@@ -102,3 +102,17 @@ def test_with_no_other_trial_the_agent_says_what_it_used(samples):
 
 def test_simulated_trials_never_teach_a_recorded_ones_agent(samples):
     assert "this very trial" in train_for(straight_trial(subject="S1"), samples.trials).source
+
+
+@pytest.mark.parametrize("objects", [[], [(0, 0.1), (1, 1)]])
+def test_a_fit_that_predicts_every_decision_is_not_left_to_rounding_error(objects):
+    """Another order of the same decisions rounds their sums differently, as another processor would."""
+    decisions = Walk.of(straight_trial(objects, 1)).decisions
+    orders = (np.random.default_rng(seed).permutation(len(decisions)) for seed in range(4))
+    first, *others = (fit_modular([decisions[order]], PAPER).parameters for order in orders)
+    assert "every decision is predicted" in first["path"].not_identified
+    for other in others:
+        assert [one.reward for one in other] == pytest.approx(
+            [one.reward for one in first], rel=0.01, abs=0.01
+        )
+        assert other["path"].discount == pytest.approx(first["path"].discount, abs=0.005)

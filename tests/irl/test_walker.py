@@ -11,9 +11,10 @@ from modvr import ModvrError, Parameters, Room, Track, Trial
 from modvr.analysis.angles import signed_differences
 from modvr.core.geometry import arc_length, bearing, length, turn_between
 from modvr.core.parameters import Gait
+from modvr.core.protocol import STANDARD_PROTOCOL
 from modvr.irl.method import Method, policy_of
 from modvr.irl.training import ROOM_SEEN, train_for
-from modvr.sim.agent import Agents, Outcome
+from modvr.sim.agent import Agents, Outcome, starting_state
 from modvr.sim.course import LANE_M, LANES, course_of
 from modvr.sim.planning import Plans
 from modvr.sim.rooms import random_room
@@ -136,8 +137,10 @@ def test_it_goes_smoothly_to_a_target_and_round_an_obstacle():
 
 def test_runs_spread_as_widely_as_the_plan_that_was_fitted(crowd):
     room = crowd[0].room
-    course = course_of(room)
-    shares = Plans(course, Terrain(room).returns(TRUTH)[..., None], GAIT.effort, GAIT.turning).shares[..., 0]
+    course = course_of(room, STANDARD_PROTOCOL)
+    shares = Plans(
+        course, Terrain(room, STANDARD_PROTOCOL).returns(TRUTH)[..., None], GAIT.effort, GAIT.turning
+    ).shares[..., 0]
     runs = Agents(Walker(TRUTH, GAIT), room, setting_out(room), runs=200, seed=0).finish()
     crossings = np.array([course.crossings(run.route, run.windows) for run in runs])[:, 4:-4]
     planned = np.sqrt(shares @ LANES**2 - (shares @ LANES) ** 2)[4:-4]
@@ -185,3 +188,13 @@ def test_on_real_walks_it_beats_the_baselines_and_follows_the_instructions(study
     assert means.reward_obstacle[[2, 4]].max() < means.reward_obstacle[[1, 3]].min()
     shares = means.reward_target / means.reward_path
     assert shares[[3, 4]].min() > shares[[1, 2]].max()
+
+
+def test_its_softmax_runs_are_not_left_to_rounding_error(samples):
+    for trial in samples[:6]:
+        start = starting_state(Walk.of(trial))
+        nudged = replace(start, position=start.position + 1e-14)
+        first, second = (
+            Agents(Walker(TRUTH, GAIT), trial.room, one, runs=20, seed=0).cloud() for one in (start, nudged)
+        )
+        np.testing.assert_allclose(first.routes, second.routes, atol=1e-6)

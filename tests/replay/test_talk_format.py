@@ -11,7 +11,7 @@ import modvr
 from modvr.io.load import Reading
 from modvr.io.origin import Origin
 from modvr.io.profile import Profile
-from modvr.io.room_format import read_room
+from modvr.io.room_table import read_room
 from modvr.irl.method import PAPER
 from modvr.replay.replay import Replay
 from modvr.replay.talk import Talk, sample_talk
@@ -36,6 +36,8 @@ def test_version_1_opens_whole():
     assert (edit.ids, edit.room.objects[:, :2].tolist()) == ((7,), [[1, 1]])
     assert (scenario.manner.seed, scenario.training.fit.parameters["path"].reward) == (3, 6)
     assert (mark.view.caption, mark.t, mark.film_s, mark.view.orbit) == ("Zoë's turn", 2, 4, (30, 40))
+    assert scenario.method.protocol.published and scenario.training.fit.protocol.published
+    assert mark.scenario.method.protocol.published
     assert Replay(scenario).frame_at(2).walkers["agent"].room is edit.room
 
 

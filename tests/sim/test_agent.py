@@ -4,7 +4,7 @@ import pytest
 import modvr
 from modvr import Parameters
 from modvr.analysis.routes import route_gap
-from modvr.core.protocol import Protocol
+from modvr.core.protocol import PAPER_PROTOCOL, Protocol
 from modvr.sim.agent import Agents, Outcome
 from modvr.sim.policies import Modular
 from modvr.sim.state import States
@@ -20,8 +20,13 @@ def test_q_is_the_sum_of_discounted_rewards():
     state = States(np.zeros((1, 2)), np.array([[True, True, False, True]]), np.array([11]), np.zeros(1))
     # Landing at (0.5, 0): a target 1 m off, one in contact, an obstacle 2 m off, waypoints 2 and 2.5 m off.
     expected = 3 * (0.77**10 + 1) - 7 * 0.68**20 + 7 * (0.93**20 + 0.93**25)
+    published = Modular(TYPICAL, PAPER_PROTOCOL)
+    assert published.preferences(room, state)[0, 8] == pytest.approx(expected)
+    assert sum(published.surfaces(room, state, STEPS).values())[8] == pytest.approx(expected)
+    # The standard waypoints are 0.6 m apart, and the goal fills the window: 1.9 m off, then 2.5 m four times.
+    state.window[0] = 9
+    expected += 7 * (0.93**19 - 0.93**20 + 3 * 0.93**25)
     assert Modular(TYPICAL).preferences(room, state)[0, 8] == pytest.approx(expected)
-    assert sum(Modular(TYPICAL).surfaces(room, state, STEPS).values())[8] == pytest.approx(expected)
 
 
 def test_the_agent_collects_targets_and_goes_round_obstacles():
@@ -36,10 +41,11 @@ def test_the_agent_collects_targets_and_goes_round_obstacles():
 
 
 def test_a_stuck_agent_stops_and_would_never_have_arrived():
-    walk = Walk.of(straight_trial([(0, y) for y in np.arange(-3, 3.1, 0.3)]))
+    walk = Walk.of(straight_trial([(0, y) for y in np.arange(-3, 3.1, 0.3)]), PAPER_PROTOCOL)
     timid = Parameters.of(obstacle=(-30, 0.75), path=(5, 0.93))
     (run,), (persisted,) = (
-        Agents.beside(walk, Modular(timid), persist=persist).finish() for persist in (False, True)
+        Agents.beside(walk, Modular(timid, PAPER_PROTOCOL), persist=persist).finish()
+        for persist in (False, True)
     )
     assert (run.outcome, persisted.outcome) == (Outcome.STUCK, Outcome.GAVE_UP)
     assert len(run.route) < 15 and len(persisted.route) == 81
@@ -74,11 +80,11 @@ def test_a_seed_fixes_each_run_however_many_there_are(samples):
 def test_runs_match_the_independent_implementation_given_its_parameters(study, reference):
     gaps, agreements = [], []
     for trial in study.trials[::3]:
-        row, walk = reference.loc[trial.subject, trial.trial], Walk.of(trial)
+        row, walk = reference.loc[trial.subject, trial.trial], Walk.of(trial, PAPER_PROTOCOL)
         theirs = Parameters.of(
             **{name: (row[f"r_{name}"], row[f"gamma_{name}"]) for name in ("target", "obstacle", "path")}
         )
-        (run,) = Agents.beside(walk, Modular(theirs), persist=True).finish()
+        (run,) = Agents.beside(walk, Modular(theirs, PAPER_PROTOCOL), persist=True).finish()
         gaps.append(abs(route_gap(run.route, walk.states.position[walk.start :]) - row.route_gap_m))
         agreements.append((run.outcome is Outcome.ARRIVED) == row.arrived)
     assert np.quantile(gaps, 0.9) < 0.002 and np.mean(agreements) > 0.98

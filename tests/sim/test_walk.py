@@ -6,13 +6,14 @@ import pytest
 
 from modvr import Track
 from modvr.core.geometry import interpolate
+from modvr.core.protocol import PAPER_PROTOCOL
 from modvr.sim.state import advance_window
 from modvr.sim.walk import Walk
 from tests.helpers import straight_trial
 
 
 def test_the_study_has_the_protocols_decisions(study, reference):
-    counts = {(trial.subject, trial.trial): len(Walk.of(trial).deciding) for trial in study}
+    counts = {(trial.subject, trial.trial): len(Walk.of(trial, PAPER_PROTOCOL).deciding) for trial in study}
     assert counts == reference.decisions.to_dict()
     assert sum(counts.values()) == 30_312
 
@@ -21,7 +22,7 @@ def test_features_agree_with_the_authors(study, shared):
     """The authors rounded their sines, which moves one distance by one unit on a few lines."""
     lines = differing = 0
     for trial in study.select(subject=31):
-        decisions = Walk.of(trial).decisions
+        decisions = Walk.of(trial, PAPER_PROTOCOL).decisions
         with gzip.open(shared / "data" / "study-features" / f"{trial.path.name}.dis.gz", "rt") as file:
             published = [np.array([item.split(",") for item in line.split()], dtype=float) for line in file]
         assert [items[0, 2] for items in published] == decisions.chosen.tolist()

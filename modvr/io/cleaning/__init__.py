@@ -1,0 +1,1 @@
+"""The one step between reading a recording and everything else. It starts at `trial.py`."""

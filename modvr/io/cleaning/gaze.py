@@ -1,0 +1,140 @@
+"""Cleaning gaze: what a tracker writes when it sees no eye, and directions that no eye can take."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.findings import Finding, FindingKind
+from modvr.core.geometry import length, unit
+from modvr.core.series import mask_of, runs_of, runs_of_equal
+from modvr.core.track import Eye, Gaze, Track
+
+STILL_S, STILL_SAMPLES = 0.3, 4
+"""A real eye's measured direction is never exactly the same for so long."""
+WHOLE_SAMPLES = 10
+LONGER_THAN_USUAL = 10
+RECURRENCES, MORE_THAN_ANY_OTHER = 3, 5
+ON_AXIS_DEG = 0.1
+NOISE_DEG = 0.01
+FARTHEST_EYE_DEG = 60
+"""No one's eyes are usually this far from where their face points."""
+USUAL_EYE_DEG = 40
+
+
+def clean_gaze(track: Track, axis_names: tuple[str, str, str]) -> tuple[Gaze | None, list[Finding]]:
+    """The gaze of a track whose head is clean: the mean of the eyes that are valid at each sample."""
+    gaze = track.gaze
+    if gaze is None:
+        return None, []
+    head_axes = None if track.rotation is None else track.axes_at(gaze.t)
+    eyes = gaze.eyes or (Eye(gaze.direction, gaze.direction),)
+    placeholders = [_placeholders(eye, gaze, track, head_axes) for eye in eyes]
+    gaze = replace(gaze, eyes=())
+    findings = []
+    if (anywhere := np.any(placeholders, axis=0)).any():
+        kept = [
+            np.where(bad[:, None], np.nan, eye.direction) for eye, bad in zip(eyes, placeholders, strict=True)
+        ]
+        gaze = replace(gaze, direction=mean_of_eyes(kept))
+        found = "has gaze that stays at one value or on the head's axis, as it does with the eye tracker off,"
+        spans = tuple((start, end) for start, end in gaze.t[runs_of(anywhere)].tolist())
+        findings.append(Finding(FindingKind.GAZE_PLACEHOLDER, found, "it is marked invalid there", spans))
+
+    rows = gaze.valid & track.known_at(gaze.t)
+    if head_axes is not None and rows.sum() >= WHOLE_SAMPLES:
+        angle = _usual_angle_deg(gaze.direction[rows], head_axes[rows], in_head=gaze.in_head)
+        if angle > FARTHEST_EYE_DEG:
+            remedy = _likely_mistake(gaze.direction[rows], head_axes[rows], gaze.in_head, axis_names)
+            found = f"has gaze that is usually {angle:.0f}° from the head's direction, where no eye can turn"
+            findings.append(Finding(FindingKind.GAZE_DIRECTION, found, f"it is marked invalid. {remedy}"))
+            gaze = replace(gaze, direction=np.full_like(gaze.direction, np.nan))
+    return gaze, findings
+
+
+def mean_of_eyes(directions: list[Floats]) -> Floats:
+    """NaN where no eye is valid."""
+    total = np.nansum(directions, axis=0)
+    return np.where(length(total)[:, None] > 0, unit(total), np.nan)
+
+
+def _placeholders(eye: Eye, gaze: Gaze, track: Track, head_axes: Floats | None) -> Mask:
+    valid = ~np.isnan(eye.direction.sum(axis=1))
+    if valid.sum() < WHOLE_SAMPLES:
+        return np.zeros(len(gaze), dtype=bool)
+    runs = runs_of_equal(eye.logged)
+    runs = runs[valid[runs[:, 0]]]
+    if not np.ptp(eye.logged[valid], axis=0).any():
+        return valid
+
+    def telling(some: Ints) -> Mask:
+        """In made-up data without noise, the gaze of a head that keeps still may rightly keep still too."""
+        if _is_noisy(eye.direction):
+            return np.ones(len(some), dtype=bool)
+        starts, ends = gaze.t[some].T
+        moved = (track.head_at(starts) != track.head_at(ends)).any(axis=1)
+        return moved if head_axes is None else moved | np.ptp(head_axes[some], axis=1).any(axis=(1, 2))
+
+    def lasting(some: Ints) -> Mask:
+        return (np.ptp(gaze.t[some], axis=1) >= STILL_S) & (np.ptp(some, axis=1) + 1 >= STILL_SAMPLES)
+
+    # Coarse rounding and slow trackers repeat values too, but then all through the recording.
+    counts = np.ptp(runs, axis=1) + 1
+    frozen = runs[lasting(runs) & (counts >= LONGER_THAN_USUAL * np.quantile(counts, 0.9))]
+    found = mask_of(frozen[telling(frozen)], len(gaze)) | _recurring(eye.logged, runs, counts)
+    if head_axes is not None:
+        cosines = _cosines(eye.direction, head_axes, in_head=gaze.in_head)
+        on_axis = runs_of(cosines > np.cos(np.radians(ON_AXIS_DEG)))
+        on_axis = on_axis[telling(on_axis)]
+        if lasting(on_axis).any() or (np.ptp(on_axis, axis=1) + 1 >= STILL_SAMPLES).sum() >= RECURRENCES:
+            found |= mask_of(on_axis[np.ptp(on_axis, axis=1) > 0], len(gaze))
+    return found & valid
+
+
+def _recurring(logged: Floats, runs: Ints, counts: Ints) -> Mask:
+    """The samples with a value that comes back again and again, far more often than any other."""
+    values = logged[runs[:, 0]] @ np.sqrt(np.arange(2, 2 + logged.shape[1]) + np.pi)  # one number a value
+    _, which, recurrences = np.unique(values, return_inverse=True, return_counts=True)
+    totals = np.bincount(which, counts)
+    commonest = totals.argmax()
+    rival = np.delete(totals, commonest).max(initial=1)
+    if recurrences[commonest] < RECURRENCES or totals[commonest] < MORE_THAN_ANY_OTHER * rival:
+        return np.zeros(len(logged), dtype=bool)
+    return mask_of(runs[which == commonest], len(logged))
+
+
+def _is_noisy(direction: Floats) -> bool:
+    bends = length(np.diff(direction, 2, axis=0))
+    return bool((bends > np.radians(NOISE_DEG)).sum() > 0.2 * len(direction))
+
+
+def _cosines(directions: Floats, head_axes: Floats, *, in_head: bool) -> Floats:
+    return directions[:, 0] if in_head else (directions * head_axes[:, :, 0]).sum(axis=1)
+
+
+def _usual_angle_deg(directions: Floats, head_axes: Floats, *, in_head: bool) -> float:
+    cosine = np.median(_cosines(directions, head_axes, in_head=in_head))
+    return float(np.degrees(np.arccos(np.clip(cosine, -1, 1))))
+
+
+def _likely_mistake(directions: Floats, head_axes: Floats, in_head: bool, names: tuple[str, str, str]) -> str:
+    """The change to the profile that brings gaze nearest to the head's direction, as a sentence."""
+    right, forward, up = names
+    own_names = (forward, right, up) if in_head else names
+    angles = {
+        f"its {name} axis is reversed (see signs)": _usual_angle_deg(
+            directions * signs, head_axes, in_head=in_head
+        )
+        for name, signs in zip(own_names, 1 - 2 * np.eye(3), strict=True)
+    }
+    if not in_head:
+        backwards = _usual_angle_deg(-directions, head_axes, in_head=False)
+        angles[f"the face points the other way along {forward} (see head.forward)"] = backwards
+    first, second, third = directions.T
+    reframed = np.column_stack([-second, first, third] if in_head else [second, -first, third])
+    other_frame = "world" if in_head else "head"
+    angles[f'its frame is "{other_frame}"'] = _usual_angle_deg(reframed, head_axes, in_head=not in_head)
+    likeliest = min(angles, key=angles.__getitem__)
+    if angles[likeliest] > USUAL_EYE_DEG:
+        return "Check its columns, axes and frame in the profile"
+    return f"Probably {likeliest}, which would make that {angles[likeliest]:.0f}°"

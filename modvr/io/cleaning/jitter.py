@@ -1,0 +1,80 @@
+"""Smoothing a tracker's noise, which would otherwise add up to metres that nobody walked.
+
+A real head moves smoothly, even when it only sways. Noise shows as accelerations that reverse from one
+sample to the next, so only such stretches are smoothed, and only if they lengthen the walk enough to matter.
+"""
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Mask
+from modvr.core.findings import Finding, FindingKind
+from modvr.core.geometry import arc_length, interpolate, length, unit
+from modvr.core.series import moving_mean, runs_of, widened
+from modvr.core.standing import INTERVAL_S, standing_steps
+from modvr.core.track import Track
+
+WINDOW_S, LEAST_WINDOW_SAMPLES = 0.5, 10
+"""Either side of a sample."""
+REVERSAL = -0.35
+"""The mean cosine between successive accelerations. It is about -0.55 for white noise."""
+LEAST_NOISE_M = 0.0005
+"""Per axis. Rounding to millimetres stays under this."""
+LEAST_DETOUR_M_S, ENDLESS_DETOUR_M_S = 0.003, 0.03
+"""How fast zigzags must add length; at the second rate, however small they are."""
+SMOOTHING_S = 0.1
+LEAST_EXCESS_M, WALKING_M_S = 0.1, 1.0
+"""Jitter matters if it adds this much, and more than is walked between two samples."""
+
+
+def steadied(track: Track) -> tuple[Floats, list[Finding]]:
+    """The positions with any jitter smoothed, and a finding if there was some."""
+    position = track.position.copy()
+    jittery = np.zeros(len(track), dtype=bool)
+    for rows in track.stretches:
+        jittery[rows] = _is_jitter(track.position[rows], track.usual_interval_s)
+        if jittery[rows].any():
+            smoothed = _smoothed(track.t[rows], track.position[rows], track.usual_interval_s)
+            position[rows] = np.where(jittery[rows, None], smoothed, position[rows])
+    if not jittery.any():
+        return track.position, []
+    excess_m = track.walked_m - sum(arc_length(position[rows])[-1] for rows in track.stretches)
+    if excess_m < max(LEAST_EXCESS_M, WALKING_M_S * track.usual_interval_s):
+        return track.position, []
+    spans = tuple((start, end) for start, end in track.t[runs_of(jittery)].tolist())
+    done = f"it is smoothed, which takes {excess_m:.1f} m off the distance walked"
+    return position, [Finding(FindingKind.JITTER, "has jitter in the head's position", done, spans)]
+
+
+def _is_jitter(position: Floats, interval_s: float) -> Mask:
+    if len(position) < LEAST_WINDOW_SAMPLES:
+        return np.zeros(len(position), dtype=bool)
+    reach = max(LEAST_WINDOW_SAMPLES, round(WINDOW_S / interval_s))
+    steps = np.diff(position, axis=0)
+    metres = length(steps)
+    bends = np.diff(steps, axis=0)
+    ways = unit(bends)
+    cosines = np.append((ways[:-1] * ways[1:]).sum(axis=1), 0)
+    detours = metres[:-1] + metres[1:] - length(steps[:-1] + steps[1:])
+
+    # Only bends count towards the mean cosine, since rounded positions often have none.
+    bending = moving_mean((cosines != 0).astype(float), reach)
+    reverses = moving_mean(cosines, reach) < REVERSAL * np.maximum(bending, 0.3)
+    noise_m = moving_mean(length(bends), reach) / np.sqrt(3 * np.pi)
+    detour_m_s = moving_mean(detours, reach) / interval_s
+    lengthens = detour_m_s > np.where(noise_m > LEAST_NOISE_M, LEAST_DETOUR_M_S, ENDLESS_DETOUR_M_S)
+    return widened(np.pad(reverses & lengthens, 1), reach)
+
+
+def _smoothed(t: Floats, position: Floats, interval_s: float) -> Floats:
+    """Two passes of a moving mean, and a straight line wherever the person stands."""
+    reach = min(round(SMOOTHING_S / interval_s), len(t) // 4)
+    smoothed = position
+    for _ in range(2 if reach else 0):
+        padded = np.pad(smoothed, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
+        smoothed = np.column_stack([moving_mean(axis, reach)[reach:-reach] for axis in padded.T])
+    grid = np.arange(t[0], t[-1], INTERVAL_S)
+    walking = np.ones(len(t), dtype=bool)
+    for first, last in runs_of(standing_steps(interpolate(grid, t, smoothed))).tolist():
+        # One step at each end is kept, in which the person may still have been moving.
+        walking[np.searchsorted(t, grid[first + 1], side="right") : np.searchsorted(t, grid[last])] = False
+    return interpolate(t, t[walking], smoothed[walking])

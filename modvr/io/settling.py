@@ -1,0 +1,76 @@
+"""From trials as they were read to trials that can be used: each is cleaned, and then given its room."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from modvr.core.errors import InputError
+from modvr.core.trial import Trial
+from modvr.io.cleaning.trial import clean
+
+if TYPE_CHECKING:
+    from modvr.io.profile import Profile
+    from modvr.io.recording import Recording
+    from modvr.io.room_format import RoomFile
+    from modvr.io.room_table import RoomTable
+
+
+@dataclass(frozen=True, eq=False)
+class Cleaned:
+    """A trial that may still be waiting for its room."""
+
+    trial: Trial
+    profile: "Profile | None" = None
+    """That its table was read by."""
+    room_beside: Path | None = None
+
+
+def cleaned_trials(
+    recording: "Recording | InputError", top: Path | None = None, most_rows: int | None = None
+) -> list[Cleaned | InputError]:
+    """The trials of a laboratory's table. `top` is as far up as its room file is looked for."""
+    from modvr.io.recognise import room_beside  # SciPy and the schemas are slow to import
+    from modvr.io.recording import read_recording
+
+    if isinstance(recording, InputError):
+        raise recording
+    profile, room = recording.profile, room_beside(recording.path, top or recording.path)
+    return [
+        Cleaned(clean(one, profile.axes.names), profile, room) if isinstance(one, Trial) else one
+        for one in read_recording(recording, most_rows)
+    ]
+
+
+def in_their_rooms(
+    waiting: Sequence[Cleaned], room: "RoomFile | RoomTable | None"
+) -> Iterator[Trial | InputError]:
+    """Each trial in `room`, or else in the one beside it, if any. All a room's walks tell its axes."""
+    sharing: dict[Path | None, list[Cleaned]] = defaultdict(list)
+    for one in waiting:
+        sharing[room.path if room else one.room_beside].append(one)
+    for path, group in sharing.items():
+        if path is None:
+            yield from (one.trial for one in group)
+            continue
+        try:
+            shared = _room_for(group, room, path)
+        except InputError as problem:
+            yield problem
+            continue
+        for one in group:
+            try:
+                yield shared.attach(one.trial)
+            except InputError as problem:
+                yield problem
+
+
+def _room_for(group: list[Cleaned], given: "RoomFile | RoomTable | None", path: Path) -> "RoomFile":
+    from modvr.io.profile import frame_of_preset
+    from modvr.io.room_table import RoomTable, read_room
+
+    room, profile = given or read_room(path), group[0].profile
+    if isinstance(room, RoomTable) and profile and profile.room_axes:
+        return room.settled_in(frame_of_preset(profile.room_axes))
+    return room.for_walks([one.trial.track for one in group], profile.frame if profile else None)

@@ -1,0 +1,155 @@
+"""Tables that hold several trials, people or devices."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from modvr.core import limits
+from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.errors import InputError
+from modvr.core.geometry import length
+from modvr.io.header import Header
+from modvr.io.profile import Profile, column_of
+from modvr.io.table import Table, first_cells, read_log
+from modvr.io.text import quoted
+
+USUAL_NAMES = {
+    "subject": "subject|subject_id|subj|participant|participant_id|ppid",
+    "trial": "trial|trial_id|trial_no|trial_nr|trial_num|trial_number|trial_index",
+    "task": "task|condition",
+}
+"""The columns that give labels where a profile names none."""
+USUAL_BLOCKS = "block|block_id|block_num|block_number|session"
+LEAST_ZIGZAG_M, LEAST_ZIGZAG_SHARE = 0.04, 0.1
+MOST_INTERLEAVED = 16
+VALUES_SHOWN = 4
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """The columns of one table that say which trial a row is of."""
+
+    labels: dict[str, str]
+    """The column of each of subject, trial and task that has one."""
+    further: tuple[str, ...] = ()
+
+    @classmethod
+    def candidates(cls, profile: Profile, header: Header) -> "Splitter":
+        """What the profile says, or else every column that has a usual name."""
+        if profile.label_columns is not None:
+            return cls(profile.label_columns.model_dump(exclude_none=True), tuple(profile.split))
+        labels = {role: name for role, name in USUAL_NAMES.items() if header.has([name])}
+        blocks = [USUAL_BLOCKS] if "trial" in labels and header.has([USUAL_BLOCKS]) else []
+        return cls(labels, tuple(profile.split or blocks))
+
+    def settled(self, profile: Profile, table: Table) -> "Splitter":
+        """Without the usual names that turn out not to tell trials apart."""
+        if profile.label_columns is not None:
+            return self
+        labels = {role: name for role, name in self.labels.items() if any(table.texts[name])}
+        further = self.further
+        if "trial" not in labels and not further:  # a task that changes may only be a phase of one walk
+            others = Splitter({role: name for role, name in labels.items() if role != "task"})
+            if len(others.groups(table)) < len(Splitter(labels).groups(table)):
+                labels = others.labels
+        if not profile.split and len(Splitter(labels, further).groups(table)) == len(
+            Splitter(labels).groups(table)
+        ):
+            further = ()
+        return Splitter(labels, further)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.labels.values(), *self.further)
+
+    def groups(self, table: Table) -> dict[Key, Ints]:
+        """The rows of each trial. Those with an empty label are of none."""
+        if not self.columns:
+            return {(): np.arange(len(table))}
+        found = _rows_by_value([table.texts[name] for name in self.columns])
+        return {key: rows for key, rows in found.items() if all(key)}
+
+    def labels_of(self, key: Key) -> dict[str, str]:
+        """A further column's value goes before the trial's own, as in 2-1 for block 2 and trial 1."""
+        values = [re.sub(r"^([0-9]+)[.,]0*(?:e\+?0+)?$", r"\1", value) for value in key]
+        labels = dict(zip(self.labels, values, strict=False))
+        if trial := [*values[len(self.labels) :], *filter(None, [labels.get("trial")])]:
+            labels["trial"] = "-".join(trial)
+        return labels
+
+
+def _rows_by_value(columns: list[np.ndarray]) -> dict[Key, Ints]:
+    """A label seldom changes from one row to the next, so the work is on runs of rows."""
+    changes = np.any([values[1:] != values[:-1] for values in columns], axis=0)
+    runs = np.split(np.arange(len(columns[0])), np.flatnonzero(changes) + 1)
+    found: dict[Key, list[Ints]] = {}
+    for rows in runs:
+        found.setdefault(tuple(values[rows[0]] for values in columns), []).append(rows)
+    return {key: np.concatenate(parts) for key, parts in found.items()}
+
+
+def require_one_body(header: Header, table: Table, places: Floats) -> None:
+    """Refuse rows that take turns between the head and a hand, or between people."""
+    known = np.abs(places).max(axis=1) <= limits.COORDINATE_M
+    table, places = table[known], places[known]
+    if not _zigzags(places).any():
+        return
+    # One value that keeps coming back is a placeholder, and not another device.
+    values, counts = np.unique(places, axis=0, return_counts=True)
+    known = length(places - values[counts.argmax()]) > 0
+    table, places = table[known], places[known]
+    steps = np.diff(places, axis=0)
+    if not (zigzags := _zigzags(places)).any():
+        return
+
+    def straightens(groups: list[Ints]) -> bool:
+        return bool(
+            sum(length(np.diff(places[rows], axis=0)).sum() for rows in groups) < length(steps).sum() / 2
+        )
+
+    remedy = remedy_by_column(header, table, straightens)
+    usual_m = np.median(length(steps))
+    lags = range(2, min(MOST_INTERLEAVED, len(places) // 2))
+    if remedy or any(np.median(length(places[lag:] - places[:-lag])) < usual_m / 3 for lag in lags):
+        remedy = remedy or "No column tells them apart, so save the head's rows on their own"
+        cause = f"its rows take turns between several devices or people. {remedy}"
+        raise InputError(table.path, cause, int(table.lines[zigzags.argmax() + 1]))
+
+
+def _zigzags(places: Floats) -> Mask:
+    """Where the rows turn back on themselves, if they do so often; otherwise nowhere."""
+    steps = np.diff(places, axis=0)
+    long = length(steps) > LEAST_ZIGZAG_M
+    zigzags = long[:-1] & long[1:] & ((steps[:-1] * steps[1:]).sum(axis=1) < 0)
+    return zigzags & (zigzags.sum() >= max(3, LEAST_ZIGZAG_SHARE * len(places)))
+
+
+def remedy_by_column(header: Header, table: Table, mends: Callable[[list[Ints]], bool]) -> str:
+    """How to use a column whose values sort the rows into sound walks, as a sentence; "" if none does."""
+    used = {header.index(column_of(name)) for name in table.columns}
+    names = [
+        name
+        for column, (name, cells) in enumerate(zip(header.unique_names, first_cells(header), strict=True))
+        if name and column not in used and 2 * len(set(cells)) <= len(cells)
+    ]
+    if not names:
+        return ""
+    whole = read_log(header, {}, tuple(names)).table
+    own = whole[np.searchsorted(whole.lines, table.lines)]
+    groupings = {name: _rows_by_value([own.texts[name]]) for name in names}
+    for name in sorted(names, key=lambda name: len(groupings[name])):
+        groups = groupings[name]
+        if 1 < len(groups) <= len(table) / 2 and mends(list(groups.values())):
+            values = [value for (value,) in groups]
+            head = next((value for value in values if re.search("(?i)head|hmd|camera", value)), values[0])
+            shown = ", ".join([*map(quoted, values[:VALUES_SHOWN]), *["…"][: len(values) - VALUES_SHOWN]])
+            return (
+                f"The column {name} has {shown}. In the profile, keep one with "
+                f'skip = [{{ columns = "{name}", not_equal = "{head}" }}], '
+                f'or make a trial of each with split = "{name}"'
+            )
+    return ""
