@@ -303,7 +303,12 @@ class Window(QMainWindow):
     def _announce_findings(self) -> None:
         """What cleaning found in the trial on show. It is taken down again for a sound one."""
         trial = self.session.trial
-        text = " ".join(f"This recording {finding}." for finding in trial.findings)
+        text = ""
+        if len(trial.findings) == 1:
+            text = f"This recording {trial.findings[0]}."
+        elif trial.findings:
+            kinds = ", ".join(dict.fromkeys(finding.kind for finding in trial.findings))
+            text = f"Found in this recording: {kinds}. For details, click “to check” under the trials."
         if text and not self.session.study.problems:
             self.status.setText(text)
         elif self.status.text() == self._findings_said:

@@ -6,7 +6,7 @@ import pytest
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtGui import QHelpEvent
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication, QToolTip
+from PyQt6.QtWidgets import QApplication, QMessageBox, QToolTip
 
 import modvr
 from modvr.core import palette
@@ -23,11 +23,11 @@ def test_faults_are_named_marked_on_the_timeline_and_leave_a_gap_in_the_trail(qt
     study = loaded(tmp_path, [table, walk(2)])
     window = open_window(study)
     timeline = window.transport.timeline
-    assert "at 3.0 s; those samples are left out" in window.status.text()
-    assert (
-        "lost tracking at 9.0 to 13.0 s" in window.status.text()
-        and "2 to check" in window.browser.problems.text()
-    )
+    assert "Found in this recording: spike, lost tracking" in window.status.text()
+    QTest.mouseClick(window.browser.problems, LEFT)
+    box = window.findChild(QMessageBox)
+    assert "at 3.0 s; those samples are left out" in box.text() and "tracking at 9.0 to 13.0 s" in box.text()
+    box.accept()
 
     marks = np.flatnonzero(coloured(seen(timeline), palette.BADGE).any(axis=0))
     assert (marks.min(), marks.max()) == pytest.approx((timeline.x_of(3), timeline.x_of(13)), abs=4)
