@@ -79,7 +79,7 @@ def comparison(study: modvr.Study) -> None:
     table = modvr.evaluate(study, model=WALKER)
     sizes = table.filter(like="reward_").abs()
     table = table.join(sizes.div(sizes.sum(axis=1), axis=0).add_prefix("normalised_"))
-    numbers = table.drop(columns=["subject", "trial", "model"]).astype(float)
+    numbers = table.drop(columns=["subject", "trial", "model", "protocol"]).astype(float)
     print(numbers.groupby("task").mean().T.assign(all=numbers.mean()).round(3).to_string())
     chosen_on = table.subject.isin(sorted(set(table.subject))[::2]).rename("form chosen on")
     print(table.groupby(chosen_on)[MEASURES].mean().round(3).to_string())
