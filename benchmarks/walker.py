@@ -17,11 +17,12 @@ from modvr.core.parameters import Gait
 from modvr.core.progress import silent
 from modvr.core.protocol import STANDARD_PROTOCOL
 from modvr.core.room import rooms_alike
-from modvr.irl import walker_routes, walker_steps
 from modvr.irl.method import WALKER, Method, policy_of
 from modvr.irl.training import elsewhere, peers, train_for
-from modvr.irl.walker import as_fit, fit_group
-from modvr.irl.walker_routes import EFFORT, TURNING, Prior, parameters_of
+from modvr.irl.walker import routes as walker_routes
+from modvr.irl.walker import steps as walker_steps
+from modvr.irl.walker.fitting import as_fit, fit_group
+from modvr.irl.walker.routes import EFFORT, TURNING, Prior, parameters_of
 from modvr.sim.agent import CLOUD_RUNS, Agents
 from modvr.sim.walk import Walk
 from modvr.sim.walker import Walker

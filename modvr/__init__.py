@@ -5,7 +5,7 @@ from modvr.api.models import evaluate, fit, gaze, left_out, parameter_table, sim
 from modvr.api.pictures import doctor, render, render_all, show
 from modvr.core.errors import CancelledError, InputError, ModvrError
 from modvr.core.findings import Finding
-from modvr.core.own_modules import Module
+from modvr.core.module import Module
 from modvr.core.parameters import Fit, Gait, Parameters
 from modvr.core.room import Room
 from modvr.core.track import Gaze, Track

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from modvr.analysis.scores import Score
-from modvr.analysis.study_tables import summarised
 from modvr.core.parameters import Fit
 from modvr.core.trial import Trial
+from modvr.paper.study_tables import summarised
 
 Scores = Mapping[str, Mapping[Trial, Score]]
 """By model, with `keep-heading` among them."""

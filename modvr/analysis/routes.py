@@ -6,9 +6,9 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate, length, resample
+from modvr.core.state import States
 from modvr.core.trial import FINISHED_WITHIN_M
 from modvr.sim.agent import Run
-from modvr.sim.state import States
 from modvr.sim.walk import END_STRETCH_M, Walk
 
 SPACING_M = 0.05

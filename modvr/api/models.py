@@ -12,7 +12,6 @@ from modvr.analysis.evaluation import INTERVALS_S, evaluate_part, expected_fit_s
 from modvr.analysis.gaze import analyse_gaze
 from modvr.analysis.gaze_tables import GazeTables, TrialGaze
 from modvr.analysis.looking import TOLERANCE_DEG
-from modvr.analysis.published import conventions_for
 from modvr.api.options import (
     Options,
     ParameterSource,
@@ -35,6 +34,7 @@ from modvr.io.output import check_output_folder
 from modvr.irl.fit import fit_log, fit_trials, why_unusable
 from modvr.irl.method import WALKER, Method, policy_of
 from modvr.irl.training import group_for, groups, train_for
+from modvr.paper.published import conventions_for
 from modvr.replay.pace import Alignment, Pace
 from modvr.sim.agent import Agents
 from modvr.sim.walk import Walk
@@ -205,8 +205,8 @@ def study(
     options.setdefault("protocol", conventions_for(trials))
     method, folder = method_of(options, seed), as_path(folder)
     check_output_folder(folder, overwrite=overwrite)
-    from modvr.analysis.study import analyse
     from modvr.export.study_report import write_study
+    from modvr.paper.study import analyse
 
     return write_study(
         analyse(_usable_groups(listed(trials), method), method, progress, bayesian=bayesian, walker=walker),
@@ -226,8 +226,8 @@ def worlds(
     """Run the gridworld and driving experiments, and return the report's path."""
     seed, folder = Method(seed=seed).seed, as_path(folder)
     check_output_folder(folder, overwrite=overwrite)
-    from modvr.analysis.world_experiments import run_experiments
     from modvr.export.worlds_report import write_worlds
+    from modvr.paper.world_experiments import run_experiments
 
     return write_worlds(run_experiments(seed, progress), folder, progress, seed=seed, animate=animate)
 

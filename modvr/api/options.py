@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from modvr.core.errors import ModvrError
-from modvr.core.own_modules import Extended, Module, own_modules
+from modvr.core.module import Extended, Module, own_modules
 from modvr.core.parameters import Fit, Parameters, fit_for
 from modvr.core.protocol import RANGES, Conventions, Protocol
 from modvr.core.trial import Trial

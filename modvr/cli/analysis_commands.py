@@ -7,7 +7,6 @@ import typer
 
 import modvr
 from modvr.analysis.looking import TOLERANCE_DEG
-from modvr.analysis.published import conventions_for
 from modvr.cli import printing
 from modvr.cli.app import app, load, report_left_out
 from modvr.cli.options import (
@@ -28,6 +27,7 @@ from modvr.cli.options import (
 )
 from modvr.core.errors import ModvrError
 from modvr.io.output import check_output, write_table
+from modvr.paper.published import conventions_for
 
 
 @app.command("fit")

@@ -125,12 +125,14 @@ def _attempt(work: Callable[[Progress], Any], send: Callable[[object], None]) ->
 
 
 def _serve() -> None:
+    import cloudpickle
+
     interrupt_once()
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints is not a report
 
     def send(report: object) -> None:
-        pickle.dump(report, reports)
+        cloudpickle.dump(report, reports)
         reports.flush()
 
     with suppress(EOFError, OSError, KeyboardInterrupt, pickle.UnpicklingError):

@@ -1,16 +1,159 @@
-"""Where a straight step first meets a shape on the floor.
+"""Contact between a walker's head and a room's objects, and the outlines that models measure distances to."""
 
-Each function takes a row a pair: `offsets` from the shape's centre to the step's start, and the `steps`.
-It gives the share of the step at which the shape is first met, and inf for a miss.
-"""
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from modvr.core.arrays import Floats
+from modvr.core import floor
+from modvr.core.arrays import Floats, Mask
+from modvr.core.geometry import length
+from modvr.core.kinds import Shape
+from modvr.core.protocol import Protocol
+
+if TYPE_CHECKING:
+    from modvr.core.room import Room
+
+OVERHEAD_M = 2.1
+"""An object that is wholly above this is never touched. Any other is, whatever its height."""
+MODEL_SHORTFALL_M = 0.0152
+"""The authors' model took contact to be this much nearer than the experiment did."""
+DEEPEST_CORE_M = 0.2
+STEPS_AT_ONCE = 1000
+"""This bounds the memory that a long recording's contacts take."""
+
+
+@dataclass(frozen=True, eq=False)
+class Footprints:
+    """The shape on the floor within which a head touches each object."""
+
+    half_widths: Floats
+    """Along the object's heading and across it; shape (objects, 2)."""
+    is_round: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """Objects as a model measures its distance to them: a core, and a zone round it.
+
+    The core of a small object is its centre. A large one's lies only a little inside its surface, so that a
+    discount means the same beside a long wall as beside a small cube.
+    """
+
+    cores: Floats
+    """Half-widths of a rectangular core; shape (objects, 2)."""
+    radii: Floats
+    """Of a round core."""
+    zero_within_m: Floats
+    """Within this distance of its core, an object is at distance 0."""
+
+
+def footprints(room: "Room", protocol: Protocol) -> Footprints:
+    return _footprints(room, protocol.published)
+
+
+def model_outlines(room: "Room", protocol: Protocol) -> Outlines:
+    return _outlines(room, protocol.published)
+
+
+@lru_cache(maxsize=16)
+def _footprints(room: "Room", published: bool) -> Footprints:
+    """In the experiment a sphere's footprint was a square. The authors' model made it a circle."""
+    margins = room.by_kind([kind.margin_m for kind in room.kinds]) - (MODEL_SHORTFALL_M if published else 0)
+    square = room.by_kind([kind.square_contact and not published for kind in room.kinds]).astype(bool)
+    return Footprints(room.half_extents[:, :2] + margins[:, None], ~room.of_shape(Shape.BOX) & ~square)
+
+
+@lru_cache(maxsize=16)
+def _outlines(room: "Room", published: bool) -> Outlines:
+    halves = room.half_extents[:, :2]
+    inset = halves.min(axis=1)
+    if not published:
+        usual = room.by_kind([min(*kind.usual_sides_m[:2], 2 * DEEPEST_CORE_M) / 2 for kind in room.kinds])
+        inset = np.minimum(inset, usual)
+    cores = halves - inset[:, None]
+    is_round = _footprints(room, published).is_round
+    margins = room.by_kind([kind.margin_m - MODEL_SHORTFALL_M for kind in room.kinds])
+    return Outlines(cores * ~is_round[:, None], cores[:, 0] * is_round, inset + margins)
+
+
+def turned(x: Floats, y: Floats, headings: Floats) -> tuple[Floats, Floats]:
+    """Offsets along x and y, as offsets along each heading and across it."""
+    cos = np.cos(headings)
+    sin = np.sin(headings)
+    return cos * x + sin * y, cos * y - sin * x
+
+
+def sweep(room: "Room", starts: Floats, ends: Floats, protocol: Protocol, times: Floats) -> Floats:
+    """See `Room.sweep`. Against an object that moves, it is the step relative to the object that counts."""
+    shapes = footprints(room, protocol)
+    before = room.placement_at(times[0])
+    after = room.placement_at(times[1])
+    steps = (
+        (ends - starts)[:, None] - (after.position - before.position)
+        if room.moves
+        else (ends - starts)[:, None]
+    )
+    x, y = np.moveaxis(before.position, 2, 0)
+    reach = length(shapes.half_widths) + length(steps)
+    near = (starts[:, :1] - x) ** 2 + (starts[:, 1:] - y) ** 2 <= reach**2
+    near &= before.exists & after.exists & (room.centres[:, 2] - room.half_extents[:, 2] <= OVERHEAD_M)
+    rows, objects = np.nonzero(near)
+    when = rows if room.moves else 0
+    offsets = starts[rows] - before.position[when, objects]
+    steps = steps[rows, objects if room.moves else 0]
+    if room.turns:
+        headings = (before.heading + after.heading)[when, objects] / 2 * room.of_shape(Shape.BOX)[objects]
+        offsets = np.column_stack(turned(offsets[:, 0], offsets[:, 1], headings))
+        steps = np.column_stack(turned(steps[:, 0], steps[:, 1], headings))
+    met = meets_rectangle(offsets, steps, shapes.half_widths[objects])
+    if (is_round := shapes.is_round[objects]).any():
+        met = np.where(is_round, meets_circle(offsets, steps, shapes.half_widths[objects, 0]), met)
+    shares = np.full(near.shape, np.inf)
+    shares[rows, objects] = met
+    return shares
+
+
+def first_contacts(room: "Room", t: Floats, positions: Floats, protocol: Protocol) -> Floats:
+    times = np.full(len(room.objects), np.inf)
+    for first in range(0, len(t) - 1, STEPS_AT_ONCE):
+        at = t[first : first + STEPS_AT_ONCE + 1]
+        places = positions[first : first + STEPS_AT_ONCE + 1]
+        shares = sweep(room, places[:-1], places[1:], protocol, np.array([at[:-1], at[1:]]))
+        times = np.minimum(times, (at[:-1, None] + shares * np.diff(at)[:, None]).min(axis=0))
+    return times
+
+
+def free_share(room: "Room", starts: Floats, steps: Floats, protocol: Protocol, times: Floats) -> Floats:
+    """How much of each step can be taken before a wall or a blocking object stops it; over 1 for all of it.
+
+    An object that has already reached the walker does not hold them fast.
+    """
+    free = np.full(len(starts), np.inf)
+    if room.blocks.any():
+        shares = sweep(room, starts, starts + steps, protocol, times)[:, room.blocks]
+        free = np.where(shares > 0, shares, np.inf).min(axis=1)
+    if room.outline is not None:
+        free = np.minimum(free, floor.meets_walls(starts, steps, room.outline))
+    return free
+
+
+def clearances(room: "Room", t: Floats, positions: Floats) -> Floats:
+    """From a timed route to each object's surface along the floor, by sample; inf while it is not there."""
+    placed = room.placement_at(t)
+    x, y = np.moveaxis(positions[:, None] - placed.position, 2, 0)
+    beyond = np.abs(turned(x, y, placed.heading)) - room.half_extents.T[:2, None]
+    to_box = np.hypot(*np.maximum(beyond, 0))
+    to_round = np.maximum(np.hypot(x, y) - room.half_extents[:, 0], 0)
+    return np.where(placed.exists, np.where(room.of_shape(Shape.BOX), to_box, to_round), np.inf)
 
 
 def meets_rectangle(offsets: Floats, steps: Floats, half_widths: Floats) -> Floats:
-    """The rectangles lie along the axes, and have a half-width along each."""
+    """The share of each step at which it meets a rectangle that lies along the axes, or inf.
+
+    Each row is one pair: the offset from the rectangle's centre to the step's start, and the step.
+    """
     steps = _never_zero(steps)
     abreast = -offsets / steps
     half_crossing = half_widths / np.abs(steps)
@@ -20,6 +163,7 @@ def meets_rectangle(offsets: Floats, steps: Floats, half_widths: Floats) -> Floa
 
 
 def meets_circle(offsets: Floats, steps: Floats, radii: Floats) -> Floats:
+    """The same for circles."""
     steps = _never_zero(steps)
     squared = (steps**2).sum(axis=1)
     nearest = -(offsets * steps).sum(axis=1) / squared

@@ -1,5 +1,6 @@
 """The colours of the room, the captions and the window."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -22,7 +23,8 @@ LIT = "#ffd60a"
 BADGE = "#f7d774"
 WALKERS = {"person": "#ff9f1c", "agent": "#12b5a5"}
 ROLES = (*WALKERS, "guest 1", "guest 2", "guest 3")
-MODULES = {"target": TARGET, "obstacle": OBSTACLE, "path": PATH}
+KINDS = ("#8792a8", "#c2527a", "#3f9d6b", "#9b6bf2", "#c98a3a", "#3aa6c9", "#8a6a4a")
+"""For kinds of object that are given no colour, in turn."""
 
 _VALUE_SCALE = {-1.0: "#b5232b", -0.4: "#f0907a", 0.0: FLOOR, 0.3: "#b5d9e6", 0.65: "#6aa9d8", 1.0: "#33569f"}
 _DARKEST_INK, _LIGHTEST_INK = 125, 115
@@ -57,15 +59,13 @@ class Palette:
     def walker(self, role: str) -> str:
         return self.walkers[ROLES.index(role)]
 
-    def module(self, name: str) -> str:
-        return {"target": self.target, "obstacle": self.obstacle, "path": PATH}.get(
-            name, self.walker("agent")
-        )
+    def shown(self, colour: str) -> str:
+        """A kind's or a module's colour. The study's own have stand-ins for colour-blind viewers."""
+        return {TARGET: self.target, OBSTACLE: self.obstacle, GOAL: self.goal}.get(colour, colour)
 
-    @property
-    def seen(self) -> tuple[str, ...]:
-        """For gaze on a target, an obstacle, the path or something else, and for none."""
-        return self.target, self.obstacle, PATH if self.light else "#c3c7ce", "#6f6650", self.raised
+    def gaze_colours(self, kind_colours: Sequence[str]) -> tuple[str, ...]:
+        """For gaze on each kind of object, on the path, on something else, and for none."""
+        return *map(self.shown, kind_colours), PATH if self.light else "#c3c7ce", "#6f6650", self.raised
 
     def ink(self, colour: str) -> str:
         """The colour, made dark or light enough to be read on the background."""

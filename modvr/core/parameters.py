@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from modvr.core import limits
 from modvr.core.errors import ModvrError
+from modvr.core.module import Module
 from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.trial import Label, Trial
+
+if TYPE_CHECKING:
+    from modvr.irl.model import Model
 
 Interval = tuple[float, float]
 
@@ -120,7 +125,21 @@ class Fit:
     log: str | None = None
     """The decision log that was fitted, if one was."""
     gait: Gait | None = None
-    """Of the walker alone."""
+    """The walker's further parameters."""
+    numbers: dict[str, float] = field(default_factory=dict, hash=False)
+    """Whatever else a model has fitted, by name. They are saved, and are columns of `evaluate`."""
+    subjects: tuple[Label, ...] = ()
+    """Of a fit that is pooled over several people, or clips."""
+    plugins: dict[str, str] = field(default_factory=dict, hash=False)
+    """The plug-in that each of its user-made modules, or its model, came from."""
+    modules: tuple[Module, ...] = field(default=(), compare=False, repr=False)
+    definition: "Model | None" = field(default=None, compare=False, repr=False)
+    """The code of its modules and of its model. Neither is ever saved, so that opening a file runs none."""
+
+    def has_seen(self, trial: Trial) -> bool:
+        """Whether the trial is, by its labels, one of those that were fitted."""
+        whose = trial.subject in self.subjects or trial.subject == self.subject
+        return whose and self.task in (trial.task, None) and trial.trial in self.trials
 
     @property
     def discount_unit(self) -> str:
@@ -130,31 +149,34 @@ class Fit:
         """The distance over which a module's value halves, in metres or a log's own unit."""
         return halving_distance(module.discount) * (self.discount_unit_m or 1)
 
-    def describe(self, module: ModuleParameters) -> tuple[str, ...]:
-        """In words: r, its interval, γ, its interval, the halving distance, and any caveat."""
-
+    def describe(self, module: ModuleParameters) -> "ModuleText":
         largest = max(abs(one.reward) for one in self.parameters) or 1.0
         digits = max(2, 2 - math.floor(math.log10(largest)))  # Bayesian weights are small
-        rewards, caveat = (
-            _span(module.reward_interval, lambda end: f"{end:z.{digits - 1}f}"),
-            module.not_identified or "",
+        text = ModuleText(
+            reward="0",
+            reward_interval=_span(module.reward_interval, lambda end: f"{end:z.{digits - 1}f}"),
+            caveat=module.not_identified or "",
         )
         if not module.reward:  # with no reward, γ has no effect and so no estimate
-            return "0", rewards, "–", "", "–", caveat
-        discounts = _span(module.discount_interval, lambda end: discount_text(end, 2))
-        halving = (
-            f"{self.halves_in(module):.3g}"
-            if self.discount_unit_m is None
-            else f"{self.halves_in(module):.2f} m"
+            return text
+        halves_in = self.halves_in(module)
+        return text._replace(
+            reward=f"{module.reward:+.{digits}f}",
+            discount=discount_text(module.discount, 3),
+            discount_interval=_span(module.discount_interval, lambda end: discount_text(end, 2)),
+            halves_in=f"{halves_in:.3g}" if self.discount_unit_m is None else f"{halves_in:.2f} m",
         )
-        return (
-            f"{module.reward:+.{digits}f}",
-            rewards,
-            discount_text(module.discount, 3),
-            discounts,
-            halving,
-            caveat,
-        )
+
+
+class ModuleText(NamedTuple):
+    """A module's parameters as they are shown."""
+
+    reward: str = "–"
+    reward_interval: str = ""
+    discount: str = "–"
+    discount_interval: str = ""
+    halves_in: str = "–"
+    caveat: str = ""
 
 
 def halving_distance(discount: float) -> float:
@@ -174,10 +196,11 @@ def _span(interval: Interval | None, text: Callable[[float], str]) -> str:
 
 
 def fit_for(trial: Trial, fits: Sequence[Fit]) -> Fit:
-    """The only fit, or else the one of the trial's subject and task."""
+    """The only fit; or else the one of the trial's subject and task; or else its task's pooled one."""
     if len(fits) == 1:
         return fits[0]
     found = [fit for fit in fits if (fit.subject, fit.task) == (trial.subject, trial.task)]
+    found = found or [fit for fit in fits if fit.subjects and fit.task == trial.task]
     if len(found) != 1:
         raise ModvrError(
             f"{len(found) or 'none'} of the {len(fits)} fits are for subject {trial.subject} and task "

@@ -20,6 +20,7 @@ from modvr.core.findings import Finding
 from modvr.core.geometry import interpolate
 from modvr.core.memo import Caching
 from modvr.core.room import Room
+from modvr.core.tasks import Instruction
 from modvr.core.track import Track
 
 Label = int | str | None
@@ -28,14 +29,6 @@ Labels = Label | Iterable[Label]
 
 FINISHED_WITHIN_M = 1.0
 """All the study's walks end within 0.71 m of their goal."""
-
-TASKS: dict[Label, str] = {
-    1: "follow the path",
-    2: "follow and avoid",
-    3: "follow and collect",
-    4: "follow, avoid and collect",
-}
-SHORT_TASKS: dict[Label, str] = {1: "path only", 2: "avoid", 3: "collect", 4: "avoid, collect"}
 
 
 def label(value: Label) -> Label:
@@ -47,7 +40,7 @@ def label(value: Label) -> Label:
 
 
 def task_label(value: Label) -> Label:
-    """Tasks are the study's four wherever they are numbered 1 to 4, however that is spelled."""
+    """A task's one spelling. Unlike a subject's code, "04" is task 4."""
     return label(re.sub(r"^\s*0+(?=[1-9]\s*$)", "", value) if isinstance(value, str) else value)
 
 
@@ -61,28 +54,46 @@ def subject_name(subject: Label) -> str:
     return "Unknown subject" if subject is None else f"Subject {subject}"
 
 
-def task_name(task: Label) -> str:
-    if task in TASKS:
-        return f"Task {task}: {TASKS[task]}"
-    return "Unknown task" if task is None else f"Task {task}"
+def task_name(task: Label, title: str = "") -> str:
+    if task is None:
+        return "Unknown task"
+    return f"Task {task}: {title}" if title else f"Task {task}"
 
 
 @dataclass(frozen=True, eq=False)
 class Trial(Caching):
+    """One walk through one room.
+
+    Attributes:
+        subject: Who walked. For a walk in a crowd, it is the clip.
+        trial: Which of their trials this is. For a walk in a crowd, it is the person.
+        task: A label. `instruction` describes it, if the data does.
+        room: Where they walked.
+        track: Their samples.
+        contact_times: When they first touched each of the room's objects, in seconds; inf for never.
+        contacts_derived: Whether the contacts were worked out from the route, and not logged.
+        files: Those that it was read from.
+        caution: What its source says to beware of.
+        findings: What reading and cleaning found, and did.
+        in_crowd: Whether the other walks of its clip were made at the same time, round this one.
+        recorded_room: The objects and the goal that came with the recording, which any room file adds to.
+        clock_start_s: The time on the recording's own clock at the first sample.
+    """
+
     subject: Label
     trial: Label
     task: Label
     room: Room
     track: Track
     contact_times: Floats
-    """When the walker touched each of the room's objects; inf for never."""
     contacts_derived: bool = False
-    """Whether the contacts were worked out from the route, and not logged."""
     files: tuple[Path, ...] = ()
     caution: str | None = None
-    """What its source says to beware of."""
     findings: tuple[Finding, ...] = ()
-    """What reading and cleaning found, and did."""
+    instruction: Instruction = field(default_factory=Instruction)
+    in_crowd: bool = False
+    recorded_room: Room | None = None
+    clock_start_s: float = 0.0
 
     _token: int = field(default_factory=partial(secrets.randbits, 128), init=False)
     """A trial equals only itself, also after it has been sent to another process."""
@@ -107,7 +118,19 @@ class Trial(Caching):
 
     @property
     def name(self) -> str:
-        return f"{subject_name(self.subject)}, trial {self.trial}"
+        return f"{self.subject_name}, {self.trial_name}"
+
+    @property
+    def subject_name(self) -> str:
+        return f"Clip {self.subject}" if self.in_crowd else subject_name(self.subject)
+
+    @property
+    def trial_name(self) -> str:
+        return f"{'person' if self.in_crowd else 'trial'} {self.trial}"
+
+    @property
+    def task_name(self) -> str:
+        return task_name(self.task, self.instruction.title)
 
     @cached_property
     def fingerprint(self) -> bytes:
@@ -130,12 +153,12 @@ class Trial(Caching):
     @property
     def short_of_goal_m(self) -> float:
         """How far from the goal the walk ends; 0 if as near as whole walks do."""
-        away = math.dist(self.track.position[-1], self.room.waypoints[-1]) if self.room.has_path else 0.0
+        away = math.dist(self.track.position[-1], self.room.goal) if self.room.has_goal else 0.0
         return away * (away > FINISHED_WITHIN_M)
 
     def present_at(self, t: Floats | float) -> Mask:
-        """Which objects are left at each time."""
-        return self.contact_times > np.asarray(t)[..., None]
+        """Which objects have not vanished on being touched, at each time."""
+        return (self.contact_times > np.asarray(t)[..., None]) | ~self.room.vanishes
 
 
 def copies(trials: Iterable[Trial]) -> dict[Trial, Trial]:
@@ -153,12 +176,18 @@ def copies(trials: Iterable[Trial]) -> dict[Trial, Trial]:
 
 @dataclass(frozen=True)
 class Study:
-    """Trials in order of subject, task and trial, and the files that could not be opened with them."""
+    """Trials in order of subject, task and trial. It can be indexed and iterated over.
+
+    Attributes:
+        trials: The trials.
+        problems: The files that could not be opened.
+        cautions: What is doubtful about trials that did open, and what cleaning did to them.
+        logs: Decision logs, which can be fitted but have no room to show.
+    """
 
     trials: Sequence[Trial]
     problems: Sequence[InputError] = ()
     cautions: Sequence[InputError] = ()
-    """What is doubtful about trials that did open."""
     logs: Sequence[DecisionLog] = ()
 
     def __len__(self) -> int:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from modvr.analysis import study_tables as tables
-from modvr.analysis.study import StudyResults
 from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
 from modvr.core.protocol import UNIT_M
 from modvr.export.report import Section, estimate, grid, write_report
 from modvr.irl.method import WALKER
+from modvr.paper import study_tables as tables
+from modvr.paper.study import StudyResults
 from modvr.plots import rooms, summaries
 from modvr.plots.style import MODEL_SERIES
 from modvr.sim.agent import CLOUD_RUNS

@@ -6,14 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from modvr.analysis import world_experiments as experiments
-from modvr.analysis.study_tables import summarised
 from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
 from modvr.export.report import Section, estimate, grid, write_report
 from modvr.export.video import check_encoder, write_video
+from modvr.paper.study_tables import summarised
+from modvr.paper.worlds import GRID_EPISODE_STEPS, ROAD_EPISODE_STEPS
 from modvr.plots import worlds
 from modvr.plots.style import styled
-from modvr.sim.worlds import GRID_EPISODE_STEPS, ROAD_EPISODE_STEPS
 
 FPS = 30
 GRID_FILM, ROAD_FILM = ((1280, 720), 5), ((1280, 480), 20)

@@ -15,7 +15,7 @@ NONE = "None"
 MOST_PARTS = 4
 
 
-class Choice(QComboBox):
+class FormChoice(QComboBox):
     """`what` completes the message "choose …", which is given until something is chosen."""
 
     def __init__(self, what: str, options: Mapping[str, Any] | Sequence[str] = ()) -> None:
@@ -60,7 +60,7 @@ class Columns(QWidget):
         self._what = what
         self._parts: Sequence[str] = ()
         self._whole_cells: list[str] = []
-        self.choices = [Choice("a column") for _ in range(MOST_PARTS)]
+        self.choices = [FormChoice("a column") for _ in range(MOST_PARTS)]
         self._titles = [plain_label(muted=True) for _ in range(MOST_PARTS)]
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -115,8 +115,8 @@ class RuleRow(QWidget):
         super().__init__()
         self._nothing = nothing
         self._values: Mapping[str, Sequence[str]] = {}
-        self.column = Choice("a column")
-        self.test = Choice("a test", tests)
+        self.column = FormChoice("a column")
+        self.test = FormChoice("a test", tests)
         self.test.setCurrentIndex(0)
         self.limit = QComboBox()
         self.limit.setEditable(True)

@@ -14,7 +14,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from modvr.gui.column_choices import NONE, Choice, Columns, RuleRow
+from modvr.gui.column_choices import NONE, Columns, FormChoice, RuleRow
 from modvr.gui.widgets import plain_label
 from modvr.io.header import Header
 from modvr.io.profile import METRES, SECONDS, Profile, presets
@@ -52,8 +52,8 @@ VALUES_OFFERED = 20
 class TimeRow(QWidget):
     def __init__(self, whose: str) -> None:
         super().__init__()
-        self.column = Choice(f"{whose} column of time")
-        self.unit = Choice(f"{whose} unit of time", TIME_UNITS)
+        self.column = FormChoice(f"{whose} column of time")
+        self.unit = FormChoice(f"{whose} unit of time", TIME_UNITS)
         self.rate = QDoubleSpinBox()
         self.rate.setRange(0, 100_000)
         self.rate.setSuffix(" Hz")
@@ -81,21 +81,21 @@ class ProfileForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.preset = Choice("the axes", {preset["title"]: name for name, preset in presets().items()})
-        self.length_unit = Choice("the unit of length", list(METRES))
+        self.preset = FormChoice("the axes", {preset["title"]: name for name, preset in presets().items()})
+        self.length_unit = FormChoice("the unit of length", list(METRES))
         self.heights = QComboBox()
         self.heights.addItems(["from the floor", "from elsewhere"])
         self.time = TimeRow("the")
         self.keep = RuleRow("All rows", KEEPING_TESTS)
         self.labels = Columns("a label", ["subject", "trial", "task"])
         self.position = Columns("the head's position", "xyz")
-        self.rotation_form = Choice("the form of the head's rotation", [NONE, *list(FORMS)[:-1]])
+        self.rotation_form = FormChoice("the form of the head's rotation", [NONE, *list(FORMS)[:-1]])
         self.rotation = Columns("the head's rotation")
-        self.face = Choice("where the face points", FACES)
+        self.face = FormChoice("where the face points", FACES)
         self.face.setCurrentIndex(0)
         self.head_invalid = RuleRow("Only where empty", INVALID_TESTS)
-        self.gaze_form = Choice("the form of gaze", [NONE, *FORMS])
-        self.gaze_frame = Choice(
+        self.gaze_form = FormChoice("the form of gaze", [NONE, *FORMS])
+        self.gaze_frame = FormChoice(
             "the frame of gaze", {"relative to the head": "head", "in the world": "world"}
         )
         self.gaze_time = TimeRow("the gaze's")
@@ -232,7 +232,7 @@ class ProfileForm(QWidget):
         return Profile.checked(content)
 
 
-def _orientation(form: Choice, columns: Columns) -> dict[str, Any] | None:
+def _orientation(form: FormChoice, columns: Columns) -> dict[str, Any] | None:
     if form.value == NONE:
         return None
     part, names, first = FORMS[form.value][0], columns.value, columns.choices[0]

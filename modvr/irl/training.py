@@ -1,15 +1,16 @@
 """Which trials an agent learns from."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
-from modvr.core.trial import Trial, copies, label_order
+from modvr.core.trial import Trial, label_order
 from modvr.irl.fit import fit_trials, fit_walks, why_unusable
-from modvr.irl.method import PAPER, WALKER, Method
+from modvr.irl.method import PAPER, Method
+from modvr.irl.splits import BY_CLIP, elsewhere, groups, peers, theirs
+from modvr.sim.modules import modules_of
 from modvr.sim.walk import Walk
 
 ROOM_SEEN = "This trial is held out, but not its room."
@@ -27,36 +28,11 @@ class Training:
     detail: str
 
 
-def groups(trials: Iterable[Trial]) -> list[list[Trial]]:
-    """The trials of each subject and task, with each walk once. Unknown subjects are not one person."""
-    trials, found = list(trials), defaultdict(list)
-    repeats = copies(trials)
-    for trial in trials:
-        if trial not in repeats:
-            found[trial if trial.subject is None else trial.subject, trial.task, trial.simulated].append(
-                trial
-            )
-    return list(found.values())
-
-
-def peers(trial: Trial, trials: Iterable[Trial]) -> list[Trial]:
-    """The trials of its task, real or simulated as it is."""
-    return [other for other in trials if (other.task, other.simulated) == (trial.task, trial.simulated)]
-
-
 def group_for(trial: Trial, usable: Sequence[Trial], method: Method) -> list[Trial]:
-    """What a fit to all of a person's trials of a task is drawn towards: nothing, but for the walker."""
-    return [one for group in groups(peers(trial, usable)) for one in group] if method.model == WALKER else []
-
-
-def elsewhere(trial: Trial, trials: Iterable[Trial]) -> list[Trial]:
-    """Those that tell nothing of a trial or of its room."""
-    return [one for one in trials if not (one.overlaps(trial) or trial.room.is_known_from(one.room))]
-
-
-def theirs(trial: Trial, group: Sequence[Trial]) -> Sequence[Trial]:
-    """The trials of its person in a group; or, if there are none, the whole group."""
-    return [one for one in group if trial.subject is not None and one.subject == trial.subject] or group
+    """What a fit to all of a person's trials of a task is drawn towards. For most models it is nothing."""
+    if not method.split_for(trial).learns_from_group:
+        return []
+    return [one for group in groups(peers(trial, usable)) for one in group]
 
 
 def train_for(
@@ -71,12 +47,22 @@ def train_for(
         fit = fit_trials(on, method, intervals=intervals)
         return Training(fit, source, f"{detail} ({fit.decisions} decisions). {verdict}")
 
-    if method.model == "keep-heading":
-        fit = Fit(model=method.model, protocol=method.protocol)
-        return Training(fit, "nothing fitted", "This baseline repeats its last step, and has nothing to fit.")
+    if method.definition.is_baseline:
+        fit = replace(fit_walks([], method), decisions=None)
+        return Training(fit, "nothing fitted", "This baseline has nothing to fit.")
     alike = [other for other in peers(trial, trials) if not other.overlaps(trial)]
-    if method.model == WALKER and (group := usable(alike)):
-        return _walker(trial, group, method)
+    if trial.in_crowd and (elsewhen := usable(BY_CLIP.sources(trial, alike).own)):
+        which = _counted(len({one.subject for one in elsewhen}), "other clip")
+        return trained(
+            elsewhen, f"fitted to {which}", f"Fitted to {len(elsewhen)} people in {which} of this task"
+        )
+    if trial.in_crowd and (around := usable(alike)):
+        which = "the other people in this clip"
+        return trained(
+            around, f"fitted to {which}", f"Fitted to {which}", "This walk is held out, but not its clip."
+        )
+    if method.split_for(trial).learns_from_group and (group := usable(alike)):
+        return _drawn_to_group(trial, group, method)
     if own := usable(
         [other for other in alike if trial.subject is not None and other.subject == trial.subject]
     ):
@@ -95,7 +81,7 @@ def train_for(
     )
 
 
-def _walker(trial: Trial, others: Sequence[Trial], method: Method) -> Training:
+def _drawn_to_group(trial: Trial, others: Sequence[Trial], method: Method) -> Training:
     apart = elsewhere(trial, others)
     group = apart or others
     own = theirs(trial, group)
@@ -123,15 +109,17 @@ def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Pr
     for one in usable:
         progress(len(walks), len(usable))
         walks.append(Walk.of(one, method.protocol))
-        _ = walks[-1].decisions
+        walks[-1].decisions_under(modules_of([one.room], method.modules))  # now, while it can be cancelled
     progress(0, 0)  # how long the climb will take is not known
     fit, seen = fit_walks(walks, method, intervals=True), any(map(trial.overlaps, usable))
+    if trial.in_crowd and any((one.subject, one.task) == (trial.subject, trial.task) for one in usable):
+        seen = True
     people, tasks = ({getattr(one, name) for one in usable} for name in ("subject", "task"))
     which = f"{len(usable)} chosen trial{'s' * (len(usable) > 1)}"
     whose = f"subject {people.pop()}" if len(people) == 1 else f"{len(people)} people"
     where = f"task{'s' * (len(tasks) > 1)} {_listed(sorted(tasks, key=label_order))}"
-    verdict = "Not held out: this trial is among them." if seen else "Held out."
-    if method.model == WALKER and not seen and len(elsewhere(trial, usable)) < len(usable):
+    verdict = "Not held out: this trial, or its clip, is among them." if seen else "Held out."
+    if method.split_for(trial).learns_from_group and not seen and len(elsewhere(trial, usable)) < len(usable):
         verdict = ROOM_SEEN
     detail = f"Fitted to {which} of {whose} in {where} ({fit.decisions} decisions). {verdict}"
     return Training(fit, f"fitted to {which}" + ", not held out" * seen, detail)
@@ -139,9 +127,13 @@ def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Pr
 
 def given(trial: Trial, fit: Fit, name: str) -> Training:
     """Parameters that the user supplied."""
-    seen = (fit.subject, fit.task) == (trial.subject, trial.task) and trial.trial in fit.trials
+    seen = fit.has_seen(trial)
     source = f"parameters from {name}" + (", not held out" if seen else "")
     return Training(fit, source, f"The agent uses {source}.")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _listed(labels: Sequence[object]) -> str:

@@ -12,17 +12,17 @@ from matplotlib.colors import LightSource
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
-from modvr.analysis.study import Cloud
 from modvr.core import palette
 from modvr.core.arrays import Floats
 from modvr.core.palette import Palette
 from modvr.core.parameters import Fit, Parameters
 from modvr.core.protocol import STANDARD_PROTOCOL
 from modvr.core.room import GOAL_RADIUS_M, Room
+from modvr.core.state import States
 from modvr.core.trial import Trial, task_name
+from modvr.paper.study import TrialCloud
 from modvr.plots.style import INK, legend_below, task_title
 from modvr.sim.policies import Modular
-from modvr.sim.state import States
 
 MESH, MESH_LINE_EVERY = 97, 8
 HEIGHTS = (-1.6, 1.8)
@@ -95,7 +95,7 @@ def _surface(axes: Any, room: Room, parameters: Parameters) -> None:
     axes.view_init(27, -74)
 
 
-def clouds(rows: Sequence[Sequence[Cloud]]) -> Figure:
+def clouds(rows: Sequence[Sequence[TrialCloud]]) -> Figure:
     columns = max(map(len, rows))
     figure = Figure((max(3.7 * columns, 8), 0.5 + 3.45 * len(rows)))
     used = np.vstack([_extent(cloud) for row in rows for cloud in row])
@@ -112,7 +112,7 @@ def clouds(rows: Sequence[Sequence[Cloud]]) -> Figure:
     return figure
 
 
-def _extent(cloud: Cloud) -> Floats:
+def _extent(cloud: TrialCloud) -> Floats:
     return np.vstack(
         [cloud.trial.track.position, cloud.trial.room.waypoints, cloud.trial.room.objects[:, :2]]
     )

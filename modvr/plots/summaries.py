@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from modvr.analysis.study_tables import in_order
 from modvr.core.protocol import UNIT_M
+from modvr.paper.study_tables import in_order
 from modvr.plots.style import MODEL_SERIES, MODULE_SERIES, grouped_bars, legend_below, task_title
 
 HALVING_M = (0.05, 0.1, 0.2, 0.5, 2)

@@ -7,10 +7,10 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.geometry import bearing, turn_between
 from modvr.core.room import Room
+from modvr.core.state import States
 from modvr.replay.walkers import LiveAgent, Person
 from modvr.sim.agent import Outcome
 from modvr.sim.policies import Explained, Policy
-from modvr.sim.state import States
 from modvr.sim.values import log_policy
 
 

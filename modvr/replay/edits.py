@@ -13,9 +13,10 @@ from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, project
 from modvr.core.parameters import Fit, Parameters
 from modvr.core.room import STUDY_FLOOR_M, Room
+from modvr.core.state import States
 from modvr.sim.agent import starting_state
+from modvr.sim.published_window import nearest_waypoint
 from modvr.sim.rooms import random_room
-from modvr.sim.state import States, nearest_waypoint
 from modvr.sim.walk import Walk
 
 WALL_MARGIN_M = 0.2

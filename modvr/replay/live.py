@@ -8,11 +8,11 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate
 from modvr.core.parameters import Fit
+from modvr.core.state import States
 from modvr.irl.method import policy_of
 from modvr.replay.edits import Edit, in_force
 from modvr.replay.pace import Pace
 from modvr.sim.agent import Agents, Outcome
-from modvr.sim.state import States
 from modvr.sim.walk import Walk
 
 

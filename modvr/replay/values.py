@@ -7,9 +7,9 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.room import Room
+from modvr.core.state import States
 from modvr.sim.modules import MODULES
 from modvr.sim.policies import Explained
-from modvr.sim.state import States
 from modvr.sim.walk import Walk
 
 CELLS, SCALE_CELLS = 104, 52

@@ -135,10 +135,10 @@ class View:
         return replace(self, camera=camera, orbit=View.orbit, zoom=View.zoom, centre=View.centre)
 
 
-Choice = TypeVar("Choice", bound=StrEnum)
+Option = TypeVar("Option", bound=StrEnum)
 
 
-def choose(kind: type[Choice], name: str) -> Choice:
+def choose(kind: type[Option], name: str) -> Option:
     try:
         return kind(name.strip().casefold().replace("_", "-").replace(" ", "-"))
     except ValueError:

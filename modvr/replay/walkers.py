@@ -9,6 +9,7 @@ from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import bearing
 from modvr.core.parameters import Fit
 from modvr.core.room import Room
+from modvr.core.state import States
 from modvr.core.track import Track
 from modvr.core.trial import Trial
 from modvr.irl.method import policy_of
@@ -18,7 +19,6 @@ from modvr.replay.motion import Motion, Pose
 from modvr.replay.pace import Pace
 from modvr.sim.agent import Outcome
 from modvr.sim.policies import Policy
-from modvr.sim.state import States
 from modvr.sim.walk import Walk
 
 SETTLE_S = 0.6

@@ -7,7 +7,7 @@ import numpy as np
 from modvr.core.geometry import length
 from modvr.core.palette import rgb
 from modvr.scene.mesh import Mesh
-from modvr.scene.room import Coat, floor_image
+from modvr.scene.room import FloorLayer, floor_image
 from modvr.sim.agent import Cloud
 
 PIXELS = 420
@@ -39,5 +39,5 @@ def cloud(runs: Cloud, colour: str) -> Mesh:
     down = passes[:-2] + passes[1:-1] + passes[2:]
     blurred = (down[:, :-2] + down[:, 1:-1] + down[:, 2:]) / 9
     return floor_image(
-        room, rgb(colour), 0.66 * (1 - np.exp(-48 * blurred / routes.shape[1])), Coat.CLOUD.height
+        room, rgb(colour), 0.66 * (1 - np.exp(-48 * blurred / routes.shape[1])), FloorLayer.CLOUD.height
     )

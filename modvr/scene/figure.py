@@ -11,7 +11,7 @@ from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Track
 from modvr.replay.motion import Pose
 from modvr.replay.walkers import WalkerFrame
 from modvr.scene.mesh import Mesh, capsules, merge, ribbon, rings
-from modvr.scene.room import Coat
+from modvr.scene.room import FloorLayer
 
 STEP_M = 0.5
 THIGH_M, SHIN_M, UPPER_ARM_M, FOREARM_M = 0.42, 0.42, 0.28, 0.27
@@ -76,7 +76,7 @@ def body(pose: Pose, colour: Floats) -> Mesh | None:
 
 def shadow(walker: WalkerFrame) -> Mesh:
     radii, opacities = np.array([0, 0.16, 0.36]), np.array([0.34, 0.26, 0])
-    return rings(walker.pose.head[None, :2], radii, Coat.MARK.height, rgb(SHADOW), opacities)
+    return rings(walker.pose.head[None, :2], radii, FloorLayer.MARK.height, rgb(SHADOW), opacities)
 
 
 def token(pose: Pose, colour: Floats) -> Mesh:
@@ -90,13 +90,13 @@ def token(pose: Pose, colour: Floats) -> Mesh:
 
 
 def trail(walker: WalkerFrame, palette: Palette) -> Mesh | None:
-    coat = Coat[walker.role.upper().replace(" ", "_")]
+    floor_layer = FloorLayer[walker.role.upper().replace(" ", "_")]
     colour = rgb(palette.walker(walker.role)) * 0.93
-    return merge(ribbon(stretch, TRAIL_WIDTH_M, coat.height, colour) for stretch in walker.trail)
+    return merge(ribbon(stretch, TRAIL_WIDTH_M, floor_layer.height, colour) for stretch in walker.trail)
 
 
 def whole_route(track: Track) -> Mesh | None:
     """A thin dark line, as in Fig. 4."""
     return merge(
-        ribbon(resample(route, 0.06), 0.03, Coat.ROUTE.height, rgb(SHADOW)) for route in track.routes
+        ribbon(resample(route, 0.06), 0.03, FloorLayer.ROUTE.height, rgb(SHADOW)) for route in track.routes
     )

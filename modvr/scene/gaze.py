@@ -12,7 +12,7 @@ from modvr.core.room import Room
 from modvr.replay.motion import Pose
 from modvr.scene import objects
 from modvr.scene.mesh import Mesh, balls, capsules, merge, quads
-from modvr.scene.room import Coat, floor_image
+from modvr.scene.room import FloorLayer, floor_image
 
 HEAD_RAY_M = 0.8
 CROSS_AT_M, CROSS_ARM, CROSS_WIDTH = 0.1, 0.055, 0.007
@@ -97,4 +97,4 @@ def heat_map(analysis: GazeAnalysis) -> Mesh | None:
     colours = interpolate(
         heat, np.linspace(0.1, 1, len(HEAT_COLOURS)), np.array([rgb(colour) for colour in HEAT_COLOURS])
     )
-    return floor_image(room, colours, (2.6 * heat).clip(max=0.8), Coat.HEAT.height)
+    return floor_image(room, colours, (2.6 * heat).clip(max=0.8), FloorLayer.HEAT.height)

@@ -10,7 +10,7 @@ from modvr.core.palette import SHADOW, Palette, rgb
 from modvr.core.room import Room
 from modvr.replay.walkers import WalkerFrame
 from modvr.scene.mesh import Mesh, balls, boxes, capsules, lifted, merge, rings
-from modvr.scene.room import Coat
+from modvr.scene.room import FloorLayer
 
 CUE_S = 0.7
 SPARKS = 10
@@ -48,7 +48,7 @@ def _footprints(
     chosen: Mask,
     radii: list[float],
     opacities: list[float],
-    coat: Coat,
+    floor_layer: FloorLayer,
     palette: Palette,
     shadow: float,
 ) -> Mesh | None:
@@ -60,7 +60,7 @@ def _footprints(
         rings(
             room.objects[chosen & kind, :2],
             np.outer(narrowest[chosen & kind], radii),
-            coat.height,
+            floor_layer.height,
             (1 - shadow) * rgb(colour) + shadow * rgb(SHADOW),
             np.array(opacities),
             square=square,
@@ -76,8 +76,10 @@ def shadows(room: Room, present: Mask, touched: Mask, palette: Palette) -> Mesh 
     radii = np.full((len(tops), 2), 0.009)
     return merge(
         [
-            _footprints(room, present, [0, 0.8, 1.25], [0.34, 0.28, 0], Coat.SHADOW, palette, shadow=0.72),
-            _footprints(room, touched, [0.85, 1.05], [0.75, 0.75], Coat.MARK, palette, shadow=0),
+            _footprints(
+                room, present, [0, 0.8, 1.25], [0.34, 0.28, 0], FloorLayer.SHADOW, palette, shadow=0.72
+            ),
+            _footprints(room, touched, [0.85, 1.05], [0.75, 0.75], FloorLayer.MARK, palette, shadow=0),
             capsules(
                 lifted(tops[:, :2], 0), tops, radii, _colours(room, present, palette) * 0.75, 0.5, sides=4
             ),
@@ -91,7 +93,7 @@ def claims(room: Room, walkers: Sequence[WalkerFrame], palette: Palette) -> Mesh
         rings(
             room.objects[walker.touched, :2],
             np.array([0, 0.085]),
-            Coat.CLAIM.height,
+            FloorLayer.CLAIM.height,
             rgb(palette.walker(walker.role)) * 0.85,
             np.ones(2),
             turn=(i / len(walkers), (i + 1) / len(walkers)),
@@ -114,7 +116,12 @@ def cues(walker: WalkerFrame, palette: Palette) -> Mesh | None:
     return merge(
         [
             rings(
-                centres[:, :2], ripple, Coat.MARK.height, colours, (1 - age) * np.array([0, 0.9, 0]), sides=40
+                centres[:, :2],
+                ripple,
+                FloorLayer.MARK.height,
+                colours,
+                (1 - age) * np.array([0, 0.9, 0]),
+                sides=40,
             ),
             balls(sparks, np.repeat(0.04 * (1 - age), SPARKS), colours.repeat(SPARKS, axis=0), sides=8),
             balls(centres, 0.15 * (1 - spread[:, 0]) ** 2, colours, sides=16),

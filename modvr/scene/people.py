@@ -6,7 +6,7 @@ from modvr.core.trial import TASKS, Label
 from modvr.replay.crowd import Crowd
 from modvr.scene import figure
 from modvr.scene.mesh import Mesh, merge, strokes
-from modvr.scene.room import Coat
+from modvr.scene.room import FloorLayer
 
 ROUTE_WIDTH_M, ROUTE_SPACING_M = 0.022, 0.1
 PALE = 0.6
@@ -22,7 +22,7 @@ def routes(crowd: Crowd, palette: Palette) -> Mesh | None:
     colours = task_colours(crowd, palette)
     lines = ((task, resample(route, ROUTE_SPACING_M)) for task, route in crowd.routes)
     return merge(
-        strokes(line[:-1], line[1:], ROUTE_WIDTH_M, Coat.OTHERS.height, rgb(colours[task]), 0.55)
+        strokes(line[:-1], line[1:], ROUTE_WIDTH_M, FloorLayer.OTHERS.height, rgb(colours[task]), 0.55)
         for task, line in lines
     )
 

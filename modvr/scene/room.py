@@ -19,7 +19,7 @@ START_RADIUS_M = 0.24
 CORNERS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 
 
-class Coat(IntEnum):
+class FloorLayer(IntEnum):
     """What lies on the floor, from the bottom up. Two opaque things at one height would flicker."""
 
     GRID = auto()
@@ -88,7 +88,7 @@ def grid(room: Room) -> Mesh:
         for at in np.arange(np.floor(low[axis]) + 1, high[axis])
     ]
     starts, ends = np.array(lines).reshape(-1, 2, 2).transpose(1, 0, 2)
-    return strokes(starts, ends, 0.018, Coat.GRID.height, rgb(palette.SHADOW), 0.085)
+    return strokes(starts, ends, 0.018, FloorLayer.GRID.height, rgb(palette.SHADOW), 0.085)
 
 
 def path(room: Room, colours: Palette) -> Mesh | None:
@@ -97,10 +97,15 @@ def path(room: Room, colours: Palette) -> Mesh | None:
     goal, colour = room.waypoints[-1:], rgb(colours.goal)
     return merge(
         [
-            ribbon(smooth(room.waypoints, 0.05), PATH_WIDTH_M, Coat.PATH.height, rgb(palette.PATH)),
-            rings(goal, np.array([0, GOAL_RADIUS_M]), Coat.GOAL.height, colour, np.ones(2), sides=48),
+            ribbon(smooth(room.waypoints, 0.05), PATH_WIDTH_M, FloorLayer.PATH.height, rgb(palette.PATH)),
+            rings(goal, np.array([0, GOAL_RADIUS_M]), FloorLayer.GOAL.height, colour, np.ones(2), sides=48),
             rings(
-                goal, GOAL_RADIUS_M + np.array([0.05, 0.08]), Coat.GOAL.height, colour, np.ones(2), sides=48
+                goal,
+                GOAL_RADIUS_M + np.array([0.05, 0.08]),
+                FloorLayer.GOAL.height,
+                colour,
+                np.ones(2),
+                sides=48,
             ),
         ]
     )
@@ -108,13 +113,15 @@ def path(room: Room, colours: Palette) -> Mesh | None:
 
 def waypoints(room: Room, start: tuple[float, ...] | None, colour: str) -> Mesh | None:
     """With a ring round an agent's start."""
-    height, whole = Coat.WAYPOINT.height, np.ones(2)
+    height, whole = FloorLayer.WAYPOINT.height, np.ones(2)
     dots = rings(room.waypoints, np.array([0, 0.05]), height, rgb(palette.SHADOW), whole, sides=12)
     radii = START_RADIUS_M + np.array([-0.05, 0])
     return merge(
         [
             dots,
-            rings(np.array([start]), radii, Coat.START.height, rgb(colour) * 0.8, whole) if start else None,
+            rings(np.array([start]), radii, FloorLayer.START.height, rgb(colour) * 0.8, whole)
+            if start
+            else None,
         ]
     )
 

@@ -9,7 +9,7 @@ from modvr.core.geometry import direction
 from modvr.core.palette import SHADOW, rgb
 from modvr.replay.decision import Decision
 from modvr.scene.mesh import Mesh, lifted, merge, rings
-from modvr.scene.room import Coat
+from modvr.scene.room import FloorLayer
 
 RADIUS_M = 1.15
 """Of the likeliest action's petal."""
@@ -44,14 +44,25 @@ def arc(decision: Decision) -> Floats:
 def rose(decision: Decision, feet: Floats, model: Floats, person: Floats) -> Mesh | None:
     """The petals, the model's choice, the person's step with the angle to it, and the waypoints in view."""
 
-    def flat(outlines: Floats, faces: Floats, coat: Coat, colour: Floats, opacity: float = 1.0) -> Mesh:
-        return Mesh.of(lifted(feet + RADIUS_M * outlines, coat.height), faces.astype(int), colour, opacity)
+    def flat(
+        outlines: Floats, faces: Floats, floor_layer: FloorLayer, colour: Floats, opacity: float = 1.0
+    ) -> Mesh:
+        return Mesh.of(
+            lifted(feet + RADIUS_M * outlines, floor_layer.height), faces.astype(int), colour, opacity
+        )
 
     fan = np.array([(0, i, i + 1) for i in range(1, 4)])
     parts = [
-        rings(decision.in_view, np.array([0, 0.075]), Coat.IN_VIEW.height, model * 0.6, np.ones(2), sides=16),
-        flat(petals(decision), fan, Coat.ROSE, model, 0.62),
-        flat(arrow(decision.heading)[None], ARROW_FACES, Coat.CHOICE, model * 0.5),
+        rings(
+            decision.in_view,
+            np.array([0, 0.075]),
+            FloorLayer.IN_VIEW.height,
+            model * 0.6,
+            np.ones(2),
+            sides=16,
+        ),
+        flat(petals(decision), fan, FloorLayer.ROSE, model, 0.62),
+        flat(arrow(decision.heading)[None], ARROW_FACES, FloorLayer.CHOICE, model * 0.5),
     ]
     if decision.real is not None:
         ends, radii = (
@@ -59,7 +70,7 @@ def rose(decision: Decision, feet: Floats, model: Floats, person: Floats) -> Mes
             RADIUS_M * (ARC_AT + np.array([-0.012, 0.012])),
         )
         parts.append(
-            rings(feet[None], radii, Coat.ARC.height, rgb(SHADOW), np.ones(2), turn=(ends[0], ends[1]))
+            rings(feet[None], radii, FloorLayer.ARC.height, rgb(SHADOW), np.ones(2), turn=(ends[0], ends[1]))
         )
-        parts.append(flat(arrow(decision.real)[None], ARROW_FACES, Coat.STEP, person * 0.9))
+        parts.append(flat(arrow(decision.real)[None], ARROW_FACES, FloorLayer.STEP, person * 0.9))
     return merge(parts)

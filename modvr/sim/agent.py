@@ -5,19 +5,21 @@ from enum import Enum
 
 import numpy as np
 
-from modvr.core import limits
+from modvr.core import contact, limits
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, length
 from modvr.core.room import GOAL_RADIUS_M, Room
+from modvr.core.state import States
 from modvr.sim.policies import Policy
-from modvr.sim.state import States
-from modvr.sim.walk import Walk
+from modvr.sim.walk import USUAL_SPEED_M_S, Walk
 
 FARTHEST_M = 40
 """An agent gives up after this far, which is the paper's 80 steps, or twice the path if that is more."""
 CLOUD_RUNS = 200
 LEAST_STEP_SHARE = 0.01
+STOPS_SHORT = 0.9
+"""A step that something blocks goes this share of the way to it."""
 ARRIVAL_WAYPOINTS = 4
 """With this many waypoints left, an agent at the goal is only passing it, as at the start of a loop."""
 
@@ -42,6 +44,8 @@ class Run:
     contact_steps: Floats
     """After how many steps, with their fraction, each object was touched; inf for never."""
     outcome: Outcome
+    t: Floats
+    """When it is at each point of the route."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,13 @@ def starting_state(walk: Walk) -> States:
     """Where a person set out, with the objects left then. The published protocol has the whole path ahead."""
     state = replace(walk.states[walk.start : walk.start + 1], strides=None)
     return replace(state, window=np.zeros(1, dtype=np.int64)) if walk.protocol.published else state
+
+
+def setting_out(walk: Walk, policy: Policy) -> tuple[float, float]:
+    """When an agent beside a person sets off, and its speed. With none of its own it takes the person's."""
+    if policy.speed_m_s:
+        return float(walk.t[walk.start]), policy.speed_m_s
+    return walk.departure_s(walk.speed_m_s), walk.speed_m_s
 
 
 class Agents:
@@ -76,16 +87,20 @@ class Agents:
         runs: int = 1,
         seed: int | None = None,
         persist: bool = False,
+        speed_m_s: float | None = None,
     ) -> None:
         if not 1 <= runs <= limits.RUNS:
             raise ModvrError(f"the number of runs must be from 1 to {limits.RUNS:,}, not {runs}")
         if seed is not None and seed < 0:
             raise ModvrError(f"the seed must be 0 or more, not {seed}")
         self._policy, self._room, self._persist = policy, room, persist
-        self._most_steps = round(max(FARTHEST_M, 2 * arc_length(room.waypoints)[-1]) / policy.step_m)
+        self._speed_m_s = speed_m_s or policy.speed_m_s or USUAL_SPEED_M_S
+        way = room.waypoints if room.has_path else np.vstack([start.position, room.goal])
+        self._most_steps = round(max(FARTHEST_M, 2 * arc_length(way)[-1]) / policy.step_m)
         self._draws = None if seed is None else np.random.default_rng(seed).random((runs, self._most_steps))
         self.states = start[np.zeros(runs, dtype=np.int64)]
         self._routes, self._windows = [self.states.position.copy()], [self.states.window.copy()]
+        self._times = [self.states.t.copy()]
         self._contact_steps = np.full(self.states.present.shape, np.inf)
         self._at_start = self.states.present.copy()
         self._steps = np.zeros(runs, dtype=np.int64)
@@ -102,7 +117,9 @@ class Agents:
         seed: int | None = None,
         persist: bool = False,
     ) -> "Agents":
-        return cls(policy, walk.trial.room, starting_state(walk), runs=runs, seed=seed, persist=persist)
+        departure_s, speed_m_s = setting_out(walk, policy)
+        start = replace(starting_state(walk), t=np.array([departure_s]))
+        return cls(policy, walk.trial.room, start, runs=runs, seed=seed, persist=persist, speed_m_s=speed_m_s)
 
     @property
     def walking(self) -> bool:
@@ -122,21 +139,25 @@ class Agents:
         left = len(room.model_waypoints(protocol)) - window
         if not protocol.published:
             steps = np.where((left < ARRIVAL_WAYPOINTS)[:, None], self._stopped_at_goal(before, steps), steps)
-        landing = before.position + steps
-        shares = np.where(before.present, room.sweep(before.position, landing, protocol), np.inf)
+        times = np.array([before.t, before.t + length(steps) / self._speed_m_s])
+        shares = room.sweep(before.position, before.position + steps, protocol, times)
+        free = contact.free_share(room, before.position, steps, protocol, times)
+        shares = np.where(before.present & (shares <= free[:, None]), shares, np.inf)
+        landing = before.position + np.where(free <= 1, STOPS_SHORT * np.minimum(free, 1), 1)[:, None] * steps
 
+        self.states.t[rows] = times[1]
         self.states.position[rows], self.states.window[rows] = landing, window
         self.states.heading[rows] = bearing(steps)
-        self.states.present[rows] &= np.isinf(shares)
+        self.states.present[rows] &= np.isinf(shares) | ~room.vanishes
         self._contact_steps[rows] = np.minimum(self._contact_steps[rows], taken + shares)
         self._steps[rows] += 1
 
         endings = {Outcome.GAVE_UP: np.full(len(rows), taken + 1 == self._most_steps)}
         if not self._persist:
             endings[Outcome.LEFT_ROOM] = ~room.contains(landing)
-            if self._draws is None:
+            if self._draws is None and not self._policy.changes_with_time(room):
                 endings[Outcome.STUCK] = self._repeats(rows)
-        at_goal = length(landing - room.waypoints[-1]) <= GOAL_RADIUS_M
+        at_goal = length(landing - room.goal) <= GOAL_RADIUS_M
         past_the_path = left <= 0  # which only the published window can be
         endings[Outcome.ARRIVED] = (at_goal & (left < ARRIVAL_WAYPOINTS)) | past_the_path
         for outcome, ended in endings.items():  # a later entry overrules an earlier one
@@ -144,10 +165,11 @@ class Agents:
         self._walking = rows[~np.any(list(endings.values()), axis=0)]
         self._routes.append(self.states.position.copy())
         self._windows.append(self.states.window.copy())
+        self._times.append(self.states.t.copy())
 
     def _stopped_at_goal(self, before: States, steps: Floats) -> Floats:
         """The steps, with any that would cross the goal and leave it again ended where it is nearest."""
-        to_goal = self._room.waypoints[-1] - before.position
+        to_goal = self._room.goal - before.position
         share = (to_goal * steps).sum(axis=1) / np.maximum(length(steps) ** 2, 1e-12)
         shortened = share.clip(LEAST_STEP_SHARE, 1)[:, None] * steps
         overshoots = (length(shortened - to_goal) <= GOAL_RADIUS_M) & (
@@ -164,10 +186,12 @@ class Agents:
         return (same_place & same_window & same_objects).any(axis=0)
 
     def runs(self) -> list[Run]:
-        routes, windows = np.array(self._routes), np.array(self._windows)
+        routes = np.array(self._routes)
+        windows = np.array(self._windows)
+        times = np.array(self._times)
         return [
-            Run(routes[: steps + 1, i], windows[: steps + 1, i], self._contact_steps[i].copy(), outcome)
-            for i, (steps, outcome) in enumerate(zip(self._steps, self.outcomes, strict=True))
+            Run(routes[:end, i], windows[:end, i], self._contact_steps[i].copy(), outcome, times[:end, i])
+            for i, (end, outcome) in enumerate(zip(self._steps + 1, self.outcomes, strict=True))
         ]
 
     def finish(self) -> list[Run]:

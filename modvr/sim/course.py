@@ -14,7 +14,7 @@ from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, direction, interpolate, resample
 from modvr.core.protocol import Protocol
 from modvr.core.room import Room
-from modvr.sim.state import States
+from modvr.core.state import States
 
 SECTION_M, LANE_M, FAN_STEP = 0.25, 0.08, np.radians(11)
 LANES = LANE_M * np.arange(-14, 15)

@@ -12,9 +12,9 @@ from modvr.core.arrays import Floats, Ints
 from modvr.core.parameters import Parameters
 from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.core.room import Room
-from modvr.sim.modules import metres_to, module_named
+from modvr.core.state import States
+from modvr.sim.modules import module_named
 from modvr.sim.policies import Policy
-from modvr.sim.state import States
 
 CELL_M, STUDY_CELLS = 0.2, (32, 24)
 DISCOUNT, CONFIDENCE = 0.5, 80.0
@@ -59,7 +59,7 @@ def _patches(room: Room, states: States, protocol: Protocol, names: list[str]) -
     centres = here[:, None, None] + np.stack(np.meshgrid(reach, reach, indexing="ij"), axis=-1) + 0.5
     places = CELL_M * centres.reshape(len(states), len(reach) ** 2, 2)
     closeness = [
-        np.exp(-metres_to(module_named(name), room, states, protocol, places) / CLOSENESS_M).sum(axis=-1)
+        np.exp(-module_named(name, room).metres(room, states, places, protocol) / CLOSENESS_M).sum(axis=-1)
         for name in names
     ]
     return np.stack(closeness, axis=-1).reshape(*centres.shape[:3], len(names)), (np.abs(centres) / half).max(

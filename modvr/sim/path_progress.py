@@ -27,7 +27,8 @@ class PathProgress:
         walked_from = np.append(-1, latest(self.moving))
         self.has_heading = walked_from > np.append(-1, latest(~seen))
         into = np.vstack([steps, np.zeros(2)])[walked_from]
-        self.heading = bearing(np.where(self.has_heading[:, None], into, curve.tangents[alignment.nearest]))
+        onwards = curve.tangents[alignment.nearest] if curve.length_m else curve.waypoints[-1] - position
+        self.heading = bearing(np.where(self.has_heading[:, None], into, onwards))
 
         # The alignment says only where each stretch begins. From there the window moves as an agent's does.
         nearest = alignment.nearest.copy()

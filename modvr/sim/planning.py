@@ -42,7 +42,7 @@ class Plans:
         later = (_AT_END.astype(self._kind)[:, None, None] * gains[-1]).repeat(len(FAN), axis=1)
         for section in reversed(range(len(prospects))):
             landed = (course.moves[section] @ later.reshape(-1, later.shape[2])).reshape(later.shape)
-            prospects[section] = self._rescaled(self._tired(landed, section))
+            prospects[section] = self._rescaled(self._with_effort(landed, section))
             later = self._turned(prospects[section], section, onwards=False) * gains[section]
         return prospects
 
@@ -60,7 +60,7 @@ class Plans:
         for section, prospect in enumerate(prospects):
             leaving = self._turned(reached * gains[section], section, onwards=True)
             shares[section] = np.einsum("lhp,lhp->lp", leaving, prospect)
-            leaving = self._tired(leaving, section).reshape(-1, prospect.shape[2])
+            leaving = self._with_effort(leaving, section).reshape(-1, prospect.shape[2])
             reached = self._rescaled((course.arrivals[section] @ leaving).reshape(prospect.shape))
         shares[-1] = reached.sum(axis=1) * gains[-1, :, 0] * _AT_END[:, None]
         return shares / shares.sum(axis=1, keepdims=True)
@@ -71,7 +71,7 @@ class Plans:
     def _rescaled(self, weights: Floats) -> Floats:
         return weights / (weights.reshape(-1, weights.shape[2]).max(axis=0) + self._floor**2) + self._floor
 
-    def _tired(self, weights: Floats, section: int) -> Floats:
+    def _with_effort(self, weights: Floats, section: int) -> Floats:
         tolls, which = self._efforts
         return weights * tolls[section].take(which, axis=2)
 

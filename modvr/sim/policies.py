@@ -5,18 +5,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modvr.core.arrays import Floats, Ints
+from modvr.core import contact
+from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.geometry import direction
+from modvr.core.module import Module
 from modvr.core.parameters import Parameters
 from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
-from modvr.sim.modules import action_distances, metres_to, module_named
-from modvr.sim.state import States, advance_window, nearest_waypoint
+from modvr.core.state import States
+from modvr.sim.modules import KindModule, action_distances, module_named
+from modvr.sim.published_window import advance_window, nearest_waypoint
 from modvr.sim.values import draw_actions, module_values, object_value
+
+BLOCKED = -1e9
 
 
 class Policy(ABC):
-    protocol: Protocol
+    """How a fitted model chooses its steps. A subclass needs only `preferences`.
+
+    By default the actions are the protocol's: 16 steps of 0.5 m, `protocol.steps`.
+    """
+
+    protocol: Protocol = STANDARD_PROTOCOL
+    modules: tuple[Module, ...] = ()
+    """Those that its parameters may name, besides the room's own."""
     basis = ""
     """Which of its model's fits it follows, where there are two."""
     plans_once = False
@@ -39,7 +51,8 @@ class Policy(ABC):
 
     def in_view(self, room: Room, window: int) -> Floats:
         """The waypoints that count."""
-        return room.model_waypoints(self.protocol)[window:][: self.protocol.look_ahead]
+        waypoints = room.model_waypoints(self.protocol) if room.has_path else np.empty((0, 2))
+        return waypoints[window:][: self.protocol.look_ahead]
 
     def next_window(self, room: Room, states: States) -> Ints:
         """The first waypoint in view after a decision in each state."""
@@ -50,18 +63,31 @@ class Policy(ABC):
 
     @abstractmethod
     def preferences(self, room: Room, states: States) -> Floats:
-        """By state and action: the log probability, give or take a constant."""
+        """Each action's log probability, give or take a constant; shape (states, actions)."""
 
-    @abstractmethod
     def steps(self, states: States, actions: Ints) -> Floats:
-        """The step that each state's action makes."""
+        """The step that each state's action makes, in metres; shape (states, 2)."""
+        return self.protocol.steps[actions]
+
+    def changes_with_time(self, room: Room) -> bool:
+        """Whether it may choose otherwise in the same place, only because the time is later."""
+        return room.moves or any(module.takes_state for module in self.modules)
 
     def choose(self, room: Room, states: States, draws: Floats | None = None) -> Floats:
         """A step for each state: the best, or with a uniform random number for each, one by softmax."""
         preferences = self.preferences(room, states)
+        if room.blocks.any() or room.outline is not None:
+            preferences = np.where(self._blocked(room, states, preferences.shape[1]), BLOCKED, preferences)
         return self.steps(
             states, preferences.argmax(axis=1) if draws is None else draw_actions(preferences, draws)
         )
+
+    def _blocked(self, room: Room, states: States, actions: int) -> Mask:
+        """By state and action: whether a wall or a blocking object is in the way, as things stand now."""
+        each = states[np.arange(len(states)).repeat(actions)]
+        steps = self.steps(each, np.tile(np.arange(actions), len(states)))
+        free = contact.free_share(room, each.position, steps, self.protocol, np.array([each.t, each.t]))
+        return (free <= 1).reshape(len(states), actions)
 
 
 class Explained(Policy):
@@ -92,40 +118,37 @@ class Modular(Explained):
 
     parameters: Parameters
     protocol: Protocol = STANDARD_PROTOCOL
+    modules: tuple[Module, ...] = ()
+
+    def _modules_in(self, room: Room) -> dict[str, Module]:
+        return {one.name: module_named(one.name, room, self.modules) for one in self.parameters}
 
     def action_values(self, room: Room, states: States) -> dict[str, Floats]:
-        names = [module.name for module in self.parameters]
-        distances = (
-            action_distances(module_named(name, self.protocol), room, states, self.protocol) for name in names
-        )
-        return dict(zip(names, module_values(self.parameters, distances), strict=True))
+        modules = self._modules_in(room)
+        distances = (action_distances(module, room, states, self.protocol) for module in modules.values())
+        return dict(zip(modules, module_values(self.parameters, distances), strict=True))
 
     def preferences(self, room: Room, states: States) -> Floats:
         nothing = np.zeros((len(states), self.protocol.actions))
         return self.protocol.eta * sum(self.action_values(room, states).values(), nothing)
 
-    def steps(self, states: States, actions: Ints) -> Floats:
-        return self.protocol.steps[actions]
-
     def contributions(self, room: Room, states: States, actions: Ints | None = None) -> Floats:
         shares = np.zeros(states.present.shape)
         best = self.preferences(room, states).argmax(axis=1) if actions is None else actions
-        for module in self.parameters:
-            if module.name in ("target", "obstacle"):
-                distances = action_distances(module_named(module.name), room, states, self.protocol)
-                values = object_value(module.reward, module.discount, distances)
-                own = room.is_target == (module.name == "target")
-                shares[:, own] = values[np.arange(len(states)), best] - values.mean(axis=1)
+        for name, module in self._modules_in(room).items():
+            if isinstance(module, KindModule):
+                distances = action_distances(module, room, states, self.protocol)
+                values = object_value(self.parameters[name].reward, self.parameters[name].discount, distances)
+                shares[:, room.of_kind(name)] = values[np.arange(len(states)), best] - values.mean(axis=1)
         return shares
 
     def surfaces(self, room: Room, state: States, places: Floats) -> dict[str, Floats]:
         """Distances are not rounded here: rounding would only cut the surfaces into terraces."""
-        names = [module.name for module in self.parameters]
+        modules = self._modules_in(room)
         distances = (
-            metres_to(module_named(name, self.protocol), room, state, self.protocol, places[None])[0] / UNIT_M
-            for name in names
+            one.metres(room, state, places[None], self.protocol)[0] / UNIT_M for one in modules.values()
         )
-        return dict(zip(names, module_values(self.parameters, distances), strict=True))
+        return dict(zip(modules, module_values(self.parameters, distances), strict=True))
 
 
 @dataclass(frozen=True)

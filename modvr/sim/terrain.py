@@ -4,10 +4,11 @@ import numpy as np
 from scipy.special import expit
 
 from modvr.core.arrays import Floats, Mask
+from modvr.core.contact import Outlines, footprints, model_outlines
 from modvr.core.geometry import length
 from modvr.core.parameters import Parameters
 from modvr.core.protocol import UNIT_M, Protocol
-from modvr.core.room import Outlines, Room
+from modvr.core.room import Room
 from modvr.sim.course import LANES, SECTION_M, course_of
 from modvr.sim.values import object_value
 
@@ -32,7 +33,7 @@ class Terrain:
         self._valid = ((around == self._sections) & self._counted[:, None])[..., None]
         self._away = course.places[self._sections] - objects[:, None, None]
         self._units = np.moveaxis(
-            units_from_contact(np.moveaxis(self._away, 0, 2), room.outlines(protocol)), 2, 0
+            units_from_contact(np.moveaxis(self._away, 0, 2), model_outlines(room, protocol)), 2, 0
         )
         self._metres = SECTION_M * course.stretch[self._sections] * self._valid
         low, high = room.bounds
@@ -57,10 +58,11 @@ class Terrain:
     def contacts(self) -> Floats:
         """Along a last axis: what sums to 1 on a route across a target, and is -1 in or by an obstacle."""
         room, course = self.room, self.course
-        half_widths = room.contact_half_widths(self.protocol)
+        shapes = footprints(room, self.protocol)
+        half_widths = shapes.half_widths
         inside_circle_m = half_widths[:, :1, None] - length(self._away)
         inside_square_m = (half_widths[:, None, None] - np.abs(self._away)).min(axis=-1)
-        is_round = room.contact_is_round(self.protocol)[:, None, None]
+        is_round = shapes.is_round[:, None, None]
         inside = expit(np.where(is_round, inside_circle_m, inside_square_m) / EDGE_M)
         per_metre = room.is_target / half_widths.sum(axis=1)
         targets = self._summed(inside * self._metres * per_metre[:, None, None])

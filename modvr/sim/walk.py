@@ -1,5 +1,6 @@
 """A person's walk as the model sees it: a state every 0.3 s, and the step taken from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -10,15 +11,19 @@ from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.decisions import Decisions, ModuleDistances
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import bearing, interpolate, length, turn_between
+from modvr.core.module import Module
 from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.core.series import latest, runs_of
 from modvr.core.standing import INTERVAL_S, STANDING_M_S
+from modvr.core.state import STRIDES, States
 from modvr.core.trial import Trial
 from modvr.sim.modules import action_distances, modules_of
 from modvr.sim.path_progress import PathProgress
-from modvr.sim.state import STRIDES, States, advance_window, nearest_waypoint
+from modvr.sim.published_window import advance_window, nearest_waypoint
 
 USUAL_SPEED_M_S = 0.6
+GONE_M = 0.5
+"""Someone this far from where they stood has set off."""
 END_STRETCH_M = 1.5
 """Beyond the exclusion radius, this much of a path counts as its end. A loop may pass its start again."""
 
@@ -27,6 +32,11 @@ _progress: WeakKeyDictionary[Trial, PathProgress] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False)
 class Walk:
+    """A trial sampled every 0.3 s under a protocol. A model is fitted to a list of these.
+
+    `states[deciding]` are the states in which the person decided, and `steps[deciding]` what they did.
+    """
+
     trial: Trial
     protocol: Protocol
     t: Floats
@@ -46,8 +56,8 @@ class Walk:
 
     @classmethod
     def of(cls, trial: Trial, protocol: Protocol = STANDARD_PROTOCOL) -> "Walk":
-        if not trial.room.has_path:
-            raise ModvrError(f"{trial.name} has no path, which the model needs")
+        if not trial.room.has_goal:
+            raise ModvrError(f"{trial.name} has no goal or path, which the model needs")
         track = trial.track
         t = track.t[0] + INTERVAL_S * np.arange(int(track.duration_s / INTERVAL_S + 1e-6) + 1)
         position = interpolate(t, track.t, track.position)
@@ -79,24 +89,57 @@ class Walk:
         counted = (self.moving & (speeds >= STANDING_M_S))[self.start :]
         return float(np.median(speeds[self.start :][counted])) if counted.any() else USUAL_SPEED_M_S
 
+    def departure_s(self, speed_m_s: float) -> float:
+        """The time of the start sample; or, if the person lingers there, when someone so fast should leave."""
+        t = self.t[self.start :]
+        away = length(self.states.position[self.start :] - self.states.position[self.start])
+        gone = int(np.argmax(away >= GONE_M))
+        return float(max(t[0], t[gone] - away[gone] / speed_m_s))
+
     @property
-    def counts(self) -> tuple[int, int]:
-        """Of the targets and the obstacles that were touched from the start sample to the end."""
+    def line(self) -> Floats:
+        """The path as the model sees it; or, with none, the straight line from the start to the goal."""
+        room = self.trial.room
+        if room.has_path:
+            return room.model_waypoints(self.protocol)
+        return np.array([self.states.position[self.start], room.goal])
+
+    @property
+    def untouched_at_start(self) -> Mask:
+        return self.contact_times > self.t[self.start] + 1e-9
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """Of the objects of each kind that were first touched from the start sample to the end."""
         until = self.t[self.end + 1] if self.end + 1 < len(self.t) else np.inf
-        return self.trial.room.count((self.contact_times < until) & self.states.present[self.start])
+        return self.trial.room.count((self.contact_times < until) & self.untouched_at_start)
 
     def chosen_among(self, bearings: Floats) -> Ints:
         """The bearing nearest to the step of each decision."""
         return turn_between(bearing(self.steps[self.deciding])[:, None], bearings).argmin(axis=1)
 
-    @cached_property
+    @property
     def decisions(self) -> Decisions:
-        room, states = self.trial.room, self.states[self.deciding]
-        modules = tuple(
-            ModuleDistances(module.name, module.sign, action_distances(module, room, states, self.protocol))
-            for module in modules_of(self.protocol).values()
-        )
-        return Decisions(self.chosen_among(self.protocol.bearings), modules)
+        """Under the modules that its room has."""
+        return self.decisions_under(modules_of([self.trial.room]))
+
+    def decisions_under(self, modules: Sequence[Module]) -> Decisions:
+        """Each module's distances are worked out once, and shared by every fit that the walk is in."""
+        for module in modules:
+            if module not in self._distances:
+                distances = action_distances(
+                    module, self.trial.room, self.states[self.deciding], self.protocol
+                )
+                self._distances[module] = ModuleDistances(module.name, module.sign, distances)
+        return Decisions(self._chosen, tuple(self._distances[module] for module in modules))
+
+    @cached_property
+    def _distances(self) -> dict[Module, ModuleDistances]:
+        return {}
+
+    @cached_property
+    def _chosen(self) -> Ints:
+        return self.chosen_among(self.protocol.bearings)
 
 
 def _standard_walk(trial: Trial, protocol: Protocol, t: Floats, position: Floats, seen: Mask) -> Walk:
@@ -107,7 +150,7 @@ def _standard_walk(trial: Trial, protocol: Protocol, t: Floats, position: Floats
     progress = _progress[trial]
     moving = progress.moving
     strides = _strides(np.diff(position, axis=0), moving)
-    states = States(position, trial.present_at(t + 1e-9), progress.window, progress.heading, strides)
+    states = States(position, trial.present_at(t + 1e-9), progress.window, progress.heading, strides, t)
 
     samples = np.arange(len(t))
     under_way = (samples >= progress.first) & (samples <= progress.last)
@@ -132,8 +175,8 @@ def _published_walk(trial: Trial, protocol: Protocol, t: Floats, position: Float
     into = np.vstack([room.waypoints[-1] - position[0], np.diff(position, axis=0)])
     heading = bearing(into[latest(length(into) > 0).clip(min=0)])
     contact_times = room.contacts_along(track, protocol) if trial.contacts_derived else trial.contact_times
-    present = contact_times > t[:, None] + 1e-9
-    states = States(position, present, np.array(window), heading, _strides(into[1:], seen))
+    present = (contact_times > t[:, None] + 1e-9) | ~room.vanishes
+    states = States(position, present, np.array(window), heading, _strides(into[1:], seen), t)
 
     at_ends = _near_ends(trial, protocol, position)
     known = track.known_at(t, INTERVAL_S)
@@ -143,8 +186,10 @@ def _published_walk(trial: Trial, protocol: Protocol, t: Floats, position: Float
 
 
 def _near_ends(trial: Trial, protocol: Protocol, position: Floats) -> Mask:
-    """By sample: whether it is within the exclusion radius of the path's start, and of its goal."""
-    return length(position[:, None] - trial.room.waypoints[[0, -1]]) < protocol.exclusion_m
+    """By sample: whether it is within the exclusion radius of the path's or the walk's start, and of the goal."""
+    room = trial.room
+    ends = [room.waypoints[0] if room.has_path else position[0], room.goal]
+    return length(position[:, None] - ends) < protocol.exclusion_m
 
 
 def _strides(steps: Floats, counted: Mask) -> Floats:

@@ -7,15 +7,16 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.contact import model_outlines
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import bearing, direction, signed_turn, unit
 from modvr.core.parameters import Gait, Parameters
 from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
+from modvr.core.state import States
 from modvr.sim.course import FAN, FAN_STEP, LANE_M, LANES, SECTION_M, Course, course_of
 from modvr.sim.planning import Plans, central_plans
 from modvr.sim.policies import Explained
-from modvr.sim.state import States
 from modvr.sim.terrain import Terrain, units_from_contact
 from modvr.sim.values import log_policy, object_value
 
@@ -72,7 +73,7 @@ class Walker(Explained):
 
     def preferences(self, room: Room, states: States) -> Floats:
         return self._with_turning(
-            room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.soft
+            room, _Place(course_of(room, self.protocol), states), lambda tables: tables.soft
         )
 
     def choose(self, room: Room, states: States, draws: Floats | None = None) -> Floats:
@@ -87,8 +88,8 @@ class Walker(Explained):
 
     def _planned_steps(self, room: Room, place: "_Place", draws: Floats | None) -> Floats:
         if draws is None:
-            return mean_step(self._with_turning(room, place, lambda outlook: outlook.central))
-        chances = np.exp(log_policy(self._with_turning(room, place, lambda outlook: outlook.soft)))
+            return mean_step(self._with_turning(room, place, lambda tables: tables.central))
+        chances = np.exp(log_policy(self._with_turning(room, place, lambda tables: tables.soft)))
         below, rows = chances.cumsum(axis=1) - chances, np.arange(len(draws))
         actions = (draws[:, None] >= below[:, 1:]).sum(axis=1)
         within = (draws - below[rows, actions]) / np.maximum(chances[rows, actions], 1e-12)
@@ -116,7 +117,7 @@ class Walker(Explained):
         return weights / weights.sum(axis=1, keepdims=True)
 
     def surfaces(self, room: Room, state: States, places: Floats) -> dict[str, Floats]:
-        units = units_from_contact(places[:, None] - room.objects[:, :2], room.outlines(self.protocol))
+        units = units_from_contact(places[:, None] - room.objects[:, :2], model_outlines(room, self.protocol))
         distances = {
             "target": units[:, room.is_target & state.present[0]],
             "obstacle": units[:, ~room.is_target & state.present[0]],
@@ -129,31 +130,31 @@ class Walker(Explained):
 
     def _parts(self, room: Room, states: States) -> Floats:
         """By state and action: the expected return from the path, and then from each object."""
-        return self._read(room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.parts)
+        return self._read(room, _Place(course_of(room, self.protocol), states), lambda tables: tables.parts)
 
-    def _planned(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
+    def _planned(self, room: Room, place: "_Place", table: Callable[["_ValueTables"], Floats]) -> Floats:
         outside = np.maximum(np.abs(place.turns) - FAN[-1], 0)
         return self._read(room, place, table)[..., 0] - BACKWARDS_COST * outside
 
-    def _with_turning(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
+    def _with_turning(self, room: Room, place: "_Place", table: Callable[["_ValueTables"], Floats]) -> Floats:
         cost = self.protocol.eta * self.gait.turning / (SECTION_M * place.stretch[:, None])
         return (
             self._planned(room, place, table)
             - cost * signed_turn(BEARINGS, place.states.heading[:, None]) ** 2
         )
 
-    def _read(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
+    def _read(self, room: Room, place: "_Place", table: Callable[["_ValueTables"], Floats]) -> Floats:
         """One plan serves all states, but for those where an object that lies ahead is already gone."""
 
-        def outlook(gone: Mask) -> _Outlook:
-            return _outlook(self.parameters, self.gait, self.protocol, room, gone.tobytes())
+        def tables(gone: Mask) -> _ValueTables:
+            return _value_tables(self.parameters, self.gait, self.protocol, room, gone.tobytes())
 
-        whole = outlook(np.zeros(len(room.objects), dtype=bool))
+        whole = tables(np.zeros(len(room.objects), dtype=bool))
         values = place.read(table(whole))
         missing = ~place.states.present & (whole.terrain.nearest > place.section[:, None] + PASSED)
         for gone in np.unique(missing[missing.any(axis=1)], axis=0) if missing.any() else ():
             rows = (missing == gone).all(axis=1)
-            values[rows] = place.read(table(outlook(gone)))[rows]
+            values[rows] = place.read(table(tables(gone)))[rows]
         return values
 
 
@@ -176,7 +177,7 @@ class Stepper(Walker):
 
     def _regret(self, room: Room, states: States) -> Floats:
         planned = self._planned(
-            room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.soft
+            room, _Place(course_of(room, self.protocol), states), lambda tables: tables.soft
         )
         return planned.max(axis=1, keepdims=True) - planned
 
@@ -240,7 +241,7 @@ def _between(first: Floats, second: Floats, share: Floats) -> Floats:
     return first + (second - first) * share[..., None]
 
 
-class _Outlook:
+class _ValueTables:
     """A room's tables of Q, each worked out when it is first read."""
 
     def __init__(
@@ -279,4 +280,4 @@ class _Outlook:
         return ((self._plans(NUDGE * sources).values - self.soft) / NUDGE).astype(np.float32)
 
 
-_outlook = lru_cache(maxsize=32)(_Outlook)
+_value_tables = lru_cache(maxsize=32)(_ValueTables)

@@ -9,8 +9,8 @@ from PIL import Image
 from scipy.stats import f_oneway
 
 import modvr
-from modvr.analysis import study_tables
-from modvr.analysis.published import is_published_study
+from modvr.paper import study_tables
+from modvr.paper.published import is_published_study
 from tests.helpers import SAMPLES, decode, headless, run_modvr, straight_trial
 
 FIGURES = [
@@ -31,7 +31,7 @@ def published(study, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def worlds(tmp_path_factory):
-    with patch.multiple("modvr.analysis.world_experiments", WORLDS=4, DRIVES=3):
+    with patch.multiple("modvr.paper.world_experiments", WORLDS=4, DRIVES=3):
         return modvr.worlds(tmp_path_factory.mktemp("worlds"), animate=True).parent
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import modvr
-from modvr.analysis.published import ESTIMATES
 from modvr.core import limits
+from modvr.paper.published import ESTIMATES
 
 LOG = "0,1,2,3,2,1 0,1,2,4,5,6 1,-1,2,0,1,2\n\n1,-1,0,2,1,0\n0,1,1,1.5,0,1\n"
 

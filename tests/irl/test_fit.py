@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import modvr
-from modvr.irl.likelihood import Likelihood
 from modvr.irl.method import PAPER
-from modvr.irl.modular import fit_modular
+from modvr.irl.modular.fitting import fit_modular
+from modvr.irl.modular.likelihood import Likelihood
 from modvr.irl.training import train_for
 from modvr.sim.policies import Modular
 from modvr.sim.values import log_policy

@@ -9,11 +9,11 @@ from modvr.core.decisions import Decisions, ModuleDistances
 from modvr.core.geometry import bearing
 from modvr.core.protocol import Protocol
 from modvr.irl import optimise
-from modvr.irl.bayesian import NAMES, SIGNS, GridLikelihood
-from modvr.irl.likelihood import Likelihood
+from modvr.irl.bayesian.fitting import NAMES, SIGNS, GridLikelihood
 from modvr.irl.method import MODELS, PAPER, Method
-from modvr.irl.modular import fit_modular
-from modvr.irl.objective import Objective
+from modvr.irl.modular.fitting import fit_modular
+from modvr.irl.modular.likelihood import Likelihood
+from modvr.irl.modular.objective import Objective
 from modvr.irl.training import groups
 from modvr.sim import grid_mdp
 from modvr.sim.policies import Modular
@@ -183,7 +183,7 @@ class TestUncertainty:
         ]
         for i, end in ((i, end) for i, pair in enumerate(ends) for end in pair if low[i] < end < high[i]):
             held = np.arange(6) == i
-            best = optimise.climb(
+            best = optimise.maximise(
                 Objective(likelihood, low, high, np.zeros(6)), np.where(held, end, starts), held=held
             )
             assert 2 * (fit.log_likelihood - best.value.max()) > 3.5, (i, end)

@@ -12,13 +12,13 @@ from modvr.analysis.angles import signed_differences
 from modvr.core.geometry import arc_length, bearing, length, turn_between
 from modvr.core.parameters import Gait
 from modvr.core.protocol import STANDARD_PROTOCOL
+from modvr.core.state import States
 from modvr.irl.method import Method, policy_of
 from modvr.irl.training import ROOM_SEEN, train_for
 from modvr.sim.agent import Agents, Outcome, starting_state
 from modvr.sim.course import LANE_M, LANES, course_of
 from modvr.sim.planning import Plans
 from modvr.sim.rooms import random_room
-from modvr.sim.state import States
 from modvr.sim.terrain import Terrain
 from modvr.sim.walk import Walk
 from modvr.sim.walker import Walker

@@ -5,9 +5,9 @@ import modvr
 from modvr import Parameters
 from modvr.analysis.routes import route_gap
 from modvr.core.protocol import PAPER_PROTOCOL, Protocol
+from modvr.core.state import States
 from modvr.sim.agent import Agents, Outcome
 from modvr.sim.policies import Modular
-from modvr.sim.state import States
 from modvr.sim.values import log_policy
 from modvr.sim.walk import Walk
 from tests.helpers import TYPICAL, straight_trial

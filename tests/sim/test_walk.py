@@ -7,7 +7,7 @@ import pytest
 from modvr import Track
 from modvr.core.geometry import interpolate
 from modvr.core.protocol import PAPER_PROTOCOL
-from modvr.sim.state import advance_window
+from modvr.sim.published_window import advance_window
 from modvr.sim.walk import Walk
 from tests.helpers import straight_trial
 

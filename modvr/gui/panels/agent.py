@@ -8,9 +8,9 @@ from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QPushButton, QSpinBox, QVBoxLayout, QWidget
 
 from modvr.core.parameters import Fit
-from modvr.gui.keep import Keep, Table
 from modvr.gui.method_dialog import MethodDialog
 from modvr.gui.panels.tuning import Tuning
+from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.widgets import Choice, button_for, plain_label, row_of
 from modvr.irl.method import MODELS
 from modvr.replay.pace import Alignment
@@ -48,7 +48,7 @@ class AgentPanel(QWidget):
         self.seed.setRange(0, 99_999)
         self.seed.setPrefix("seed ")
         self.seed.setKeyboardTracking(False)
-        self.keep = Keep(session, "parameters", self._table)
+        self.keep = SaveMenu(session, "parameters", self._table)
 
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 0, 10, 0)

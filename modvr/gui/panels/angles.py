@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 from modvr.analysis.angles import SERIES, AngleSeries, angle_series
 from modvr.core.memo import Memo
 from modvr.core.palette import LIGHT
-from modvr.gui.keep import Drawing, Keep, Table
+from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import plain_label, row_of
 from modvr.replay.session import Session
 
@@ -37,7 +37,7 @@ class AnglesPanel(QWidget):
         for curve in self.curves.values():  # so that a move of the cursor does not draw them again
             curve.curve.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.means, self._cursor = {name: plain_label() for name in SERIES}, plot.addLine(x=0)
-        self.keep = Keep(session, "angular-difference", self._table, figure=self._figure)
+        self.keep = SaveMenu(session, "angular-difference", self._table, figure=self._figure)
         self.setToolTip(
             "At each of the person's steps, its angle to the greedy action that the model would take there.\n"
             "Keep heading is the baseline that repeats the previous step. The figures are the "

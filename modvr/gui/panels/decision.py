@@ -8,8 +8,8 @@ from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from modvr.core.arrays import Pixels
-from modvr.gui.keep import Keep, Table
 from modvr.gui.panels.surfaces import whose_choice
+from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import image_of, lettering_scale, row_of
 from modvr.replay.decision import Decision
@@ -79,7 +79,7 @@ class DecisionPanel(QWidget):
         )
         self.in_room = QCheckBox("At the walkers' feet")
         self.in_room.setToolTip("Draw the rose in the room, with the waypoints in view (D).")
-        self.keep = Keep(
+        self.keep = SaveMenu(
             session, "decision", self._table, picture=lambda: self.chart.pixels(KEPT_SIZE, KEPT_SCALE)
         )
         column = QVBoxLayout(self)

@@ -12,7 +12,7 @@ from modvr.core.palette import LIGHT, Palette
 from modvr.core.progress import Progress
 from modvr.gui.dialogs import complain
 from modvr.gui.jobs import Worker
-from modvr.gui.keep import Drawing, Keep, Table
+from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import image_of, lettering_scale
 from modvr.replay.session import Session
 
@@ -40,7 +40,7 @@ class Plot(QWidget):
         self.content: Content | None = None
         self.image: QImage | None = None
         self._asked: object = None
-        self.keep = Keep(session, name, self._table, figure=self._figure)
+        self.keep = SaveMenu(session, name, self._table, figure=self._figure)
         self.setToolTip(tip)
         self.worker.failed.connect(lambda error: complain(self, error))
 

@@ -8,7 +8,7 @@ from PyQt6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from modvr.core.arrays import Pixels
-from modvr.gui.keep import Keep, Table
+from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.viewport import DEGREES_A_PIXEL, Viewport
 from modvr.gui.widgets import Choice, image_of, lettering_scale, row_of
 from modvr.replay.session import Session
@@ -125,7 +125,7 @@ class SurfacesPanel(QWidget):
         self.in_room = Choice(
             {"": "Not in the room"} | laid, "Lay a surface into the room, as a floor map or a relief."
         )
-        self.keep = Keep(session, "value-surfaces", self._table, picture=self._large)
+        self.keep = SaveMenu(session, "value-surfaces", self._table, picture=self._large)
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 0, 6, 4)
         column.setSpacing(2)

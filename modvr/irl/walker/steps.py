@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from modvr.core.arrays import Floats
-from modvr.irl.walker_routes import Crossings, Prior
-from modvr.sim.state import STRIDES
+from modvr.core.state import STRIDES
+from modvr.irl.walker.routes import Crossings, Prior
 from modvr.sim.values import log_policy
 from modvr.sim.walker import BEARINGS, Stepper
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from modvr.core.arrays import Floats
+from modvr.paper.worlds import GRID, GRID_CELLS, grid_landings
 from modvr.sim.grid_mdp import DISCOUNT
 from modvr.sim.values import log_policy
-from modvr.sim.worlds import GRID, GRID_CELLS, grid_landings
 
 NEXT = np.ravel_multi_index(tuple(grid_landings(GRID_CELLS).T), GRID)
 """The cell that each action leads to, by action and cell."""

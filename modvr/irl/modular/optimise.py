@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
-from modvr.irl.likelihood import Slopes
-from modvr.irl.objective import Objective
+from modvr.irl.modular.likelihood import Derivatives
+from modvr.irl.modular.objective import Objective
 
 MOST_ITERATIONS = 300
 TOLERANCE, ROUGH_TOLERANCE = 1e-6, 2e-3
@@ -18,7 +18,7 @@ REWARD_SHRINK = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Summits:
+class Optima:
     """Where each climb ended."""
 
     theta: Floats
@@ -30,14 +30,14 @@ class Summits:
         return int(self.value.argmax())
 
 
-def climb(
+def maximise(
     objective: Objective,
     starts: Floats,
     *,
     held: Mask | None = None,
     rough: bool = False,
     damping: float = 0.3,
-) -> Summits:
+) -> Optima:
     """`held` marks the parameters that stay as they start, for each climb or for all.
 
     Without it the climbs are rivals, and one that is about to join the leader is dropped.
@@ -67,10 +67,12 @@ def climb(
         )
         if held is None and len(theta) > 1:
             climbing = climbing[~_trailing(theta, here)[climbing]]
-    return Summits(theta, here.value, converged)
+    return Optima(theta, here.value, converged)
 
 
-def _newton_step(objective: Objective, theta: Floats, here: Slopes, damping: Floats, fixed: Mask) -> Floats:
+def _newton_step(
+    objective: Objective, theta: Floats, here: Derivatives, damping: Floats, fixed: Mask
+) -> Floats:
     def blocked(direction: Floats) -> Mask:
         return np.where(direction < 0, theta <= objective.low, (theta >= objective.high) & (direction > 0))
 
@@ -105,7 +107,7 @@ def _restrained(objective: Objective, theta: Floats, step: Floats, information: 
     return proposal
 
 
-def _trailing(theta: Floats, here: Slopes) -> Mask:
+def _trailing(theta: Floats, here: Derivatives) -> Mask:
     """The climbs that are within a standard error of the leader, and so on the same hill."""
     leader = here.value.argmax()
     gap = theta - theta[leader]

@@ -7,7 +7,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.decisions import Decisions
-from modvr.irl.tally import Tally
+from modvr.irl.modular.tally import Tally
 from modvr.sim.values import log_policy
 
 LEAST_LOG_P = -27.0
@@ -15,7 +15,7 @@ LEAST_LOG_P = -27.0
 
 
 @dataclass(frozen=True, eq=False)
-class Slopes:
+class Derivatives:
     """The log likelihood around each of several points."""
 
     value: Floats
@@ -24,10 +24,10 @@ class Slopes:
     information: Floats
     """The Fisher information: the part of minus the Hessian that is never negative."""
 
-    def __getitem__(self, points: Ints | Mask) -> "Slopes":
-        return Slopes(*(array[points] for array in vars(self).values()))
+    def __getitem__(self, points: Ints | Mask) -> "Derivatives":
+        return Derivatives(*(array[points] for array in vars(self).values()))
 
-    def __setitem__(self, points: Ints, other: "Slopes") -> None:
+    def __setitem__(self, points: Ints, other: "Derivatives") -> None:
         for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True):
             mine[points] = theirs
 
@@ -54,7 +54,7 @@ class Likelihood:
         """By module. Between whole distances, γ^d has no finite slopes at γ = 0."""
         return np.array([not (tally.levels % 1).any() for tally in self._tallies])
 
-    def __call__(self, theta: Floats, *, rough: bool = False) -> Slopes:
+    def __call__(self, theta: Floats, *, rough: bool = False) -> Derivatives:
         """`rough` works in single precision: several times faster, and good to about 0.001."""
         modules, points = len(self._tallies), len(theta)
         sums, log_p, p, surprise = self._terms(theta, rough)
@@ -71,7 +71,7 @@ class Likelihood:
         hessian[:, g, r] += pulls[:, 1]
         hessian[:, g, g] += theta[:, :modules] * pulls[:, 2]
         gradient = pulls[:, :2].reshape(points, -1) * scale
-        return Slopes(log_p[:, self._taken].sum(axis=1, dtype=float), gradient, hessian, information)
+        return Derivatives(log_p[:, self._taken].sum(axis=1, dtype=float), gradient, hessian, information)
 
     def scores(self, theta: Floats) -> Floats:
         """Each decision's share of the gradient at one θ, by parameter and decision."""

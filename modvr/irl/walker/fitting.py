@@ -10,14 +10,15 @@ from modvr.core.arrays import Floats
 from modvr.core.parameters import Fit, Gait, ModuleParameters, Parameters
 from modvr.core.protocol import Protocol
 from modvr.core.trial import Trial
-from modvr.irl import walker_routes, walker_steps
-from modvr.irl.intervals import Z_95
-from modvr.irl.modular import NO_OBJECTS
-from modvr.irl.walker_routes import EFFORT, TURNING, Estimate, Prior, by_room, discount_of, parameters_of
+from modvr.irl.modular.fitting import NO_OBJECTS
+from modvr.irl.modular.intervals import Z_95
+from modvr.irl.walker import routes as walker_routes
+from modvr.irl.walker import steps as walker_steps
+from modvr.irl.walker.routes import EFFORT, TURNING, Estimate, Prior, by_room, discount_of, parameters_of
 from modvr.sim.walk import Walk
 from modvr.sim.walker import Stepper
 
-ROUTE_KINSHIP, STEP_KINSHIP = 4.0, 2.5
+ROUTE_POOLING_WEIGHT, STEP_POOLING_WEIGHT = 4.0, 2.5
 """The weights that hold a person's parameters to the group's."""
 UNTOLD = 0.7
 """A parameter whose error is still this share of its prior's has not been told by the data."""
@@ -69,9 +70,13 @@ def fit_group(
 
 def fit_person(walks: Sequence[Walk], group: Fitted) -> Fitted:
     rooms, theta = by_room(walks), group.routes.theta
-    found = walker_routes.fit_routes(rooms, Prior(theta, np.full(len(theta), ROUTE_KINSHIP)))
-    steps = Prior(np.array([group.gait.steering, *group.gait.momentum]), STEP_KINSHIP / walker_steps.SIZES)
-    inherited = ROUTE_KINSHIP**2 * found.inverse_curvature  # how far it moves with the group's estimate
+    found = walker_routes.fit_routes(rooms, Prior(theta, np.full(len(theta), ROUTE_POOLING_WEIGHT)))
+    steps = Prior(
+        np.array([group.gait.steering, *group.gait.momentum]), STEP_POOLING_WEIGHT / walker_steps.SIZES
+    )
+    inherited = (
+        ROUTE_POOLING_WEIGHT**2 * found.inverse_curvature
+    )  # how far it moves with the group's estimate
     return replace(
         group,
         routes=replace(found, converged=found.converged and group.routes.converged),

@@ -3,8 +3,8 @@
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints
-from modvr.irl.objective import Objective
-from modvr.irl.optimise import Summits, climb
+from modvr.irl.modular.objective import Objective
+from modvr.irl.modular.optimise import Optima, maximise
 
 Z_95 = 1.959964
 CLOSE_ENOUGH = 0.02
@@ -14,13 +14,13 @@ LOOSE_DISCOUNT = 0.12
 OTHER_DISCOUNTS = (0.05, 0.6, 0.88, 0.99)
 
 
-def profile_intervals(objective: Objective, summits: Summits) -> Floats:
+def profile_intervals(objective: Objective, optima: Optima) -> Floats:
     """The least and greatest plausible value of each parameter, as two rows.
 
     One end is where the best fit with that parameter held falls short of the best of all by the 95%
     threshold. That fit may lie on another hill, so each end is tried again from other starts.
     """
-    search = _Search(objective, summits)
+    search = _Search(objective, optima)
     rows = np.arange(len(search.index))
     for _ in range(MOST_RESTARTS):
         if not len(rows):
@@ -33,24 +33,24 @@ def profile_intervals(objective: Objective, summits: Summits) -> Floats:
 class _Search:
     """A row for each end. All are sought at once, by false position on the square root of the shortfall."""
 
-    def __init__(self, objective: Objective, summits: Summits) -> None:
-        self._objective, self._best, self._top = objective, summits.theta[summits.best], summits.value.max()
+    def __init__(self, objective: Objective, optima: Optima) -> None:
+        self._objective, self._best, self._top = objective, optima.theta[optima.best], optima.value.max()
         self._errors, self._widening = _errors(objective, self._best)
         self.ends = np.array([self._best, self._best])
         self._side, self.index = np.nonzero([self._best > objective.low, self._best < objective.high])
         self._outwards, self._held = 2 * self._side - 1, np.eye(len(self._best), dtype=bool)[self.index]
         self._bound = np.where(self._side, objective.high[self.index], objective.low[self.index])
         # Each sets out from the outermost optimum that is plausible. `_theta` is always a plausible point.
-        plausible = self._z(summits.value[:, None], self.index) < Z_95
-        origin = np.where(plausible, summits.theta[:, self.index] * self._outwards, -np.inf).argmax(axis=0)
-        self._theta, self._inner_z = summits.theta[origin], self._z(summits.value[origin], self.index)
+        plausible = self._z(optima.value[:, None], self.index) < Z_95
+        origin = np.where(plausible, optima.theta[:, self.index] * self._outwards, -np.inf).argmax(axis=0)
+        self._theta, self._inner_z = optima.theta[origin], self._z(optima.value[origin], self.index)
 
     def _z(self, value: Floats, index: Ints) -> Floats:
         return np.sqrt(2 * np.maximum(self._top - value, 0) / self._widening[index])
 
     def _profile(self, rows: Ints, starts: Floats, at: Floats, damping: float) -> tuple[Floats, Floats]:
         held = self._held[rows]
-        found = climb(
+        found = maximise(
             self._objective, np.where(held, at[:, None], starts), held=held, rough=True, damping=damping
         )
         return found.theta, self._z(found.value, self.index[rows])

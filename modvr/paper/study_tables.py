@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from modvr.analysis import published
-from modvr.analysis.study import COMPARED
 from modvr.core.trial import label_order
 from modvr.irl.method import WALKER
+from modvr.paper import published
+from modvr.paper.study import COMPARED
 from modvr.sim.modules import MODULES
 
 PERSON, PATH = "person", "gray-path"

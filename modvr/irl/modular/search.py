@@ -6,16 +6,16 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
-from modvr.irl.objective import Objective
-from modvr.irl.optimise import Summits, climb
+from modvr.irl.modular.objective import Objective
+from modvr.irl.modular.optimise import Optima, maximise
 
 CONTENDER = 0.1
-"""Rough summits this near to the best are climbed exactly, to tell which is highest."""
+"""Rough optima this near to the best are climbed exactly, to tell which is highest."""
 MOST_GRID_POINTS = 200_000
 FINE_DAMPING = 1e-3
 
 
-def several_starts(objective: Objective, signs: Floats) -> Summits:
+def several_starts(objective: Objective, signs: Floats) -> Optima:
     """The optima differ in which modules look far ahead, so each module starts long- and short-sighted."""
     alone, count = np.eye(len(signs), dtype=bool), len(signs)
     discounts = np.vstack(
@@ -24,12 +24,12 @@ def several_starts(objective: Objective, signs: Floats) -> Summits:
     starts = np.hstack([np.broadcast_to(signs, discounts.shape), discounts]).clip(
         objective.low, objective.high
     )
-    found = climb(objective, np.unique(starts, axis=0), rough=True)
+    found = maximise(objective, np.unique(starts, axis=0), rough=True)
     ends = found.converged | (np.arange(len(found.value)) == found.best)
     contenders = ends & (found.value > found.value.max() - CONTENDER)
-    exact = climb(objective, found.theta[contenders], damping=FINE_DAMPING)
+    exact = maximise(objective, found.theta[contenders], damping=FINE_DAMPING)
     lower = ends & ~contenders
-    return Summits(
+    return Optima(
         *(
             np.concatenate([ours, theirs[lower]])
             for ours, theirs in zip(vars(exact).values(), vars(found).values(), strict=True)
@@ -37,7 +37,7 @@ def several_starts(objective: Objective, signs: Floats) -> Summits:
     )
 
 
-def grid_search(objective: Objective, signs: Floats, spacing: float) -> Summits:
+def grid_search(objective: Objective, signs: Floats, spacing: float) -> Optima:
     """The paper's method: the rewards' convex problem, solved at every γ of a grid."""
     count = len(signs)
     bounds = zip(objective.low[count:], objective.high[count:], strict=True)
@@ -49,9 +49,9 @@ def grid_search(objective: Objective, signs: Floats, spacing: float) -> Summits:
             f"that grid has {points:,.0f} points, over the limit of {MOST_GRID_POINTS:,}; space it wider"
         )
     discounts, held = np.array(list(itertools.product(*axes))), np.arange(2 * count) >= count
-    found = climb(
+    found = maximise(
         objective, np.hstack([np.broadcast_to(signs, discounts.shape), discounts]), held=held, rough=True
     )
-    return climb(
+    return maximise(
         objective, found.theta[found.value > found.value.max() - CONTENDER], held=held, damping=FINE_DAMPING
     )

@@ -27,7 +27,7 @@ Table = Callable[[], "pd.DataFrame"]
 Drawing = Callable[[], "Figure"]
 
 
-class Keep(QToolButton):
+class SaveMenu(QToolButton):
     """A menu for one panel.
 
     `table` and `figure` say what is on show now, or None, as work to be done on another thread. A panel

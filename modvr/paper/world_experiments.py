@@ -7,17 +7,16 @@ from operator import call
 import numpy as np
 import pandas as pd
 
-from modvr.analysis.published import ESTIMATES, TRUTHS
 from modvr.core.arrays import Floats
 from modvr.core.decisions import Decisions, ModuleDistances
 from modvr.core.parallel import each, one_thread
 from modvr.core.parameters import Parameters
 from modvr.core.progress import Progress
-from modvr.irl.bayesian_gridworld import bayesian_q
 from modvr.irl.method import PAPER, Method
-from modvr.irl.modular import fit_modular
-from modvr.sim.values import draw_actions, module_values
-from modvr.sim.worlds import (
+from modvr.irl.modular.fitting import fit_modular
+from modvr.paper.bayesian_gridworld import bayesian_q
+from modvr.paper.published import ESTIMATES, TRUTHS
+from modvr.paper.worlds import (
     GRID_CELLS,
     GRID_EPISODE_STEPS,
     Episodes,
@@ -27,6 +26,7 @@ from modvr.sim.worlds import (
     manhattan,
     walk_gridworld,
 )
+from modvr.sim.values import draw_actions, module_values
 
 WORLDS, DRIVES = 10, 5
 GRID_EPISODES, ROAD_EPISODES = 60, 300

@@ -8,7 +8,6 @@ from functools import partial
 import pandas as pd
 
 from modvr.analysis.evaluation import Part, evaluate_part, expected_fit_s, parts_of
-from modvr.analysis.published import is_published_study
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
 from modvr.core.parallel import each
@@ -19,6 +18,7 @@ from modvr.core.trial import Trial, label_order
 from modvr.irl.fit import fit_walks, why_unusable
 from modvr.irl.method import WALKER, Method, policy_of
 from modvr.irl.training import train_for
+from modvr.paper.published import is_published_study
 from modvr.sim.agent import CLOUD_RUNS, Agents
 from modvr.sim.walk import Walk
 
@@ -37,7 +37,7 @@ CLOUDS_A_TASK, MOST_CLOUD_TASKS = 3, 6
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class TrialCloud:
     trial: Trial
     fit: Fit
     routes: list[Floats]
@@ -53,10 +53,10 @@ class StudyResults:
     """`evaluate`'s rows for every model; empty if no trial can be held out."""
     fits: pd.DataFrame
     """A row a module of each fit of the full model. `fitted_to` is all trials, other trials or one trial."""
-    clouds: list[list[Cloud]]
+    clouds: list[list[TrialCloud]]
     walker: bool
     """Whether it was asked for."""
-    walker_clouds: list[list[Cloud]]
+    walker_clouds: list[list[TrialCloud]]
     """Of the same trials."""
 
     @property
@@ -161,7 +161,7 @@ def _module_rows(fit: Fit) -> list[dict[str, object]]:
     ]
 
 
-def _clouds(groups: Sequence[Sequence[Trial]], method: Method) -> list[list[Cloud]]:
+def _clouds(groups: Sequence[Sequence[Trial]], method: Method) -> list[list[TrialCloud]]:
     """The first subjects in each task's most walked room: chosen by rule, never by how well they fit."""
     by_task = defaultdict(list)
     for group in groups:
@@ -184,6 +184,6 @@ def _clouds(groups: Sequence[Sequence[Trial]], method: Method) -> list[list[Clou
     return rows
 
 
-def _cloud(trial: Trial, fit: Fit, seed: int) -> Cloud:
+def _cloud(trial: Trial, fit: Fit, seed: int) -> TrialCloud:
     agents = Agents.beside(Walk.of(trial, fit.protocol), policy_of(fit), runs=CLOUD_RUNS, seed=seed)
-    return Cloud(trial, fit, [run.route for run in agents.finish()])
+    return TrialCloud(trial, fit, [run.route for run in agents.finish()])

@@ -12,15 +12,13 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.geometry import bearing
 from modvr.core.parameters import Fit, ModuleParameters, Parameters
-from modvr.irl.method import Method
-from modvr.irl.modular import NO_OBJECTS
+from modvr.irl.modular.fitting import NO_OBJECTS
 from modvr.sim.grid_mdp import CELL_M, CONFIDENCE, DISCOUNT, MOVES, solve
-from modvr.sim.modules import MODULES
 from modvr.sim.values import log_policy
 from modvr.sim.walk import Walk
 
 NAMES = ["target", "obstacle", "path"]
-SIGNS = np.array([MODULES[name].sign for name in NAMES])
+SIGNS = np.array([1, -1, 1])
 DIVISIONS = 16
 CHAINS, CHAIN_LENGTH, BURN_IN, TUNING_STEPS = 2, 3000, 1000, 100
 MOST_R_HAT = 1.1
@@ -63,9 +61,9 @@ class GridLikelihood:
         return float(log_policy(q, axis=0)[self._taken].sum(dtype=float))
 
 
-def fit_bayesian(walks: Sequence[Walk], method: Method) -> Fit:
+def fit_bayesian(walks: Sequence[Walk], seed: int) -> Fit:
     """The posterior mean, under a uniform prior on each weight's size from 0 to 1."""
-    likelihood, rng = GridLikelihood(walks), np.random.default_rng(method.seed)
+    likelihood, rng = GridLikelihood(walks), np.random.default_rng(seed)
     chains = np.array([_chain(likelihood, rng) for _ in range(CHAINS)])
     samples = chains.reshape(-1, len(NAMES)) * likelihood.seen
     ends = np.sort(np.quantile(samples, [0.025, 0.975], axis=0) * SIGNS, axis=0).T.tolist()
@@ -77,10 +75,8 @@ def fit_bayesian(walks: Sequence[Walk], method: Method) -> Fit:
     )
     return Fit(
         Parameters(tuple(modules)),
-        method.model,
         decisions=likelihood.decisions,
         log_likelihood=likelihood(samples.mean(axis=0)),
-        protocol=method.protocol,
         converged=bool(_r_hat(chains).max() < MOST_R_HAT),
         discount_unit_m=CELL_M,
     )

@@ -1,7 +1,8 @@
 """Modular IRL: the full model and its variants are one objective under different bounds and penalties."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,12 +10,14 @@ from modvr.core.arrays import Floats
 from modvr.core.decisions import Decisions
 from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit, ModuleParameters, Parameters
-from modvr.irl.intervals import profile_intervals
-from modvr.irl.likelihood import Likelihood
-from modvr.irl.method import Method
-from modvr.irl.objective import Objective
-from modvr.irl.optimise import Summits, climb
-from modvr.irl.search import grid_search, several_starts
+from modvr.irl.modular.intervals import profile_intervals
+from modvr.irl.modular.likelihood import Likelihood
+from modvr.irl.modular.objective import Objective
+from modvr.irl.modular.optimise import Optima, maximise
+from modvr.irl.modular.search import grid_search, several_starts
+
+if TYPE_CHECKING:
+    from modvr.irl.method import Method
 
 LEAST_FRACTIONAL_DISCOUNT = 0.001
 MOST_REWARD = 1000.0
@@ -30,39 +33,53 @@ PERFECT = "r and γ not identified: every decision is predicted"
 NO_OBJECTS = "not identified: it has no objects"
 
 
+@dataclass(frozen=True)
+class Restrictions:
+    """What a variant holds fixed, or penalises."""
+
+    sparsity: float | None = None
+    """λ in Eq. 10."""
+    discount: float | None = None
+    """Of every module."""
+    rewarded: Collection[str] | None = None
+    """These modules have a reward of ±1, and the others none."""
+
+
+UNRESTRICTED = Restrictions()
+
+
 def fit_modular(
     parts: Sequence[Decisions],
-    method: Method,
+    method: "Method",
+    restrictions: Restrictions = UNRESTRICTED,
     *,
-    relevant: Collection[str] | None = None,
     intervals: bool = False,
 ) -> Fit:
-    """`relevant` names the modules that the binary-reward model rewards; by default, all."""
-    modules, eta = parts[0].modules, method.protocol.eta
-    signs = np.array([module.sign for module in modules], dtype=float)
-    sparsity = method.sparsity
-    if method.model == "sparse" and sparsity is None:
-        sparsity = _cross_validate(parts, signs, method)
+    """The likeliest rewards and discounts for some decisions, which all have the same modules."""
+    modules = parts[0].modules
+    eta = method.protocol.eta
+    signs = _signs(parts)
+    sparsity = restrictions.sparsity
     objective = _objective(Likelihood(parts), signs, method, sparsity or 0)
     low, high = objective.low.reshape(2, -1), objective.high.reshape(2, -1)
-    if method.fixed_discount is not None:
-        low[1] = high[1] = method.fixed_discount
-    if method.model == "binary-reward":
-        low[0] = high[0] = eta * signs * [relevant is None or module.name in relevant for module in modules]
+    if restrictions.discount is not None:
+        low[1] = high[1] = restrictions.discount
+    if restrictions.rewarded is not None:
+        low[0] = high[0] = eta * signs * [module.name in restrictions.rewarded for module in modules]
     unrewarded = (low[0] == 0) & (high[0] == 0) & (low[1] < high[1])
     high[1, unrewarded] = low[1, unrewarded]  # its γ would only be left where it started
 
-    summits = _search(objective, signs, method)
-    perfect = not sparsity and summits.value.max() > -PERFECT_WITHIN and (low[0] < high[0]).any()
+    optima = _search(objective, signs, method)
+    perfect = not sparsity and optima.value.max() > -PERFECT_WITHIN and (low[0] < high[0]).any()
     if perfect:
         objective = replace(objective, penalty=np.concatenate([TIE_BREAK * signs, np.zeros(len(signs))]))
-        summits = _search(objective, signs, method)
-    theta = summits.theta[summits.best]
+        optima = _search(objective, signs, method)
+    theta = optima.theta[optima.best]
     rewards, discounts = (theta.reshape(2, -1) / [[eta], [1]] + 0.0).tolist()
     found = [ModuleParameters(m.name, r, g) for m, r, g in zip(modules, rewards, discounts, strict=True)]
-    # A grid's best point is not the summit that a profile is measured from, and a perfect fit has none.
+    # A grid's best point is not the optimum that a profile is measured from, and a perfect fit has none.
     if intervals and not method.grid and not perfect:
-        ends = profile_intervals(objective, summits)
+        ends = profile_intervals(objective, optima)
         found = [
             _with_intervals(one, ends[:, i :: len(signs)], low[:, i], high[:, i], eta)
             for i, one in enumerate(found)
@@ -79,18 +96,22 @@ def fit_modular(
         Parameters(tuple(found)),
         method.model,
         decisions=len(objective.likelihood),
-        log_likelihood=float(summits.value.max() + theta @ objective.penalty),
+        log_likelihood=float(optima.value.max() + theta @ objective.penalty),
         protocol=method.protocol,
-        converged=bool(summits.converged[summits.best]),
+        converged=bool(optima.converged[optima.best]),
         sparsity=sparsity,
     )
 
 
-def _search(objective: Objective, signs: Floats, method: Method) -> Summits:
+def _signs(parts: Sequence[Decisions]) -> Floats:
+    return np.array([module.sign for module in parts[0].modules], dtype=float)
+
+
+def _search(objective: Objective, signs: Floats, method: "Method") -> Optima:
     return grid_search(objective, signs, method.grid) if method.grid else several_starts(objective, signs)
 
 
-def _objective(likelihood: Likelihood, signs: Floats, method: Method, sparsity: float = 0) -> Objective:
+def _objective(likelihood: Likelihood, signs: Floats, method: "Method", sparsity: float = 0) -> Objective:
     most = MOST_REWARD * likelihood.modules_seen
     return Objective(
         likelihood,
@@ -126,18 +147,20 @@ def _with_intervals(
     )
 
 
-def _cross_validate(parts: Sequence[Decisions], signs: Floats, method: Method) -> float:
+def best_sparsity(parts: Sequence[Decisions], method: "Method") -> float:
     """The λ that best predicts held-out folds: whole trials, or runs of a lone trial's or log's decisions."""
     if len(parts) == 1:
         parts = [parts[0][rows] for rows in np.array_split(np.arange(len(parts[0])), FOLDS) if len(rows)]
     if len(parts) == 1:
         raise ModvrError("one decision is too few to choose λ by cross-validation; give it")
-    folds, scores = min(FOLDS, len(parts)), np.zeros(len(SPARSITIES))
+    signs = _signs(parts)
+    folds = min(FOLDS, len(parts))
+    scores = np.zeros(len(SPARSITIES))
     for fold in range(folds):
         training = Likelihood([part for i, part in enumerate(parts) if i % folds != fold])
-        summits, path = several_starts(_objective(training, signs, method), signs), []
+        optima, path = several_starts(_objective(training, signs, method), signs), []
         for sparsity in SPARSITIES:  # each λ sets out from the optima of the last
-            summits = climb(_objective(training, signs, method, sparsity), summits.theta, rough=True)
-            path.append(summits.theta[summits.best])
+            optima = maximise(_objective(training, signs, method, sparsity), optima.theta, rough=True)
+            path.append(optima.theta[optima.best])
         scores += _objective(Likelihood(parts[fold::folds]), signs, method)(np.array(path)).value
     return SPARSITIES[int(scores.argmax())]

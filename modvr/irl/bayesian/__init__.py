@@ -1,0 +1,1 @@
+"""Bayesian IRL, the paper's baseline."""

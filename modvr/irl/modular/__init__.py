@@ -1,0 +1,1 @@
+"""The paper's model and its variants: one likelihood under different bounds and penalties."""

@@ -1,0 +1,1 @@
+"""The walker, a modular agent that plans its whole route."""
