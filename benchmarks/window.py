@@ -73,7 +73,8 @@ def working(window: Any) -> Iterator[None]:
         if move % 10 == 0:
             yield from timed("change of trial, with the cloud", lambda: window.browser.step(57), settled)
             session.clock.seek(SKIP_TO_S)
-        slider = (window.agent.tuning.rewards, window.agent.tuning.discounts)[move % 2]["obstacle"]
+        row = window.agent.tuning.rows["obstacle"]
+        slider = row.discount_slider if move % 2 else row.reward_slider
         yield from timed("slider", lambda slider=slider, move=move: slider.setValue(350 + 13 * move))
     for name in (
         "cloud",

@@ -52,7 +52,7 @@ def main(folder: str) -> None:
 
     press("decision", "value", "overview", "cloud", "start", "move")
     window.tabs.setCurrentIndex(0)
-    window.agent.tuning.rewards["obstacle"].setValue(0)
+    window.agent.tuning.rows["obstacle"].reward_slider.setValue(0)
     picture("editing", TIME_S)
 
     press("undo", "escape", "cloud", "top")

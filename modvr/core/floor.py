@@ -25,6 +25,16 @@ def is_inside(places: Floats, outline: Floats) -> Mask:
     return shapely.intersects_xy(shapely.Polygon(outline), places[..., 0], places[..., 1])
 
 
+def nearest_inside(place: Floats, outline: Floats, margin_m: float) -> Floats:
+    """The nearest place that is a margin clear of every wall, or on too narrow a floor just within them."""
+    import shapely
+
+    whole = shapely.Polygon(outline)
+    clear = whole.buffer(-margin_m)
+    way = shapely.shortest_line(whole if clear.is_empty else clear, shapely.Point(place))
+    return shapely.get_coordinates(way)[0]
+
+
 def triangles(outline: Floats) -> Ints:
     """The floor in anticlockwise triangles, as indices of its corners."""
     import shapely

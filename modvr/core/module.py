@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from modvr.core.arrays import Floats
-from modvr.core.errors import ModvrError
+from modvr.core.errors import ModvrError, describe
 from modvr.core.kinds import check_name
 from modvr.core.memo import Caching
 from modvr.core.protocol import Protocol
@@ -86,11 +86,14 @@ class Module(Caching):
         """
         assert self.distances
         flat = places.reshape(-1, 2).copy()
+        arguments: list[object] = [room, flat]
         if self.takes_state:
-            given = self.distances(room, flat, states[np.arange(len(states)).repeat(places.shape[1])])
-        else:
-            given = self.distances(room, flat)
-        metres = np.asarray(given, dtype=float)
+            arguments.append(states[np.arange(len(states)).repeat(places.shape[1])])
+        try:
+            metres = np.asarray(self.distances(*arguments), dtype=float)
+        except Exception as error:
+            cause = describe(error).removeprefix("unexpected ")
+            raise ModvrError(f"the module {self.name} failed: {cause}") from error
         if metres.ndim not in (1, 2) or len(metres) != len(flat):
             raise ModvrError(
                 f"the module {self.name} must give a row of distances for each of {len(flat)} places, "

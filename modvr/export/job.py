@@ -15,10 +15,16 @@ from modvr.irl.training import Training
 from modvr.replay.scenario import Bookmark
 from modvr.replay.view import Camera
 
-VIDEOS, STILLS, FIGURES = (".mp4", ".mov", ".webm", ".gif"), (".png", ".jpg", ".jpeg"), (".svg", ".pdf")
-DEFAULT_SIZE, DEFAULT_FPS = (1920, 1080), 30
-MOST_ASPECT, MOST_GIF_FPS, LEAST_SIDE_WITH_PANELS = 5, 50, 240
-SPEEDS, HOLDS_S = (0.05, 16), (0, 600)
+VIDEOS = (".mp4", ".mov", ".webm", ".gif")
+STILLS = (".png", ".jpg", ".jpeg")
+FIGURES = (".svg", ".pdf")
+DEFAULT_SIZE = (1920, 1080)
+DEFAULT_FPS = 30
+MOST_ASPECT = 5
+MOST_GIF_FPS = 50
+LEAST_SIDE_WITH_PANELS = 240
+SPEEDS = (0.05, 16)
+HOLDS_S = (0, 600)
 FRAME = "{frame}"
 
 
@@ -54,7 +60,8 @@ class Settings:
     """Whether the bookmarks are joined into one film."""
 
     def __post_init__(self) -> None:
-        (width, height), (least, most) = self.size, limits.PICTURE_SIDE_PX
+        width, height = self.size
+        least, most = limits.PICTURE_SIDE_PX
         least = LEAST_SIDE_WITH_PANELS if self.panels else least
         if not least <= min(self.size) <= max(self.size) <= min(most, MOST_ASPECT * min(self.size)):
             raise ModvrError(
@@ -79,8 +86,11 @@ class Export:
     settings: Settings = Settings()
 
     def __post_init__(self) -> None:
-        settings, ending, (width, height) = self.settings, self.ending, self.settings.size
-        even, endings = f"{width + width % 2}x{height + height % 2}", VIDEOS + STILLS + FIGURES
+        settings = self.settings
+        ending = self.ending
+        width, height = self.settings.size
+        even = f"{width + width % 2}x{height + height % 2}"
+        endings = VIDEOS + STILLS + FIGURES
         moving = settings.film or settings.turntable or settings.hold or settings.frame_times
         refusals = {
             f"{self.path}: the name must end in one of {', '.join(endings)}": ending not in endings,
@@ -140,11 +150,10 @@ class Export:
     def existing(self) -> list[Path]:
         """What this would replace."""
         pictures = self.path.parent.glob(glob.escape(self.path.name).replace(FRAME, "[0-9]" * 6))
-        return sorted(
-            file
-            for file in [*pictures, self.path, *[self.times_path] * self.settings.frame_times]
-            if file.exists()
-        )
+        files = [*pictures, self.path]
+        if self.settings.frame_times:
+            files.append(self.times_path)
+        return sorted(file for file in files if file.exists())
 
     def is_finished(self) -> bool:
         first = self.path.with_name(self.frame_name(0))

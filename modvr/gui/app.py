@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QApplication
 
 from modvr.core import palette
 from modvr.gui import style
-from modvr.gui.dialogs import complain
+from modvr.gui.dialogs.messages import complain
 from modvr.gui.window import Window
 from modvr.replay.session import Session
 from modvr.replay.talk import Talk
@@ -26,7 +26,7 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
     app = QApplication.instance() or QApplication(["modvr"])
     assert isinstance(app, QApplication)
     app.setWindowIcon(style.icon("walk", palette.WALKERS["person"]))
-    session = Session(talk.study)
+    session = Session(talk.study, method=talk.shown.scenario.method)
     session.restore(talk)
     session.clock.set_playing(False)
     window = Window(session, path)
@@ -50,7 +50,9 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
     poll = QTimer(window)
     poll.timeout.connect(lambda: None)
     poll.start(SIGNAL_POLL_MS)
-    hook, sys.excepthook, switch_s = sys.excepthook, report, sys.getswitchinterval()
+    hook = sys.excepthook
+    sys.excepthook = report
+    switch_s = sys.getswitchinterval()
     handlers = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     sys.setswitchinterval(SWITCH_S)
     gc.freeze()  # or each full collection would stop the window to look through every module again

@@ -1,19 +1,21 @@
-"""The open trials, by subject and task or in order of a score."""
+"""The open trials, under their headings or in order of a score."""
 
-import html
 from collections.abc import Iterable
-from itertools import groupby
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PyQt6.QtGui import QColor, QKeyEvent
 from PyQt6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from modvr.core.trial import SHORT_TASKS, Trial, subject_name, task_name
-from modvr.gui.dialogs import message
+from modvr.core.trial import Trial
+from modvr.gui.dialogs.messages import message
+from modvr.gui.grouping import entry, grouped, headings, marked
 from modvr.gui.ranking import Ranking
+from modvr.gui.widgets import plain_tip
 from modvr.replay.session import Session
 
 PROBLEMS_SHOWN = 6
+WIDEST_LETTERS = 34
+"""The list is as wide as its headings, up to so many letters."""
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -40,13 +42,16 @@ class Browser(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.tree, self.problems, self.ranking = _Tree(), QPushButton(), Ranking(session)
+        self.tree = _Tree()
+        self.problems = QPushButton()
+        self.ranking = Ranking(session)
         self._filled_in = session.view.palette
         self.items: dict[Trial, QTreeWidgetItem] = {}
         self.tree.setColumnCount(2)
         self.tree.setMinimumWidth(self.fontMetrics().horizontalAdvance("Trial 00 000 s") + 70)
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(13)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names of clips differ at their ends
         self.tree.setUniformRowHeights(True)
         self.tree.setExpandsOnDoubleClick(False)
         if header := self.tree.header():
@@ -70,7 +75,9 @@ class Browser(QWidget):
         self._fill()
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("Subject S10 (simulated)") + 62, 400)
+        texts = {text for trial in self._session.study for text in headings(trial)}
+        widths = [self.fontMetrics().horizontalAdvance(text[:WIDEST_LETTERS]) for text in texts]
+        return QSize(max(self.fontMetrics().horizontalAdvance("Subject S10 (simulated)"), *widths) + 62, 400)
 
     def step(self, places: int) -> None:
         """To another trial, in the order in which they are listed."""
@@ -89,11 +96,9 @@ class Browser(QWidget):
             self._fill()
 
     def _fill(self) -> None:
-        study, ranked, self._filled_in = (
-            self._session.study,
-            self.ranking.ranked(),
-            self._session.view.palette,
-        )
+        study = self._session.study
+        ranked = self.ranking.ranked()
+        self._filled_in = self._session.view.palette
         with QSignalBlocker(self.tree):
             self.tree.clear()
         self.items = {}
@@ -101,12 +106,7 @@ class Browser(QWidget):
         if ranked is None:
             self._group(filter(self.ranking.admits, study))
         for trial, value in ranked or ():
-            self._leaf(
-                self.tree,
-                trial,
-                f"{trial.subject}, trial {trial.trial}{' (simulated)' * trial.simulated}",
-                value,
-            )
+            self._leaf(self.tree, trial, marked(f"{trial.subject}, {trial.trial_name}", trial), value)
         if first := self.tree.topLevelItem(0):
             first.setSizeHint(0, QSize(0, self.fontMetrics().height() + 7))  # and so every row's
         counts = {"not opened": len(study.problems), "to check": len(study.cautions)}
@@ -115,19 +115,21 @@ class Browser(QWidget):
         self._follow(scroll=ranked is None)
 
     def _group(self, trials: Iterable[Trial]) -> None:
-        for (subject, simulated), of_subject in groupby(
-            trials, lambda trial: (trial.subject, trial.simulated)
-        ):
-            branch = QTreeWidgetItem(self.tree, [subject_name(subject) + " (simulated)" * simulated])
-            branch.setFirstColumnSpanned(True)
-            for task, of_task in groupby(of_subject, lambda trial: trial.task):
-                short = f"Task {task}: {SHORT_TASKS[task]}" if task in SHORT_TASKS else task_name(task)
-                twig = QTreeWidgetItem(branch, [short])
-                twig.setFirstColumnSpanned(True)
+        for outer, within in grouped(trials).items():
+            branch = self._branch(self.tree, outer)
+            for inner, listed in within.items():
+                twig = self._branch(branch, inner)
                 twig.setForeground(0, QColor(self._filled_in.muted))
-                twig.setExpanded(True)
-                for trial in of_task:
-                    self._leaf(twig, trial, f"Trial {trial.trial}", f"{trial.track.duration_s:.0f} s")
+                twig.setExpanded(not listed[0].in_crowd)  # a crowd's clips are many, and each has many people
+                for trial in listed:
+                    self._leaf(twig, trial, entry(trial), f"{trial.track.duration_s:.0f} s")
+
+    @staticmethod
+    def _branch(parent: QTreeWidget | QTreeWidgetItem, heading: str) -> QTreeWidgetItem:
+        branch = QTreeWidgetItem(parent, [heading])
+        branch.setFirstColumnSpanned(True)
+        branch.setToolTip(0, plain_tip(heading))
+        return branch
 
     def _leaf(self, parent: QTreeWidget | QTreeWidgetItem, trial: Trial, name: str, value: str) -> None:
         self.items[trial] = leaf = QTreeWidgetItem(parent, [name, value])
@@ -136,9 +138,9 @@ class Browser(QWidget):
         leaf.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         if trial.findings:
             leaf.setForeground(0, QColor(self._filled_in.notice))
-        lines = [f"{trial.name} · {task_name(trial.task)}", str(trial.path or "")]
+        lines = [f"{trial.name} · {trial.task_name}", str(trial.path or "")]
         lines += [f"It {finding}." for finding in trial.findings]
-        leaf.setToolTip(0, f"<nobr>{'<br>'.join(map(html.escape, lines))}</nobr>")
+        leaf.setToolTip(0, plain_tip("\n".join(lines)))
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         trial = item and item.data(0, Qt.ItemDataRole.UserRole)

@@ -11,8 +11,8 @@ from modvr.core.arrays import Pixels
 from modvr.core.child import in_child
 from modvr.export.job import DEFAULT_SIZE, Export, Settings
 from modvr.export.render import preview_of, render
-from modvr.gui.dialogs import complain
-from modvr.gui.export_dialog import ExportDialog
+from modvr.gui.dialogs.export import ExportDialog
+from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
 from modvr.gui.widgets import image_of
 from modvr.replay.session import Session
@@ -25,8 +25,11 @@ class Exports(QObject):
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._session, self._folder = window, session, Path.cwd()
-        self.worker, self.copier = Worker(self), Worker(self)
+        self._window = window
+        self._session = session
+        self._folder = Path.cwd()
+        self.worker = Worker(self)
+        self.copier = Worker(self)
         self.queue: deque[Export] = deque()
         """The first is under way."""
         self.worker.busy_changed.connect(self._advance)
@@ -67,10 +70,9 @@ class Exports(QObject):
         self._announce()
 
     def _announce(self) -> None:
-        self.begun.emit(
-            f"Exporting {self.queue[0].path.name[:40]}"
-            + f", then {len(self.queue) - 1} more" * (len(self.queue) > 1)
-        )
+        title = f"Exporting {self.queue[0].path.name[:40]}"
+        waiting = len(self.queue) - 1
+        self.begun.emit(f"{title}, then {waiting} more" if waiting else title)
 
     def _advance(self, busy: bool) -> None:
         """Whether a job was finished, failed or was cancelled, the next one starts."""

@@ -15,7 +15,8 @@ FORM = logging.Formatter("%(asctime)s %(message)s")
 
 def log_fault(error: BaseException) -> Path | None:
     """The log's path, or None if it cannot be written."""
-    path, about = data_folder() / "errors.log", f"modvr {version('modvr')}, {platform.platform()}"
+    path = data_folder() / "errors.log"
+    about = f"modvr {version('modvr')}, {platform.platform()}"
     if (note := f"Logged in {path}") in getattr(error, "__notes__", ()):
         return path
     record = logging.makeLogRecord({"msg": about, "exc_info": (type(error), error, error.__traceback__)})

@@ -10,14 +10,15 @@ from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
 from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError, describe
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial
-from modvr.gui.dialogs import TABLE_FILES, complain, confirm
+from modvr.gui.dialogs.messages import TABLE_FILES, complain, confirm
 from modvr.gui.jobs import Worker
 from modvr.gui.sessions import Sessions
 from modvr.io.download import CREDIT, checksums, download_study, study_folder
 from modvr.io.load import Reading, sample_folder
 from modvr.io.origin import Origin
+from modvr.irl.registry import Plugin, load_plugin
 from modvr.replay.session import Session
-from modvr.replay.talk import TALK_ENDING, Talk, sample_talk, split_talk
+from modvr.replay.talk import TALK_ENDING, MissingPluginError, Talk, sample_talk, split_talk
 
 if TYPE_CHECKING:
     from modvr.io.recording import Recording
@@ -25,11 +26,16 @@ if TYPE_CHECKING:
 
 class Files(QObject):
     opened = pyqtSignal(Path)
+    said = pyqtSignal(str)
 
     def __init__(self, window: QWidget, session: Session, sessions: Sessions) -> None:
         super().__init__(window)
-        self._window, self._session, self._sessions = window, session, sessions
-        self.opener, self.downloader = Worker(self), Worker(self)
+        self._window = window
+        self._session = session
+        self._sessions = sessions
+        self._last_asked: Sequence[Path] = ()
+        self.opener = Worker(self)
+        self.downloader = Worker(self)
         for worker in (self.opener, self.downloader):
             worker.failed.connect(self.deal_with)
 
@@ -53,6 +59,7 @@ class Files(QObject):
 
     def open(self, paths: Sequence[Path]) -> None:
         """Data, or a session with, if need be, where its data is now."""
+        self._last_asked = paths
         try:
             session_file, data = split_talk(paths)
         except ModvrError as error:
@@ -65,7 +72,7 @@ class Files(QObject):
         def work(progress: Progress) -> Talk:
             from modvr.replay.talk_format import read_talk
 
-            return read_talk(session_file, data, progress)
+            return read_talk(session_file, data, progress, self._session.first_method)
 
         self.opener.start(
             work,
@@ -73,7 +80,7 @@ class Files(QObject):
         )
 
     def _open_data(self, origin: Origin) -> None:
-        recent = origin.paths * (not origin.paired)
+        recent = () if origin.paired else origin.paths
         self.opener.start(
             origin.load, lambda study: self._replace(lambda: self._session.open(study, origin), None, recent)
         )
@@ -96,7 +103,7 @@ class Files(QObject):
 
     def describe_table(self, path: Path) -> None:
         # Imported here, so that the window's first frame does not wait for SciPy and the schemas.
-        from modvr.gui.import_dialog import ImportDialog
+        from modvr.gui.dialogs.import_recording import ImportDialog
 
         try:
             dialog = ImportDialog(self._window, path)
@@ -119,13 +126,17 @@ class Files(QObject):
         name = QFileDialog.getOpenFileName(
             self._window, "Attach a room", filter="Rooms (*.json *.csv *.tsv *.txt)"
         )[0]
-        axes, titles = None, {preset["title"]: key for key, preset in reversed(presets().items())}
+        axes = None
+        titles = {preset["title"]: key for key, preset in reversed(presets().items())}
         if name and not name.casefold().endswith(".json"):
             title, agreed = QInputDialog.getItem(
                 self._window, "Attach a room", "The table's axes and unit:", titles, editable=False
             )
-            name, axes = name * bool(agreed), titles[title]
-        trial, origin = self._session.trial, self._session.origin
+            if not agreed:
+                return
+            axes = titles[title]
+        trial = self._session.trial
+        origin = self._session.origin
 
         def work(_: Progress) -> tuple[Trial, Origin]:
             room = read_room(Path(name), axes).for_walks([trial.track], None)
@@ -133,6 +144,26 @@ class Files(QObject):
 
         if name:
             self.opener.start(work, lambda attached: self._session.swap(trial, *attached))
+
+    def choose_plugin(self) -> None:
+        self._load_plugin(self._use_plugin)
+
+    def _load_plugin(self, then: Callable[[Plugin], None]) -> None:
+        title = "Load a plug-in, which runs its code"
+        if name := QFileDialog.getOpenFileName(self._window, title, filter="Python files (*.py)")[0]:
+            self.opener.start(lambda _: load_plugin(Path(name)), then)
+
+    def _use_plugin(self, plugin: Plugin) -> None:
+        self._session.use_plugin(plugin)
+        news = [f"The module {name} is added to the fit." for name in plugin.modules]
+        news += [f"The model “{model.shown_title}” can now be chosen." for model in plugin.models.values()]
+        self.said.emit(" ".join(news))
+
+    def _ask_for_plugin(self, error: MissingPluginError) -> None:
+        paths = self._last_asked if error.path in self._last_asked else [error.path]
+        question = f"{describe(error)}.\n\nChoose the plug-in's file now? Its code will be run."
+        if confirm(self._window, "Open the session", question):
+            self._load_plugin(lambda _: self.open(paths))
 
     def download(self) -> None:
         folder = study_folder()
@@ -147,6 +178,8 @@ class Files(QObject):
         """Some failures to open are questions for the user."""
         if isinstance(error, UnknownTableError):
             self.describe_table(error.path)
+        elif isinstance(error, MissingPluginError):
+            self._ask_for_plugin(error)
         elif not isinstance(error, MissingDataError):
             complain(self._window, error)
         elif confirm(

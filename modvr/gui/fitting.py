@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.child import Child, in_child
 from modvr.core.trial import Trial
-from modvr.gui.dialogs import complain
-from modvr.gui.fit_dialog import FitDialog
+from modvr.gui.dialogs.fit import FitDialog
+from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
-from modvr.irl.method import OWN_FITTING, WALKER, Method
-from modvr.irl.training import Training, peers, train_for, train_on
+from modvr.irl.method import Method
+from modvr.irl.splits import peers
+from modvr.irl.training import Training, train_for, train_on
 from modvr.replay.scenario import Scenario
 from modvr.replay.session import Session
 
@@ -25,8 +25,11 @@ LINGER_S = 0.5
 class Fitting(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
-        self.fitter, self.refiner, self.chosen = Worker(self), Worker(self), Worker(self)
+        self._window = window
+        self._session = session
+        self.fitter = Worker(self)
+        self.refiner = Worker(self)
+        self.chosen = Worker(self)
         self._child = Child()
         self.fitter.failed.connect(session.fit_failed)
         for worker in (self.refiner, self.chosen):
@@ -48,7 +51,8 @@ class Fitting(QObject):
     def _fit(self) -> None:
         """The agents walk at once, and the intervals follow."""
         session = self._session
-        scenario, trials = session.scenario, session.study.trials
+        scenario = session.scenario
+        trials = session.study.trials
         self.fitter.cancel()
         self.refiner.cancel()
 
@@ -62,13 +66,13 @@ class Fitting(QObject):
             self._refine()
 
     def _train(self, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
-        """The walker's fit is long enough to fight playback for Python, so it has a process of its own."""
-        if method.model != WALKER:
+        """A fit that is long enough to fight playback for Python has a process of its own."""
+        if not method.definition.fitted_apart:
             return train_for(trial, trials, method)
         alike = peers(trial, trials)
 
         def meanwhile(done: int, total: int) -> None:
-            import_module("modvr.sim.walker")  # or the window would wait for SciPy at the first frame
+            method.definition.prepare()
 
         return self._child.run(lambda _: train_for(trial, alike, method), meanwhile)
 
@@ -78,12 +82,15 @@ class Fitting(QObject):
 
     def _refine(self) -> None:
         session = self._session
-        scenario, trials, plain = session.scenario, session.study.trials, session.scenario.training
+        scenario = session.scenario
+        trials = session.study.trials
+        plain = scenario.training
+        method = scenario.method
         if (
             plain is None
             or scenario.trials_chosen
-            or scenario.method.model in OWN_FITTING
-            or scenario.method.grid
+            or method.grid
+            or not method.definition.intervals_cost_extra
         ):
             return
         if any(module.reward_interval or module.discount_interval for module in plain.fit.parameters):
@@ -95,7 +102,7 @@ class Fitting(QObject):
                 session.set_fitted(replace(scenario, training=training))
 
         self.refiner.start(
-            lambda _: train_for(scenario.trial, trials, scenario.method, intervals=True),
+            lambda _: train_for(scenario.trial, trials, method, intervals=True),
             show,
             after_s=LINGER_S,
         )

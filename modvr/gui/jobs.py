@@ -91,7 +91,8 @@ class Worker(QObject):
             news()
 
     def _finish(self, then: Callable[[Result], object], result: Result, *, succeeded: bool) -> None:
-        self._cancelled, self.succeeded = None, succeeded
+        self._cancelled = None
+        self.succeeded = succeeded
         self.busy_changed.emit(False)
         then(result)
 
@@ -101,7 +102,9 @@ class JobBar(QWidget):
 
     def __init__(self, worker: Worker, title: str) -> None:
         super().__init__()
-        self.title, self.bar, self.cancel = plain_label(title), QProgressBar(), QPushButton("Cancel")
+        self.title = plain_label(title)
+        self.bar = QProgressBar()
+        self.cancel = QPushButton("Cancel")
         self._first: tuple[float, int] | None = None
         """The time and the count at which progress was first seen, which leaves out starting up."""
         self._worker = worker

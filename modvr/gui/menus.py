@@ -1,11 +1,14 @@
 """Every command, declared once with its menu, shortcut and icon."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
+from modvr.core.kinds import Kind, Shape
 from modvr.gui.commands import Command, Menus
+from modvr.gui.dialogs.help import show_about, show_guide
 from modvr.gui.editor import Tool
-from modvr.gui.help import show_about, show_guide
-from modvr.irl.method import PAPER, WALKER
+from modvr.gui.widgets import capitalised
+from modvr.irl.registry import FULL_MODEL, WALKER
 from modvr.replay.edits import Edit
 from modvr.replay.view import Camera, Layer, Layout
 
@@ -13,6 +16,12 @@ if TYPE_CHECKING:
     from modvr.gui.window import Window
 
 JUMP_S = 3
+SHAPE_ICONS = {
+    Shape.SPHERE: "circle",
+    Shape.BOX: "square",
+    Shape.CYLINDER: "cylinder",
+    Shape.PERSON: "human-male",
+}
 Groups = list[list[Command]]
 
 
@@ -50,8 +59,35 @@ def declare(window: "Window") -> Menus:
     }
 
 
+def adding_name(kind: Kind) -> str:
+    """The name of the command that adds objects of a kind."""
+    return f"add-kind-{kind.name}"
+
+
+def adding(window: "Window") -> list[Command]:
+    """A tool for each kind of the room on show. Its key is Shift with the kind's initial."""
+    session = window.session
+    palette = session.view.palette
+    return [
+        Command(
+            adding_name(kind),
+            f"Add {kind.plural}",
+            f"Shift+{kind.name[0]}" if kind.name[0].isalpha() else "",
+            partial(window.editor.use, Tool.ADD, kind),
+            SHAPE_ICONS[kind.shape],
+            partial(window.editor.holds, Tool.ADD, kind),
+            lambda: session.replay.agent is not None,
+            capitalised(kind.name),
+            palette.ink(palette.shown(kind.colour)),
+        )
+        for kind in session.trial.room.kinds
+    ]
+
+
 def _file(window: "Window") -> Groups:
-    files, sessions, exports = window.files, window.sessions, window.exports
+    files = window.files
+    sessions = window.sessions
+    exports = window.exports
 
     def fitted() -> bool:
         return not (window.session.awaits_fit or window.fitting.fitter.busy)
@@ -69,6 +105,7 @@ def _file(window: "Window") -> Groups:
             Command("open-files", "Open a session or trial files…", "Ctrl+Shift+O", files.choose_files),
             Command("import", "Import recording…", "Ctrl+I", files.choose_recording),
             Command("attach", "Attach a room to this trial…", "", files.attach_room),
+            Command("plugin", "Load a plug-in…", "", files.choose_plugin),
         ],
         [
             Command("open-samples", "Open the simulated samples", "", files.open_samples),
@@ -109,12 +146,16 @@ def _file(window: "Window") -> Groups:
 
 
 def _edit(window: "Window") -> Groups:
-    session, editor = window.session, window.editor
+    session = window.session
+    editor = window.editor
 
     def has_agent() -> bool:
         return session.replay.agent is not None
 
     def tool(choice: Tool, text: str, keys: str, picture: str, short: str) -> Command:
+        def enabled() -> bool:
+            return has_agent() and (choice is not Tool.WAYPOINT or session.trial.room.has_path)
+
         return Command(
             choice,
             text,
@@ -122,14 +163,19 @@ def _edit(window: "Window") -> Groups:
             lambda: editor.use(choice),
             picture,
             lambda: editor.tool is choice,
-            has_agent,
+            enabled,
             short,
         )
 
+    def has_walker() -> bool:
+        return session.method.definition == WALKER
+
+    def may_swap_model() -> bool:
+        trial = session.trial
+        return has_walker() or (trial.room.has_goal and not WALKER.why_unusable(trial, session.method))
+
     def swap_model() -> None:
-        session.set_method(
-            session.method.with_model(PAPER.model if session.method.model == WALKER else WALKER)
-        )
+        session.set_method(session.method.with_model(FULL_MODEL if has_walker() else WALKER))
 
     def any_edit() -> bool:
         return bool(session.scenario.edits)
@@ -149,9 +195,8 @@ def _edit(window: "Window") -> Groups:
             ),
         ],
         [
-            tool(Tool.MOVE, "Move objects, waypoints and the start", "E", "cursor-move", "Move"),
-            tool(Tool.TARGET, "Add targets", "Shift+T", "circle", "Target"),
-            tool(Tool.OBSTACLE, "Add obstacles", "Shift+O", "square", "Obstacle"),
+            tool(Tool.MOVE, "Move objects, waypoints, the goal and the start", "E", "cursor-move", "Move"),
+            tool(Tool.RESIZE, "Resize objects", "Shift+E", "resize", "Resize"),
             tool(Tool.WAYPOINT, "Add waypoints", "Shift+W", "vector-polyline-plus", "Waypoint"),
             tool(Tool.REMOVE, "Remove objects and waypoints", "X", "eraser", "Remove"),
         ],
@@ -194,16 +239,17 @@ def _edit(window: "Window") -> Groups:
                 "Fit to chosen trials…",
                 "Ctrl+F",
                 window.fitting.choose,
-                enabled=lambda: session.trial.room.has_path,
+                enabled=lambda: session.trial.room.has_goal,
                 short="Choose trials…",
             ),
             Command(
-                WALKER,
+                "walker",
                 "The walker, in place of the paper's model",
                 "Y",
                 swap_model,
                 "shoe-print",
-                lambda: session.method.model == WALKER,
+                has_walker,
+                may_swap_model,
                 short="Walker",
             ),
         ],
@@ -211,7 +257,8 @@ def _edit(window: "Window") -> Groups:
 
 
 def _playback(window: "Window") -> Groups:
-    session, clock = window.session, window.session.clock
+    session = window.session
+    clock = session.clock
 
     def at_desk() -> bool:
         return not window.presenter.presenting

@@ -6,7 +6,8 @@ from PyQt6.QtCore import QSettings
 
 from modvr.io.download import data_folder
 
-VERSION, MOST_RECENT = 1, 10
+VERSION = 1
+MOST_RECENT = 10
 
 
 class Preferences(QSettings):

@@ -14,7 +14,8 @@ class Presenter(QObject):
 
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window = window
+        self._session = session
         self.index = -1
         """The bookmark that was last shown or made."""
         self.furniture: Sequence[QWidget] = ()
@@ -32,7 +33,8 @@ class Presenter(QObject):
         self.changed.emit()
 
     def show(self, index: int) -> None:
-        self.index, self.blanked = index, False
+        self.index = index
+        self.blanked = False
         self._session.go_to(self._session.bookmarks[index])
         self.changed.emit()
 
@@ -49,7 +51,9 @@ class Presenter(QObject):
         self.changed.emit()
 
     def toggle(self) -> None:
-        window, self.presenting, self.blanked = self._window, not self.presenting, False
+        window = self._window
+        self.presenting = not self.presenting
+        self.blanked = False
         if self.presenting:  # floating panels stay, as they may be on the presenter's own screen
             self._before = (
                 window.windowState(),

@@ -1,19 +1,23 @@
 """Sorting and filtering the trials by their held-out scores."""
 
+import math
 from functools import partial
 
 from PyQt6.QtCore import QSignalBlocker, pyqtSignal
 from PyQt6.QtGui import QDoubleValidator
 from PyQt6.QtWidgets import QLineEdit, QToolButton, QVBoxLayout, QWidget
 
-from modvr.analysis.scores import MEASURES, Score
+from modvr.analysis.scores import Measure, Score, measures_for
+from modvr.core.memo import Memo
 from modvr.core.trial import Trial, label_order
-from modvr.gui.dialogs import complain
+from modvr.gui.dialogs.messages import complain
+from modvr.gui.grouping import task_heading
 from modvr.gui.jobs import Worker
 from modvr.gui.widgets import Choice, row_of
 from modvr.replay.session import Session
 
-BY_SUBJECT, ANY_TASK = "", ("any",)
+UNSORTED = ""
+ANY_TASK = ("any",)
 LEFT = "out, "
 """Marks a gap that counts the agent's walk beyond the walls, which the picture does not show."""
 
@@ -23,18 +27,20 @@ class Ranking(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.worker = session, Worker(self)
+        self._session = session
+        self._memo = Memo()
+        self.worker = Worker(self)
+        self._measures: dict[str, Measure] = {}
         self._scores: dict[Trial, Score] | None = None
         self._asked: object = None
-        self.measure = Choice(
-            {BY_SUBJECT: "By subject"} | {name: name for name in MEASURES},
-            "Sort the trials by how the agent's model does on each, held out.",
-        )
-        self.task, self.order = Choice({}, "Show the trials of one task."), QToolButton()
+        self.measure = Choice({}, "Sort the trials by how the agent's model does on each, held out.")
+        self.task = Choice({}, "Show the trials of one task.")
+        self.order = QToolButton()
         self.order.setCheckable(True)
         self.order.setText("↓")
         self.order.setToolTip("Largest first")
-        self.least, self.most = QLineEdit(), QLineEdit()
+        self.least = QLineEdit()
+        self.most = QLineEdit()
         for field, word in ((self.least, "from"), (self.most, "to")):
             field.setPlaceholderText(word)
             field.setToolTip("Show only the trials whose value lies in this range.")
@@ -51,51 +57,66 @@ class Ranking(QWidget):
         self.order.toggled.connect(self.changed)
         self.worker.failed.connect(lambda error: complain(self, error))
         self.worker.busy_changed.connect(self._abandon)
-        session.replay_changed.connect(self._score)
+        session.replay_changed.connect(self._follow)
         self.reset()
 
     def reset(self) -> None:
         """For a new study."""
-        tasks = sorted({trial.task for trial in self._session.study}, key=label_order)
-        self.task.offer(
-            {ANY_TASK: "All tasks"} | {task: "Unknown" if task is None else f"Task {task}" for task in tasks}
-        )
+        trials = sorted(self._session.study, key=lambda trial: label_order(trial.task))
+        tasks = {trial.task: task_heading(trial) for trial in trials}
+        self.task.offer({ANY_TASK: "All tasks"} | tasks)
+        self.task.show_value(ANY_TASK)
         self.task.setVisible(len(tasks) > 1)
-        self.measure.show_value(BY_SUBJECT)
+        self._offer_measures()
+        self.measure.show_value(UNSORTED)
         with QSignalBlocker(self):
+            self._choose()
+
+    def _follow(self) -> None:
+        session = self._session
+        self._memo("measures", (session.scores, session.method), self._offer_measures)
+        self._score()
+
+    def _offer_measures(self) -> None:
+        """They depend on the rooms' kinds and the model's modules. One that is still there stays chosen."""
+        session = self._session
+        chosen = self.measure.value if self._measures else UNSORTED
+        self._measures = measures_for(session.study.trials, session.method)
+        unsorted = "By clip" if all(trial.in_crowd for trial in session.study) else "By subject"
+        self.measure.offer({UNSORTED: unsorted} | {name: name for name in self._measures})
+        self.measure.show_value(chosen if chosen in self._measures else UNSORTED)
+        if self.measure.value != chosen:
             self._choose()
 
     def admits(self, trial: Trial) -> bool:
         return self.task.value in (ANY_TASK, trial.task)
 
     def ranked(self) -> list[tuple[Trial, str]] | None:
-        """Each trial that passes, with its value in words; None while the list is by subject."""
-        if self.measure.value == BY_SUBJECT or self._scores is None:
+        """Each trial that passes, with its value in words; None while the list is unsorted."""
+        if self.measure.value == UNSORTED or self._scores is None:
             return None
-        measure, (least, has_least), (most, has_most) = (
-            MEASURES[self.measure.value],
-            *(self.locale().toDouble(field.text()) for field in (self.least, self.most)),
-        )
+        measure = self._measures[self.measure.value]
+        least = self._bound(self.least, -math.inf)
+        most = self._bound(self.most, math.inf)
         values = {
             trial: value
             for trial, score in self._scores.items()
-            if self.admits(trial)
-            and (value := measure.of(score)) is not None
-            and not (has_least and value < least)
-            and not (has_most and value > most)
+            if self.admits(trial) and (value := measure.of(score)) is not None and least <= value <= most
         }
-        ordered = sorted(values, key=values.__getitem__, reverse=self.order.isChecked())
-        left = {
-            one for one in ordered if measure.column == "route_gap_m" and self._scores[one].row["left_room"]
-        }
-        return [
-            (one, LEFT * (one in left) + measure.form.format(values[one]).replace("-", "−"))
-            for one in ordered
-        ]
+        ranked = []
+        for trial in sorted(values, key=values.__getitem__, reverse=self.order.isChecked()):
+            text = measure.form.format(values[trial]).replace("-", "−")
+            left = measure.column == "route_gap_m" and self._scores[trial].row["left_room"]
+            ranked.append((trial, LEFT + text if left else text))
+        return ranked
+
+    def _bound(self, field: QLineEdit, default: float) -> float:
+        value, valid = self.locale().toDouble(field.text())
+        return value if valid else default
 
     def _choose(self) -> None:
         for control in (self.least, self.most, self.order):
-            control.setVisible(self.measure.value != BY_SUBJECT)
+            control.setVisible(self.measure.value != UNSORTED)
         with QSignalBlocker(self):
             self.least.clear()
             self.most.clear()
@@ -104,20 +125,21 @@ class Ranking(QWidget):
 
     def _score(self) -> None:
         session = self._session
-        asked = None if self.measure.value == BY_SUBJECT else (session.scores, session.method)
+        asked = None if self.measure.value == UNSORTED else (session.scores, session.method)
         if asked == self._asked:
             return
         self._asked = None
         self.worker.cancel()
-        self._asked, self._scores = asked, None
+        self._asked = asked
+        self._scores = None
         if asked:
             self.worker.start(partial(session.scores.scores, session.method, session.study), self._show)
         self.changed.emit()
 
     def _abandon(self, busy: bool) -> None:
-        """Scores that were cancelled or failed leave the list by subject."""
+        """Scores that were cancelled or failed leave the list unsorted."""
         if not busy and self._asked and not self.worker.succeeded:
-            self.measure.show_value(BY_SUBJECT)
+            self.measure.show_value(UNSORTED)
             self._choose()
 
     def _show(self, scores: dict[Trial, Score]) -> None:

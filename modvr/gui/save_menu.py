@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QApplication, QMenu, QToolButton
 
 from modvr.core.errors import ModvrError
 from modvr.core.progress import Progress
-from modvr.gui.dialogs import choose_file_to_write, complain
+from modvr.gui.dialogs.messages import choose_file_to_write, complain
 from modvr.gui.jobs import Worker
 from modvr.gui.widgets import image_of
 from modvr.io.output import atomic, check_output, table_text, write_table
@@ -44,13 +44,11 @@ class SaveMenu(QToolButton):
         picture: Callable[[], "Pixels"] | None = None,
     ) -> None:
         super().__init__()
-        self._session, self._name, self._table, self._figure, self._picture = (
-            session,
-            name,
-            table,
-            figure,
-            picture,
-        )
+        self._session = session
+        self._name = name
+        self._table = table
+        self._figure = figure
+        self._picture = picture
         self._workers: list[Worker] = []
         self.setText("Save ▾")
         self.setProperty("tone", "muted")
@@ -101,7 +99,8 @@ class SaveMenu(QToolButton):
             self._start(lambda _: write_table(table(), path))
 
     def _copy_picture(self) -> None:
-        clipboard, figure = QApplication.clipboard(), self._figure and self._figure()
+        clipboard = QApplication.clipboard()
+        figure = self._figure and self._figure()
         assert clipboard
         if self._picture:
             clipboard.setImage(image_of(self._picture()).copy())
@@ -109,7 +108,8 @@ class SaveMenu(QToolButton):
             self._start(lambda _: _drawn(figure), clipboard.setImage)
 
     def _save_picture(self) -> None:
-        pixels, figure = self._picture().copy() if self._picture else None, self._figure and self._figure()
+        pixels = self._picture().copy() if self._picture else None
+        figure = self._figure and self._figure()
         if (path := self._destination(FIGURE_KINDS if figure else {"Picture": ".png"})) is None:
             return
 

@@ -7,7 +7,7 @@ from PyQt6.QtCore import QLockFile, QObject, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.errors import ModvrError, describe
-from modvr.gui.dialogs import Button, ask, ask_in_words, choose_file_to_write, complain
+from modvr.gui.dialogs.messages import Button, ask, ask_in_words, choose_file_to_write, complain
 from modvr.gui.jobs import Worker
 from modvr.io.download import data_folder
 from modvr.io.output import check_output, unused_name
@@ -42,7 +42,9 @@ class Sessions(QObject):
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._session, self.autosaver = window, session, Worker(self)
+        self._window = window
+        self._session = session
+        self.autosaver = Worker(self)
         self.path: Path | None = None
         self._on_disk: bytes | None = None
         """What its file held when this window last read or wrote it."""
@@ -126,7 +128,9 @@ class Sessions(QObject):
         self.path = path
         self._on_disk = _contents(path) if path else None
         if path and path.parent == self._recovery.parent:
-            self._recovery, self._lock, self.path = path, _locked(path), None
+            self._recovery = path
+            self._lock = _locked(path)
+            self.path = None
         self._session.set_unsaved(path is not None and self.path is None)
 
     def close(self, *, keep_work: bool) -> None:
@@ -144,7 +148,8 @@ class Sessions(QObject):
             self._due.start(AUTOSAVE_MS * self._session.unsaved)
 
     def _autosave(self) -> None:
-        talk, path = self._session.talk if self._session.unsaved else None, self._recovery
+        talk = self._session.talk if self._session.unsaved else None
+        path = self._recovery
 
         def work(_: object) -> None:
             if talk is None:

@@ -40,7 +40,8 @@ QLabel[tone="muted"] {{ color: {muted}; }}
 
 
 def apply(palette: Palette) -> None:
-    app, sheet = QApplication.instance(), SHEET.format_map(vars(palette))
+    app = QApplication.instance()
+    sheet = SHEET.format_map(vars(palette))
     assert isinstance(app, QApplication)
     if app.styleSheet() == sheet:
         return
@@ -65,6 +66,7 @@ def apply(palette: Palette) -> None:
 
 def icon(name: str, colour: str = "") -> QIcon:
     """By default in the colour that text has now."""
-    colours, text = QApplication.palette(), QPalette.ColorRole.Text
+    colours = QApplication.palette()
+    text = QPalette.ColorRole.Text
     disabled = colours.color(QPalette.ColorGroup.Disabled, text)
     return qtawesome.icon(f"mdi6.{name}", color=colour or colours.color(text), color_disabled=disabled)

@@ -20,8 +20,13 @@ ROOMY_PX = 640
 class Transport(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._session, self._clock, self._play, self._memo = session, session.clock, actions["play"], Memo()
-        self.timeline, self.speed, self._time = Timeline(session), QComboBox(), plain_label()
+        self._session = session
+        self._clock = session.clock
+        self._play = actions["play"]
+        self._memo = Memo()
+        self.timeline = Timeline(session)
+        self.speed = QComboBox()
+        self._time = plain_label()
         row = QHBoxLayout(self)
         row.setContentsMargins(8, 3, 8, 3)
         row.setSpacing(0)

@@ -1,5 +1,6 @@
 """Small widgets that the panels share."""
 
+import html
 from collections.abc import Mapping
 from typing import Any, cast
 
@@ -9,6 +10,7 @@ from PyQt6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QSizePolicy,
     QToolButton,
     QWidget,
@@ -37,6 +39,28 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def capitalised(text: str) -> str:
+    """With a capital first letter. Unlike `str.capitalize`, it leaves the rest of a user's label alone."""
+    return text[:1].upper() + text[1:]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip in which a user's text cannot become markup."""
+    return f"<p style='white-space: pre'>{html.escape(text)}</p>"
+
+
+def empty(layout: QLayout) -> None:
+    """Delete a layout's widgets, so that it can be filled again."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
 def row_of(*widgets: QWidget, spacing: int = 6) -> QHBoxLayout:
     row = QHBoxLayout()
     row.setSpacing(spacing)
@@ -47,7 +71,8 @@ def row_of(*widgets: QWidget, spacing: int = 6) -> QHBoxLayout:
 
 def button_for(action: QAction, *, under: bool = False) -> QToolButton:
     """Worded, and with `under` beneath its icon."""
-    button, kinds = QToolButton(), Qt.ToolButtonStyle
+    button = QToolButton()
+    kinds = Qt.ToolButtonStyle
     button.setDefaultAction(action)
     button.setToolButtonStyle(kinds.ToolButtonTextUnderIcon if under else kinds.ToolButtonTextOnly)
     button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -63,6 +88,7 @@ class Choice(QComboBox):
 
     def __init__(self, titles: Mapping[Any, str], tip: str) -> None:
         super().__init__()
+        self._titles: list[tuple[Any, str]] = []
         self.offer(titles)
         self.setToolTip(tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -72,16 +98,22 @@ class Choice(QComboBox):
         self.activated.connect(lambda: self.chosen.emit(self.value))
 
     def offer(self, titles: Mapping[Any, str]) -> None:
-        self._values = list(titles)
-        self.clear()
-        self.addItems(titles.values())
+        """An offer that is the same as the last changes nothing, not even what is chosen."""
+        if list(titles.items()) != self._titles:
+            self._titles = list(titles.items())
+            self.clear()
+            self.addItems(titles.values())
+
+    @property
+    def values(self) -> list[Any]:
+        return [value for value, _ in self._titles]
 
     @property
     def value(self) -> Any:
-        return self._values[self.currentIndex()]
+        return self.values[self.currentIndex()]
 
     def show_value(self, value: object) -> None:
-        self.setCurrentIndex(self._values.index(value))
+        self.setCurrentIndex(self.values.index(value))
 
     def showPopup(self) -> None:
         if view := self.view():

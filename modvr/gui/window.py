@@ -22,13 +22,14 @@ from modvr.core.memo import Memo
 from modvr.gui import style
 from modvr.gui.browser import Browser
 from modvr.gui.commands import Commands
-from modvr.gui.dialogs import confirm
-from modvr.gui.editor import Editor
+from modvr.gui.dialogs.messages import confirm
+from modvr.gui.editor import Editor, Tool
 from modvr.gui.exports import Exports
 from modvr.gui.files import Files
 from modvr.gui.fitting import Fitting
+from modvr.gui.grouping import marked
 from modvr.gui.jobs import JobBar, Worker
-from modvr.gui.menus import declare
+from modvr.gui.menus import adding, declare
 from modvr.gui.panels.agent import AgentPanel
 from modvr.gui.panels.angles import AnglesPanel
 from modvr.gui.panels.column import SidePanels
@@ -45,7 +46,7 @@ from modvr.gui.sessions import Sessions
 from modvr.gui.speaker import Speaker
 from modvr.gui.transport import Transport
 from modvr.gui.viewport import Viewport
-from modvr.gui.widgets import literal, plain_label
+from modvr.gui.widgets import counted, literal, plain_label
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layout
 
@@ -56,7 +57,9 @@ class Window(QMainWindow):
     def __init__(self, session: Session, path: Path | None = None) -> None:
         """`path` is the file that the session came from, whose look then overrules the remembered one."""
         super().__init__()
-        self.session, self.preferences, self._memo = session, Preferences(), Memo()
+        self.session = session
+        self.preferences = Preferences()
+        self._memo = Memo()
         self._interrupted = False
         self._findings_said = ""
         if path is None:
@@ -65,22 +68,29 @@ class Window(QMainWindow):
             )
             session.sounds = self.preferences.flag("sounds")
         style.apply(session.view.palette)
-        self.sessions, self.exports = Sessions(self, session), Exports(self, session)
-        self.files, self.fitting = Files(self, session, self.sessions), Fitting(self, session)
-        self.editor, self.presenter, self.speaker = (
-            Editor(self, session),
-            Presenter(self, session),
-            Speaker(self, session),
-        )
+        self.sessions = Sessions(self, session)
+        self.exports = Exports(self, session)
+        self.files = Files(self, session, self.sessions)
+        self.fitting = Fitting(self, session)
+        self.editor = Editor(self, session)
+        self.presenter = Presenter(self, session)
+        self.speaker = Speaker(self, session)
         self.commands = commands = Commands(self, declare(self))
 
-        self.viewport, self.transport = Viewport(session, self.editor), Transport(session, commands)
-        self.browser, self.talk = Browser(session), TalkPanel(session, self.presenter, commands)
-        self.agent, self.surfaces = AgentPanel(session, commands), SurfacesPanel(session, self.viewport)
-        self.decision, self.angles = DecisionPanel(session, self.viewport), AnglesPanel(session)
-        self.room, self.compare = RoomPanel(self.editor, commands), ComparePanel(session, commands)
-        self.statistics, self.gaze = StatisticsPanel(session), GazePanel(session)
-        self.status, self.recent = plain_label(muted=True), QMenu("Open recent", self)
+        self.viewport = Viewport(session, self.editor)
+        self.transport = Transport(session, commands)
+        self.browser = Browser(session)
+        self.talk = TalkPanel(session, self.presenter, commands)
+        self.agent = AgentPanel(session, commands)
+        self.surfaces = SurfacesPanel(session, self.viewport)
+        self.decision = DecisionPanel(session, self.viewport)
+        self.angles = AnglesPanel(session)
+        self.room = RoomPanel(self.editor, commands)
+        self.compare = ComparePanel(session, commands)
+        self.statistics = StatisticsPanel(session)
+        self.gaze = GazePanel(session)
+        self.status = plain_label(muted=True)
+        self.recent = QMenu("Open recent", self)
         workers = {
             "Opening": self.files.opener,
             "Downloading": self.files.downloader,
@@ -113,7 +123,7 @@ class Window(QMainWindow):
         )
         for change in (*busy, self.editor.changed, self.presenter.changed):
             change.connect(self._refresh)
-        for part in (self.sessions, self.exports, self.editor, self.speaker):
+        for part in (self.files, self.sessions, self.exports, self.editor, self.speaker):
             part.said.connect(self.status.setText)
         for used in (self.files.opened, self.sessions.saved):
             used.connect(self.preferences.note_recent)
@@ -174,7 +184,8 @@ class Window(QMainWindow):
 
         self.resizeDocks([self.docks["left"]], [self.browser.sizeHint().width()], Qt.Orientation.Horizontal)
 
-        status, bar = QStatusBar(), self.menuBar()
+        status = QStatusBar()
+        bar = self.menuBar()
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.status.setIndent(8)
         self.status.setMinimumHeight(self.job_bars["Opening"].sizeHint().height())  # so a job shifts nothing
@@ -190,7 +201,8 @@ class Window(QMainWindow):
         self.docks[name] = dock = QDockWidget(self)
         dock.setObjectName(name)
         dock.setWidget(tabs := QTabWidget())
-        features, no_title = QDockWidget.DockWidgetFeature, QWidget(dock)
+        features = QDockWidget.DockWidgetFeature
+        no_title = QWidget(dock)
         dock.setFeatures(features.DockWidgetClosable | features.DockWidgetFloatable)
         dock.setWindowTitle(", ".join(pages))
         dock.setTitleBarWidget(no_title)
@@ -237,7 +249,8 @@ class Window(QMainWindow):
 
     def float_panels(self) -> None:
         """With a title bar, and on another screen if there is one; or back again."""
-        dock, size = self.docks["right"], self.docks["right"].size()
+        dock = self.docks["right"]
+        size = self.docks["right"].size()
         if dock.isFloating():
             dock.setFloating(False)
         else:
@@ -269,16 +282,28 @@ class Window(QMainWindow):
             nothing.setEnabled(False)
 
     def _refresh(self) -> None:
-        session, path = self.session, self.sessions.path
+        session = self.session
+        room = session.trial.room
         self._memo("theme", session.view.palette, self._restyle)
+        self._memo("additions", (room.kinds, room.has_path, session.view.palette), self._offer_additions)
         self.commands.refresh()
         if self.viewport.blanked != self.presenter.blanked:
             self.viewport.blanked = self.presenter.blanked
             self.viewport.redraw()
-        trial, name = session.trial, f" – {path.name}" if path else ""
-        self.setWindowTitle(
-            f"{trial.name}{' (simulated)' * trial.simulated}{name}{' •' * session.unsaved} – modvr"
-        )
+        title = marked(session.trial.name, session.trial)
+        if self.sessions.path:
+            title += f" – {self.sessions.path.name}"
+        if session.unsaved:
+            title += " •"
+        self.setWindowTitle(f"{title} – modvr")
+
+    def _offer_additions(self) -> None:
+        commands = adding(self)
+        self.commands.insert(commands, "&Edit", before=Tool.WAYPOINT)
+        names = [command.name for command in commands]
+        if self.session.trial.room.has_path:
+            names.append(Tool.WAYPOINT)
+        self.room.offer_additions([self.commands[name] for name in names])
 
     def _restyle(self) -> None:
         style.apply(self.session.view.palette)
@@ -286,13 +311,15 @@ class Window(QMainWindow):
 
     def _announce_study(self) -> None:
         study = self.session.study
-        if all(trial.track.gaze and not trial.room.has_path for trial in study):
+        if all(trial.track.gaze and not trial.room.has_goal for trial in study):
             self.tabs.setCurrentIndex(self.tabs.count() - 1)
         simulated = all(trial.simulated for trial in study)
-        text = f"{len(study)} {'simulated ' * simulated}trial{'s' * (len(study) > 1)} open."
+        noun = "walk" if all(trial.in_crowd for trial in study) else "trial"
+        text = f"{counted(len(study), f'simulated {noun}' if simulated else noun)} open."
         if study.problems:
-            more = len(study.problems) - 1
-            text += f" Not opened: {study.problems[0]}" + f" (and {more} more)" * bool(more)
+            text += f" Not opened: {study.problems[0]}"
+            if more := len(study.problems) - 1:
+                text += f" (and {more} more)"
         elif study.cautions:
             text += f" Check {study.cautions[0]}"
         elif simulated:
@@ -317,7 +344,8 @@ class Window(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         """Where the tools' names do not fit, their icons stand alone."""
-        kinds, worded = Qt.ToolButtonStyle, self.width() >= self._worded_width
+        kinds = Qt.ToolButtonStyle
+        worded = self.width() >= self._worded_width
         self._tools.setToolButtonStyle(kinds.ToolButtonTextBesideIcon if worded else kinds.ToolButtonIconOnly)
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
@@ -335,7 +363,8 @@ class Window(QMainWindow):
         if event and not self._interrupted and not self._may_close():
             event.ignore()
             return
-        self._interrupted, keep_work = True, self._interrupted
+        keep_work = self._interrupted
+        self._interrupted = True
         if self.presenter.presenting:
             self.presenter.toggle()
         self._remember()

@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from modvr.core import limits
+from modvr.core import floor, limits
 from modvr.core.arrays import Floats, Ints
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, project
+from modvr.core.kinds import Kind, Shape
 from modvr.core.parameters import Fit, Parameters
 from modvr.core.room import STUDY_FLOOR_M, Room
 from modvr.core.state import States
@@ -20,6 +21,8 @@ from modvr.sim.rooms import random_room
 from modvr.sim.walk import Walk
 
 WALL_MARGIN_M = 0.2
+WIDTHS_M = (0.05, 20.0)
+"""An object can be resized until its shorter side, or its longer, reaches these."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +61,8 @@ class Edit:
             return replace(usual, present=present, window=np.minimum(usual.window, len(path) - 1))
         position = np.array([self.start])
         window = nearest_waypoint(path, position)
-        return States(
-            position, present, window, bearing(path.take(window + 1, axis=0, mode="clip") - position)
-        )
+        heading = bearing(path.take(window + 1, axis=0, mode="clip") - position)
+        return States(position, present, window, heading, t=usual.t)
 
     def as_fitted(self) -> Self:
         return replace(self, parameters=None, eta=None)
@@ -69,69 +71,101 @@ class Edit:
         x, y = self._inside(place).tolist()
         return replace(self, start=(x, y))
 
-    def with_object_moved(self, identity: int, place: Floats) -> Self:
+    def with_object_moved(self, identity: int, place: Floats, t: float = 0.0) -> Self:
+        """Put an object at a place. One that moves is there at time t, and its whole track shifts with it."""
+        chosen = np.equal(self.ids, identity)
         objects = self.room.objects.copy()
-        objects[np.equal(self.ids, identity), :2] = self._inside(place)
+        travelled = self.room.placement_at(np.array([t])).position[0, chosen] - objects[chosen, :2]
+        objects[chosen, :2] = (self._inside(place) - travelled).round(3)
         return replace(self, room=replace(self.room, objects=objects))
 
-    def with_object(self, identity: int, place: Floats, *, is_target: bool) -> Self:
+    def with_object_resized(self, identity: int, width_m: float) -> Self:
+        """Give an object a width, and its depth in proportion. One that floats changes its height too."""
+        if identity not in self.ids:
+            return self
         room = self.room
-        if (room.is_target == is_target).sum() >= limits.OBJECTS:
+        row = self.ids.index(identity)
+        sides = 2 * room.half_extents[row]
+        factor = np.clip(width_m / sides[0], WIDTHS_M[0] / sides[:2].min(), WIDTHS_M[1] / sides[:2].max())
+        sides = (sides * [factor, factor, factor if room.floating[row] else 1]).round(3)
+        sizes = np.full(len(self.ids), np.nan) if room.sizes is None else room.sizes.copy()
+        extents = np.full((len(self.ids), 3), np.nan) if room.extents is None else room.extents.copy()
+        if room.of_shape(Shape.BOX)[row]:
+            extents[row] = sides
+        else:
+            sizes[row] = sides[0]
+            extents[row] = np.where(np.isnan(extents[row]), np.nan, sides)
+        return replace(self, room=replace(room, sizes=sizes, extents=extents))
+
+    def with_object(self, identity: int, place: Floats, kind: Kind) -> Self:
+        """Add an object that keeps still, and has its kind's size."""
+        if self.room.of_kind(kind.name).sum() >= limits.OBJECTS:
             raise ModvrError(f"a room holds at most {limits.OBJECTS} objects of a kind")
-        grown = replace(
-            room,
-            objects=np.vstack([room.objects, [*self._inside(place), np.nan]]),
-            is_target=np.append(room.is_target, is_target),
-            sizes=None if room.sizes is None else np.append(room.sizes, np.nan),
-            names=(*room.names, "") if room.names else (),
-            extents=None if room.extents is None else np.vstack([room.extents, np.full(3, np.nan)]),
+        added = Room(
+            objects=np.array([[*self._inside(place), np.nan]]),
+            kinds=(kind,),
+            kind_of=np.zeros(1, dtype=np.int64),
+            clock_offset_s=self.room.clock_offset_s,
         )
-        return replace(self, room=grown, ids=(*self.ids, identity)).targets_first()
+        return replace(self, room=self.room.with_objects_of(added), ids=(*self.ids, identity)).by_kind()
 
     def without_object(self, identity: int) -> Self:
         return self._with_objects(np.flatnonzero(np.not_equal(self.ids, identity)))
 
-    def targets_first(self) -> Self:
-        """In the order in which files hold objects."""
-        return self._with_objects(np.argsort(~self.room.is_target, kind="stable"))
+    def by_kind(self) -> Self:
+        """With the objects in the order in which files hold them."""
+        return self._with_objects(np.argsort(self.room.kind_of, kind="stable"))
 
     def with_waypoint_moved(self, index: int, place: Floats) -> Self:
+        """The last waypoint is the goal, and in a room with no path it is the only one."""
         waypoints = self.room.waypoints.copy()
         waypoints[index] = self._inside(place)
-        return self._with_path(waypoints)
+        return replace(self, room=replace(self.room, waypoints=waypoints, goal_derived=False))
 
     def with_waypoint(self, place: Floats) -> Self:
         """On the nearest stretch of the path, or beyond its nearer end."""
         path = self.room.waypoints
-        along, nearest = arc_length(path), project(place[None], path)[1][0]
+        if not self.room.has_path:
+            raise ModvrError("this room has a goal, and no path to add a waypoint to")
+        along = arc_length(path)
+        nearest = project(place[None], path)[1][0]
         index = len(path) if nearest >= along[-1] - 1e-9 else int(np.searchsorted(along, nearest))
         return self._with_path(np.insert(path, index, self._inside(place), axis=0))
 
     def without_waypoint(self, index: int) -> Self:
+        if not self.room.has_path:
+            raise ModvrError("the goal can be moved, but the agent cannot do without it")
         return self._with_path(np.delete(self.room.waypoints, index, axis=0))
 
     def with_random_room(self, seed: int, first_id: int) -> Self:
-        """Stretched to this room's floor."""
-        made, floor = random_room(np.random.default_rng(seed)), self.room
-        stretch = np.divide(floor.size, STUDY_FLOOR_M)
-        objects = made.objects * [*stretch, 1] + [*floor.centre, 0]
-        room = Room(
-            floor.size, objects, made.is_target, made.waypoints * stretch + floor.centre, floor.centre
+        """A layout like the study's, on this room's floor and with equal numbers of each of its kinds."""
+        room = self.room
+        made = random_room(np.random.default_rng(seed))
+        stretch = np.divide(room.size, STUDY_FLOOR_M)
+        count = len(made.objects) if room.kinds else 0
+        kind_of = np.arange(count) * len(room.kinds) // len(made.objects)
+        objects = made.objects[:count].copy()
+        objects[:, :2] = objects[:, :2] * stretch + room.centre
+        objects[[not room.kinds[kind].floats for kind in kind_of], 2] = np.nan
+        waypoints = made.waypoints * stretch + room.centre
+        if room.outline is not None:
+            for place in (*objects[:, :2], *waypoints):
+                place[:] = self._inside(place)
+        filled = Room(
+            room.size,
+            objects,
+            waypoints=waypoints if room.has_path else waypoints[-1:],
+            centre=room.centre,
+            fitted=room.fitted,
+            kinds=room.kinds,
+            kind_of=kind_of,
+            outline=room.outline,
         )
-        ids = tuple(range(first_id, first_id + len(objects)))
-        return replace(self, room=room, ids=ids).with_start(room.waypoints[0])
+        ids = tuple(range(first_id, first_id + count))
+        return replace(self, room=filled, ids=ids).with_start(waypoints[0])
 
     def _with_objects(self, rows: Ints) -> Self:
-        room = self.room
-        chosen = replace(
-            room,
-            objects=room.objects[rows],
-            is_target=room.is_target[rows],
-            sizes=None if room.sizes is None else room.sizes[rows],
-            names=tuple(room.names[row] for row in rows if room.names),
-            extents=None if room.extents is None else room.extents[rows],
-        )
-        return replace(self, room=chosen, ids=tuple(self.ids[row] for row in rows))
+        return replace(self, room=self.room.with_objects(rows), ids=tuple(self.ids[row] for row in rows))
 
     def _with_path(self, waypoints: Floats) -> Self:
         if not 2 <= len(waypoints) <= limits.WAYPOINTS:
@@ -139,6 +173,9 @@ class Edit:
         return replace(self, room=replace(self.room, waypoints=waypoints))
 
     def _inside(self, place: Floats) -> Floats:
+        """The nearest place that is on the floor, and clear of its edge."""
+        if self.room.outline is not None:
+            return floor.nearest_inside(place, self.room.outline, WALL_MARGIN_M).round(3)
         low, high = self.room.bounds
         return place.clip(low + WALL_MARGIN_M, high - WALL_MARGIN_M).round(3)
 

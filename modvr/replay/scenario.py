@@ -29,7 +29,7 @@ class Manner:
 
     def __str__(self) -> str:
         choice = "greedy" if self.seed is None else f"softmax, seed {self.seed}"
-        return choice + ", kept level" * (self.alignment is Alignment.PROGRESS)
+        return f"{choice}, kept level" if self.alignment is Alignment.PROGRESS else choice
 
 
 @dataclass(frozen=True)
@@ -86,5 +86,8 @@ class Bookmark:
 
 
 def others_in_room(trial: Trial, trials: Sequence[Trial]) -> tuple[Trial, ...]:
+    """Those who walked a trial's room at another time. A crowd is in the room already, as its objects."""
+    if trial.in_crowd:
+        return ()
     alike = (other for other in trials if other is not trial and other.simulated == trial.simulated)
     return tuple(other for other in alike if other.room.same_layout(trial.room))

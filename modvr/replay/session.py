@@ -8,12 +8,15 @@ from psygnal import Signal
 
 from modvr.analysis.scores import ScoreBook
 from modvr.core import limits
-from modvr.core.errors import ModvrError, describe
+from modvr.core.errors import ModvrError, describe, is_foreseen
+from modvr.core.module import Module
 from modvr.core.trial import Study, Trial
 from modvr.io.load import cautions_about
 from modvr.io.origin import Origin
+from modvr.irl import registry
 from modvr.irl.fit import why_unusable
 from modvr.irl.method import PAPER, Method
+from modvr.irl.model import Model
 from modvr.irl.training import Training
 from modvr.replay.clock import Clock
 from modvr.replay.edits import Edit
@@ -41,7 +44,11 @@ class Session:
     def __init__(
         self, study: Study, first: Trial | None = None, method: Method = PAPER, origin: Origin | None = None
     ) -> None:
-        self.clock, self.view, self.sounds = Clock(), View(), False
+        self.clock = Clock()
+        self.view = View()
+        self.sounds = False
+        self.first_method = method
+        """It may hold a script's model and modules, which no registry knows. They stay on offer."""
         self.replay = Replay(Scenario(first or study[0], method=method))
         self._frame: Frame | None = None
         self._worked_on: dict[Trial, Scenario] = {}
@@ -58,6 +65,22 @@ class Session:
     @property
     def method(self) -> Method:
         return self.scenario.method
+
+    @property
+    def models(self) -> dict[str, Model]:
+        """Those that can be chosen, by name."""
+        in_use = {method.model: method.definition for method in (self.first_method, self.method)}
+        offered = registry.models()
+        return offered | {
+            name: model for name, model in in_use.items() if not (model.source and name in offered)
+        }
+
+    @property
+    def optional_modules(self) -> dict[str, Module]:
+        """Those that can be added to a fit, by name."""
+        in_use = {module.name: module for module in (*self.first_method.modules, *self.method.modules)}
+        offered = registry.optional_modules()
+        return offered | {name: one for name, one in in_use.items() if not (one.source and name in offered)}
 
     @property
     def awaits_fit(self) -> bool:
@@ -104,7 +127,10 @@ class Session:
         self.work_changed.emit()
 
     def _begin(self, study: Study, origin: Origin, bookmarks: Bookmarks = ()) -> None:
-        self.study, self.origin, self.bookmarks, self.unsaved = study, origin, bookmarks, False
+        self.study = study
+        self.origin = origin
+        self.bookmarks = bookmarks
+        self.unsaved = False
         self.scores = ScoreBook(study.trials)
         self.history: History[Scenario | Bookmarks] = History(self._exchange)
         self._worked_on.clear()
@@ -122,7 +148,8 @@ class Session:
 
         bookmarks = tuple(replace(one, scenario=swapped(one.scenario)) for one in self.bookmarks)
         aside = tuple(swapped(one) for one in self._worked_on.values() if one.trial is not old)
-        shown, unsaved = replace(self.moment, scenario=swapped(self.scenario)), self.unsaved
+        shown = replace(self.moment, scenario=swapped(self.scenario))
+        unsaved = self.unsaved
         study = replace(self.study, trials=trials, cautions=list(cautions_about(trials)))
         self.restore(
             replace(self.talk, origin=origin, study=study, shown=shown, bookmarks=bookmarks, set_aside=aside)
@@ -147,7 +174,8 @@ class Session:
         return replace(self._worked_on.get(trial, fresh), guests=guests)
 
     def go_to(self, bookmark: Bookmark) -> None:
-        self.view, self.clock.t = replace(bookmark.view, look=self.view.look), bookmark.t
+        self.view = replace(bookmark.view, look=self.view.look)
+        self.clock.t = bookmark.t
         self._cast(bookmark.scenario)
         self.clock.set_playing(bookmark.playing)
         self.trial_changed.emit()
@@ -157,6 +185,16 @@ class Session:
         """With a training if the user chose the trials."""
         self._change(self.scenario.with_agent(method, training))
 
+    def use_plugin(self, plugin: registry.Plugin) -> None:
+        """Add its modules to the fit. Its code takes the place of any that has the same name."""
+        modules = {module.name: module for module in self.method.modules} | plugin.modules
+        method = self.method.with_model(plugin.models.get(self.method.model, self.method.definition))
+        self.scores = ScoreBook(self.study.trials)  # a model that is loaded again may have changed
+        if plugin.modules or self.method.model in plugin.models:
+            self.set_method(replace(method, modules=tuple(modules.values())))
+        else:
+            self.replay_changed.emit()
+
     def set_guests(self, guests: tuple[Guest, ...]) -> None:
         self._cast(replace(self.scenario, guests=guests))
 
@@ -165,7 +203,12 @@ class Session:
 
     def set_fitted(self, scenario: Scenario) -> None:
         """The scenario on show, with its agents fitted or their intervals added."""
-        self._show(scenario, "" if scenario.training else self.replay.no_agent)
+        try:
+            self._show(scenario, "" if scenario.training else self.replay.no_agent)
+        except Exception as error:  # a user's code may fit well, and fail only when the agent walks
+            self.fit_failed(error)
+            if not is_foreseen(error):
+                raise
 
     def fit_failed(self, error: Exception) -> None:
         self._show(self.scenario, f"no agent: {describe(error)}")
@@ -179,7 +222,8 @@ class Session:
         """
         if (agent := self.replay.agent) is None:
             return
-        t, walker, edits = self.clock.t, self.frame.walkers["agent"], self.scenario.edits
+        t = self.clock.t
+        walker = self.frame.walkers["agent"]
         current = agent.edit_at(t)
         if from_start or walker.waiting or walker.arrived:
             t = 0.0
@@ -187,7 +231,7 @@ class Session:
             t - DRAG_LOG_S, agent.run.times[agent.point_at(t)]
         ):
             t = current.t
-        edits = (*(edit for edit in edits if edit.t < t), replace(change(current), t=t))
+        edits = (*(edit for edit in self.scenario.edits if edit.t < t), replace(change(current), t=t))
         if len(edits) > limits.EDITS:
             raise ModvrError(f"a run holds at most {limits.EDITS:,} edits; walk it again from the start")
         plain = not any(edit.retuned or edit.rearranges(self.trial.room) for edit in edits)
@@ -195,7 +239,8 @@ class Session:
 
     def rewrite_edits(self, change: Callable[[Edit], Edit]) -> None:
         """Change every edit of the log, as going back to the fitted model or the recorded room does."""
-        room, edits = self.trial.room, tuple(map(change, self.scenario.edits))
+        room = self.trial.room
+        edits = tuple(map(change, self.scenario.edits))
         self._change(
             replace(self.scenario, edits=tuple(one for one in edits if one.retuned or one.rearranges(room)))
         )
@@ -249,7 +294,8 @@ class Session:
 
     def _exchange(self, state: Scenario | Bookmarks) -> Scenario | Bookmarks:
         if isinstance(state, tuple):
-            before, self.bookmarks = self.bookmarks, state
+            before = self.bookmarks
+            self.bookmarks = state
             return before
         if state.trial is not self.trial:
             self.select(state.trial)
@@ -269,7 +315,8 @@ class Session:
         self.fit_wanted.emit()
 
     def _show(self, scenario: Scenario, no_agent: str) -> None:
-        self.replay, self._frame = Replay(scenario, no_agent=no_agent, like=self.replay), None
+        self.replay = Replay(scenario, no_agent=no_agent, like=self.replay)
+        self._frame = None
         # The clock keeps its place while an agent that may outlast the person is being fitted.
         self.clock.set_duration(max(self.replay.duration_s, self.clock.t * self.awaits_fit))
         self.replay_changed.emit()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from modvr.core.errors import ModvrError
+from modvr.core.errors import InputError, ModvrError
 from modvr.core.trial import Study
 from modvr.io.load import sample_folder
 from modvr.io.origin import Origin
@@ -14,6 +14,10 @@ from modvr.replay.scenario import Bookmark, Scenario, others_in_room
 from modvr.replay.view import View
 
 TALK_ENDING = ".modvr"
+
+
+class MissingPluginError(InputError):
+    """A session that names a model or a module whose code is not loaded. The window asks for its file."""
 
 
 @dataclass(frozen=True)

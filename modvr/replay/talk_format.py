@@ -1,8 +1,12 @@
-"""Session files. They name their data and hold everything else, so that nothing is fitted again."""
+"""Session files. They name their data and hold everything else, so that nothing is fitted again.
+
+They hold no code: a user's model or module is stored by its name, with the plug-in that it came from.
+"""
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -12,9 +16,11 @@ from pydantic import Field, PlainSerializer, TypeAdapter
 
 from modvr.core import limits
 from modvr.core.errors import InputError, MissingDataError, ModvrError
+from modvr.core.module import Module
 from modvr.core.parameters import ModuleParameters, Parameters
 from modvr.core.progress import Progress, silent
-from modvr.core.protocol import RANGES
+from modvr.core.protocol import RANGES, Protocol
+from modvr.core.room import Room
 from modvr.core.trial import Label, Study, Trial, label
 from modvr.io.documents import Document, Part
 from modvr.io.download import study_folder
@@ -23,12 +29,14 @@ from modvr.io.origin import Origin
 from modvr.io.parameter_format import FitPart, as_in_version_1
 from modvr.io.profile import Profile
 from modvr.io.room_format import Metres, RoomFile, RoomPart
-from modvr.irl.method import PAPER, Method, policy_of
+from modvr.irl import registry
+from modvr.irl.method import PAPER, Method, policy_of, with_code
+from modvr.irl.model import Model
 from modvr.irl.training import Training
 from modvr.replay.clock import SPEEDS
 from modvr.replay.edits import Edit
 from modvr.replay.scenario import MOST_GUESTS, Bookmark, Guest, Manner, Scenario, others_in_room
-from modvr.replay.talk import Talk
+from modvr.replay.talk import MissingPluginError, Talk
 from modvr.replay.view import View
 from modvr.sim.modules import module_named
 
@@ -72,9 +80,47 @@ class TrainingPart(Part):
     detail: str = "The agent uses parameters from a session file."
 
 
+class ModulePart(Part):
+    name: str
+    plugin: str | None = None
+    """That of a user's module: a file's name, an entry point's, or "" for a script."""
+
+
+class MethodPart(Part):
+    model: str = PAPER.model
+    plugin: str | None = None
+    """That of a user's model."""
+    protocol: Protocol = PAPER.protocol
+    sparsity: float | None = None
+    grid: float | None = None
+    max_discount: float = PAPER.max_discount
+    seed: int = PAPER.seed
+    pooled: bool = False
+    modules: list[ModulePart] = Field(default=[], max_length=limits.MODULES)
+
+    @classmethod
+    def of(cls, method: Method) -> Self:
+        modules = [
+            ModulePart(name=one.name, plugin=one.source) if one.distances else ModulePart(name=one.name)
+            for one in method.modules
+        ]
+        rare = _given(pooled=method.pooled, modules=modules)
+        if method.model not in registry.BUILT_IN:
+            rare["plugin"] = method.definition.source
+        return cls(
+            model=method.model,
+            protocol=method.protocol,
+            sparsity=method.sparsity,
+            grid=method.grid,
+            max_discount=method.max_discount,
+            seed=method.seed,
+            **rare,
+        )
+
+
 class GuestPart(Part):
     trial: TrialPart
-    method: Method | None = None
+    method: MethodPart | None = None
     training: TrainingPart | None = None
 
 
@@ -82,6 +128,8 @@ class EditPart(Part):
     t: Seconds = 0.0
     room: RoomPart | None = None
     ids: list[Identity] | None = None
+    movers: list[Identity] = Field(default=[])
+    """The ids of the objects that follow their recorded tracks, from the places that `room` gives them."""
     start: tuple[Metres, Metres] | None = None
     modules: dict[str, tuple[float, float]] | None = None
     """Each one's reward and discount."""
@@ -90,7 +138,7 @@ class EditPart(Part):
 
 class ScenarioPart(Part):
     trial: TrialPart
-    method: Method = PAPER
+    method: MethodPart = Field(default_factory=MethodPart)
     training: TrainingPart | None = None
     trials_chosen: bool = False
     manner: Manner = Manner()
@@ -106,7 +154,8 @@ class BookmarkPart(ScenarioPart):
 
 
 class TalkDocument(Document):
-    FORMAT, VERSION = "modvr-session", 2
+    FORMAT = "modvr-session"
+    VERSION = 2
 
     data: DataPart
     shown: BookmarkPart
@@ -122,7 +171,7 @@ class TalkDocument(Document):
         agents += [guest for scenario in scenarios for guest in scenario.guests]
         for agent in agents:
             if agent.method:
-                agent.method = replace(agent.method, protocol=as_in_version_1(agent.method.protocol))
+                agent.method.protocol = as_in_version_1(agent.method.protocol)
             if agent.training:
                 agent.training.fit.protocol = as_in_version_1(agent.training.fit.protocol)
         return self
@@ -140,11 +189,20 @@ def write_talk(talk: Talk, path: Path) -> None:
     ).write(path)
 
 
-def read_talk(path: Path, data: Sequence[Path] = (), progress: Progress = silent) -> Talk:
-    """`data` stands in for the places that the file names."""
+def read_talk(
+    path: Path, data: Sequence[Path] = (), progress: Progress = silent, method: Method = PAPER
+) -> Talk:
+    """Open a session and its data. No code is run: what it names must be built in, loaded or given.
+
+    Args:
+        path: The session's file.
+        data: Places that stand in for those that the file names.
+        progress: Told of each file of the data.
+        method: It lends a script's own model and modules, wherever the file names them.
+    """
     document = TalkDocument.read(path)
     origin = _origin(document.data, path, data)
-    reader = _Reader(path, origin.load(progress))
+    reader = _Reader(path, origin.load(progress), method)
     try:
         shown, *bookmarks = map(reader.bookmark, [document.shown, *document.bookmarks])
         set_aside = tuple(map(reader.scenario, document.set_aside))
@@ -187,7 +245,7 @@ def _origin(part: DataPart, path: Path, data: Sequence[Path]) -> Origin:
         tried = [Path(os.path.normpath(home / one)) for one in (place.path, place.last_seen) if one]
         if found := next(filter(os.path.exists, tried), None):
             return found
-        remedy = "run `modvr download`, or " * (place.within == "download")
+        remedy = "run `modvr download`, or " if place.within == "download" else ""
         raise MissingDataError(
             path, f"its data is not at {tried[0] if tried else home}; {remedy}give the data's folder with it"
         )
@@ -219,22 +277,40 @@ def _scenario_fields(scenario: Scenario) -> dict[str, Any]:
 
 
 def _guest_fields(who: Guest | Scenario) -> dict[str, Any]:
-    trial, training = who.trial, who.training
+    trial = who.trial
+    training = who.training
     return _given(
         trial=TrialPart(
             subject=trial.subject, trial=trial.trial, task=trial.task, fingerprint=trial.fingerprint.hex()
         ),
-        method=who.method,
+        method=who.method and MethodPart.of(who.method),
         training=training
         and TrainingPart(fit=FitPart.of(training.fit), source=training.source, detail=training.detail),
     )
 
 
 def _edit_part(edit: Edit, trial: Trial) -> EditPart:
-    ordered = None if edit.room is trial.room else edit.targets_first()
-    modules = edit.parameters and edit.parameters.values
-    room = {"room": RoomPart.of(ordered.room), "ids": ordered.ids} if ordered else {}
-    return EditPart(t=edit.t, **_given(start=edit.start, modules=modules, eta=edit.eta), **_given(**room))
+    fields = _given(start=edit.start, modules=edit.parameters and edit.parameters.values, eta=edit.eta)
+    if edit.room is not trial.room:
+        ordered = edit.by_kind()
+        movers = [identity for identity, moves in zip(ordered.ids, ordered.room.moving, strict=True) if moves]
+        still = replace(ordered.room, tracks=(), clock_offset_s=0.0)  # the data has the tracks already
+        fields |= _given(room=RoomPart.of(still), ids=ordered.ids, movers=movers)
+    return EditPart(t=edit.t, **fields)
+
+
+def _with_tracks(room: Room, ids: Sequence[int], movers: Sequence[int], recorded: Room) -> Room:
+    """An edited room, with its movers' tracks from the recorded one, where each object's index is its id."""
+    if not movers:
+        return room
+    tracks = dict(enumerate(recorded.tracks))
+    if not all(tracks.get(identity) for identity in movers):
+        raise ModvrError("an edited room has a moving object that the trial's room does not have")
+    return replace(
+        room,
+        tracks=tuple(tracks[identity] if identity in movers else None for identity in ids),
+        clock_offset_s=recorded.clock_offset_s,
+    )
 
 
 def _given(**fields: Any) -> dict[str, Any]:
@@ -244,41 +320,87 @@ def _given(**fields: Any) -> dict[str, Any]:
 class _Reader:
     """Turns parts back into scenarios of one study's trials."""
 
-    def __init__(self, path: Path, study: Study) -> None:
-        self._path, self.study = path, study
+    def __init__(self, path: Path, study: Study, given: Method) -> None:
+        self._path = path
+        self._given = given
+        self.study = study
         self.cautions: dict[Trial, InputError] = {}
         self._by_labels: dict[object, list[Trial]] = defaultdict(list)
         for trial in study:
             self._by_labels[trial.subject, trial.trial, trial.task].append(trial)
 
     def bookmark(self, part: BookmarkPart) -> Bookmark:
-        part.view.surfaces.check()
         return Bookmark(self.scenario(part), part.view, part.t, part.playing, part.film_s)
 
     def scenario(self, part: ScenarioPart) -> Scenario:
         own = self._guest(part)
         if any(first.t >= second.t for first, second in pairwise(part.edits)):
             raise ModvrError("the edits must be in order of time")
-        edits = tuple(self._edit(edit, own.trial) for edit in part.edits)
-        guests, others = tuple(map(self._guest, part.guests)), others_in_room(own.trial, self.study.trials)
+        assert own.method
+        known = own.training.fit.modules if own.training else own.method.modules
         return Scenario(
-            own.trial, own.training, part.manner, part.method, edits, guests, others, part.trials_chosen
+            trial=own.trial,
+            training=own.training,
+            manner=part.manner,
+            method=own.method,
+            edits=tuple(self._edit(edit, own.trial, known) for edit in part.edits),
+            guests=tuple(map(self._guest, part.guests)),
+            others=others_in_room(own.trial, self.study.trials),
+            trials_chosen=part.trials_chosen,
         )
 
     def _guest(self, part: GuestPart | ScenarioPart) -> Guest:
-        trial, stored = self._trial(part.trial), part.training
-        if stored is None:
-            return Guest(trial, part.method)
-        policy_of(fit := stored.fit.fit())  # refused now, and not in the middle of the talk
+        trial = self._trial(part.trial)
+        method = self._method(part.method) if part.method else None
+        if (stored := part.training) is None:
+            return Guest(trial, method)
+        if not trial.room.has_goal:
+            raise ModvrError(f"it has an agent in {trial.name}, whose room has no path and no goal now")
+        fit = stored.fit.fit()
+        model = self._model(fit.model, fit.plugins.get(fit.model))
+        own = [self._module(name, fit.plugins[name]) for name in fit.parameters.values if name in fit.plugins]
+        code = Method(protocol=fit.protocol, modules=tuple(own)).with_model(model)
+        fit = with_code(fit, code)
+        policy_of(fit)  # refused now, and not in the middle of the talk
         for module in fit.parameters:
-            module_named(module.name)
-        if not trial.room.has_path:
-            raise ModvrError(f"it has an agent in {trial.name}, whose room has no path now")
-        return Guest(
-            trial,
-            part.method or Method(protocol=fit.protocol).with_model(fit.model),
-            Training(fit, stored.source, stored.detail),
+            module_named(module.name, trial.room, fit.modules)
+        return Guest(trial, method or code, Training(fit, stored.source, stored.detail))
+
+    def _method(self, part: MethodPart) -> Method:
+        return Method(
+            model=part.model,
+            protocol=part.protocol,
+            sparsity=part.sparsity,
+            grid=part.grid,
+            max_discount=part.max_discount,
+            seed=part.seed,
+            pooled=part.pooled,
+            modules=tuple(self._module(one.name, one.plugin) for one in part.modules),
+            definition=self._model(part.model, part.plugin),
         )
+
+    def _model(self, name: str, plugin: str | None) -> Model:
+        if name == self._given.model:
+            return self._given.definition
+        with self._asking_for(plugin):
+            return registry.model_named(name, plugin)
+
+    def _module(self, name: str, plugin: str | None) -> Module:
+        given = {module.name: module for module in self._given.modules if module.distances}
+        if plugin is not None and name in given:
+            return given[name]
+        with self._asking_for(plugin):
+            return registry.optional_module_named(name, plugin)
+
+    @contextmanager
+    def _asking_for(self, plugin: str | None) -> Iterator[None]:
+        """Mark a failure to find a user's code as one that loading its plug-in would mend."""
+        try:
+            yield
+        except ModvrError as error:
+            if plugin is None:
+                raise
+            raise MissingPluginError(self._path, str(error)) from None
 
     def _trial(self, part: TrialPart) -> Trial:
         """By its walk, so that it may be renamed; or else by its labels, with a caution."""
@@ -298,16 +420,17 @@ class _Reader:
         return named[0]
 
     @staticmethod
-    def _edit(part: EditPart, trial: Trial) -> Edit:
+    def _edit(part: EditPart, trial: Trial, known: Sequence[Module]) -> Edit:
         room = part.room.room() if part.room else trial.room
         ids = tuple(range(len(room.objects)) if part.ids is None else part.ids)
         if not len(set(ids)) == len(ids) == len(room.objects):
             raise ModvrError("an edit needs a different id for each object of its room")
-        if not room.has_path:
-            raise ModvrError("an edited room needs a path of two or more waypoints")
-        modules = (
-            ModuleParameters(module_named(name).name, *pair) for name, pair in (part.modules or {}).items()
+        if not room.has_goal:
+            raise ModvrError("an edited room needs a path or a goal")
+        if part.room:
+            room = _with_tracks(room, ids, part.movers, trial.room)
+        modules = tuple(
+            ModuleParameters(module_named(name, room, known).name, *pair)
+            for name, pair in (part.modules or {}).items()
         )
-        return Edit(
-            part.t, room, ids, part.start, Parameters(tuple(modules)) if part.modules else None, part.eta
-        )
+        return Edit(part.t, room, ids, part.start, Parameters(modules) if modules else None, part.eta)

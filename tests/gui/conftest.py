@@ -6,6 +6,7 @@ from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QApplication
 
 from modvr.gui.window import Window
+from modvr.irl.method import PAPER
 from modvr.replay.clock import Clock
 from modvr.replay.session import Session
 from tests.helpers import PATIENCE_S
@@ -29,8 +30,8 @@ def open_window(qtbot, qapp):
     """Opens the real window, and waits until it has the keyboard and its agent."""
     windows = []
 
-    def open_on(study, first=None):
-        windows.append(window := Window(Session(study, first)))
+    def open_on(study, first=None, method=PAPER):
+        windows.append(window := Window(Session(study, first, method)))
         window.show()
         window.activateWindow()
         qtbot.waitUntil(lambda: window.isActiveWindow() and window.settled)

@@ -122,6 +122,12 @@ def on_screen(window, point, pane=1):
     return tuple(found.pixel(np.array(point, dtype=float)).round().astype(int).tolist())
 
 
+def whole_route(window):
+    replay = window.session.replay
+    replay.frame_at(replay.duration_s)
+    return replay.agent.track
+
+
 def slide(slider, *shares):
     """Drag a slider's handle through some places."""
 

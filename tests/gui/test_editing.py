@@ -9,22 +9,28 @@ from PyQt6.QtWidgets import QToolTip
 
 import modvr
 from modvr.core import palette
-from modvr.gui.fit_dialog import FitDialog
+from modvr.gui.dialogs.fit import FitDialog
 from modvr.replay.replay import Replay
 from modvr.replay.view import Layer
 from modvr.scene import captions
-from tests.gui.driving import LEFT, click_tool, differs, drag, on_screen, open_tab, pick, press, seen, slide
+from tests.gui.driving import (
+    LEFT,
+    click_tool,
+    differs,
+    drag,
+    on_screen,
+    open_tab,
+    pick,
+    press,
+    seen,
+    slide,
+    whole_route,
+)
 from tests.helpers import coloured
 
 
 def room_of(window, role="agent"):
     return window.session.frame.walkers[role].room
-
-
-def whole_route(window):
-    replay = window.session.replay
-    replay.frame_at(replay.duration_s)
-    return replay.agent.track
 
 
 def halves(window):
@@ -41,11 +47,11 @@ def test_a_slider_changes_the_surfaces_the_cloud_and_the_agent_from_where_it_sta
     room, surfaces, fitted = (
         seen(window.viewport),
         seen(window.surfaces.view),
-        tuning.cells["obstacle"][0].text(),
+        tuning.rows["obstacle"].reward.text(),
     )
-    slide(tuning.rewards["obstacle"], 0.2, 0.1, 0)
+    slide(tuning.rows["obstacle"].reward_slider, 0.2, 0.1, 0)
     after = whole_route(window)
-    assert (tuning.cells["obstacle"][0].text(), tuning.cells["obstacle"][1].text()) == (
+    assert (tuning.rows["obstacle"].reward.text(), tuning.rows["obstacle"].reward_note.text()) == (
         "0",
         f"fitted {fitted}",
     )
@@ -54,7 +60,7 @@ def test_a_slider_changes_the_surfaces_the_cloud_and_the_agent_from_where_it_sta
     np.testing.assert_array_equal(after.position[:walked], before.position[:walked])
     assert after.position[walked:].tolist() != before.position[walked:].tolist()
     press(window, "Home")
-    assert tuning.cells["obstacle"][0].text() == fitted
+    assert tuning.rows["obstacle"].reward.text() == fitted
 
     assert len(window.session.history.past) == 1  # one drag
     click_tool(window, "fitted")
@@ -70,7 +76,7 @@ def test_the_discount_and_confidence_sliders_set_what_they_say(window):
         cloud = window.session.replay.cloud(window.session.frame, "agent")
         spread.append((tuning.eta_text.text(), cloud.routes[5].std(axis=0).sum()))
     assert [text for text, _ in spread] == ["0.1", "10"] and spread[0][1] > 3 * spread[1][1]
-    slide(tuning.discounts["path"], 0.5)
+    slide(tuning.rows["path"].discount_slider, 0.5)
     assert window.session.replay.agent.policy_at(0).parameters["path"].discount == pytest.approx(
         0.495, abs=0.02
     )
@@ -103,8 +109,8 @@ def test_things_are_added_and_removed_and_the_start_is_moved(window):
     open_tab(window, "Room")
     path = window.session.trial.room.waypoints
     for tool, place in (
-        ("add-target", (3.6, 3)),
-        ("add-obstacle", (-3.6, 3)),
+        ("add-kind-target", (3.6, 3)),
+        ("add-kind-obstacle", (-3.6, 3)),
         ("add-waypoint", path[3:5].mean(axis=0) + 0.05),
     ):
         click_tool(window, tool)
@@ -158,7 +164,7 @@ def test_playing_through_edits_and_seeking_give_the_same_picture(qtbot, window):
         QTest.mouseMove(window.viewport, QPoint(*on_screen(window, (x, 0, 1.5))))
         play_on(0.25)
     QTest.mouseRelease(window.viewport, LEFT)
-    slide(window.agent.tuning.rewards["target"], 0.6)
+    slide(window.agent.tuning.rows["target"].reward_slider, 0.6)
     play_on(2)
     press(window, "Space")
     t, played, trail = session.clock.t, seen(window.viewport), session.frame.walkers["agent"].trail

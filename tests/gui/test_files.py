@@ -9,7 +9,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
 import modvr
-from modvr.gui.export_dialog import ExportDialog
+from modvr.gui.dialogs.export import ExportDialog
 from tests.gui.driving import LEFT, click_menu, differs, name_file, pick, press, say, seen, type_into
 from tests.helpers import PATIENCE_S, data_lines, decode, write_data
 

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QApplication, QMessageBox, QToolTip
 
 import modvr
 from modvr.core import palette
-from modvr.gui.import_dialog import ImportDialog
+from modvr.gui.dialogs.import_recording import ImportDialog
 from tests.gui.driving import LEFT, click_item, name_file, pick, seen
 from tests.helpers import assert_same_trial, coloured
 from tests.laboratory import loaded, walk

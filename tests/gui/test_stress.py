@@ -15,7 +15,8 @@ import modvr
 from modvr.export.job import Export, Settings
 from modvr.io.download import data_folder
 from modvr.irl.fit import why_unusable
-from modvr.irl.method import MODELS, Method
+from modvr.irl.method import Method
+from modvr.irl.registry import BUILT_IN
 from modvr.irl.training import train_for
 from modvr.replay.replay import Replay
 from modvr.replay.scenario import Guest
@@ -41,9 +42,13 @@ def actions(window, rng, folder):
         window.commands[rng.choice(sorted(window.commands.keys() - set(NEVER)))].trigger()
 
     def edit():
-        window.commands[
-            rng.choice(["move", "add-target", "add-obstacle", "add-waypoint", "remove"])
-        ].trigger()
+        tools = [
+            "move",
+            "resize",
+            "remove",
+            *sorted(name for name in window.commands if name.startswith("add-")),
+        ]
+        window.commands[rng.choice(tools)].trigger()
         for _ in range(4):
             mouse()
 
@@ -77,7 +82,7 @@ def actions(window, rng, folder):
     def guests():
         def guest():
             return Guest(
-                rng.choice(session.study.trials), rng.choice([None, Method(rng.choice(list(MODELS)))])
+                rng.choice(session.study.trials), rng.choice([None, Method(rng.choice(list(BUILT_IN)))])
             )
 
         session.set_guests(tuple(guest() for _ in range(rng.randrange(4))))

@@ -64,7 +64,7 @@ def test_a_session_restores_the_same_picture_after_its_folder_has_moved(
     bookmark(window, "<b>Before</b> $x$ & {t}")
     pick(window.agent.choice, "Softmax")
     choose_entry(window.compare.menu, "Anyone", "Subject S1", "Subject S1, trial 5, task 2")
-    slide(window.agent.tuning.discounts["path"], 0.8)
+    slide(window.agent.tuning.rows["path"].discount_slider, 0.8)
     press(window, "A", "Shift+O", "Shift+Right")
     QTest.mouseClick(window.viewport, LEFT, pos=QPointF(*on_screen(window, (0.3, 0.2, 0), pane=0)).toPoint())
     press(window, "Esc", "Shift+Right")

@@ -13,9 +13,9 @@ from PyQt6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel
 import modvr
 from modvr.core import palette
 from modvr.gui import fitting
-from modvr.gui.method_dialog import MethodDialog
+from modvr.gui.dialogs.method import MethodDialog
 from modvr.gui.window import Window
-from modvr.irl.method import MODELS
+from modvr.irl.registry import BUILT_IN
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
 from modvr.replay.session import Session
@@ -52,9 +52,9 @@ def test_a_real_trial_is_picked_and_its_agent_fitted_to_the_persons_other_trials
     assert window.windowTitle().startswith("Subject 31, trial 11")
 
     expected = reference.loc[31, 11]
-    for name, (reward, _, discount, _, _) in window.agent.tuning.cells.items():
-        assert float(reward.text().replace("−", "-")) == pytest.approx(expected[f"r_{name}"], abs=0.03)
-        assert float(discount.text()) == pytest.approx(expected[f"gamma_{name}"], abs=0.003)
+    for name, row in window.agent.tuning.rows.items():
+        assert float(row.reward.text().replace("−", "-")) == pytest.approx(expected[f"r_{name}"], abs=0.03)
+        assert float(row.discount.text()) == pytest.approx(expected[f"gamma_{name}"], abs=0.003)
     open_tab(window, "Decision")
     assert np.nanmean(window.angles.curves["Model"].yData) == pytest.approx(
         expected.angular_difference_deg, abs=0.3
@@ -192,7 +192,7 @@ def test_the_window_says_what_it_used_with_no_other_trial_and_why_there_is_no_ag
 def test_each_model_is_chosen_in_the_panel_and_walks(qtbot, window):
     routes, panel = {}, window.agent
     open_tab(window, "Decision")
-    for model in MODELS:
+    for model in BUILT_IN:
         qtbot.waitUntil(lambda: not window.session.awaits_fit)
         assert window.session.replay.training.fit.model == model
         press(window, "End")
@@ -201,12 +201,13 @@ def test_each_model_is_chosen_in_the_panel_and_walks(qtbot, window):
         assert window.angles.means["Keep heading"].text().endswith("°")
         assert ("Converged" in panel.source.text()) == (model != "keep-heading")
         QTest.keyClick(panel.model, Qt.Key.Key_Down)
-    assert len(set(routes.values())) >= len(MODELS) - 1  # a mild λ may leave the greedy route as it is
+    assert len(set(routes.values())) >= len(BUILT_IN) - 1  # a mild λ may leave the greedy route as it is
 
 
 def test_the_panel_shows_intervals_and_what_is_not_identified(open_window, samples):
     panel = open_window(samples, samples.select(subject="S1", task=2)[0]).agent
-    reward, interval, *_ = (cell.text() for cell in panel.tuning.cells["path"])
+    reward = panel.tuning.rows["path"].reward.text()
+    interval = panel.tuning.rows["path"].reward_note.text()
     low, high = map(float, interval.split(" to "))
     assert low < float(reward) < high and panel.tuning.headings[1].text() == "γ per 0.1 m"
     assert panel.tuning.caveats.isVisible() and "Target γ not identified" in panel.tuning.caveats.text()
@@ -267,14 +268,15 @@ def test_one_click_swaps_in_the_walker_whose_panels_and_sliders_work(qtbot, wind
     qtbot.waitUntil(lambda: window.settled)
     assert window.agent.model.currentText() == "Walker" and window.agent.pace.currentText() == "Own speed"
     assert (
-        "other rooms" in window.agent.source.text() and " to " in window.agent.tuning.cells["path"][1].text()
+        "other rooms" in window.agent.source.text()
+        and " to " in window.agent.tuning.rows["path"].reward_note.text()
     )
     press(window, "C", "D", "Shift+Right", "Shift+Right")
     decisions = {role: session.replay.decision(session.frame, role) for role in ("person", "agent")}
     assert [one.basis for one in decisions.values()] == ["fit to steps", "fit to routes"]
     assert decisions["agent"].pulls.keys() == {"target", "obstacle", "path", "gait"}
     before = seen(window.viewport)
-    slide(window.agent.tuning.rewards["obstacle"], 0)
+    slide(window.agent.tuning.rows["obstacle"].reward_slider, 0)
     assert differs(before, seen(window.viewport))
     press(window, "Y")
     qtbot.waitUntil(lambda: window.settled)

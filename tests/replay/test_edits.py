@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import modvr
 from modvr.analysis.angles import angular_differences
+from modvr.core.kinds import OBSTACLE, STUDY_KINDS
 from modvr.replay.edits import Edit
 from modvr.replay.scenario import Manner, others_in_room
 from modvr.sim.agent import Outcome
@@ -18,7 +19,7 @@ places = st.tuples(st.floats(-6, 6), st.floats(-6, 6)).map(np.array)
 changes = st.one_of(
     st.builds(lambda i, p: lambda e: e.with_object_moved(i, p), st.integers(0, 2), places),
     st.builds(
-        lambda k, p: lambda e: e.with_object(1 + max(9, *e.ids), p, is_target=k), st.booleans(), places
+        lambda k, p: lambda e: e.with_object(1 + max(9, *e.ids), p, k), st.sampled_from(STUDY_KINDS), places
     ),
     st.builds(lambda i: lambda e: e.without_object(i), st.integers(0, 1)),
     st.builds(lambda i, p: lambda e: e.with_waypoint_moved(i, p), st.integers(0, 6), places),
@@ -61,7 +62,7 @@ def test_an_object_is_touched_only_where_it_is_at_the_time():
     (touch,), _ = plain.agent.contacts
     just_before = replace(Edit.none(trial.room), t=touch - 0.05)
     here = plain.frame_at(touch).walkers["agent"].pose.head[:2]
-    edit = just_before.with_object_moved(0, np.array([0, 3.0])).with_object(5, here, is_target=False)
+    edit = just_before.with_object_moved(0, np.array([0, 3.0])).with_object(5, here, OBSTACLE)
     edited = replay_of(trial, training(PATH_ONLY), edits=(edit,))
     edited.frame_at(99)
     assert edited.agent.contacts[0].tolist() == [np.inf, edit.t]

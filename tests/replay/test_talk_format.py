@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import modvr
-from modvr.io.load import Reading
+from modvr.io.load import Reading, sample_folder
 from modvr.io.origin import Origin
 from modvr.io.profile import Profile
 from modvr.io.room_table import read_room
-from modvr.irl.method import PAPER
+from modvr.irl.method import PAPER, Method
+from modvr.replay.edits import Edit
 from modvr.replay.replay import Replay
-from modvr.replay.talk import Talk, sample_talk
+from modvr.replay.talk import MissingPluginError, Talk, sample_talk
 from modvr.replay.talk_format import read_talk, write_talk
 from tests.helpers import ROOT, assert_same_trial, data_lines, write_data
 
@@ -72,6 +73,54 @@ def test_an_unsaved_profile_and_an_attached_room_are_kept(tmp_path, paired):
     write_talk(talk, tmp_path / "a.modvr")
     assert_same_trial(read_talk(tmp_path / "a.modvr").study[0], talk.study[0])
     assert len(talk.study[0].room.objects)
+
+
+def with_scenario(talk, scenario):
+    return replace(talk, shown=replace(talk.shown, scenario=scenario))
+
+
+def final_route(scenario):
+    replay = Replay(scenario)
+    replay.frame_at(replay.duration_s)
+    return replay.agent.track.position.tolist()
+
+
+def test_a_crowd_reopens_with_its_profile_and_its_edited_movers(shared, tmp_path):
+    profile = Profile.read(ROOT / "examples" / "profiles" / "citr.profile.toml")
+    talk = Talk.of(Origin((shared / "data" / "crowds" / "citr",), Reading(profile=profile)), PAPER)
+    trial = next(one for one in talk.study if one.room.of_kind("vehicle").any())
+    room = trial.room
+    edit = (
+        Edit.none(room)
+        .without_object(0)
+        .with_object_moved(1, room.objects[1, :2] + 0.5)
+        .with_object_resized(2, 1.5)
+        .with_object(99, np.array(room.centre), room.kinds[0])
+        .with_waypoint_moved(0, room.goal - 1)
+    )
+    scenario = replace(talk.shown.scenario, trial=trial, edits=(edit,)).fitted(talk.study.trials)
+    write_talk(with_scenario(talk, scenario), path := tmp_path / "crowd.modvr")
+    read = read_talk(path).shown.scenario
+    (kept,) = read.edits
+    times = np.linspace(0, 8, 9)
+    assert (read.trial.name, kept.ids, kept.room.kinds) == (trial.name, edit.ids, room.kinds)
+    np.testing.assert_array_equal(
+        kept.room.placement_at(times).position, edit.room.placement_at(times).position
+    )
+    np.testing.assert_array_equal(kept.room.half_extents, edit.room.half_extents)
+    assert final_route(read) == final_route(scenario)
+    assert path.stat().st_size < 20_000  # no track is copied
+
+
+def test_a_scripts_module_is_stored_by_name_and_must_be_given_again(tmp_path):
+    method = Method(modules=(modvr.Module("lamp", -1, lambda room, places: np.hypot(*places.T)),))
+    talk = Talk.of(Origin((sample_folder() / "S1",)), method)
+    scenario = talk.shown.scenario.fitted(talk.study.trials)
+    write_talk(with_scenario(talk, scenario), path := tmp_path / "lamp.modvr")
+    with pytest.raises(MissingPluginError, match="needs the module 'lamp', from a script"):
+        read_talk(path)
+    read = read_talk(path, method=method).shown.scenario
+    assert read.method == method and final_route(read) == final_route(scenario)
 
 
 def leaves(content, way=()):

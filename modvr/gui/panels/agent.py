@@ -7,12 +7,12 @@ from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QPushButton, QSpinBox, QVBoxLayout, QWidget
 
-from modvr.core.parameters import Fit
-from modvr.gui.method_dialog import MethodDialog
+from modvr.gui.dialogs.method import MethodDialog
 from modvr.gui.panels.tuning import Tuning
 from modvr.gui.save_menu import SaveMenu, Table
-from modvr.gui.widgets import Choice, button_for, plain_label, row_of
-from modvr.irl.method import MODELS
+from modvr.gui.widgets import Choice, button_for, capitalised, plain_label, row_of
+from modvr.irl.method import model_of
+from modvr.irl.training import Training
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
 from modvr.replay.session import Session
@@ -26,11 +26,10 @@ PACES = {Alignment.SPEED: "Person's speed", Alignment.PROGRESS: "Kept level"}
 class AgentPanel(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._session, self.tuning = session, Tuning(session)
-        self.model, self.settings = (
-            Choice(MODELS, "The model that is fitted, and walks."),
-            QPushButton("Settings…"),
-        )
+        self._session = session
+        self.tuning = Tuning(session)
+        self.model = Choice({}, "The model that is fitted, and walks.")
+        self.settings = QPushButton("Settings…")
         self.settings.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.source = plain_label(muted=True, wrap=True)
         self.source.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -41,7 +40,8 @@ class AgentPanel(QWidget):
         )
         self.pace = Choice(
             PACES,
-            "Walk at the person's speed (the walker at its own), or keep level with them along the path.\n"
+            "Walk at the person's speed (or the model's own, if it has one), or keep level with them on the "
+            "way to the goal.\n"
             "The pace changes when the agent steps, never where.",
         )
         self.seed = QSpinBox()
@@ -58,51 +58,76 @@ class AgentPanel(QWidget):
         column.addWidget(self.tuning)
         column.addLayout(row_of(button_for(actions["fitted"]), button_for(actions["fit"])))
         column.addLayout(row_of(self.choice, self.seed, self.pace))
-        self.model.chosen.connect(lambda model: session.set_method(session.method.with_model(model)))
+        self.model.chosen.connect(self._choose_model)
         self.settings.clicked.connect(self._open_settings)
         for change in (self.choice.chosen, self.pace.chosen, self.seed.valueChanged):
             change.connect(self._choose)
         session.replay_changed.connect(self._follow)
         self._follow()
 
+    def _choose_model(self, name: str) -> None:
+        session = self._session
+        session.set_method(session.method.with_model(session.models[name]))
+
     def _choose(self) -> None:
         self._session.set_manner(Manner(self.seed.value() if self.choice.value else None, self.pace.value))
 
     def _open_settings(self) -> None:
-        dialog = MethodDialog(self, self._session.method)
-        dialog.chosen.connect(self._session.set_method)
+        session = self._session
+        dialog = MethodDialog(self, session.method, session.trial.room, session.optional_modules)
+        dialog.chosen.connect(session.set_method)
         dialog.open()
 
     def _follow(self) -> None:
-        replay, seed = self._session.replay, self._session.replay.manner.seed
+        replay = self._session.replay
+        seed = replay.manner.seed
+        self.model.offer({name: model.shown_title for name, model in self._session.models.items()})
         self.model.show_value(self._session.method.model)
         self.choice.show_value(seed is not None)
         self.pace.show_value(replay.manner.alignment)
         self.seed.setEnabled(seed is not None)
         with QSignalBlocker(self.seed):
             self.seed.setValue(self.seed.value() if seed is None else seed)
-        fit = replay.training.fit if replay.training else Fit()
-        self.pace.setItemText(0, "Own speed" if fit.gait else PACES[Alignment.SPEED])
-        detail = (
-            replay.training.detail if replay.training else replay.no_agent[:1].upper() + replay.no_agent[1:]
-        )
-        self.source.setText(
-            detail
-            + " Converged." * bool(fit.converged)
-            + f" λ = {fit.sparsity or 0:g}." * (fit.sparsity is not None)
-            + f" Walking uses its fit to routes ({fit.gait}); prediction, its fit to steps." * bool(fit.gait)
-        )
+        own_speed = replay.agent and replay.agent.policy_at(0).speed_m_s
+        self.pace.setItemText(0, "Own speed" if own_speed else PACES[Alignment.SPEED])
+        self.source.setText(_account(replay.training) if replay.training else capitalised(replay.no_agent))
 
     def _table(self) -> Table | None:
-        agent, training = self._session.replay.agent, self._session.replay.training
-        if not (agent and training and training.fit.parameters.modules):
+        agent = self._session.replay.agent
+        training = self._session.replay.training
+        if not (agent and training and (training.fit.parameters.modules or training.fit.numbers)):
             return None
         edit = agent.edit_at(self._session.clock.t)
 
         def table() -> "pd.DataFrame":
+            import pandas as pd
+
             from modvr.analysis.comparison import parameters
 
             fit = edit.applied_to(training.fit)
-            return parameters([fit]).assign(eta=fit.protocol.eta, set_by_hand=edit.retuned)
+            labels = {
+                "subject": fit.subject,
+                "task": fit.task,
+                "model": fit.model,
+                "simulated": fit.simulated,
+            }
+            rows = parameters([fit]) if fit.parameters.modules else pd.DataFrame([labels])
+            return rows.assign(**(fit.numbers | {"eta": fit.protocol.eta, "set_by_hand": edit.retuned}))
 
         return table
+
+
+def _account(training: Training) -> str:
+    """Where a fit came from, and what it found besides its modules."""
+    fit = training.fit
+    model = model_of(fit)
+    sentences = [training.detail]
+    if fit.converged:
+        sentences.append("Converged.")
+    if fit.sparsity is not None:
+        sentences.append(f"λ = {fit.sparsity:g}.")
+    if found := model.describe(fit):
+        sentences.append(f"It walks with {found}.")
+    if model.note:
+        sentences.append(model.note)
+    return " ".join(sentences)

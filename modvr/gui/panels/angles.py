@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 from modvr.analysis.angles import SERIES, AngleSeries, angle_series
 from modvr.core.memo import Memo
 from modvr.core.palette import LIGHT
+from modvr.gui.grouping import marked
 from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import plain_label, row_of
 from modvr.replay.session import Session
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 class AnglesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._memo = session, Memo()
+        self._session = session
+        self._memo = Memo()
         self.plot = plot = pg.PlotWidget(enableMenu=False)
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
@@ -36,7 +38,8 @@ class AnglesPanel(QWidget):
         self.curves = {name: plot.plot(connect="finite", antialias=True) for name in reversed(SERIES)}
         for curve in self.curves.values():  # so that a move of the cursor does not draw them again
             curve.curve.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.means, self._cursor = {name: plain_label() for name in SERIES}, plot.addLine(x=0)
+        self.means = {name: plain_label() for name in SERIES}
+        self._cursor = plot.addLine(x=0)
         self.keep = SaveMenu(session, "angular-difference", self._table, figure=self._figure)
         self.setToolTip(
             "At each of the person's steps, its angle to the greedy action that the model would take there.\n"
@@ -60,7 +63,8 @@ class AnglesPanel(QWidget):
     @property
     def series(self) -> AngleSeries | None:
         """Of the model as it is tuned at the clock's time."""
-        walk, agent = self._session.replay.walk, self._session.replay.agent
+        walk = self._session.replay.walk
+        agent = self._session.replay.agent
         if not (walk and agent):
             return None
         policy = agent.policy_at(self._session.clock.t)
@@ -73,7 +77,8 @@ class AnglesPanel(QWidget):
             self._cursor.setValue(session.clock.t)
 
     def _fill(self) -> None:
-        series, palette = self.series, self._session.view.palette
+        series = self.series
+        palette = self._session.view.palette
         self.plot.setBackground(palette.panel)
         self._cursor.setPen(palette.text)
         for side in ("left", "bottom"):
@@ -98,7 +103,8 @@ class AnglesPanel(QWidget):
         self._session.clock.seek(self.plot.getViewBox().mapSceneToView(click.scenePos()).x())
 
     def _table(self) -> Table | None:
-        series, simulated = self.series, self._session.trial.simulated
+        series = self.series
+        simulated = self._session.trial.simulated
 
         def table() -> "pd.DataFrame":
             import pandas as pd
@@ -112,14 +118,15 @@ class AnglesPanel(QWidget):
         return table if series else None
 
     def _figure(self) -> Drawing | None:
-        series, trial = self.series, self._session.trial
+        series = self.series
+        trial = self._session.trial
 
         def figure() -> "Figure":
             from modvr.plots.angles import angles_over_time
 
             assert series
             drawing = angles_over_time(series, trial.track.duration_s, LIGHT)
-            drawing.axes[0].set_xlabel(f"Angular difference: {trial.name}{' (simulated)' * trial.simulated}")
+            drawing.axes[0].set_xlabel(f"Angular difference: {marked(trial.name, trial)}")
             return drawing
 
         return figure if series else None

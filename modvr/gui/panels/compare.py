@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from itertools import groupby
 
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
 
-from modvr.core.trial import Trial, subject_name
+from modvr.core.trial import Trial
+from modvr.gui.grouping import entry, grouped
 from modvr.gui.widgets import button_for, literal, plain_label, row_of
 from modvr.irl.fit import why_unusable
-from modvr.irl.method import MODELS
 from modvr.replay.replay import MOST_PANES
 from modvr.replay.scenario import MOST_GUESTS, Guest
 from modvr.replay.session import Session
@@ -20,8 +19,10 @@ from modvr.replay.view import Layer
 class ComparePanel(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._session, self.others = session, plain_label(muted=True, wrap=True)
-        self.add, self.menu = QPushButton("Add a pane"), QMenu(self)
+        self._session = session
+        self.others = plain_label(muted=True, wrap=True)
+        self.add = QPushButton("Add a pane")
+        self.menu = QMenu(self)
         self.add.setMenu(self.menu)
         self.add.setToolTip(
             "Up to four panes of people and models, on one clock.\nThe Person and Agent layouts "
@@ -31,7 +32,8 @@ class ComparePanel(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 2, 10, 8)
         column.addWidget(self.others)
-        column.addLayout(row_of(*(button_for(actions[layer]) for layer in (Layer.ROUTES, Layer.CROWD))))
+        self._overlays = [button_for(actions[layer]) for layer in (Layer.ROUTES, Layer.CROWD)]
+        column.addLayout(row_of(*self._overlays))
         column.addWidget(self.add)
         for index, (label, remove) in enumerate(self.rows):
             remove.setText("Remove")
@@ -43,19 +45,25 @@ class ComparePanel(QWidget):
         self._follow()
 
     def _follow(self) -> None:
-        replay, guests = self._session.replay, self._session.scenario.guests
-        count, shown = len(replay.crowd.trials), sum(map(len, replay.panes(self._session.view.layout)))
-        self.others.setText(
-            f"{count or 'No'} other open trial{'s are' if count != 1 else ' is'} of this room."
-        )
+        replay = self._session.replay
+        guests = replay.scenario.guests
+        count = len(replay.scenario.others)
+        shown = sum(map(len, replay.panes(self._session.view.layout)))
+        if replay.trial.in_crowd:
+            self.others.setText("The other people of this clip are in the room, as moving objects.")
+        elif count == 1:
+            self.others.setText("1 other open trial is of this room.")
+        else:
+            self.others.setText(f"{count or 'No'} other open trials are of this room.")
+        for button in self._overlays:
+            button.setVisible(not replay.trial.in_crowd)
         self.add.setEnabled(len(guests) < MOST_GUESTS and shown < MOST_PANES)
         for index, (label, remove) in enumerate(self.rows):
             for widget in (label, remove):
                 widget.setVisible(index < len(guests))
             for guest in guests[index : index + 1]:
-                label.setText(
-                    (f"{MODELS[guest.method.model]}, beside " if guest.method else "") + guest.trial.name
-                )
+                model = f"{guest.method.definition.shown_title}, beside " if guest.method else ""
+                label.setText(model + guest.trial.name)
 
     def _offer(self) -> None:
         session = self._session
@@ -63,14 +71,18 @@ class ComparePanel(QWidget):
         for old in self.menu.findChildren(QMenu):
             old.deleteLater()
         models = self._submenu(self.menu, "A model, fitted to this person")
-        for name, title in MODELS.items():
-            if not why_unusable(session.trial, method := session.method.with_model(name)):
-                models.addAction(title, partial(self._invite, Guest(session.trial, method)))
-        self._list(self._submenu(self.menu, "Someone who walked this room"), session.scenario.others)
+        for model in session.models.values():
+            method = session.method.with_model(model)
+            if not why_unusable(session.trial, method):
+                models.addAction(
+                    literal(model.shown_title), partial(self._invite, Guest(session.trial, method))
+                )
+        if not session.trial.in_crowd:
+            self._list(self._submenu(self.menu, "Someone who walked this room"), session.scenario.others)
         anyone = self._submenu(self.menu, "Anyone")
-        for subject, trials in groupby(session.study, lambda trial: trial.subject):
-            branch, listed = self._submenu(anyone, subject_name(subject)), list(trials)
-            branch.aboutToShow.connect(partial(self._list, branch, listed))
+        for outer, within in grouped(session.study).items():
+            branch = self._submenu(anyone, outer)
+            branch.aboutToShow.connect(partial(self._list_groups, branch, within))
         for menu in (action.menu() for action in self.menu.actions()):
             if menu:
                 menu.setEnabled(not menu.isEmpty())
@@ -80,11 +92,19 @@ class ComparePanel(QWidget):
         parent.addMenu(menu := QMenu(literal(title), parent))
         return menu
 
+    def _list_groups(self, menu: QMenu, groups: Mapping[str, list[Trial]]) -> None:
+        """A menu is filled when it is first opened, since a study may have thousands of trials."""
+        if not menu.isEmpty():
+            return
+        for heading, trials in groups.items():
+            branch = self._submenu(menu, heading)
+            for trial in trials:
+                branch.addAction(literal(entry(trial)), partial(self._invite, Guest(trial)))
+
     def _list(self, menu: QMenu, trials: Iterable[Trial]) -> None:
-        menu.clear()
         for trial in trials:
-            task = f", task {trial.task}" * (trial.task is not None)
-            menu.addAction(literal(trial.name + task), partial(self._invite, Guest(trial)))
+            text = trial.name if trial.task is None else f"{trial.name}, task {trial.task}"
+            menu.addAction(literal(text), partial(self._invite, Guest(trial)))
 
     def _invite(self, guest: Guest) -> None:
         self._session.set_guests((*self._session.scenario.guests, guest))

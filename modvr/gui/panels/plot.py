@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QWidget
 
 from modvr.core.palette import LIGHT, Palette
 from modvr.core.progress import Progress
-from modvr.gui.dialogs import complain
+from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
 from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import image_of, lettering_scale
@@ -36,7 +36,8 @@ class Content:
 class Plot(QWidget):
     def __init__(self, session: Session, name: str, tip: str) -> None:
         super().__init__()
-        self._session, self.worker = session, Worker(self)
+        self._session = session
+        self.worker = Worker(self)
         self.content: Content | None = None
         self.image: QImage | None = None
         self._asked: object = None
@@ -45,7 +46,9 @@ class Plot(QWidget):
         self.worker.failed.connect(lambda error: complain(self, error))
 
     def show_content(self, content: Content | None) -> None:
-        self.content, self.image, self._asked = content, None, None
+        self.content = content
+        self.image = None
+        self._asked = None
         self.worker.cancel()
         if content:
             self.setFixedHeight(round(content.height * lettering_scale(self) / self.devicePixelRatioF()))
@@ -53,12 +56,11 @@ class Plot(QWidget):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         """The last picture is stretched until the next is ready."""
-        content, palette, size = (
-            self.content,
-            self._session.view.palette,
-            self.size() * self.devicePixelRatioF(),
-        )
-        pixels, scale = (size.width(), size.height()), lettering_scale(self)
+        content = self.content
+        palette = self._session.view.palette
+        size = self.size() * self.devicePixelRatioF()
+        pixels = (size.width(), size.height())
+        scale = lettering_scale(self)
         if content and self._asked != (palette, pixels):
             self._asked = palette, pixels
 

@@ -1,62 +1,83 @@
 """Held-out results by model, for the trial, subject or task on show or for the whole study."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from enum import Enum, auto
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from PyQt6.QtGui import QAction, QShowEvent
 from PyQt6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
-from modvr.analysis.evaluation import why_not_held_out
 from modvr.analysis.scores import ScoreBook
 from modvr.core.errors import ModvrError, describe
 from modvr.core.progress import Progress
-from modvr.core.trial import Trial, subject_name, task_name
+from modvr.core.trial import Trial
+from modvr.gui.grouping import marked
 from modvr.gui.jobs import JobBar, Worker
 from modvr.gui.panels.plot import Content, Plot
-from modvr.gui.widgets import Choice, plain_label, row_of
-from modvr.irl.method import MODELS, Method
+from modvr.gui.widgets import Choice, literal, plain_label, plain_tip, row_of
+from modvr.irl.fit import why_unusable
+from modvr.irl.method import Method
+from modvr.irl.registry import BASELINE
 from modvr.replay.session import Session
 
-if TYPE_CHECKING:
-    from modvr.core.parameters import Fit
+BAR_PX = 19
+BAR_TITLE_PX = 28
+POLAR_PX = 270
+MODULE_PX = 100
+TASK_AXIS_PX = 40
+TASK_LETTER_PX = 6
+"""Tasks with long names are written upwards, under their axis."""
+ROUTE_GAP = "The route gap is the mean distance between two routes."
 
-SCOPES: dict[str, Callable[[Trial], tuple[object, str]]] = {
-    "This trial": lambda trial: (trial, trial.name),
-    "This subject": lambda trial: (
-        trial if trial.subject is None else trial.subject,
-        subject_name(trial.subject),
-    ),
-    "This task": lambda trial: (trial.task, task_name(trial.task)),
-    "The whole study": lambda trial: (None, "All trials"),
-}
-"""What a trial must share with the one on show, and a title."""
-BAR_PX, BAR_TITLES_PX, POLAR_PX, PARAMETERS_PX = 19, 112, 270, 340
+
+class Scope(Enum):
+    """Which trials are summed up, beside the one on show."""
+
+    TRIAL = auto()
+    SUBJECT = auto()
+    TASK = auto()
+    STUDY = auto()
+
+    def label(self, shown: Trial) -> str:
+        return {
+            Scope.TRIAL: "This walk" if shown.in_crowd else "This trial",
+            Scope.SUBJECT: "This clip" if shown.in_crowd else "This subject",
+            Scope.TASK: "This task",
+            Scope.STUDY: "The whole study",
+        }[self]
+
+    def title(self, shown: Trial) -> str:
+        titles = {Scope.TRIAL: shown.name, Scope.SUBJECT: shown.subject_name, Scope.TASK: shown.task_name}
+        return marked(titles.get(self, "All trials"), shown)
+
+    def shared(self, trial: Trial) -> object:
+        """What a trial must have in common with the one on show."""
+        subject = trial if trial.subject is None else trial.subject
+        return trial.simulated, {Scope.TRIAL: trial, Scope.SUBJECT: subject, Scope.TASK: trial.task}.get(self)
+
+
+class ScorePlots(NamedTuple):
+    bars: Content
+    polar: Content
 
 
 class StatisticsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.worker = session, Worker(self)
+        self._session = session
+        self.worker = Worker(self)
         self._asked: object = None
-        self.scope = Choice({name: name for name in SCOPES}, "Which trials are summed up.")
-        self.models, menu = QPushButton("Models"), QMenu(self)
+        self.scope = Choice({}, "Which trials are summed up.")
+        self.models = QPushButton("Models")
         self.models.setToolTip("Models to set beside the agent's own, and beside keep heading.")
-        self.models.setMenu(menu)
-        self.more = {name: QAction(title, self) for name, title in MODELS.items() if name != "keep-heading"}
-        for action in self.more.values():
-            action.setCheckable(True)
-            action.toggled.connect(self._follow)
-        menu.addActions(self.more.values())
-        self.note, self.progress = plain_label(muted=True, wrap=True), JobBar(self.worker, "")
+        self._menu = QMenu(self)
+        self.models.setMenu(self._menu)
+        self.more: dict[str, QAction] = {}
+        self.note = plain_label(muted=True, wrap=True)
+        self.progress = JobBar(self.worker, "")
         self.plots = {
-            "Mean ± standard error": Plot(
-                session,
-                "models",
-                "Each trial is held out from a fit to that person's other trials of the task, and for the\n"
-                "walker so is its room. The walker's angles are by its fit to steps, and the rest by its\n"
-                "fit to routes. The route gap is the mean distance between two routes.",
-            ),
+            "Mean ± standard error": Plot(session, "models", ROUTE_GAP),
             "Model's step from the person's": Plot(
                 session,
                 "angle-histogram",
@@ -65,7 +86,7 @@ class StatisticsPanel(QWidget):
             "r and γ, with 95% intervals": Plot(
                 session,
                 "parameters",
-                "A point for each subject and task, fitted to all its trials. Orange is the subject "
+                "A point for each subject or clip in each task, fitted to all its trials. Orange is the one "
                 "on show.\nA hollow point is not identified.",
             ),
         }
@@ -89,34 +110,56 @@ class StatisticsPanel(QWidget):
         self._asked = None
         self.note.setText("Cancelled. Choose the trials again to go on.")
 
+    def _offer(self) -> None:
+        """The scopes in the words of the trial on show, and the models that there are now."""
+        session = self._session
+        chosen = self.scope.value if self.scope.count() else Scope.TRIAL
+        self.scope.offer({scope: scope.label(session.trial) for scope in Scope})
+        self.scope.show_value(chosen)
+        models = {name: model for name, model in session.models.items() if model != BASELINE}
+        for name, model in models.items():
+            if name not in self.more:
+                self.more[name] = QAction(literal(model.shown_title), self)
+                self.more[name].setCheckable(True)
+                self.more[name].toggled.connect(self._follow)
+                self._menu.addAction(self.more[name])
+        room = session.trial.room
+        for name, action in self.more.items():
+            unusable = name not in models or (
+                room.has_goal and models[name].why_unusable(session.trial, session.method)
+            )
+            action.setEnabled(not unusable)
+
     def _follow(self) -> None:
         """Nothing is worked out while the panel is hidden."""
         if not self.isVisible():
             return
-        session, shown, scope = self._session, self._session.trial, SCOPES[self.scope.value]
-        (shared, title), book = scope(shown), session.scores
-        names = [
-            session.method.model,
-            *(name for name, action in self.more.items() if action.isChecked()),
-            "keep-heading",
-        ]
-        methods = [session.method.with_model(name) for name in dict.fromkeys(names)]
-        asked = (book, self.scope.value, shared, shown.simulated, shown.subject, methods)
+        self._offer()
+        session = self._session
+        shown = session.trial
+        book = session.scores
+        scope: Scope = self.scope.value
+        ticked = [name for name, action in self.more.items() if action.isChecked() and action.isEnabled()]
+        models = dict.fromkeys(
+            [session.method.definition, *map(session.models.__getitem__, ticked), BASELINE]
+        )
+        methods = [session.method.with_model(model) for model in models]
+        asked = (book, scope, scope.shared(shown), shown.subject, methods)
         if asked == self._asked:
             return
-        self._asked, title = asked, title + " (simulated)" * shown.simulated
-        trials = [
-            one for one in session.study if one.simulated == shown.simulated and scope(one)[0] == shared
-        ]
+        self._asked = asked
+        title = scope.title(shown)
+        trials = [one for one in session.study if scope.shared(one) == scope.shared(shown)]
         bars, polar, parameters = self.plots.values()
         for plot in self.plots.values():
             plot.show_content(None)
+        bars.setToolTip(plain_tip(_how_scored(methods, shown)))
         self.note.setText(f"{title}: fitting…")
 
-        def show_scores(found: tuple[Content, Content]) -> None:
-            bars.show_content(found[0])
-            polar.show_content(found[1])
-            self.note.setText(found[0].about)
+        def show_scores(found: ScorePlots) -> None:
+            bars.show_content(found.bars)
+            polar.show_content(found.polar)
+            self.note.setText(found.bars.about)
             self.worker.start(
                 partial(_parameters, book, methods[0], trials, shown, title), parameters.show_content
             )
@@ -124,27 +167,39 @@ class StatisticsPanel(QWidget):
         self.worker.start(partial(_scores, book, methods, trials, title), show_scores)
 
 
+def _how_scored(methods: Sequence[Method], shown: Trial) -> str:
+    lines = [
+        f"{method.definition.shown_title}: {method.split_for(shown).words}"
+        for method in methods
+        if not method.definition.is_baseline
+    ]
+    lines += [method.definition.note for method in methods if method.definition.note]
+    return "\n".join([*lines, ROUTE_GAP])
+
+
 def _scores(
     book: ScoreBook, methods: Sequence[Method], trials: list[Trial], title: str, progress: Progress
-) -> tuple[Content, Content]:
+) -> ScorePlots:
     from modvr.analysis import comparison  # pandas and matplotlib are slow to import
     from modvr.plots import comparison as plots
 
     scores = {method.model: book.scores(method, trials, progress) for method in methods}
-    if not (scored := [trial for trial in trials if all(trial in found for found in scores.values())]):
+    scored = [trial for trial in trials if all(trial in found for found in scores.values())]
+    if not scored:
         lacking = min(methods, key=lambda method: len(scores[method.model]))
-        raise ModvrError(f"no trial can be held out, as {why_not_held_out(lacking)}")
-    over = (
-        f"{len(scored)} held-out trials"
-        if len(scored) > 1
-        else f"held out; over its {len(scores['keep-heading'][scored[0]].turns)} decisions"
-    )
-    about = f"{title} · {over}" + f", and {len(trials) - len(scored)} that cannot be" * (
-        len(scored) < len(trials)
-    )
-    means, shares = comparison.by_model(scores, scored), comparison.histogram(scores, scored)
-    return (
-        Content(means, partial(plots.bars, means), BAR_PX * len(means) + BAR_TITLES_PX, about),
+        reason = why_unusable(trials[0], lacking) or lacking.split_for(trials[0]).why_none
+        raise ModvrError(f"no trial can be held out, as {reason}")
+    if len(scored) > 1:
+        about = f"{title} · {len(scored)} held-out trials"
+    else:
+        about = f"{title} · held out; over its {len(scores[BASELINE.name][scored[0]].turns)} decisions"
+    if len(scored) < len(trials):
+        about += f", and {len(trials) - len(scored)} that cannot be"
+    means = comparison.by_model(scores, scored)
+    shares = comparison.histogram(scores, scored)
+    height = BAR_PX * len(means) + BAR_TITLE_PX * means.measure.nunique()
+    return ScorePlots(
+        Content(means, partial(plots.bars, means), height, about),
         Content(shares, partial(plots.polar, shares), POLAR_PX, about),
     )
 
@@ -152,13 +207,16 @@ def _scores(
 def _parameters(
     book: ScoreBook, method: Method, trials: list[Trial], shown: Trial, title: str, progress: Progress
 ) -> Content | None:
+    """None for a model with no modules."""
     from modvr.analysis import comparison
     from modvr.plots import comparison as plots
 
-    fits: list[Fit] = [] if method.model == "keep-heading" else book.fits(method, trials, progress)
-    table, about = comparison.parameters(fits), f"{title} · {MODELS[method.model]}, with 95% intervals"
-    return (
-        Content(table, partial(plots.parameters, table, shown.subject), PARAMETERS_PX, about)
-        if fits
-        else None
-    )
+    fits = [] if method.definition.is_baseline else book.fits(method, trials, progress)
+    table = comparison.parameters(fits)
+    if table.empty:
+        return None
+    tasks = {str(fit.task) for fit in fits}
+    upright_letters = max(map(len, tasks)) - 1 if len(tasks) > 1 else 0
+    height = MODULE_PX * table.module.nunique() + TASK_AXIS_PX + TASK_LETTER_PX * min(upright_letters, 18)
+    about = f"{title} · {method.definition.shown_title}, with 95% intervals"
+    return Content(table, partial(plots.parameters, table, shown.subject, room=shown.room), height, about)

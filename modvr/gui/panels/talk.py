@@ -25,15 +25,14 @@ from modvr.replay.session import Session
 class TalkPanel(QWidget):
     def __init__(self, session: Session, presenter: Presenter, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._session, self._presenter = session, presenter
+        self._session = session
+        self._presenter = presenter
         self._typing = object()
         """Stands for the typing of one caption, which is undone as one."""
-        self.list, self.caption, self.plays, self.seconds = (
-            QListWidget(),
-            QLineEdit(),
-            QCheckBox("Plays on"),
-            QDoubleSpinBox(),
-        )
+        self.list = QListWidget()
+        self.caption = QLineEdit()
+        self.plays = QCheckBox("Plays on")
+        self.seconds = QDoubleSpinBox()
         self.list.setWordWrap(True)
         self.list.setSpacing(2)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -98,7 +97,8 @@ class TalkPanel(QWidget):
             self._presenter.show(row)
 
     def _change(self, new: Bookmark | None, gesture: object = None) -> None:
-        marks, index = self._session.bookmarks, self._presenter.index
+        marks = self._session.bookmarks
+        index = self._presenter.index
         self._presenter.index = index if new else min(index, len(marks) - 2)
         self._session.set_bookmarks((*marks[:index], *filter(None, [new]), *marks[index + 1 :]), gesture)
 
@@ -111,13 +111,15 @@ class TalkPanel(QWidget):
         self._change(replace(self._session.moment, film_s=self._current.film_s))
 
     def _move(self, places: int) -> None:
-        marks, index = list(self._session.bookmarks), self._presenter.index
+        marks = list(self._session.bookmarks)
+        index = self._presenter.index
         self._presenter.index = min(max(index + places, 0), len(marks) - 1)
         marks.insert(self._presenter.index, marks.pop(index))
         self._session.set_bookmarks(tuple(marks))
 
     def _follow(self) -> None:
-        marks, index = self._session.bookmarks, self._presenter.index
+        marks = self._session.bookmarks
+        index = self._presenter.index
         chosen = 0 <= index < len(marks)
         if index != self.list.currentRow():
             self._typing = object()

@@ -16,7 +16,8 @@ from modvr.export.render import preview_of
 from modvr.gui.jobs import Worker
 from modvr.gui.widgets import image_of, plain_label
 
-LONGER_SIDE_PX, PLACES = 1120, 200
+LONGER_SIDE_PX = 1120
+PLACES = 200
 
 
 class _Screen(QWidget):
@@ -39,12 +40,11 @@ class Preview(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._job: Export | None = None
-        self._child, self.worker = Child(), Worker(self)
-        self.screen_, self.place, self.facts = (
-            _Screen(),
-            QSlider(Qt.Orientation.Horizontal),
-            plain_label("Drawing a preview…", muted=True, wrap=True),
-        )
+        self._child = Child()
+        self.worker = Worker(self)
+        self.screen_ = _Screen()
+        self.place = QSlider(Qt.Orientation.Horizontal)
+        self.facts = plain_label("Drawing a preview…", muted=True, wrap=True)
         self.place.setRange(0, PLACES)
         self.place.setValue(PLACES // 2)
         self.place.setToolTip("Which frame to preview")
@@ -78,4 +78,5 @@ class Preview(QWidget):
         self.screen_.image = image_of(pixels).convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
         self.screen_.update()
         assert self._job
-        self.facts.setText(f"{frames / self._job.settings.fps:.1f} s, {frames:,} frames" * self._job.moves)
+        length = f"{frames / self._job.settings.fps:.1f} s, {frames:,} frames"
+        self.facts.setText(length if self._job.moves else "")

@@ -37,7 +37,7 @@ def complain(parent: QWidget, error: BaseException) -> None:
     # An error in painting comes again and again.
     if not any(box.text().startswith(text) for box in parent.findChildren(QMessageBox)):
         log = None if is_foreseen(error) else log_fault(error)
-        message(parent, "modvr", text + f" The details are in {log}" * bool(log)).open()
+        message(parent, "modvr", f"{text} The details are in {log}" if log else text).open()
 
 
 def ask(parent: QWidget, title: str, question: str, answers: Button, default: Button) -> Button:

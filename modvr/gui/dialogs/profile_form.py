@@ -14,7 +14,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from modvr.gui.column_choices import NONE, Columns, FormChoice, RuleRow
+from modvr.gui.dialogs.column_choices import NONE, Columns, FormChoice, RuleRow
 from modvr.gui.widgets import plain_label
 from modvr.io.header import Header
 from modvr.io.profile import METRES, SECONDS, Profile, presets
@@ -152,7 +152,8 @@ class ProfileForm(QWidget):
     def offer(self, head: Header, gaze: Header) -> None:
         """The columns of the head's table, and of the gaze's, which may be the same one."""
         self._gaze_apart = gaze != head
-        head_columns, gaze_columns = column_choices(head), column_choices(gaze)
+        head_columns = column_choices(head)
+        gaze_columns = column_choices(gaze)
         self.time.offer(head_columns)
         self.position.offer(head_columns, may_lack_one=True)
         self.rotation.offer(head_columns)
@@ -235,7 +236,9 @@ class ProfileForm(QWidget):
 def _orientation(form: FormChoice, columns: Columns) -> dict[str, Any] | None:
     if form.value == NONE:
         return None
-    part, names, first = FORMS[form.value][0], columns.value, columns.choices[0]
+    part = FORMS[form.value][0]
+    names = columns.value
+    first = columns.choices[0]
     if part["form"] == "matrix" and not columns.in_one_cell:
         names = [
             first.itemData(i)

@@ -8,12 +8,12 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QDialog, QHBoxLayout, QLabel, QMenu, QMessageBox, QWidget
 
-from modvr.gui.dialogs import message
+from modvr.gui.dialogs.messages import message
 from modvr.io.download import CREDIT
 
 COLUMNS = (("File", "Edit", "Talk", "While presenting"), ("Playback", "View"), ("Layers", "The picture"))
 SYMBOLS = {
-    "Blue sphere, red cube": "A target and an obstacle, each above its shadow",
+    "Blue sphere, red cube": "The study's target and obstacle, above their shadows",
     "Outline on the floor": "Where an object was touched",
     "Pale object": "Together: only one walker has touched it",
     "Half disc": "Together: who touched the object",
@@ -42,7 +42,8 @@ def show_guide(window: QWidget, menus: Mapping[str, QMenu]) -> None:
     dialog = QDialog(window)
     dialog.setWindowTitle("Keys and symbols")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    row, muted = QHBoxLayout(dialog), dialog.palette().placeholderText().color().name()
+    row = QHBoxLayout(dialog)
+    muted = dialog.palette().placeholderText().color().name()
     for titles in COLUMNS:
         cells = []
         for title in titles:

@@ -37,8 +37,8 @@ from modvr.export.job import (
     Settings,
     parse_size,
 )
-from modvr.gui.dialogs import confirm
-from modvr.gui.export_preview import Preview
+from modvr.gui.dialogs.export_preview import Preview
+from modvr.gui.dialogs.messages import confirm
 from modvr.gui.widgets import plain_label, row_of
 from modvr.io.output import file_name
 from modvr.replay.session import Session
@@ -77,31 +77,33 @@ class ExportDialog(QDialog):
 
     def __init__(self, parent: QWidget, session: Session, folder: Path, queued: Sequence[Path] = ()) -> None:
         super().__init__(parent)
-        self._shown, self._bookmarks, self._folder, self._queued = (
-            session.moment,
-            session.bookmarks,
-            folder,
-            queued,
-        )
-        self._trials, duration_s = session.study.trials, session.replay.duration_s
+        self._shown = session.moment
+        self._bookmarks = session.bookmarks
+        self._folder = folder
+        self._queued = queued
+        self._trials = session.study.trials
+        duration_s = session.replay.duration_s
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-        self.preset, self.what, self.pixels = QComboBox(), QComboBox(), QComboBox()
+        self.preset = QComboBox()
+        self.what = QComboBox()
+        self.pixels = QComboBox()
         self.preset.addItems(PRESETS)
         self.what.addItem("What is on show")
-        self.what.addItems([f"The {len(self._bookmarks)} bookmarks, as one film"] * bool(self._bookmarks))
+        if self._bookmarks:
+            self.what.addItem(f"The {len(self._bookmarks)} bookmarks, as one film")
         self.pixels.setEditable(True)
         self.pixels.addItems(dict.fromkeys(size for _, size, _ in PRESETS.values()))
-        name = file_name(session.trial.name.lower()) + "-simulated" * session.trial.simulated
-        self.file, self.caption = QLineEdit(str(folder / f"{name}.mp4")), QLineEdit(session.view.caption)
-        self._names = [name, "talk" + "-simulated" * session.trial.simulated]
+        mark = "-simulated" if session.trial.simulated else ""
+        name = file_name(session.trial.name.lower()) + mark
+        self.file = QLineEdit(str(folder / f"{name}.mp4"))
+        self.caption = QLineEdit(session.view.caption)
+        self._names = [name, f"talk{mark}"]
         self.what.currentIndexChanged.connect(self._rename)
         self.caption.setMaxLength(limits.CAPTION_LETTERS)
-        self.fps, self.speed = (
-            _number(limits.FRAMES_PER_SECOND, DEFAULT_FPS, " frames/s", 0),
-            _number(SPEEDS, 1, "× speed", 2),
-        )
+        self.fps = _number(limits.FRAMES_PER_SECOND, DEFAULT_FPS, " frames/s", 0)
+        self.speed = _number(SPEEDS, 1, "× speed", 2)
         self.speed.setSingleStep(0.25)
         self.start, self.end = (_number((0, duration_s), t, " s", 1) for t in (0, duration_s))
         self.hold = _number(HOLDS_S, 0, " s", 1)
@@ -109,7 +111,8 @@ class ExportDialog(QDialog):
         self.extras = {name: QCheckBox(title) for name, title in EXTRAS.items()}
         self.extras["large"].setChecked(session.view.look.large)
         self.extras["sounds"].setChecked(session.sounds)
-        self.preview, self.trouble = Preview(self), plain_label(wrap=True)
+        self.preview = Preview(self)
+        self.trouble = plain_label(wrap=True)
         self.trouble.setProperty("tone", "notice")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -127,7 +130,9 @@ class ExportDialog(QDialog):
         browse.setAutoDefault(False)
         browse.clicked.connect(self._browse)
         self.file.setMinimumWidth(self.fontMetrics().averageCharWidth() * 40)
-        form, right, row = QFormLayout(), QVBoxLayout(), QHBoxLayout(self)
+        form = QFormLayout()
+        right = QVBoxLayout()
+        row = QHBoxLayout(self)
         form.addRow("Preset", self.preset)
         form.addRow("Of", self.what)
         form.addRow("File", row_of(self.file, browse))
@@ -166,7 +171,8 @@ class ExportDialog(QDialog):
         self.finished.connect(self.preview.release)
 
     def _apply(self, preset: str) -> None:
-        (ending, size, fps), name = PRESETS[preset], self.file.text().strip()
+        ending, size, fps = PRESETS[preset]
+        name = self.file.text().strip()
         self.file.setText(name.removesuffix(Path(name).suffix).removesuffix(f"-{FRAME}") + ending)
         self.pixels.setCurrentText(size)
         self.fps.setValue(fps)
@@ -187,7 +193,8 @@ class ExportDialog(QDialog):
             raise ModvrError("give the file a name")
         path = self._folder / Path(name if Path(name).suffix else f"{name}.mp4").expanduser()
         ending = path.suffix.casefold()
-        moves, drawn = ending in VIDEOS or FRAME in path.name, ending not in FIGURES
+        moves = ending in VIDEOS or FRAME in path.name
+        drawn = ending not in FIGURES
         film = moves and self.what.currentIndex() == 1
         applies: dict[QWidget, bool] = {
             **dict.fromkeys([self.what, self.fps, self.speed, self.hold, self.extras["frame_times"]], moves),
@@ -239,7 +246,7 @@ class ExportDialog(QDialog):
         self._settle.stop()
         if (job := self._check(finally_=True)) is None:
             return
-        taken = job.existing() or [job.path] * (job.path in self._queued)
+        taken = job.existing() or [path for path in self._queued if path == job.path][:1]
         if not taken or confirm(self, "Export", f"{taken[0]} exists, or is being exported. Replace it?"):
             self.chosen.emit(job)
             self.accept()

@@ -1,7 +1,6 @@
 """Fitting the agent to a model and trials of the user's choice."""
 
 from collections.abc import Callable
-from itertools import groupby
 
 from PyQt6.QtCore import QSignalBlocker, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QShowEvent
@@ -16,13 +15,16 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from modvr.core.trial import Trial, subject_name, task_name
-from modvr.gui.method_dialog import MethodDialog
-from modvr.gui.widgets import plain_label, row_of
-from modvr.irl.method import MODELS, Method
+from modvr.core.trial import Trial
+from modvr.gui.dialogs.method import MethodDialog
+from modvr.gui.grouping import entry, grouped, headings
+from modvr.gui.widgets import Choice, plain_label, row_of
+from modvr.irl.method import Method
 from modvr.replay.session import Session
 
-CHOICES: dict[str, Callable[[Trial, Trial], bool]] = {
+Choices = dict[str, Callable[[Trial, Trial], bool]]
+"""Each says, given the trial on show and another, whether to tick that one."""
+CHOICES: Choices = {
     "This person's other trials of this task": lambda shown, one: (
         one is not shown and (one.subject, one.task) == (shown.subject, shown.task)
     ),
@@ -35,6 +37,19 @@ CHOICES: dict[str, Callable[[Trial, Trial], bool]] = {
     "This trial alone": lambda shown, one: one is shown,
     "None": lambda shown, one: False,
 }
+CROWD_CHOICES: Choices = {
+    "The other clips of this task": lambda shown, one: (
+        one.subject != shown.subject and one.task == shown.task
+    ),
+    "The other clips of every task": lambda shown, one: not _same_clip(shown, one),
+    "The other people in this clip": lambda shown, one: one is not shown and _same_clip(shown, one),
+    "This walk alone": lambda shown, one: one is shown,
+    "None": lambda shown, one: False,
+}
+
+
+def _same_clip(first: Trial, second: Trial) -> bool:
+    return first.in_crowd and first.subject == second.subject and first.task == second.task
 
 
 class FitDialog(QDialog):
@@ -42,28 +57,27 @@ class FitDialog(QDialog):
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
-        self._shown, self._method = session.trial, session.method
+        self._session = session
+        self._shown = session.trial
+        self._method = session.method
+        self._choices = CROWD_CHOICES if self._shown.in_crowd else CHOICES
         self.setWindowTitle("Fit the agent")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.model, self.settings, self.choice, self.tree = (
-            QComboBox(),
-            QPushButton("Settings…"),
-            QComboBox(),
-            QTreeWidget(),
-        )
-        for name in (name for name in MODELS if name != "keep-heading"):
-            self.model.addItem(MODELS[name], name)
-        self.model.setCurrentIndex(max(0, self.model.findData(session.method.model)))
+        models = [model for model in session.models.values() if not model.is_baseline]
+        self.model = Choice({model: model.shown_title for model in models}, "The model to fit.")
+        if session.method.definition in models:
+            self.model.show_value(session.method.definition)
+        self.settings = QPushButton("Settings…")
         self.settings.setAutoDefault(False)
-        self.choice.addItems(CHOICES)
+        self.choice = QComboBox()
+        self.choice.addItems(self._choices)
+        self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
         self.tree.setMinimumSize(380, 300)
         self.items: dict[Trial, QTreeWidgetItem] = {}
         self._fill([trial for trial in session.study if trial.simulated == self._shown.simulated])
-        self.verdict, self.buttons = (
-            plain_label(wrap=True),
-            QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel),
-        )
+        self.verdict = plain_label(wrap=True)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.fit = QPushButton("Fit")
         self.buttons.addButton(self.fit, QDialogButtonBox.ButtonRole.AcceptRole)
         form = QFormLayout(self)
@@ -84,7 +98,7 @@ class FitDialog(QDialog):
 
     @property
     def method(self) -> Method:
-        return self._method.with_model(self.model.currentData())
+        return self._method.with_model(self.model.value)
 
     @property
     def trials(self) -> list[Trial]:
@@ -98,14 +112,14 @@ class FitDialog(QDialog):
             item.setExpanded(expanded)
             return item
 
-        for subject, of_subject in groupby(trials, lambda trial: trial.subject):
-            person = branch(self.tree, subject_name(subject), subject == self._shown.subject)
-            for task, of_task in groupby(of_subject, lambda trial: trial.task):
-                twig = branch(person, task_name(task), task == self._shown.task)
-                for trial in of_task:
-                    self.items[trial] = QTreeWidgetItem(
-                        twig, [f"Trial {trial.trial}" + " (on show)" * (trial is self._shown)]
-                    )
+        shown = headings(self._shown)
+        for outer, within in grouped(trials).items():
+            limb = branch(self.tree, outer, outer == shown.outer)
+            for inner, listed in within.items():
+                twig = branch(limb, inner, inner == shown.inner)
+                for trial in listed:
+                    text = f"{entry(trial)} (on show)" if trial is self._shown else entry(trial)
+                    self.items[trial] = QTreeWidgetItem(twig, [text])
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self.tree.scrollToItem(self.items[self._shown], QTreeWidget.ScrollHint.PositionAtCenter)
@@ -113,20 +127,22 @@ class FitDialog(QDialog):
     def _tick(self, choice: str) -> None:
         with QSignalBlocker(self.tree):
             for trial, item in self.items.items():
-                item.setCheckState(
-                    0,
-                    Qt.CheckState.Checked if CHOICES[choice](self._shown, trial) else Qt.CheckState.Unchecked,
-                )
+                ticked = self._choices[choice](self._shown, trial)
+                item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         self._count()
 
     def _count(self) -> None:
         trials = self.trials
-        held = "is among them, so it is not held out" if self._shown in trials else "is held out"
+        held = "is held out"
+        if self._shown in trials:
+            held = "is among them, so it is not held out"
+        elif any(_same_clip(self._shown, trial) for trial in trials):
+            held = "is held out, but not its clip"
         self.verdict.setText(f"{len(trials)} ticked. The trial on show {held}.")
         self.fit.setEnabled(bool(trials))
 
     def _open_settings(self) -> None:
-        dialog = MethodDialog(self, self.method)
+        dialog = MethodDialog(self, self.method, self._shown.room, self._session.optional_modules)
         dialog.chosen.connect(lambda method: setattr(self, "_method", method))
         dialog.open()
 

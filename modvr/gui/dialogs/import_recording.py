@@ -18,8 +18,8 @@ from PyQt6.QtWidgets import (
 from modvr.analysis.gaze import eye_head_angle_deg
 from modvr.core.errors import ModvrError, describe
 from modvr.core.trial import Study, Trial
-from modvr.gui.dialogs import TABLE_FILES
-from modvr.gui.profile_form import ProfileForm
+from modvr.gui.dialogs.messages import TABLE_FILES
+from modvr.gui.dialogs.profile_form import ProfileForm
 from modvr.gui.transport import TICK_MS
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import plain_label
@@ -42,13 +42,16 @@ class ImportDialog(QDialog):
     def __init__(self, parent: QWidget, path: Path) -> None:
         head = likeliest_header(path)
         super().__init__(parent)
-        self._head, self._gaze = head, head
+        self._head = head
+        self._gaze = head
         self.session: Session | None = None
         self.viewport: Viewport | None = None
         self.setWindowTitle(f"Import {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1240, 720)
-        self.form, self.verdict, self._stage = ProfileForm(), plain_label(wrap=True), QStackedWidget()
+        self.form = ProfileForm()
+        self.verdict = plain_label(wrap=True)
+        self._stage = QStackedWidget()
         self._stage.addWidget(
             waiting := plain_label("The walk plays here once everything is chosen.", muted=True)
         )
@@ -56,13 +59,15 @@ class ImportDialog(QDialog):
         self.verdict.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.gaze_file = QPushButton("Gaze is in another file…")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.save, self.open_button = QPushButton("Save profile…"), QPushButton("Open")
+        self.save = QPushButton("Save profile…")
+        self.open_button = QPushButton("Open")
         self.save.setToolTip("Saved beside the recordings, it opens them with no more questions.")
         buttons.addButton(self.save, QDialogButtonBox.ButtonRole.ActionRole)
         buttons.addButton(self.open_button, QDialogButtonBox.ButtonRole.AcceptRole)
         self._lay_out(buttons)
 
-        self._settle, self._ticker = QTimer(self), QTimer(self)
+        self._settle = QTimer(self)
+        self._ticker = QTimer(self)
         self._settle.setSingleShot(True)
         self._settle.timeout.connect(self._preview)
         self.form.changed.connect(self._unsettled)
@@ -74,12 +79,10 @@ class ImportDialog(QDialog):
         self.form.offer(head, head)
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
-        left, right, row, scroller = (
-            QVBoxLayout(content := QWidget()),
-            QVBoxLayout(),
-            QHBoxLayout(self),
-            QScrollArea(),
-        )
+        left = QVBoxLayout(content := QWidget())
+        right = QVBoxLayout()
+        row = QHBoxLayout(self)
+        scroller = QScrollArea()
         left.addWidget(self.form)
         left.addWidget(self.gaze_file, alignment=Qt.AlignmentFlag.AlignRight)
         left.addStretch()

@@ -1,0 +1,1 @@
+"""The dialogs, and the forms and previews that they are made of."""
