@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from modvr.analysis.fixations import Fixations, find_fixations
-from modvr.analysis.looking import TOLERANCE_DEG, Looks, Seen, Sight
+from modvr.analysis.looking import TOLERANCE_DEG, Looks, Sight, class_of, gaze_classes
 from modvr.core.arrays import Floats, Ints
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import length
@@ -30,20 +30,26 @@ class GazeAnalysis:
     """How long each sample stands for, within the head's recording and never across a gap."""
     fixations: Fixations
 
+    @cached_property
+    def classes(self) -> Ints:
+        """Each sample's index in the room's `gaze_classes`."""
+        return class_of(self.trial.room, self.looks.seen, self.looks.object)
+
     @property
-    def dwell_s(self) -> dict[Seen, float]:
-        """Adds up to the trial's duration."""
-        seconds = np.bincount(self.looks.seen, self.seconds, len(Seen))
-        seconds[Seen.MISSING] = max(0.0, self.trial.track.duration_s - seconds[: Seen.MISSING].sum())
-        return dict(zip(Seen, seconds.tolist(), strict=True))
+    def dwell_s(self) -> dict[str, float]:
+        """Seconds on each of the room's `gaze_classes`. They add up to the trial's duration."""
+        names = gaze_classes(self.trial.room)
+        seconds = np.bincount(self.classes, self.seconds, len(names))
+        seconds[-1] = max(0.0, self.trial.track.duration_s - seconds[:-1].sum())
+        return dict(zip(names, seconds.tolist(), strict=True))
 
     def strip(self, points: int) -> Ints:
-        """What was looked at, at so many times evenly through the trial."""
-        gaze, times = self.trial.track.gaze, np.linspace(0, self.trial.track.duration_s, points)
+        """The class that was looked at, at so many times evenly through the trial."""
+        gaze = self.trial.track.gaze
         assert gaze
-        return np.where(
-            gaze.covers(times, None, gaze.gap_s), self.looks.seen[gaze.around(times)[0]], Seen.MISSING
-        )
+        times = np.linspace(0, self.trial.track.duration_s, points)
+        missing = gaze_classes(self.trial.room).index("missing")
+        return np.where(gaze.covers(times, None, gaze.gap_s), self.classes[gaze.around(times)[0]], missing)
 
     @cached_property
     def look_ahead_m(self) -> Floats:
@@ -86,21 +92,23 @@ class Attention:
 
 
 def attention(analysis: GazeAnalysis, policy: Explained) -> Attention:
-    walk, fixations, room = Walk.of(analysis.trial, policy.protocol), analysis.fixations, analysis.trial.room
+    walk = Walk.of(analysis.trial, policy.protocol)
+    fixations = analysis.fixations
+    room = analysis.trial.room
     sample = np.rint((fixations.start + fixations.end) / 2 / INTERVAL_S).astype(np.int64)
     rows = np.flatnonzero(np.isin(sample, walk.deciding))
-    rows = rows[walk.states.present[sample[rows]].any(axis=1)]
+    there = walk.states.present & room.placement_at(walk.states.t).exists
+    rows = rows[there[sample[rows]].any(axis=1)]
     result = Attention(
         np.full(len(fixations), -1), np.full(len(fixations), -1), np.full(len(fixations), np.nan)
     )
     if len(rows):
         states = walk.states[sample[rows]]
-        result.weightiest[rows] = np.where(
-            states.present, policy.contributions(room, states), -np.inf
-        ).argmax(axis=1)
-        away = length(states.position[:, None] - room.objects[:, :2])
-        result.nearest[rows] = np.where(states.present, away, np.inf).argmin(axis=1)
-        result.chance[rows] = 1 / states.present.sum(axis=1)
+        there = there[sample[rows]]
+        result.weightiest[rows] = np.where(there, policy.contributions(room, states), -np.inf).argmax(axis=1)
+        away = length(states.position[:, None] - room.placement_at(states.t).position)
+        result.nearest[rows] = np.where(there, away, np.inf).argmin(axis=1)
+        result.chance[rows] = 1 / there.sum(axis=1)
     return result
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from modvr.analysis.gaze import Attention, GazeAnalysis, attention, eye_head_angle_deg, quality
-from modvr.analysis.looking import Seen
+from modvr.analysis.looking import Seen, class_of, gaze_classes
 from modvr.core.arrays import Floats, Ints
+from modvr.core.kinds import RESERVED_NAMES
 from modvr.irl.method import policy_of
 from modvr.irl.training import Training
 from modvr.sim.policies import Explained
@@ -35,6 +37,10 @@ class TrialGaze:
         room = self.analysis.trial.room
         return np.array([*map(room.name_of, range(len(room.objects))), None], dtype=object)[objects]
 
+    def _classes(self, seen: Ints, objects: Ints) -> np.ndarray:
+        room = self.analysis.trial.room
+        return np.array(gaze_classes(room), dtype=object)[class_of(room, seen, objects)]
+
     def _labels(self) -> dict[str, Any]:
         trial = self.analysis.trial
         return {
@@ -52,7 +58,7 @@ class TrialGaze:
             {"t": analysis.t.round(9), "valid": looks.seen != Seen.MISSING}
             | _axes(vectors)
             | {
-                "looked_at": _words(looks.seen),
+                "looked_at": self._classes(looks.seen, looks.object),
                 "object": self._named(looks.object),
                 "distance_m": np.where(looks.real, looks.distance.round(DECIMALS), np.nan),
             }
@@ -64,7 +70,7 @@ class TrialGaze:
         analysis, found = self.analysis, self.analysis.fixations
         return (
             {"start_s": found.start.round(9), "duration_s": (found.end - found.start).round(9)}
-            | {"looked_at": _words(found.seen), "object": self._named(found.object)}
+            | {"looked_at": self._classes(found.seen, found.object), "object": self._named(found.object)}
             | _axes({"point": np.where(found.real[:, None], found.point, np.nan)})
             | {"look_ahead_m": analysis.look_ahead_m, "before_contact_s": analysis.before_contact_s}
             | {
@@ -128,7 +134,15 @@ class GazeTables:
     def summary(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame([one.summary() for one in self.trials])
+        summaries = [one.summary() for one in self.trials]
+        no_dwell = {f"dwell_{name}_s": 0.0 for name in dwell_classes(summaries)}
+        return pd.DataFrame([_with_dwell(summary, no_dwell) for summary in summaries])
+
+
+def _with_dwell(summary: dict[str, Any], no_dwell: dict[str, float]) -> dict[str, Any]:
+    """A summary with a column for the kinds of other rooms too, beside those for its own."""
+    before = takewhile(lambda column: column not in no_dwell, summary)
+    return dict.fromkeys(before) | no_dwell | summary
 
 
 def _joined(parts: list[dict[str, Any]]) -> "pd.DataFrame":
@@ -145,8 +159,11 @@ def _axes(vectors: dict[str, Floats]) -> dict[str, Floats]:
     }
 
 
-def _words(seen: Ints) -> np.ndarray:
-    return np.array([str(kind) for kind in Seen], dtype=object)[seen]
+def dwell_classes(summaries: Sequence[dict[str, Any]]) -> list[str]:
+    """The classes that any of the summaries has a `dwell_*_s` for: the kinds first, and missing last."""
+    columns = (column for summary in summaries for column in summary if column.startswith("dwell_"))
+    names = [column.removeprefix("dwell_").removesuffix("_s") for column in columns]
+    return sorted(dict.fromkeys(names), key=lambda name: name in RESERVED_NAMES)
 
 
 def _median(values: Floats) -> float | None:

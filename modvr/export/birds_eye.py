@@ -1,18 +1,18 @@
-"""A moment's room, cloud and routes as a vector figure."""
+"""A frame's room, cloud and routes as a vector figure."""
 
 from matplotlib.figure import Figure
 
-from modvr.export.film import Moment
+from modvr.export.film import FilmFrame
 from modvr.plots.rooms import Plan, birds_eye
 
 
-def figure_of(moment: Moment) -> Figure:
+def figure_of(shown: FilmFrame) -> Figure:
     """The person's route is left out of an edited room."""
-    replay, trial = moment.replay, moment.replay.trial
+    replay, trial = shown.replay, shown.replay.trial
     if (agent := replay.agent) is None:
-        return birds_eye(Plan(trial, trial.room), moment.view.caption, moment.view.palette)
-    edit, cloud = agent.edit_at(moment.t), replay.cloud(replay.frame_at(moment.t), "agent")
+        return birds_eye(Plan(trial, trial.room), shown.view.caption, shown.view.palette)
+    edit, cloud = agent.edit_at(shown.t), replay.cloud(replay.frame_at(shown.t), "agent")
     assert cloud and replay.training
     source = "parameters set by hand" if edit.retuned else replay.training.source
     plan = Plan(trial, edit.room, edit.applied_to(agent.fit), list(cloud.routes.swapaxes(0, 1)), source)
-    return birds_eye(plan, moment.view.caption, moment.view.palette)
+    return birds_eye(plan, shown.view.caption, shown.view.palette)

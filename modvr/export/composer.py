@@ -4,17 +4,17 @@ import numpy as np
 
 from modvr.analysis.angles import angle_series
 from modvr.analysis.gaze import analyse_gaze
-from modvr.analysis.looking import Seen
+from modvr.analysis.looking import gaze_classes
 from modvr.core.arrays import Pixels
 from modvr.core.memo import Memo
 from modvr.core.palette import rgb
-from modvr.export.film import Moment
+from modvr.export.film import FilmFrame
 from modvr.export.job import Panel, Settings
 from modvr.export.layout import lay_out
 from modvr.replay.replay import Frame
 from modvr.scene import captions
 from modvr.scene.arrangement import arrange, lettering_scale
-from modvr.scene.cameras import bearing_in_picture
+from modvr.scene.cameras import bearing_in_picture, framed
 from modvr.scene.decision_chart import draw_decision
 from modvr.scene.lettering import MARGIN
 from modvr.scene.painter import Painter, blank
@@ -34,16 +34,16 @@ class Composer:
     def close(self) -> None:
         self._painter.close()
 
-    def paint(self, moment: Moment) -> Pixels:
+    def paint(self, shown: FilmFrame) -> Pixels:
         """RGBA, which the next call may use again."""
         if not self._settings.transparent:
-            return self._over(moment.view.palette.background, moment)
-        return _matted(self._over("#000000", moment).copy(), self._over("#ffffff", moment))
+            return self._over(shown.view.palette.background, shown)
+        return _matted(self._over("#000000", shown).copy(), self._over("#ffffff", shown))
 
-    def _over(self, background: str, moment: Moment) -> Pixels:
-        frame, parts = moment.replay.frame_at(moment.t), self._parts
+    def _over(self, background: str, shown: FilmFrame) -> Pixels:
+        frame, parts = shown.replay.frame_at(shown.t), self._parts
         room = self._painter.paint(
-            moment.replay, frame, moment.view, parts.room.size, behind=background, glide=moment.glide
+            shown.replay, frame, shown.view, parts.room.size, behind=background, glide=shown.glide
         )
         if not parts.panels:
             return room
@@ -51,13 +51,13 @@ class Composer:
         picture[parts.room.region] = room
         for panel, box in parts.panels.items():
             if panel is Panel.GAZE:
-                self._gaze(moment, picture[box.region], background)
+                self._gaze(shown, picture[box.region], background)
             else:
-                self._side(panel, moment, frame, picture[box.region], background)
+                self._side(panel, shown, frame, picture[box.region], background)
         return picture
 
-    def _side(self, panel: Panel, moment: Moment, frame: Frame, into: Pixels, background: str) -> None:
-        replay, view, scale = moment.replay, moment.view, self._parts.scale
+    def _side(self, panel: Panel, shown: FilmFrame, frame: Frame, into: Pixels, background: str) -> None:
+        replay, view, scale = shown.replay, shown.view, self._parts.scale
         palette, how = view.palette, view.surfaces
         title = {
             Panel.SURFACES: f"Value surfaces · {captions.title(how.whose, replay)}",
@@ -76,7 +76,7 @@ class Composer:
             (into.shape[1], into.shape[0]),
             next(iter(arrange(replay, view, self._parts.room.size).panes.values())),
         )
-        bearing = bearing_in_picture(view, replay.trial.room, pane.aspect)
+        bearing = bearing_in_picture(view, framed(replay.trial), pane.aspect)
         if panel is Panel.SURFACES:
             into[:] = self._surfaces.paint(
                 replay, frame, view, size, scale, bearing_deg=bearing, behind=background
@@ -86,16 +86,16 @@ class Composer:
                 replay.decision(frame, how.deciding), size, scale, bearing, palette, background
             )
         else:
-            self._angles(moment, into, background)
+            self._angles(shown, into, background)
 
-    def _angles(self, moment: Moment, into: Pixels, background: str) -> None:
+    def _angles(self, shown: FilmFrame, into: Pixels, background: str) -> None:
         from modvr.plots.angles import angle_plot  # matplotlib is slow to import
 
-        replay, palette, scale = moment.replay, moment.view.palette, self._parts.scale
+        replay, palette, scale = shown.replay, shown.view.palette, self._parts.scale
         if not (replay.agent and replay.walk):
             into[:] = blank((into.shape[1], into.shape[0]), background)
             return
-        walk, policy, size = replay.walk, replay.agent.policy_at(moment.t), (into.shape[1], into.shape[0])
+        walk, policy, size = replay.walk, replay.agent.policy_at(shown.t), (into.shape[1], into.shape[0])
         into[:], (left, top, right, bottom) = self._memo(
             "angles",
             (walk, policy, replay.duration_s, palette, background),
@@ -104,11 +104,11 @@ class Composer:
             ),
         )
         _cursor(
-            into[top:bottom], np.interp(moment.t, (0, replay.duration_s), (left, right)), scale, palette.text
+            into[top:bottom], np.interp(shown.t, (0, replay.duration_s), (left, right)), scale, palette.text
         )
 
-    def _gaze(self, moment: Moment, into: Pixels, background: str) -> None:
-        trial, view, scale = moment.replay.trial, moment.view, lettering_scale(*self._settings.size)
+    def _gaze(self, shown: FilmFrame, into: Pixels, background: str) -> None:
+        trial, view, scale = shown.replay.trial, shown.view, lettering_scale(*self._settings.size)
         palette, left = view.palette, round(MARGIN * scale)
         band = into[round(38 * scale) : round(60 * scale), left : into.shape[1] - left]
 
@@ -120,18 +120,20 @@ class Composer:
                 else "No gaze recorded"
             )
             x = sheet.text(MARGIN, 18, title, 21, palette.text, bold=True) + 24
-            for seen in Seen if trial.track.gaze else ():
-                sheet.shape(x, 18, 18, 18, 3, palette.seen[seen])
-                x = sheet.text(x + 26, 18, str(seen), 21, palette.muted) + 22
+            colours = palette.gaze_colours([kind.colour for kind in trial.room.kinds])
+            if trial.track.gaze:
+                for name, colour in zip(gaze_classes(trial.room), colours, strict=True):
+                    sheet.shape(x, 18, 18, 18, 3, colour)
+                    x = sheet.text(x + 26, 18, name, 21, palette.muted) + 22
             into[:] = sheet.pixels()
             if trial.track.gaze:
-                kinds = analyse_gaze(trial, view.tolerance_deg).strip(band.shape[1])
-                band[..., :3] = np.array([rgb(colour) for colour in palette.seen])[kinds]
+                classes = analyse_gaze(trial, view.tolerance_deg).strip(band.shape[1])
+                band[..., :3] = np.array([rgb(colour) for colour in colours])[classes]
             return into.copy()
 
         into[:] = self._memo("gaze", (trial, view.tolerance_deg, palette, background), strip)
         if trial.track.gaze:
-            x = np.interp(moment.t, (0, trial.track.duration_s), (left, into.shape[1] - left))
+            x = np.interp(shown.t, (0, trial.track.duration_s), (left, into.shape[1] - left))
             _cursor(into[round(33 * scale) : round(65 * scale)], x, 2 * scale, palette.text)
 
 

@@ -13,7 +13,7 @@ from modvr.replay.replay import Replay
 from modvr.replay.scenario import Bookmark
 from modvr.replay.view import Camera, View
 from modvr.scene.arrangement import arrange
-from modvr.scene.cameras import Glide, orbit_of
+from modvr.scene.cameras import Glide, framed, orbit_of
 
 DISSOLVE_S, GLIDE_S = 0.4, 1.4
 LOOK_S, LETTERS_A_SECOND = 2.5, 20
@@ -23,7 +23,9 @@ SHOWN_TO_S = 0.05
 
 
 @dataclass(frozen=True)
-class Moment:
+class FilmFrame:
+    """What one frame of an export shows."""
+
     replay: Replay
     t: float
     view: View
@@ -104,29 +106,29 @@ class Film:
                 mark, start, end, frames, round(GLIDE_S * fps) if glides else 0, last.view if last else None
             )
 
-    def __iter__(self) -> Iterator[Moment]:
+    def __iter__(self) -> Iterator[FilmFrame]:
         for scene in self.scenes:
             for i in range(scene.lead_in + scene.frames + self._held * (scene is self.scenes[-1])):
-                yield self._moment(scene, i)
+                yield self._frame(scene, i)
 
-    def moment_at(self, frame: int) -> Moment:
+    def frame_at(self, frame: int) -> FilmFrame:
         for scene in self.scenes[:-1]:
             if frame < scene.lead_in + scene.frames:
-                return self._moment(scene, frame)
+                return self._frame(scene, frame)
             frame -= scene.lead_in + scene.frames
-        return self._moment(self.scenes[-1], frame)
+        return self._frame(self.scenes[-1], frame)
 
-    def _moment(self, scene: Scene, i: int) -> Moment:
+    def _frame(self, scene: Scene, i: int) -> FilmFrame:
         settings, replay, view = self._settings, self.replay(scene.bookmark), scene.bookmark.view
         t = min(scene.start_s + max(0, i - scene.lead_in) * settings.speed / settings.fps, scene.end_s)
         if settings.turntable:
             pane = next(iter(arrange(replay, view, lay_out(settings).room.size).panes.values()))
-            bearing, elevation = orbit_of(view, replay.trial.room, pane.aspect)
+            bearing, elevation = orbit_of(view, framed(replay.trial), pane.aspect)
             view = replace(view, orbit=(bearing + 360 * i / self.frames, elevation), turntable=True)
         if scene.came_from is None:
-            return Moment(replay, t, view)
+            return FilmFrame(replay, t, view)
         glide = Glide(scene.came_from, _eased(i / scene.lead_in)) if i < scene.lead_in else None
-        return Moment(replay, t, view, glide, min(1, (i + 1) / (DISSOLVE_S * settings.fps)))
+        return FilmFrame(replay, t, view, glide, min(1, (i + 1) / (DISSOLVE_S * settings.fps)))
 
     def sounds(self) -> Iterator[tuple[float, str]]:
         """Each contact's sound, with its time in the video."""

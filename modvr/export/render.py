@@ -27,10 +27,10 @@ def render(job: Export, progress: Progress) -> None:
 
     def pictures() -> Iterator[Pixels]:
         picture = before = None
-        for done, moment in enumerate(film, start=1):
-            before = None if moment.faded == 1 or picture is None else before or _image(picture).copy()
-            picture = composer.paint(moment)
-            yield np.asarray(Image.blend(before, _image(picture), moment.faded)) if before else picture
+        for done, shown in enumerate(film, start=1):
+            before = None if shown.faded == 1 or picture is None else before or _image(picture).copy()
+            picture = composer.paint(shown)
+            yield np.asarray(Image.blend(before, _image(picture), shown.faded)) if before else picture
             progress(done, film.frames)
 
     with closing(Composer(job.settings)) as composer, ExitStack() as finishing:
@@ -45,7 +45,7 @@ def render(job: Export, progress: Progress) -> None:
             partial, settings = finishing.enter_context(atomic(job.path)), job.settings
             if job.ending == ".gif":
                 spread = np.unique(np.linspace(0, film.frames - 1, PALETTE_FRAMES).astype(int)).tolist()
-                samples = (composer.paint(film.moment_at(frame)) for frame in spread)
+                samples = (composer.paint(film.frame_at(frame)) for frame in spread)
                 video.write_gif(partial, samples, pictures(), settings.size, settings.fps)
             else:
                 sounds = list(film.sounds()) if settings.sounds else None
@@ -60,17 +60,17 @@ def render(job: Export, progress: Progress) -> None:
 def preview_of(job: Export, share: float, progress: Progress) -> tuple[Pixels, int]:
     """The frame that lies a share of the way through an export, and how many frames there are."""
     film = Film(job)
-    moment = film.moment_at(round(share * (film.frames - 1)))
+    shown = film.frame_at(round(share * (film.frames - 1)))
     if job.ending in FIGURES:
         from modvr.export.birds_eye import figure_of
         from modvr.plots.style import rasterised, styled
 
         with styled():
-            return rasterised(figure_of(moment)), 1
+            return rasterised(figure_of(shown)), 1
     from modvr.export.composer import Composer
 
     with closing(Composer(job.settings)) as composer:
-        return composer.paint(moment), film.frames
+        return composer.paint(shown), film.frames
 
 
 def _image(picture: Pixels) -> Image.Image:
@@ -92,7 +92,7 @@ def _write_figure(job: Export, film: Film) -> None:
     from modvr.plots.style import styled
 
     with styled(), atomic(job.path) as partial:
-        figure_of(film.moment_at(0)).savefig(
+        figure_of(film.frame_at(0)).savefig(
             partial, format=job.ending[1:], transparent=job.settings.transparent
         )
 
@@ -107,11 +107,11 @@ def _write_times(job: Export, film: Film) -> None:
             trial.subject,
             trial.trial,
             trial.task,
-            round(moment.t, 6),
+            round(shown.t, 6),
             trial.simulated,
         )
-        for frame, moment in enumerate(film)
-        if (trial := moment.replay.trial)
+        for frame, shown in enumerate(film)
+        if (trial := shown.replay.trial)
     )
     columns = ["frame", "video_s", "subject", "trial", "task", "trial_s", "simulated"]
     write_table(pd.DataFrame(rows, columns=columns), job.times_path)

@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from modvr.analysis.gaze import GazeAnalysis
 from modvr.core.arrays import Ints
 from modvr.core.findings import Finding, FindingKind
+from modvr.core.kinds import Shape
 from modvr.core.memo import Memo
 from modvr.core.palette import rgb
 from modvr.core.series import mask_of, runs_of
@@ -23,7 +24,7 @@ LANE_PX, MARK_PX, END_PX, STRIP_PX = 17, 4.5, 12, 10
 STRIP_POINTS = 2400
 FAULT_PX = 3
 HELP = (
-    "Click or drag to seek. Circles are targets collected, and squares obstacles hit. Ticks are edits.\n"
+    "Click or drag to seek. Each contact has a mark in its object's colour. Ticks are edits.\n"
     "Yellow marks are faults in the recording; point at one to read what was done.\n"
     "The gaze strip has the colours of the Gaze panel."
 )
@@ -34,6 +35,7 @@ class Timeline(QWidget):
         super().__init__()
         self._session, self._resume = session, False
         self._seen: Ints | None = None
+        self._kind_colours: list[str] = []
         self._memo = Memo()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(150)
@@ -48,6 +50,7 @@ class Timeline(QWidget):
     def show_gaze(self, analysis: GazeAnalysis | None) -> None:
         """A strip of what was looked at: fine enough to be scaled down to any width."""
         self._seen = analysis.strip(STRIP_POINTS) if analysis else None
+        self._kind_colours = [kind.colour for kind in analysis.trial.room.kinds] if analysis else []
         self.update()
 
     def _lanes(self) -> dict[str, str]:
@@ -143,9 +146,8 @@ class Timeline(QWidget):
                     QRectF(END_PX / 2, y - 10, left, 20), Qt.AlignmentFlag.AlignVCenter, lanes[name]
                 )
             if self._seen is not None and "gaze" in heights:
-                pixels = np.array([rgb(colour) for colour in palette.seen], dtype=np.uint8)[
-                    self._seen
-                ].tobytes()
+                colours = [rgb(colour) for colour in palette.gaze_colours(self._kind_colours)]
+                pixels = np.array(colours, dtype=np.uint8)[self._seen].tobytes()
                 strip = QRectF(
                     left,
                     heights["gaze"] - STRIP_PX / 2,
@@ -174,11 +176,10 @@ class Timeline(QWidget):
             for role, walker in replay.walkers.items():
                 y = heights[role]
                 painter.setPen(QPen(QColor(palette.panel), 1.5))
-                for t, is_target in zip(*walker.contacts, strict=True):
+                for t, kind in zip(*walker.contacts, strict=True):
                     if np.isfinite(t):
-                        painter.setBrush(
-                            QColor(palette.target if is_target else palette.obstacle).lighter(115)
-                        )
+                        painter.setBrush(QColor(palette.shown(kind.colour)).lighter(115))
                         mark = QRectF(self.x_of(t) - MARK_PX, y - MARK_PX, 2 * MARK_PX, 2 * MARK_PX)
-                        (painter.drawEllipse if is_target else painter.drawRect)(mark.adjusted(-1, -1, 1, 1))
+                        draw = painter.drawRect if kind.shape is Shape.BOX else painter.drawEllipse
+                        draw(mark.adjusted(-1, -1, 1, 1))
             stroke(palette.text, 2.5, QPointF(now, 3), QPointF(now, self.height() - 3))

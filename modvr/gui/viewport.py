@@ -17,7 +17,7 @@ from modvr.replay.session import Session
 from modvr.replay.view import ELEVATION_RANGE_DEG, ZOOM_RANGE, Camera
 from modvr.scene import captions
 from modvr.scene.arrangement import arrange
-from modvr.scene.cameras import bearing_in_picture, orbit_of
+from modvr.scene.cameras import bearing_in_picture, framed, orbit_of
 from modvr.scene.painter import Painter
 from modvr.scene.picking import Pane
 
@@ -84,7 +84,7 @@ class Viewport(QWidget):
         if smooth and moving:
             self._smooth_frames_s.append(time.perf_counter() - began)
         aspect = next(iter(arrange(replay, view, self._pixels).panes.values())).aspect
-        if self._bearing != (bearing := bearing_in_picture(view, replay.trial.room, aspect)):
+        if self._bearing != (bearing := bearing_in_picture(view, framed(replay.trial), aspect)):
             self._bearing = bearing
             self.turned.emit(bearing)
         return image_of(self._picture, self.devicePixelRatioF(), opaque=True)
@@ -149,7 +149,7 @@ class Viewport(QWidget):
             event.position(),
         )
         if _plain(event) and view.camera is Camera.OVERVIEW:
-            bearing, elevation = orbit_of(view, self._session.trial.room, box.aspect)
+            bearing, elevation = orbit_of(view, framed(self._session.trial), box.aspect)
             elevation = float(np.clip(elevation + moved.y() * DEGREES_A_PIXEL, *ELEVATION_RANGE_DEG))
             self._session.set_view(orbit=((bearing - moved.x() * DEGREES_A_PIXEL) % 360, elevation))
         else:

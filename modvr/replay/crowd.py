@@ -6,7 +6,6 @@ from functools import cached_property
 from modvr.core.arrays import Floats
 from modvr.core.trial import Label, Trial, label_order
 from modvr.replay.motion import Motion, Pose
-from modvr.replay.pace import Alignment, Pace
 from modvr.replay.walkers import motion_of
 from modvr.sim.walk import Walk
 
@@ -15,13 +14,19 @@ MOST_WALKING = 30
 
 class Crowd:
     def __init__(self, trial: Trial, others: Sequence[Trial]) -> None:
-        self._trial, self.trials = trial, others
+        self._trial = trial
+        self.trials = others
         self.tasks: list[Label] = sorted({other.task for other in others}, key=label_order)
+
+    def task_title(self, task: Label) -> str:
+        """In a few words: what its instruction calls it, or else its label."""
+        instruction = next(other.instruction for other in self.trials if other.task == task)
+        return instruction.brief or ("unknown task" if task is None else f"task {task}")
 
     @cached_property
     def _motions(self) -> list[tuple[Motion, float]]:
         """Each with its head start, since people stand for different times before they set off."""
-        own = _departure(self._trial) if self.trials else 0.0  # alone, it may have no path
+        own = _departure(self._trial) if self.trials else 0.0  # alone, it may have no goal
         return [(motion_of(other), _departure(other) - own) for other in self.trials[:MOST_WALKING]]
 
     def at(self, t: float) -> list[tuple[Label, Pose]]:
@@ -35,4 +40,5 @@ class Crowd:
 
 
 def _departure(trial: Trial) -> float:
-    return Pace(Walk.of(trial), Alignment.SPEED).departure
+    walk = Walk.of(trial)
+    return walk.departure_s(walk.speed_m_s)

@@ -16,6 +16,7 @@ from modvr.sim.values import log_policy
 
 @dataclass(frozen=True, eq=False)
 class Decision:
+    room: Room
     bearings: Floats
     probabilities: Floats
     chosen: int
@@ -48,15 +49,18 @@ class Decision:
         bearings = bearing(policy.steps(state[np.zeros_like(actions)], actions))
         heading = float(bearing(policy.choose(room, state))[0]) if taken is None else taken
         chosen = int(turn_between(bearings, np.array(heading)).argmin())
-        values, pulls, object_pulls = {}, {}, None
+        values = {}
+        pulls = {}
+        object_pulls = None
         if isinstance(policy, Explained):
             values = {name: q[0] for name, q in policy.action_values(room, state).items()}
             (usual,) = policy.usual_actions(room, state)
             pulls = {name: float(q[chosen] - usual @ q) for name, q in values.items()}
             (object_pulls,) = policy.contributions(room, state, np.array([chosen]))
-        chances, in_view = np.exp(log_policy(preferences)), policy.in_view(room, int(state.window[0]))
+        chances = np.exp(log_policy(preferences))
+        in_view = policy.in_view(room, int(state.window[0]))
         return cls(
-            bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view, policy.basis
+            room, bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view, policy.basis
         )
 
     @property

@@ -11,8 +11,8 @@ from modvr.core.parameters import Fit
 from modvr.core.state import States
 from modvr.irl.method import policy_of
 from modvr.replay.edits import Edit, in_force
-from modvr.replay.pace import Pace
-from modvr.sim.agent import Agents, Outcome
+from modvr.replay.pace import Alignment, Pace
+from modvr.sim.agent import Agents, Outcome, Run
 from modvr.sim.walk import Walk
 
 
@@ -23,10 +23,17 @@ class LiveRun:
     """
 
     def __init__(self, walk: Walk, fit: Fit, seed: int | None, pace: Pace, log: Sequence[Edit]) -> None:
-        self._walk, self._fit, self._seed, self._pace, self._log = walk, fit, seed, pace, log
+        self._walk = walk
+        self._fit = fit
+        self._seed = seed
+        self._pace = pace
+        self._log = log
         start = log[0].starting_state(walk)
-        self.times, self.outcomes = [pace.departure], [Outcome.WALKING]
-        self.route, self.windows, self.headings = [start.position[0]], [start.window[0]], [start.heading[0]]
+        self.times = [pace.departure]
+        self.outcomes = [Outcome.WALKING]
+        self.route = [start.position[0]]
+        self.windows = [start.window[0]]
+        self.headings = [start.heading[0]]
         self.contacts = np.full(1 + max(max(edit.ids, default=0) for edit in log), np.inf)
         """By object id: inf for never, and -inf for one that went before the agent's start."""
         self.contacts[np.array(log[0].ids, dtype=int)[~start.present[0]]] = -np.inf
@@ -35,10 +42,14 @@ class LiveRun:
 
     def state(self, point: int, edit: Edit) -> States:
         """At a point of the route, in an edit's room."""
-        present = self.contacts[list(edit.ids)] > self.times[point]
+        present = (self.contacts[list(edit.ids)] > self.times[point]) | ~edit.room.vanishes
         window = min(self.windows[point], len(edit.room.model_waypoints(self._fit.protocol)) - 1)
         return States(
-            self.route[point][None], present[None], np.array([window]), np.array([self.headings[point]])
+            self.route[point][None],
+            present[None],
+            np.array([window]),
+            np.array([self.headings[point]]),
+            t=np.array([self.times[point]]),
         )
 
     def decide_until(self, t: float) -> None:
@@ -56,15 +67,25 @@ class LiveRun:
         if self._agents is None or index != self._edit:
             seed = None if self._seed is None else self._seed + len(self.times) - 1
             policy = policy_of(edit.applied_to(self._fit))
-            self._agents, self._edit = Agents(policy, edit.room, self.state(-1, edit), seed=seed), index
+            state = self.state(-1, edit)
+            self._agents = Agents(policy, edit.room, state, seed=seed, speed_m_s=self._pace.speed)
+            self._edit = index
         self._agents.step()
-        state, outcome = self._agents.states, self._agents.outcomes[0]
-        landing, window = state.position[0].copy(), int(state.window[0])
-        elsewhere = edit.rearranges(self._walk.trial.room)  # where the person's progress means nothing
-        then = self._pace.arrival(now, self.route[-1], landing, None if elsewhere else window)
-        self._touch(np.array([now, then]), np.array([self.route[-1], landing]))
-        overtaken = outcome is not Outcome.ARRIVED and in_force(self._log, then) > index
-        self._append(then, landing, window, state.heading[0], Outcome.WALKING if overtaken else outcome)
+        (run,) = self._agents.runs()
+        landing = run.route[-1]
+        window = int(run.windows[-1])
+        # In a rearranged room the person's progress means nothing.
+        if self._pace.alignment is Alignment.PROGRESS and not edit.rearranges(self._walk.trial.room):
+            then = self._pace.level_arrival(now, self.route[-1], landing, window)
+        else:
+            then = now + float(run.t[-1] - run.t[-2])
+        overtaken = in_force(self._log, then) > index
+        if overtaken:
+            self._touch_across_edits(np.array([now, then]), np.array([self.route[-1], landing]))
+        else:
+            self._touch_as_simulated(np.array([now, then]), run, edit)
+        outcome = Outcome.WALKING if overtaken and run.outcome is not Outcome.ARRIVED else run.outcome
+        self._append(then, landing, window, self._agents.states.heading[0], outcome)
 
     def _stand_until(self, t: float) -> None:
         self._append(t, self.route[-1], self.windows[-1], self.headings[-1], Outcome.WALKING)
@@ -76,13 +97,21 @@ class LiveRun:
         self.headings.append(heading)
         self.outcomes.append(outcome)
 
-    def _touch(self, times: Floats, ends: Floats) -> None:
+    def _touch_as_simulated(self, times: Floats, run: Run, edit: Edit) -> None:
+        """The contacts of a run's last step, which include whatever blocked it."""
+        steps = len(run.route) - 1
+        when = np.interp(run.contact_steps, (steps - 1, steps), times, left=np.inf, right=np.inf)
+        ids = list(edit.ids)
+        self.contacts[ids] = np.minimum(self.contacts[ids], when)
+
+    def _touch_across_edits(self, times: Floats, ends: Floats) -> None:
         """Each part of a step, in the room as it was then."""
         edits = self._log[in_force(self._log, times[0]) : in_force(self._log, times[1]) + 1]
         edits = [replace(edits[0], t=times[0]), *edits[1:]]
         for edit, until in zip(edits, [*(edit.t for edit in edits[1:]), times[1]], strict=True):
-            start, end = interpolate(np.array([edit.t, until]), times, ends)
-            (shares,) = edit.room.sweep(start[None], end[None], self._fit.protocol)
+            span = np.array([edit.t, until])
+            start, end = interpolate(span, times, ends)
+            (shares,) = edit.room.sweep(start[None], end[None], self._fit.protocol, span[:, None])
             ids = list(edit.ids)
             when = np.interp(shares, (0, 1), (edit.t, until), right=np.inf)
             self.contacts[ids] = np.minimum(self.contacts[ids], when)

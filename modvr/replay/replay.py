@@ -1,6 +1,7 @@
 """A scenario on one clock. The window, the panels and the video all draw from `frame_at`."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import cast
 
@@ -10,6 +11,7 @@ from modvr.analysis.looking import Looks, Sight
 from modvr.core.memo import Memo
 from modvr.core.palette import ROLES
 from modvr.core.protocol import Protocol
+from modvr.core.state import States
 from modvr.core.trial import Trial
 from modvr.irl.method import policy_of
 from modvr.irl.training import Training
@@ -18,7 +20,7 @@ from modvr.replay.crowd import Crowd
 from modvr.replay.edits import Edit, whole_log
 from modvr.replay.pace import Pace
 from modvr.replay.scenario import Guest, Scenario
-from modvr.replay.values import Surfaces, ValueMaps
+from modvr.replay.values import SUM, Surfaces, ValueMaps
 from modvr.replay.view import Layout
 from modvr.replay.walkers import LiveAgent, Person, WalkerFrame, motion_of
 from modvr.sim.agent import CLOUD_RUNS, Agents, Cloud
@@ -27,6 +29,8 @@ from modvr.sim.walk import Walk
 
 FITTING = "fitting…"
 MOST_PANES = 4
+SURFACE_S = 0.1
+"""Surfaces that change with the time are worked out this often."""
 _sight = lru_cache(maxsize=2)(Sight)
 
 
@@ -67,17 +71,20 @@ class Replay:
 
     def _person(self, role: str, trial: Trial) -> Person:
         protocol = self.training.fit.protocol if self.training else self.scenario.method.protocol
-        walk = self._walk(role, trial, protocol) if trial.room.has_path else None
+        walk = self._walk(role, trial, protocol) if trial.room.has_goal else None
         return Person(role, trial, walk, self._memo(("motion", role), trial, lambda: motion_of(trial)))
 
     def _agent(self, role: str, trial: Trial, training: Training) -> LiveAgent:
-        fit, manner, edits = training.fit, self.manner, self.scenario.edits * (role == "agent")
+        fit = training.fit
+        manner = self.manner
+        edits = self.scenario.edits if role == "agent" else ()
         walk = self._walk(role, trial, fit.protocol)
-        timing = (walk, manner.alignment, policy_of(fit).speed_m_s)
-        pace = self._memo(("pace", role), timing, lambda: Pace(*timing))
+        policy = policy_of(fit)
+        timing = (walk, manner.alignment, policy.speed_m_s, policy.changes_with_time(trial.room))
+        pace = self._memo(("pace", role), timing, lambda: Pace(walk, manner.alignment, policy))
         return self._memo(
             ("agent", role),
-            (pace, fit.model, fit.parameters.values, fit.gait, manner, edits),
+            (pace, fit.model, fit.parameters.values, fit.gait, fit.numbers, fit.modules, manner, edits),
             lambda: LiveAgent(role, walk, fit, manner.seed, pace, whole_log(trial.room, edits)),
         )
 
@@ -111,6 +118,12 @@ class Replay:
         sight = _sight(trial.room, tolerance_deg)
         return sight.look(pose.head[None], pose.gaze[None], np.array([frame.t]), trial.contact_times)
 
+    @property
+    def surface_names(self) -> tuple[str, ...]:
+        """The agent's modules and their sum; nothing without an agent, or if its model has no surfaces."""
+        policy = self.agent and self.agent.fitted_policy
+        return (*policy.parameters.values, SUM) if isinstance(policy, Explained) else ()
+
     # Each of the next three gives the same object again for as long as its answer stays the same.
 
     def surfaces(self, frame: Frame, role: str) -> Surfaces | None:
@@ -118,10 +131,21 @@ class Replay:
         model = self.model_of(role)
         if model is None or not isinstance(policy := model.policy_at(frame.t), Explained):
             return None
-        fitted, walker = cast(Explained, policy_of(model.fit)), frame.walkers[role]
+        fitted = cast(Explained, model.fitted_policy)
+        walker = frame.walkers[role]
         maps = self._memo(("maps", model.role), (model.walk, fitted), lambda: ValueMaps(model.walk, fitted))
-        key = (maps, policy.parameters, walker.room, walker.present.tobytes(), walker.window)
-        return self._memo(("surfaces", role), key, lambda: maps.at(policy, walker.room, walker.state))
+        timed = policy.changes_with_time(walker.room)
+        t = SURFACE_S * math.floor(frame.t / SURFACE_S + 1e-6) if timed else None
+
+        def state() -> States:
+            if t is None:
+                return walker.state
+            then = self.walkers[role].frame_at(t).state
+            return replace(walker.state, position=then.position, heading=then.heading, t=then.t)
+
+        when = (t, self.walkers[role]) if timed else None
+        key = (maps, policy.parameters, walker.room, walker.present.tobytes(), walker.window, when)
+        return self._memo(("surfaces", role), key, lambda: maps.at(policy, walker.room, state()))
 
     def decision(self, frame: Frame, role: str) -> decision.Decision | None:
         model, walker, t = self.model_of(role), self.walkers.get(role), frame.t
@@ -143,9 +167,10 @@ class Replay:
         if role == "person" and edit.rearranges(self.trial.room):
             name, edit = role, Edit.none(self.trial.room)
 
+        pace = model.pace
+
         def run() -> Cloud:
-            return Agents(
-                policy, edit.room, edit.starting_state(model.walk), runs=CLOUD_RUNS, seed=seed
-            ).cloud()
+            start = replace(edit.starting_state(model.walk), t=np.array([pace.departure]))
+            return Agents(policy, edit.room, start, runs=CLOUD_RUNS, seed=seed, speed_m_s=pace.speed).cloud()
 
         return self._memo(("cloud", name), (model.walk, policy, edit.room, edit.start, seed), run)

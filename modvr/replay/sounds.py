@@ -1,6 +1,6 @@
 """Contact sounds like the experiment's, synthesised.
 
-A target that the task asks for gives a fanfare, an obstacle that it warns of a buzzer, and the rest a pop.
+A kind that the instruction names gives a fanfare if it attracts and a buzzer if it repels. The rest pop.
 """
 
 from functools import cache
@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.irl.fit import RELEVANT
+from modvr.core.kinds import Kind
+from modvr.core.tasks import Instruction
 from modvr.replay.replay import Replay
 from modvr.replay.view import View
 
@@ -25,16 +26,18 @@ def heard(replay: Replay, view: View, after: float, until: float) -> list[tuple[
     walker = replay.walkers.get(replay.panes(view.layout)[0][0])
     if walker is None:
         return []
-    relevant, (times, is_target) = RELEVANT.get(walker.trial.task, RELEVANT[4]), walker.contacts
-    names = {
-        True: "fanfare" if "target" in relevant else "pop",
-        False: "buzzer" if "obstacle" in relevant else "pop",
-    }
+    times, kinds = walker.contacts
     return [
-        (t, names[kind])
-        for t, kind in zip(times.tolist(), is_target.tolist(), strict=True)
+        (t, _sound_of(kind, walker.trial.instruction))
+        for t, kind in zip(times.tolist(), kinds, strict=True)
         if after < t <= until
     ]
+
+
+def _sound_of(kind: Kind, instruction: Instruction) -> str:
+    if not instruction.names(kind.name):
+        return "pop"
+    return "fanfare" if kind.sign > 0 else "buzzer"
 
 
 @cache

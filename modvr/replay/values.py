@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from zlib import crc32
 
 import numpy as np
 
-from modvr.core.arrays import Floats
+from modvr.core.arrays import Floats, Mask
+from modvr.core.module import TAKEN_NAMES
+from modvr.core.palette import KINDS, PATH, SKIRTING, Palette
 from modvr.core.room import Room
 from modvr.core.state import States
-from modvr.sim.modules import MODULES
 from modvr.sim.policies import Explained
 from modvr.sim.walk import Walk
 
@@ -18,6 +20,23 @@ SUM = "sum"
 SCALE_STATES = 5
 LEAST_SCALE = 0.1
 """Of the largest module's, so that a module of no account looks flat, and has room to be turned up."""
+
+
+def module_colour(name: str, room: Room, palette: Palette) -> str:
+    """A module's colour in every chart. A user's module has one that none of the room's kinds has."""
+    own = {kind.name: palette.shown(kind.colour) for kind in room.kinds}
+    known = {"path": PATH, "goal": palette.goal, "wall": SKIRTING} | own
+    if name in known:
+        return known[name]
+    if name in TAKEN_NAMES:  # a part of Q that is no module's
+        return palette.walker("agent")
+    spare = [colour for colour in KINDS[1:] if colour not in own.values()] or KINDS
+    return spare[crc32(name.encode()) % len(spare)]
+
+
+def module_title(name: str) -> str:
+    """A module's or a kind's name as a label."""
+    return name.replace("_", " ").capitalize()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +62,29 @@ class ValueMaps:
     """The scales are those of the fitted model in the recorded room, so an edit shows as a change."""
 
     def __init__(self, walk: Walk, fitted: Explained) -> None:
-        self._walk, self._fitted = walk, fitted
+        self._walk = walk
+        self._fitted = fitted
         self._places = _grid(walk.trial.room, CELLS)
+        self._on_floor = _on_floor(walk.trial.room, self._places)
 
     def at(self, policy: Explained, room: Room, state: States) -> Surfaces:
-        return Surfaces(room, self._places, _values(policy, room, state, self._places), self._scales)
+        values = _values(policy, room, state, self._places, self._on_floor)
+        return Surfaces(room, self._places, values, self._scales)
 
     @cached_property
     def _scales(self) -> dict[str, float]:
         """From a few states of the person's walk. A peak may pass it, or it would wash out all the rest."""
-        states, room = self._walk.states, self._walk.trial.room
-        rows, places = np.linspace(0, len(states) - 1, SCALE_STATES).astype(int), _grid(room, SCALE_CELLS)
-        maps = [_values(self._fitted, room, states[row : row + 1], places) for row in rows]
-        scales = {name: _scale(np.abs([one[name] for one in maps])) for name in maps[0]}
-        if usual := [scale for name, scale in scales.items() if name in MODULES]:
-            # A user's module may be huge where no one walks, and is not to flatten the rest.
-            own = scales.keys() - {*MODULES, SUM}
-            scales |= {name: min(scales[name], sum(usual) or np.inf) for name in [*own, SUM] if own}
+        states = self._walk.states
+        room = self._walk.trial.room
+        places = _grid(room, SCALE_CELLS)
+        on_floor = _on_floor(room, places)
+        rows = np.linspace(0, len(states) - 1, SCALE_STATES).astype(int)
+        maps = [_values(self._fitted, room, states[row : row + 1], places, on_floor) for row in rows]
+        scales = {name: _scale(np.abs([one[name][on_floor] for one in maps])) for name in maps[0]}
+        # A user's module may be huge where no one walks, and is not to flatten the rest.
+        if users := scales.keys() & {module.name for module in self._fitted.modules if module.distances}:
+            most = sum(scale for name, scale in scales.items() if name not in {*users, SUM}) or np.inf
+            scales |= {name: min(scales[name], most) for name in [*users, SUM]}
         return {name: max(scale, LEAST_SCALE * max(scales.values())) for name, scale in scales.items()}
 
 
@@ -71,10 +96,19 @@ def _grid(room: Room, cells: int) -> Floats:
     return np.stack(np.meshgrid(*sides), axis=-1)
 
 
-def _values(policy: Explained, room: Room, state: States, places: Floats) -> dict[str, Floats]:
-    flat = policy.surfaces(room, state, places.reshape(-1, 2))
-    maps = {name: (v - v[np.abs(v).argmin()]).reshape(places.shape[:2]) for name, v in flat.items()}
-    return maps | {SUM: np.sum(list(maps.values()), axis=0)}
+def _on_floor(room: Room, places: Floats) -> Mask:
+    return np.ones(places.shape[:2], dtype=bool) if room.outline is None else room.contains(places)
+
+
+def _values(
+    policy: Explained, room: Room, state: States, places: Floats, on_floor: Mask
+) -> dict[str, Floats]:
+    maps = {}
+    for name, flat in policy.surfaces(room, state, places.reshape(-1, 2)).items():
+        values = flat.reshape(places.shape[:2])
+        inside = values[on_floor]
+        maps[name] = values - inside[np.abs(inside).argmin()]
+    return maps | {SUM: sum(maps.values(), np.zeros(places.shape[:2]))}
 
 
 def _scale(sizes: Floats) -> float:

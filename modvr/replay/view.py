@@ -9,10 +9,9 @@ from typing import Literal, TypeVar
 from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
 from modvr.core import limits
 from modvr.core.errors import ModvrError
+from modvr.core.kinds import check_name
 from modvr.core.palette import DARK, LIGHT, Palette, colour_blind_safe
-from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.replay.values import SUM
-from modvr.sim.modules import modules_of
 
 
 class Layout(StrEnum):
@@ -79,7 +78,7 @@ class SurfaceView:
     deciding: Literal["agent", "person"] = "person"
     """Whose decision is laid open."""
     in_room: str = SUM
-    """The surface that is laid into the room."""
+    """The surface that is laid into the room: any module's, or the sum. One that the model lacks is flat."""
     valleys: bool = True
     """Whether reward is drawn downwards, as in the paper."""
     turn_deg: float = 18.0
@@ -90,10 +89,12 @@ class SurfaceView:
 
     def __post_init__(self) -> None:
         _within("the surfaces' elevation", self.elevation_deg, ELEVATION_RANGE_DEG)
+        for name in (self.in_room, self.alone or SUM):
+            check_name(name, "surface", ("gait",))
 
-    def check(self, protocol: Protocol = STANDARD_PROTOCOL) -> None:
-        """Which surfaces there are depends on the model's modules."""
-        names = [*modules_of(protocol), SUM]
+    def check(self, modules: Iterable[str]) -> None:
+        """Refuse a surface that is neither the sum nor one of the modules with these names."""
+        names = [*modules, SUM]
         if unknown := {self.in_room, self.alone or SUM} - {*names}:
             raise ModvrError(f"there is no surface called {unknown.pop()!r}; choose from: {', '.join(names)}")
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import bearing
+from modvr.core.kinds import Kind
 from modvr.core.parameters import Fit
 from modvr.core.room import Room
 from modvr.core.state import States
@@ -25,17 +27,29 @@ SETTLE_S = 0.6
 """Time after an agent's last step, for it to come to rest."""
 
 
+class Contacts(NamedTuple):
+    """When each object of a walker's room was touched, or inf; and its kind."""
+
+    times: Floats
+    kinds: list[Kind]
+
+    @classmethod
+    def of(cls, times: Floats, room: Room) -> "Contacts":
+        return cls(times, [room.kinds[index] for index in room.kind_of.tolist()])
+
+
 @dataclass(frozen=True, eq=False)
 class WalkerFrame:
     role: str
     """One of `palette.ROLES`."""
     room: Room
     """A person's is always the recorded one."""
+    t: float
     pose: Pose
     trail: list[Floats]
     """The route so far, in the stretches that were seen."""
     gone_for: Floats
-    """Seconds since each object was touched: negative while it is there, inf if it never was."""
+    """Seconds since each object was touched: negative before that, and inf if it went before the start."""
     window: int
     outcome: Outcome = Outcome.WALKING
     waiting: bool = False
@@ -47,11 +61,12 @@ class WalkerFrame:
 
     @property
     def present(self) -> Mask:
-        return self.gone_for < 0
+        """Which objects have not vanished on being touched. One that moves may still be out of the room."""
+        return (self.gone_for < 0) | ~self.room.vanishes
 
     @property
     def touched(self) -> Mask:
-        return ~self.present & np.isfinite(self.gone_for)
+        return (self.gone_for >= 0) & np.isfinite(self.gone_for)
 
     @property
     def state(self) -> States:
@@ -60,35 +75,41 @@ class WalkerFrame:
             self.present[None],
             np.array([self.window]),
             np.array([self.pose.heading]),
+            t=np.array([self.t]),
         )
 
 
 def motion_of(trial: Trial) -> Motion:
     room = trial.room
-    facing = float(bearing(room.waypoints[1] - room.waypoints[0])) if room.has_path else 0.0
+    if room.has_path:
+        facing = float(bearing(room.waypoints[1] - room.waypoints[0]))
+    else:
+        facing = float(bearing(room.goal - trial.track.position[0])) if room.has_goal else 0.0
     return Motion(trial.track, facing, curved=True)
 
 
 class Person:
     def __init__(self, role: str, trial: Trial, walk: Walk | None, motion: Motion) -> None:
-        self.role, self.trial, self.walk, self._motion = role, trial, walk, motion
+        self.role = role
+        self.trial = trial
+        self.walk = walk
+        self._motion = motion
         self.span = (0.0, trial.track.duration_s)
         self.duration_s = trial.track.duration_s
         self._contact_times = walk.contact_times if walk else trial.contact_times
 
     @property
-    def contacts(self) -> tuple[Floats, Mask]:
-        """When each object was touched, and whether it is a target."""
-        return self._contact_times, self.trial.room.is_target
+    def contacts(self) -> Contacts:
+        return Contacts.of(self._contact_times, self.trial.room)
 
     def sample_at(self, t: float) -> int:
         return 0 if self.walk is None else _latest(self.walk.t, t + 1e-9)
 
     def frame_at(self, t: float) -> WalkerFrame:
         window = 0 if self.walk is None else int(self.walk.states.window[self.sample_at(t)])
-        trial, motion = self.trial, self._motion
+        motion = self._motion
         return WalkerFrame(
-            self.role, trial.room, motion.pose(t), motion.trail(t), t - self._contact_times, window
+            self.role, self.trial.room, t, motion.pose(t), motion.trail(t), t - self._contact_times, window
         )
 
 
@@ -98,8 +119,16 @@ class LiveAgent:
     def __init__(
         self, role: str, walk: Walk, fit: Fit, seed: int | None, pace: Pace, log: Sequence[Edit]
     ) -> None:
-        self.role, self.trial, self.walk, self.fit, self.log = role, walk.trial, walk, fit, log
-        self.run, ahead = (LiveRun(walk, fit, seed, pace, log) for _ in range(2))
+        self.role = role
+        self.trial = walk.trial
+        self.walk = walk
+        self.fit = fit
+        self.pace = pace
+        self.log = log
+        self.fitted_policy = policy_of(fit)
+        self._policies: dict[Edit, Policy] = {}
+        self.run = LiveRun(walk, fit, seed, pace, log)
+        ahead = LiveRun(walk, fit, seed, pace, log)
         ahead.decide_until(np.inf)
         self.span = (ahead.times[0], ahead.times[-1])
         """When it sets off and stops, which a second run finds out ahead of the clock."""
@@ -117,16 +146,20 @@ class LiveAgent:
         return Track(np.array(self.run.times), np.array(self.run.route), simulated=True)
 
     @property
-    def contacts(self) -> tuple[Floats, Mask]:
+    def contacts(self) -> Contacts:
         """Of the steps decided so far."""
         last = self.log[-1]
-        return self.run.contacts[list(last.ids)], last.room.is_target
+        return Contacts.of(self.run.contacts[list(last.ids)], last.room)
 
     def edit_at(self, t: float) -> Edit:
         return self.log[in_force(self.log, t)]
 
     def policy_at(self, t: float) -> Policy:
-        return policy_of(self.edit_at(t).applied_to(self.fit))
+        """The same object for as long as one edit is in force, since a user's policy equals only itself."""
+        edit = self.edit_at(t)
+        if edit.retuned and edit not in self._policies:
+            self._policies = {edit: policy_of(edit.applied_to(self.fit))}
+        return self._policies.get(edit, self.fitted_policy)
 
     def point_at(self, t: float) -> int:
         """The last point of its route that it has reached, with the step from there decided."""
@@ -134,16 +167,19 @@ class LiveAgent:
         return _latest(self.run.times, t)
 
     def frame_at(self, t: float) -> WalkerFrame:
-        run, edit, point = self.run, self.edit_at(t), self.point_at(t)
+        run = self.run
+        edit = self.edit_at(t)
+        point = self.point_at(t)
         if self._motion is None or self._motion[0] != len(run.times):
             self._motion = len(run.times), Motion(self.track, float(run.headings[0]), curved=False)
-        motion, gone_for = self._motion[1], t - run.contacts[list(edit.ids)]
+        motion = self._motion[1]
         return WalkerFrame(
             self.role,
             edit.room,
+            t,
             motion.pose(t),
             motion.trail(t),
-            gone_for,
+            t - run.contacts[list(edit.ids)],
             int(run.windows[point]),
             run.outcomes[point],
             t < run.times[0],

@@ -10,11 +10,12 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.geometry import direction, length, unit
 from modvr.core.room import Room
+from modvr.core.trial import Trial
 from modvr.replay.motion import Pose
 from modvr.replay.view import Camera, View
 from modvr.scene.arrangement import Box
 from modvr.scene.mesh import lifted
-from modvr.scene.room import SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
+from modvr.scene.room import HORIZON_M, SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
 
 FILL = 0.965
 OVERVIEW_LENS, FOLLOW_LENS, HEADSET_LENS = 0.2, 0.46, 0.8
@@ -26,6 +27,7 @@ HEADROOM_M = 1.85
 FOCUS_HEIGHT_M, NEAREST_FOCUS_M = 0.5, 2.0
 PARALLEL_LENS = 0.02
 """So long a lens that it stands in for the top view's parallel rays."""
+ROUND_THE_WALK_M, LEAST_FRAMED_M = 1.5, 8.0
 
 Vector = tuple[float, ...]
 
@@ -96,6 +98,23 @@ def between(first: Shot, second: Shot, share: float) -> Shot:
     return Shot(tuple(focus + distance * back), tuple(-back), tuple(up), lens, depths, shift=(x, y))
 
 
+@lru_cache(maxsize=8)
+def framed(trial: Trial) -> Room:
+    """The floor that the cameras are fitted to.
+
+    Open ground reaches as far as anything ever goes, which would leave the walkers tiny. So only the walk,
+    its path and what stands still are framed, and whatever moves comes into the picture and leaves it.
+    """
+    room = trial.room
+    if not (room.fitted and room.moves):
+        return room
+    still = room.with_objects(np.flatnonzero(~room.moving))
+    places = np.vstack([*trial.track.routes, room.waypoints, still.objects[:, :2]])
+    x, y = ((places.min(axis=0) + places.max(axis=0)) / 2).tolist()
+    width, depth = np.maximum(np.ptp(places, axis=0) + 2 * ROUND_THE_WALK_M, LEAST_FRAMED_M).tolist()
+    return replace(still, size=(width, depth), centre=(x, y))
+
+
 def shot_for(view: View, room: Room, pose: Pose, aspect: float) -> Shot:
     match view.camera:
         case Camera.OVERVIEW:
@@ -108,6 +127,8 @@ def shot_for(view: View, room: Room, pose: Pose, aspect: float) -> Shot:
             shot = _moving(room, position, *_looking(pose.course, math.radians(43)), FOLLOW_LENS, aspect)
         case Camera.FIRST_PERSON:
             shot = _moving(room, pose.head, pose.head_axes[:, 0], pose.head_axes[:, 2], HEADSET_LENS, aspect)
+    if room.fitted and view.camera is Camera.OVERVIEW:  # the ground goes on beyond what is framed
+        shot = replace(shot, depths=(shot.depths[0] / 3, shot.depths[1] * 3))
     shift = (view.centre[0] * view.zoom, view.centre[1] * view.zoom)
     return replace(shot, half_height=shot.half_height / view.zoom, shift=shift)
 
@@ -130,14 +151,10 @@ def is_turned(room: Room, aspect: float) -> bool:
 def outline(room: Room, orbit: tuple[float, float]) -> Floats:
     """Points that the overview must keep in the picture."""
     outer = corners(room, WALL_THICKNESS_M)
-    tops = lifted(outer, cutaway_heights(*orbit))
+    tops = lifted(outer, 0 if room.fitted else cutaway_heights(room, *orbit))
+    objects = lifted(room.centres[:, :2], room.centres[:, 2] + room.half_extents[:, 2].clip(min=0.2))
     return np.vstack(
-        [
-            lifted(outer, -SLAB_M),
-            tops,
-            lifted(corners(room, -1.0), HEADROOM_M),
-            room.centres + np.array([0, 0, 0.2]),
-        ]
+        [lifted(outer, -SLAB_M), tops, lifted(corners(room, -1.0), HEADROOM_M), objects[~room.moving]]
     )
 
 
@@ -162,7 +179,7 @@ def _all_round(room: Room, bearing_deg: float, elevation_deg: float, aspect: flo
     """Framed on the circle that the room's corners sweep."""
     radius = math.hypot(*room.size) / 2 + WALL_THICKNESS_M
     circle = room.centre + radius * direction(np.radians(bearing_deg + np.arange(0, 360, 10)))
-    tallest = float(cutaway_heights(45, elevation_deg).max())
+    tallest = float(cutaway_heights(room, 45, elevation_deg).max())
     return framing(
         np.vstack([lifted(circle, -SLAB_M), lifted(circle, tallest)]), bearing_deg, elevation_deg, aspect
     )
@@ -193,6 +210,8 @@ def _top(room: Room, aspect: float) -> Shot:
 
 def _moving(room: Room, position: Floats, forward: Floats, up: Floats, lens: float, aspect: float) -> Shot:
     farthest = float(length(lifted(corners(room), 0) - position).max()) + 3
+    if room.fitted:
+        farthest += 2 * HORIZON_M
     return Shot(tuple(position), tuple(forward), tuple(up), lens / math.sqrt(aspect), (0.06, farthest))
 
 

@@ -1,17 +1,17 @@
 """What a picture says about itself: who is shown, and what of it is recorded, derived or simulated."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from modvr.core.own_modules import own_modules
+from modvr.core.kinds import Kind, Shape
 from modvr.core.palette import GAZE, PATH
-from modvr.core.trial import SHORT_TASKS, Trial, subject_name, task_name
+from modvr.core.trial import Trial
 from modvr.irl.fit import why_unusable
-from modvr.irl.method import MODELS
+from modvr.irl.method import PAPER, model_of
 from modvr.replay.replay import FITTING, Frame, Replay
-from modvr.replay.values import SUM
+from modvr.replay.values import SUM, module_title
 from modvr.replay.view import Layer, View
 from modvr.replay.walkers import WalkerFrame
 from modvr.scene.people import task_colours
@@ -27,7 +27,9 @@ class Heading:
     role: str
     title: str
     note: str
-    counts: tuple[int, int] | None = None
+    kinds: tuple[Kind, ...] = ()
+    counts: tuple[int, ...] | None = None
+    """How many of each kind were touched."""
     status: str = ""
     trouble: bool = False
     warning: str = ""
@@ -48,17 +50,20 @@ class Key:
     """An entry of the legend."""
 
     mark: str
+    """A shape of object, or "line", "area" or "ring"."""
     colour: str
     text: str
 
 
 def title(role: str, replay: Replay) -> str:
     """Among further panes, people go by their subject and agents by their model."""
-    who, guests = replay.cast[role], replay.scenario.guests
+    who = replay.cast[role]
+    guests = replay.scenario.guests
     if who.method:
-        return MODELS[who.method.model] if any(guest.method for guest in guests) else "Agent"
+        model = model_of(who.training.fit) if who.training else who.method.definition
+        return model.shown_title if any(guest.method for guest in guests) else "Agent"
     if any(not guest.method for guest in guests):
-        return subject_name(who.trial.subject)
+        return f"Person {who.trial.trial}" if who.trial.in_crowd else who.trial.subject_name
     return "Simulated person" if who.trial.simulated else "Person"
 
 
@@ -68,22 +73,17 @@ def heading(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
 
 def _person(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
     """Beside an agent, a person's counts run from its start: what went before, it had no chance at."""
-    trial, walk, walker = replay.cast[role].trial, replay.walkers[role].walk, frame.walkers[role]
+    trial = replay.cast[role].trial
+    walk = replay.walkers[role].walk
+    walker = frame.walkers[role]
     compared = any(replay.cast[other].method for pane in replay.panes(view.layout) for other in pane)
-    in_play = walk.states.present[walk.start] if walk and compared else np.ones_like(walker.present)
-    earlier, counts = int((~in_play).sum()), trial.room.count(walker.touched & in_play)
-    note = (
-        _which(trial) * (role != "person")
-        + _provenance(trial)
-        + f" · {earlier} early, not counted" * bool(earlier)
-    )
-    return Heading(
-        role,
-        title(role, replay),
-        note,
-        counts if len(in_play) else None,
-        *_noticed(role, replay, frame, view),
-    )
+    in_play = walk.untouched_at_start if walk and compared else np.ones_like(walker.present)
+    notes = [_provenance(trial)] if role == "person" else [_which(trial), _provenance(trial)]
+    if earlier := int((~in_play).sum()):
+        notes.append(f"{earlier} early, not counted")
+    counts = trial.room.count(walker.touched & in_play) if len(in_play) else None
+    status, trouble = _noticed(role, replay, frame, view)
+    return Heading(role, title(role, replay), " · ".join(notes), trial.room.kinds, counts, status, trouble)
 
 
 def _agent(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
@@ -92,25 +92,33 @@ def _agent(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
         if role != "agent" and who.method and (reason := why_unusable(who.trial, who.method)):
             return Heading(role, title(role, replay), f"no agent: {reason}")
         return Heading(role, title(role, replay), replay.no_agent if role == "agent" else FITTING)
-    walker, edit, fit = frame.walkers[role], agent.edit_at(frame.t), who.training.fit
+    walker = frame.walkers[role]
+    edit = agent.edit_at(frame.t)
+    fit = who.training.fit
     status = "waiting" if walker.waiting else {Outcome.ARRIVED: "arrived", **ENDINGS}.get(walker.outcome, "")
     named = title(role, replay)
-    settings = (
-        [MODELS[fit.model]] * (fit.model != "paper" and named == "Agent")
-        + [f"{name} {value:g}" for name, value in edit.applied_to(fit).protocol.departures().items()]
-        + (["published protocol"] if fit.protocol.published else [])
-        + [f"with {name}" for name in own_modules(fit.protocol)]
-    )
-    source = "parameters set by hand" if edit.parameters else who.training.source
-    elsewhere = f"{who.trial.name} · " * (who.trial is not replay.trial)
-    note = f"{elsewhere}{', '.join(['simulated', *settings, str(replay.manner)])} · {source}"
+    model = model_of(fit)
+    settings = ["simulated"]
+    if model != PAPER.definition and named != model.shown_title:
+        settings.append(model.shown_title)
+    settings += [f"{name} {value:g}" for name, value in edit.applied_to(fit).protocol.departures().items()]
+    if fit.protocol.published:
+        settings.append("published protocol")
+    settings += [f"with {module.name}" for module in fit.modules if module.distances]
+    settings.append(str(replace(replay.manner, alignment=agent.pace.alignment)))
+    notes = [", ".join(settings), "parameters set by hand" if edit.parameters else who.training.source]
+    if who.trial is not replay.trial:
+        notes.insert(0, who.trial.name)
     counts = walker.room.count(walker.touched) if len(walker.room.objects) else None
-    warning = "edited room" if edit.rearranges(who.trial.room) else "retuned" * edit.retuned
-    return Heading(role, named, note, counts, status, walker.outcome in ENDINGS, warning)
+    warning = "edited room" if edit.rearranges(who.trial.room) else "retuned" if edit.retuned else ""
+    return Heading(
+        role, named, " · ".join(notes), walker.room.kinds, counts, status, walker.outcome in ENDINGS, warning
+    )
 
 
 def _which(trial: Trial) -> str:
-    return f"trial {trial.trial}" + f", task {trial.task}" * (trial.task is not None) + " · "
+    which = f"clip {trial.subject}" if trial.in_crowd else trial.trial_name
+    return which if trial.task is None else f"{which}, task {trial.task}"
 
 
 def _noticed(role: str, replay: Replay, frame: Frame, view: View) -> tuple[str, bool]:
@@ -129,20 +137,15 @@ def _noticed(role: str, replay: Replay, frame: Frame, view: View) -> tuple[str, 
 
 
 def footing(replay: Replay, frame: Frame, view: View) -> Footing:
-    trial, layers, others = replay.trial, view.layers, len(replay.crowd.trials)
-    surface = "summed" if view.surfaces.in_room == SUM else view.surfaces.in_room
-    sign = f"reward is a {'valley' if view.surfaces.valleys else 'hill'}, " * (Layer.RELIEF in layers)
-    valued = layers & {Layer.VALUE, Layer.RELIEF} and replay.surfaces(frame, replay.panes(view.layout)[0][0])
-    two_fits = bool(replay.training and replay.training.fit.gait)
+    trial = replay.trial
+    layers = view.layers
     notes = {
-        f"floor: {surface} value, {sign}blue attracts, red repels": valued,
+        _value_note(replay, view): layers & {Layer.VALUE, Layer.RELIEF} and replay.agent,
         "cloud: simulated softmax runs": Layer.CLOUD in layers and replay.training,
-        "rose: area is probability" + ", a person's by the fit to steps" * two_fits: Layer.DECISION in layers
-        and replay.training,
-        f"{others or 'no'} other walk{'s' * (others != 1)} of this room"
-        + ", setting off together" * (Layer.CROWD in layers and others > 0): layers
-        & {Layer.ROUTES, Layer.CROWD},
+        _rose_note(replay): Layer.DECISION in layers and replay.training,
+        _others_note(replay, view): layers & {Layer.ROUTES, Layer.CROWD},
         "heat: gaze over the whole trial": Layer.HEAT_MAP in layers and trial.track.gaze,
+        "green ring: the end of the walk, taken as the goal": trial.room.goal_derived,
         "floor fitted to the walk": trial.room.fitted,
         "floor height assumed": trial.track.floor_assumed,
         "object heights assumed": trial.room.heights_assumed,
@@ -151,21 +154,47 @@ def footing(replay: Replay, frame: Frame, view: View) -> Footing:
         "recording cleaned": trial.findings and trial.track.raw,
     }
     note = " · ".join(note for note, applies in notes.items() if applies)
-    return Footing(f"{trial.name}  ·  {task_name(trial.task)}", note, trial.simulated)
+    return Footing(f"{trial.name}  ·  {trial.task_name}", note, trial.simulated)
+
+
+def _value_note(replay: Replay, view: View) -> str:
+    name = view.surfaces.in_room
+    if not replay.surface_names:
+        return "this model has no value surfaces"
+    if name not in replay.surface_names:
+        return f"floor: this model has no module called {name}"
+    parts = [f"floor: {'summed' if name == SUM else name} value"]
+    if Layer.RELIEF in view.layers:
+        parts.append(f"reward is a {'valley' if view.surfaces.valleys else 'hill'}")
+    return ", ".join([*parts, "blue attracts, red repels"])
+
+
+def _rose_note(replay: Replay) -> str:
+    basis = replay.agent and replay.agent.fitted_policy.predicting.basis
+    return f"rose: area is probability, a person's by the {basis}" if basis else "rose: area is probability"
+
+
+def _others_note(replay: Replay, view: View) -> str:
+    others = len(replay.crowd.trials)
+    note = f"{others or 'no'} other {'walk' if others == 1 else 'walks'} of this room"
+    return f"{note}, setting off together" if others and Layer.CROWD in view.layers else note
 
 
 def legend(replay: Replay, view: View) -> tuple[Key, ...]:
-    room, palette, layers = replay.trial.room, view.palette, view.layers
-    roles, modelled = (
-        [role for pane in replay.panes(view.layout) for role in pane],
-        replay.training is not None,
-    )
+    room = replay.trial.room
+    palette = view.palette
+    layers = view.layers
+    roles = [role for pane in replay.panes(view.layout) for role in pane]
+    modelled = replay.training is not None
     deciding = Layer.DECISION in layers and modelled
     keys = {
-        Key("ball", palette.target, "Target"): room.is_target.any(),
-        Key("cube", palette.obstacle, "Obstacle"): not room.is_target.all(),
+        **{
+            Key(kind.shape, palette.shown(kind.colour), _kind_title(kind)): room.of_kind(kind.name).any()
+            for kind in room.kinds
+        },
         Key("line", PATH, "Path"): room.has_path,
-        Key("ball", palette.goal, "Goal"): room.has_path,
+        Key(Shape.SPHERE, palette.goal, "Goal"): room.has_goal and not room.goal_derived,
+        Key("ring", palette.goal, "End of the walk"): room.goal_derived,
         **{Key("line", palette.walker(role), title(role, replay)): True for role in roles},
         Key("line", GAZE, "Gaze"): Layer.GAZE in layers and replay.trial.track.gaze and "person" in roles,
         Key("area", palette.cloud, "Softmax runs"): Layer.CLOUD in layers and modelled,
@@ -173,17 +202,21 @@ def legend(replay: Replay, view: View) -> tuple[Key, ...]:
     }
     if layers & {Layer.ROUTES, Layer.CROWD}:
         for task, colour in task_colours(replay.crowd, palette).items():
-            keys[Key("line", colour, f"Others: {SHORT_TASKS.get(task) or task_name(task).lower()}")] = True
+            keys[Key("line", colour, f"Others: {replay.crowd.task_title(task)}")] = True
     return tuple(key for key, shown in keys.items() if shown)
+
+
+def _kind_title(kind: Kind) -> str:
+    """The walker on show is "Person" too, so a kind of that name is told from them."""
+    return "Other people" if kind.name == "person" else module_title(kind.name)
 
 
 def contribution(replay: Replay, frame: Frame, walker: WalkerFrame, index: int) -> list[str]:
     """Lines about an object under the pointer."""
-    room, decision = walker.room, replay.decision(frame, walker.role)
-    name = room.name_of(index)
-    lines = [
-        f"{name[0].upper()}{name[1:]}, {math.dist(room.objects[index, :2], walker.pose.head[:2]):.2f} m away"
-    ]
+    decision = replay.decision(frame, walker.role)
+    name = walker.room.name_of(index)
+    place = walker.room.placement_at(np.array([frame.t])).position[0, index]
+    lines = [f"{name[0].upper()}{name[1:]}, {math.dist(place, walker.pose.head[:2]):.2f} m away"]
     if decision and decision.object_pulls is not None:
         pull = float(decision.object_pulls[index])
         lines.append(f"Value for the chosen action, over its mean: {pull:+z.2f}".replace("-", "−"))

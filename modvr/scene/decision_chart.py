@@ -9,11 +9,15 @@ from modvr.core.arrays import Floats, Pixels
 from modvr.core.geometry import direction
 from modvr.core.palette import Palette, rgb
 from modvr.replay.decision import Decision
+from modvr.replay.values import module_colour, module_title
 from modvr.scene import rose
 from modvr.scene.sheet import Sheet
 
 ROW, TEXT, MARGIN = 21, 12.5, 6
 HEADING_ROWS, LEAST_MODULE_ROWS = 3, 3
+LEAST_ROSE = 70
+LEAST_NAME = "Obstacle"
+"""The column of names is at least as wide as this one."""
 
 
 @lru_cache(maxsize=2)
@@ -25,12 +29,13 @@ def draw_decision(
     palette: Palette,
     background: str,
 ) -> Pixels:
-    """The room's `bearing_deg` points up the chart."""
+    """The room's `bearing_deg` points up the chart. With many modules it is all drawn smaller."""
+    count = HEADING_ROWS + max(len(decision.pulls) if decision else 0, LEAST_MODULE_ROWS)
+    scale = min(scale, size[1] / (count * ROW + LEAST_ROSE))
     sheet = Sheet(size, scale, background)
     if decision is None:
         sheet.text(MARGIN, ROW / 2, "No decision at this moment", TEXT, palette.muted)
         return sheet.pixels()
-    count = HEADING_ROWS + max(len(decision.pulls), LEAST_MODULE_ROWS)
     model, person, top = palette.walker("agent"), palette.walker("person"), sheet.bottom - count * ROW
     _rose(sheet, decision, max(top, ROW), math.radians(bearing_deg), palette, background)
     right, rows = sheet.right - MARGIN, iter(top + ROW * (np.arange(count) + 0.5))
@@ -49,13 +54,15 @@ def draw_decision(
         keyed(person, "Person's step", f"{decision.angle_deg:.0f}° from it")
     heading = "Share of the choice: against, for" if decision.pulls else "This model has no modules"
     sheet.text(MARGIN, next(rows) + 2, heading, TEXT, palette.muted)
-    left, end = MARGIN + sheet.width("Obstacle", TEXT) + 10, right - sheet.width("−100%", TEXT) - 6
+    widest = max(sheet.width(module_title(name), TEXT) for name in [LEAST_NAME, *decision.pulls])
+    left = MARGIN + min(widest, 0.4 * right) + 10
+    end = right - sheet.width("−100%", TEXT) - 6
     middle = (left + end) / 2
     for (name, pull), y in zip(decision.pulls.items(), rows, strict=False):
         reach = decision.share(pull) * (end - middle)
-        sheet.text(MARGIN, y, name.title(), TEXT, palette.text)
+        sheet.text(MARGIN, y, module_title(name), TEXT, palette.text, until=left - 4)
         sheet.shape(left, y, end - left, 11, 2, palette.raised)
-        sheet.shape(middle + min(reach, 0), y, abs(reach), 11, 0, palette.module(name))
+        sheet.shape(middle + min(reach, 0), y, abs(reach), 11, 0, module_colour(name, decision.room, palette))
         sheet.shape(middle - 0.5, y, 1, 15, 0, palette.muted)
         sheet.text_to(right, y, f"{decision.share(pull):+z.0%}".replace("-", "−"), TEXT, palette.text)
     return sheet.pixels()

@@ -8,9 +8,7 @@ from modvr.core import palette
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate, unit
 from modvr.core.palette import rgb
-from modvr.core.room import Room
 from modvr.replay.motion import Pose
-from modvr.scene import objects
 from modvr.scene.mesh import Mesh, balls, capsules, merge, quads
 from modvr.scene.room import FloorLayer, floor_image
 
@@ -58,15 +56,6 @@ def cross(pose: Pose) -> Mesh | None:
     return merge(
         [layer(0.004, 1.1 * CROSS_AT_M, rgb(palette.SHADOW)), layer(0, CROSS_AT_M, np.full(3, 255.0))]
     )
-
-
-def halo(room: Room, index: int) -> Mesh | None:
-    """A glow round an object. Only its far side is drawn, so the object keeps its colour."""
-    half = float(room.half_extents[index].max())
-    shell = objects.bodies(
-        room, np.arange(len(room.objects)) == index, palette.DARK, scale=1 + min(0.4, 0.06 / half)
-    )
-    return shell and Mesh.of(shell.points[None], shell.faces[:, ::-1], rgb(palette.LIT))
 
 
 def scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:

@@ -4,14 +4,31 @@ import textwrap
 from functools import lru_cache
 
 from modvr.core.arrays import Pixels
+from modvr.core.kinds import Contact, Kind, Shape
 from modvr.core.palette import BADGE, DARK, Palette, rgb
 from modvr.scene.arrangement import CAPTION_HEIGHT, FOOTING_HEIGHT, LEGEND_HEIGHT
 from modvr.scene.captions import Footing, Heading, Key
 from modvr.scene.sheet import Sheet
 
 MARGIN = 26
-MARKS = {"ball": (20, 20, 10), "cube": (20, 20, 2), "line": (30, 8, 4), "area": (30, 18, 3)}
-"""Each one's width, height and corner radius."""
+MARKS = {
+    Shape.SPHERE: (20, 20, 10),
+    Shape.BOX: (20, 20, 2),
+    Shape.CYLINDER: (14, 24, 5),
+    Shape.PERSON: (14, 26, 0),
+    "line": (30, 8, 4),
+    "area": (30, 18, 3),
+    "ring": (20, 20, 10),
+}
+"""Each one's width, height and corner radius in the legend."""
+COUNT_MARKS = {
+    Shape.SPHERE: (24, 24, 12),
+    Shape.BOX: (24, 24, 3),
+    Shape.CYLINDER: (16, 28, 6),
+    Shape.PERSON: (16, 30, 0),
+}
+WORDED_ABOVE, TITLE_WIDTH = 760, 290
+"""Counts have words in a heading that is wider than the first, and leave the second to the title."""
 Size = tuple[int, int]
 
 
@@ -22,20 +39,58 @@ def _badge(sheet: Sheet, x: float, y: float, text: str, colour: str) -> float:
     return x + width
 
 
+def _figure(sheet: Sheet, x: float, y: float, width: float, height: float, colour: str) -> None:
+    head = 0.6 * width
+    sheet.shape(x + (width - head) / 2, y - (height - head) / 2, head, head, head / 2, colour)
+    sheet.shape(x, y + (head + 1) / 2, width, height - head - 1, width / 3, colour)
+
+
+def _word(kind: Kind) -> str:
+    return kind.plural.replace("_", " ")
+
+
+def _counts(sheet: Sheet, heading: Heading, y: float, palette: Palette) -> float:
+    """Each kind's, in a fixed place so that nothing shifts as they run. Returns where they begin."""
+    edge = sheet.right - MARGIN
+    if not heading.counts:
+        return edge
+
+    def width(count: int, word: str) -> float:
+        return 34 + sheet.width(f"{count:02}", 32, bold=True) + 8 + sheet.width(word, 21)
+
+    # What stays after a contact gives no other sign of what is counted.
+    label = "" if all(kind.contact is Contact.VANISHES for kind in heading.kinds) else "touched:"
+    free = edge - TITLE_WIDTH - sheet.width(label, 21)
+    worded = edge > WORDED_ABOVE and sum(width(0, _word(kind)) + 24 for kind in heading.kinds) <= free
+    shown = list(zip(heading.kinds, heading.counts, strict=True))
+    if len(shown) > (most := max(2, int(free / (width(0, "") + 10)))):
+        kept = sorted(shown, key=lambda pair: pair[1] == 0)[:most]
+        shown = [pair for pair in shown if pair in kept]
+    for kind, count in reversed(shown):
+        edge -= width(count, _word(kind) if worded else "")
+        across, height, radius = COUNT_MARKS[kind.shape]
+        colour = palette.shown(kind.colour)
+        if kind.shape is Shape.PERSON:
+            _figure(sheet, edge + 24 - across, y, across, height, colour)
+        else:
+            sheet.shape(edge + 24 - across, y, across, height, radius, colour)
+        end = sheet.text(edge + 34, y, str(count), 32, palette.text, bold=True)
+        if worded:
+            word = kind.name.replace("_", " ") if count == 1 else _word(kind)
+            sheet.text(end + 8, y + 4, word, 21, palette.muted)
+        edge -= 24 if worded else 10
+    if label and free > len(shown) * width(0, ""):
+        sheet.text_to(edge + 8, y + 4, label, 21, palette.muted)
+        edge -= sheet.width(label, 21)
+    return edge
+
+
 @lru_cache(maxsize=16)
 def draw_heading(heading: Heading, size: Size, scale: float, palette: Palette) -> Pixels:
-    sheet, y = Sheet(size, scale, palette.background), 40
-    edge = right = sheet.right - MARGIN
-    if heading.counts:
-        # A fixed place for each, so that nothing shifts as the counts run.
-        kinds = (("obstacles", palette.obstacle, 3), ("targets", palette.target, 12))
-        for count, (word, colour, radius) in zip(heading.counts[::-1], kinds, strict=True):
-            word = word if right > 760 else ""
-            edge -= 34 + sheet.width(f"{count:02}", 32, bold=True) + 8 + sheet.width(word, 21)
-            sheet.shape(edge, y, 24, 24, radius, colour)
-            end = sheet.text(edge + 34, y, str(count), 32, palette.text, bold=True)
-            sheet.text(end + 8, y + 4, word[: -1 if count == 1 else None], 21, palette.muted)
-            edge -= 24 if word else 10
+    sheet = Sheet(size, scale, palette.background)
+    y = 40
+    right = sheet.right - MARGIN
+    edge = _counts(sheet, heading, y, palette)
     colour = palette.walker(heading.role)
     end = sheet.text(MARGIN, y, heading.title, 34, palette.ink(colour), until=edge, bold=True)
     if status := sheet.shortened(heading.status, 19, edge - end - 44, bold=True):
@@ -95,7 +150,12 @@ def draw_legend(keys: tuple[Key, ...], size: Size, scale: float, palette: Palett
     sheet, x, y = Sheet(size, scale * shrink, palette.background), MARGIN / shrink, LEGEND_HEIGHT / 2 / shrink
     for key in keys:
         width, height, radius = MARKS[key.mark]
-        sheet.shape(x - 1, y, width + 2, height + 2, radius + 1, palette.disabled)
-        sheet.shape(x, y, width, height, radius, key.colour)
+        if key.mark == Shape.PERSON:
+            _figure(sheet, x, y, width, height, key.colour)
+        else:
+            sheet.shape(x - 1, y, width + 2, height + 2, radius + 1, palette.disabled)
+            sheet.shape(x, y, width, height, radius, key.colour)
+        if key.mark == "ring":
+            sheet.shape(x + 4, y, width - 8, height - 8, radius - 4, palette.background)
         x = sheet.text(x + width + 10, y, key.text, 22, palette.text) + 28
     return sheet.pixels()

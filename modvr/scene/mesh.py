@@ -118,18 +118,44 @@ def balls(
     )
 
 
-def boxes(centres: Floats, half_extents: Floats, colour: Floats, opacity: Floats | float = 1.0) -> Mesh:
-    """`half_extents` has a row a box, with its reach along x, y and z."""
+def turned(points: Floats, headings: Floats) -> Floats:
+    """Points, by copy and with x and y first on their last axis, turned about z by each copy's heading."""
+    cos = np.cos(headings)[:, None]
+    sin = np.sin(headings)[:, None]
+    result = np.broadcast_to(points, (len(headings), *points.shape[-2:])).copy()
+    result[..., 0] = cos * points[..., 0] - sin * points[..., 1]
+    result[..., 1] = sin * points[..., 0] + cos * points[..., 1]
+    return result
+
+
+def cylinders(
+    centres: Floats, half_extents: Floats, colour: Floats, opacity: Floats | float = 1.0, *, sides: int = 24
+) -> Mesh:
+    """Upright. `half_extents` has a row a cylinder, with its radius first and half its height last."""
+    ring = direction(np.linspace(0, 2 * np.pi, sides + 1))
+    # From the middle of the base to the middle of the top, with each rim twice so that it is sharp.
+    radii = np.array([0, 1, 1, 1, 1, 0])[:, None, None]
+    outline = lifted(radii * ring, np.array([-1, -1, -1, 1, 1, 1])[:, None]).reshape(-1, 3)
+    upwards = np.array([-1, -1, 0, 0, 1, 1])[:, None]
+    normals = lifted((upwards == 0)[..., None] * ring, upwards).reshape(-1, 3)
+    points = centres[:, None] + half_extents[:, None, [0, 0, 2]] * outline
+    return Mesh.of(points, grid_faces(len(radii), sides + 1), shade(colour, normals), opacity)
+
+
+def boxes(
+    centres: Floats, half_extents: Floats, headings: Floats, colour: Floats, opacity: Floats | float = 1.0
+) -> Mesh:
+    """`half_extents` has a row a box, with its reach along its heading, across it, and upwards."""
     normals = np.vstack([np.eye(3), -np.eye(3)])
     first = np.roll(normals, 1, axis=1)
     second = np.cross(normals, first)
     signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
     corners = normals[:, None] + signs[:, :1] * first[:, None] + signs[:, 1:] * second[:, None]
     faces = np.arange(24).reshape(6, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    points = centres[:, None] + half_extents[:, None] * corners.reshape(-1, 3)
+    points = centres[:, None] + turned(half_extents[:, None] * corners.reshape(-1, 3), headings)
     # A little brighter towards one corner, so that neighbours' faces do not merge.
-    sheen = 1 + 0.07 * (corners.reshape(-1, 3) @ KEY_LIGHT)[:, None]
-    return Mesh.of(points, faces, shade(colour, normals.repeat(4, axis=0)) * sheen, opacity)
+    sheen = 1 + 0.07 * (turned(corners.reshape(-1, 3), headings) @ KEY_LIGHT)[..., None]
+    return Mesh.of(points, faces, shade(colour, turned(normals.repeat(4, axis=0), headings)) * sheen, opacity)
 
 
 def rings(
@@ -143,19 +169,21 @@ def rings(
     sides: int = 24,
     turn: tuple[float, float] = (0.0, 1.0),
     stretched: Floats | None = None,
+    headings: Floats | None = None,
 ) -> Mesh:
     """Flat discs or rings. `radii` and `opacities` go outwards, in a row for each or one for all.
 
-    `stretched` moves each one's quarters apart, by so much along x and y either way.
+    `stretched` moves each one's quarters apart, by so much along x and y either way. `headings` then turn it.
     """
     outline = direction(2 * np.pi * np.linspace(turn[1], turn[0], sides + 1))
     if square:
         outline /= ((outline**10).sum(axis=1) ** 0.1)[:, None]
-    points = centres[:, None, None] + np.atleast_2d(radii)[..., None, None] * outline
+    offsets = np.atleast_2d(radii)[..., None, None] * outline
     if stretched is not None:
-        points = points + stretched[:, None, None] * np.sign(outline.round(9))
-    bands = points.shape[1]
-    flat = lifted(points, height).reshape(len(centres), bands * (sides + 1), 3)
+        offsets = offsets + stretched[:, None, None] * np.sign(outline.round(9))
+    bands = offsets.shape[1]
+    offsets = offsets.reshape(len(offsets), bands * (sides + 1), 2)
+    flat = lifted(centres[:, None] + (offsets if headings is None else turned(offsets, headings)), height)
     return Mesh.of(flat, grid_faces(bands, sides + 1), colour, np.repeat(opacities, sides + 1, axis=-1))
 
 

@@ -2,7 +2,7 @@
 
 from modvr.core.geometry import resample
 from modvr.core.palette import Palette, rgb
-from modvr.core.trial import TASKS, Label
+from modvr.core.trial import Label
 from modvr.replay.crowd import Crowd
 from modvr.scene import figure
 from modvr.scene.mesh import Mesh, merge, strokes
@@ -13,8 +13,9 @@ PALE = 0.6
 
 
 def task_colours(crowd: Crowd, palette: Palette) -> dict[Label, str]:
-    """The study's tasks always have the same colours."""
-    order = list(TASKS) if set(crowd.tasks) <= set(TASKS) else crowd.tasks
+    """Tasks that are numbered from 1 keep their colours, whichever of them walked the room."""
+    numbers: list[Label] = [*range(1, len(palette.tasks) + 1)]
+    order = numbers if set(crowd.tasks) <= set(numbers) else crowd.tasks
     return {task: palette.tasks[order.index(task) % len(palette.tasks)] for task in crowd.tasks}
 
 

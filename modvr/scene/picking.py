@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from modvr.analysis.rays import first_objects
 from modvr.core.arrays import Floats
 from modvr.core.geometry import length
 from modvr.replay.replay import Frame, Replay
@@ -13,6 +14,7 @@ from modvr.replay.walkers import WalkerFrame
 from modvr.scene.arrangement import Box, arrange
 from modvr.scene.cameras import Shot
 from modvr.scene.mesh import lifted
+from modvr.scene.placed import Placed
 from modvr.scene.room import START_RADIUS_M
 from modvr.scene.stage import occupants, shot_of
 
@@ -43,11 +45,12 @@ class Pane:
         roles, box = min(panes, key=lambda pane: np.abs(_place(pane[1], pixel)).max())
         walkers = occupants(replay, frame, roles)
         walker = next((one for one in walkers if one.role == "agent"), walkers[0])
-        room, present = walker.room, np.flatnonzero(walker.present).tolist()
+        room = walker.room
+        placed = Placed.at(room, frame.t)
         found = [
             (Thing("object", i, point), OBJECT_REACH * room.half_extents[i, :2].min())
-            for i in present
-            for point in (room.centres[i], room.centres[i] * [1, 1, 0])
+            for i in np.flatnonzero(walker.present & placed.exists).tolist()
+            for point in (placed.centres[i], placed.centres[i] * [1, 1, 0])
         ]
         if Layer.WAYPOINTS in view.layers:
             found += [
@@ -75,7 +78,7 @@ class Pane:
         return origin[:2] + reach * way[:2] if reach > 0 else None
 
     def thing(self, pixel: Floats) -> Thing | None:
-        """What floats comes before what lies on the floor."""
+        """An object's body comes before what lies on the floor."""
         if not self.things or np.abs(self.place(pixel)).max() > 1:
             return None
         origin, way = self.shot.ray(self.place(pixel), self.box.aspect)
@@ -84,7 +87,22 @@ class Pane:
         misses = length(offsets - depths[:, None] * way) / self.reach_m
         on_floor = np.array([thing.point[2] == 0 for thing in self.things])
         ranks = np.where((misses <= 1) & (depths > 0), misses + on_floor, np.inf)
+        if ranks.min() > 1 and (body := self._body(origin, way)):
+            return body
         return self.things[int(ranks.argmin())] if np.isfinite(ranks.min()) else None
+
+    def _body(self, origin: Floats, way: Floats) -> Thing | None:
+        """A long or tall object that a line of sight meets far from its centre."""
+        walker = self.walker
+        t = np.array([walker.t])
+        hits = first_objects(
+            walker.room, origin[None], way[None], t, walker.present[None], np.full(1, np.inf), 0
+        )
+        if not len(hits.objects):
+            return None
+        index = int(hits.objects[0])
+        place = Placed.at(walker.room, walker.t).centres[index, :2]
+        return Thing("object", index, np.append(place, origin[2] + hits.distances[0] * way[2]))
 
 
 def _place(box: Box, pixel: Floats) -> Floats:

@@ -31,8 +31,11 @@ class Relief:
         colours = (value_colours(shares) * light[..., None]).clip(0, 255)
         self._heights = heights[::stride, ::stride]
         points = lifted(self._places, self._heights).reshape(1, -1, 3)
+        faces = grid_faces(*self._heights.shape)
+        if surfaces.room.outline is not None:
+            faces = faces[surfaces.room.contains(points[0, faces, :2].mean(axis=1))]
         self.mesh = replace(
-            Mesh.of(points, grid_faces(*self._heights.shape), np.full(3, 255.0)),
+            Mesh.of(points, faces, np.full(3, 255.0)),
             image=np.dstack([colours, np.full_like(light, 255)]).astype(np.uint8),
             image_bounds=surfaces.room.bounds,
         )

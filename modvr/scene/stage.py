@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from modvr.analysis.gaze import analyse_gaze
+from modvr.core.arrays import Mask
+from modvr.core.geometry import length
+from modvr.core.kinds import Shape
 from modvr.core.memo import Memo
 from modvr.core.palette import rgb, value_colours
 from modvr.replay.replay import Frame, Replay
@@ -13,9 +17,10 @@ from modvr.replay.view import Camera, Layer, View
 from modvr.replay.walkers import Person, WalkerFrame
 from modvr.scene import figure, gaze, objects, people
 from modvr.scene import room as fixtures
-from modvr.scene.cameras import Glide, Shot, between, orbit_of, shot_for
+from modvr.scene.cameras import Glide, Shot, between, framed, orbit_of, shot_for
 from modvr.scene.cloud import cloud
 from modvr.scene.mesh import Mesh, merge
+from modvr.scene.placed import Placed
 from modvr.scene.relief import Relief
 from modvr.scene.rose import rose
 
@@ -23,18 +28,20 @@ GHOST_OPACITY, GHOST_SCALE = 0.35, 0.8
 RELIEF_M = 0.55
 PERSONAL_SPACE_M = 0.55
 """From inside one walker's head, another this near is hidden: it would fill the picture."""
+INSIDE_A_PERSON_M = 0.3
+NEAR_ZOOM = 1.5
 
 
 def occupants(replay: Replay, frame: Frame, roles: Sequence[str]) -> list[WalkerFrame]:
     """A pane's walkers. While its agent is being fitted, it shows the room as the person found it."""
     return [frame.walkers[role] for role in roles if role in frame.walkers] or [
-        replay.walkers["person"].frame_at(0)
+        replace(replay.walkers["person"].frame_at(0), t=frame.t)
     ]
 
 
 def shot_of(replay: Replay, lead: WalkerFrame, view: View, aspect: float) -> Shot:
     """Fitted to the recorded room, so that an edit never moves the camera."""
-    return shot_for(view, replay.cast[lead.role].trial.room, lead.pose, aspect)
+    return shot_for(view, framed(replay.cast[lead.role].trial), lead.pose, aspect)
 
 
 class Stage:
@@ -57,6 +64,7 @@ class Stage:
             self._relief = memo(
                 "relief", (surfaces, name, valleys), lambda: Relief(surfaces, name, RELIEF_M, valleys=valleys)
             )
+        self._placed = Placed.at(self._room, frame.t)
 
     def compose(self, aspect: float, glide: Glide | None = None) -> tuple[list[Mesh | None], Shot]:
         """The meshes in drawing order."""
@@ -64,20 +72,20 @@ class Stage:
         here = np.array([owner.present for owner in self._owners])
         left, touched = here.sum(axis=0), np.any([owner.touched for owner in self._owners], axis=0)
         solid, ghost = left == len(here), (left > 0) & (left < len(here))
-        state, shown = (here.tobytes(), touched.tobytes()), self._view.layers.__contains__
+        state = here.tobytes(), tuple(owner.touched.tobytes() for owner in self._owners)
+        shown = self._view.layers.__contains__
+        # What moves has meshes of its own, so that the rest need not be made or drawn again.
+        still = ~room.moving
+        moving = room.moving & self._placed.exists
+        stood = self._relief if not room.floating.all() else None
         meshes = [
             self._floor(),
             self._walls(aspect),
             laid("path", None, lambda: fixtures.path(room, palette)),
             self._handles() if shown(Layer.WAYPOINTS) else None,
-            keep(
-                "objects",
-                (state, self._inside),
-                lambda: objects.bodies(room, solid, palette, close=self._inside),
-            ),
-            laid("claims", state, lambda: objects.claims(room, walkers, palette))
-            if len(walkers) > 1
-            else None,
+            keep("objects", (state, self._detail, stood), lambda: self._bodies(solid & still)),
+            self._bodies(solid & moving & self._clear_of_the_eye()) if room.moves else None,
+            laid("claims", state, lambda: objects.claims(walkers, palette)) if len(walkers) > 1 else None,
             merge(self._figures()),
             self._lay(merge(figure.trail(one, palette) for one in walkers if shown(Layer.TRAIL))),
             self._crowd() if shown(Layer.CROWD) else None,
@@ -87,11 +95,13 @@ class Stage:
             *(self._cloud() if shown(Layer.CLOUD) else (None, None)),
             self._heat_map() if shown(Layer.HEAT_MAP) else None,
             self._routes() if shown(Layer.ROUTES) else None,
-            laid("shadows", state, lambda: objects.shadows(room, left > 0, touched, palette)),
+            laid("shadows", state, lambda: self._still_shadows((left > 0) & still, touched & still)),
+            self._moving_shadows((left > 0) & moving) if room.moves else None,
             self._lay(
                 merge([*map(figure.shadow, walkers), *(self._roses() if shown(Layer.DECISION) else ())])
             ),
-            keep("ghosts", state, lambda: objects.bodies(room, ghost, palette, GHOST_OPACITY, GHOST_SCALE)),
+            keep("ghosts", (state, stood), lambda: self._ghosts(ghost & still)),
+            self._ghosts(ghost & moving) if room.moves else None,
             self._scan_path() if shown(Layer.SCAN_PATH) and not self._inside else None,
             self._lay(merge(objects.cues(walker, palette) for walker in walkers)),
         ]
@@ -111,6 +121,50 @@ class Stage:
     def _lay(self, mesh: Mesh | None) -> Mesh | None:
         return self._relief.under(mesh) if self._relief else mesh
 
+    @property
+    def _standing(self) -> Placed:
+        """The objects, with those that do not float stood on the ground."""
+        return self._placed.on(self._relief) if self._relief else self._placed
+
+    def _bodies(self, chosen: Mask) -> Mesh | None:
+        return objects.bodies(self._standing, chosen, self._palette, detail=self._detail)
+
+    @property
+    def _detail(self) -> objects.Detail:
+        if self._inside:
+            return objects.Detail.CLOSE
+        near = self._view.camera is Camera.FOLLOW or self._view.zoom > NEAR_ZOOM
+        return objects.Detail.NEAR if near else objects.Detail.FAR
+
+    def _ghosts(self, chosen: Mask) -> Mesh | None:
+        return objects.bodies(self._standing, chosen, self._palette, GHOST_OPACITY, GHOST_SCALE)
+
+    def _clear_of_the_eye(self) -> Mask:
+        away = length(self._placed.centres[:, :2] - self._lead.pose.head[:2])
+        return ~(self._inside & self._room.of_shape(Shape.PERSON) & (away < INSIDE_A_PERSON_M))
+
+    def _still_shadows(self, present: Mask, touched: Mask) -> Mesh | None:
+        """With an outline where each object was touched, which for one that moves is each walker's own."""
+        palette = self._palette
+        met = (
+            objects.outlines(Placed.when_touched(owner), owner.touched & self._room.moving, palette)
+            for owner in self._owners
+        )
+        return merge(
+            [
+                objects.shadows(self._placed, present, palette),
+                objects.outlines(self._placed, touched, palette),
+                *met,
+                objects.plumb_lines(self._placed, present, palette),
+            ]
+        )
+
+    def _moving_shadows(self, present: Mask) -> Mesh | None:
+        parts = (
+            part(self._placed, present, self._palette) for part in (objects.shadows, objects.plumb_lines)
+        )
+        return self._lay(merge(parts))
+
     def _floor(self) -> Mesh | None:
         surfaces, name, room = self._surfaces, self._view.surfaces.in_room, self._trial.room
         if self._relief:
@@ -125,13 +179,23 @@ class Stage:
 
     def _walls(self, aspect: float) -> Mesh | None:
         room = self._trial.room
-        if self._view.camera in (Camera.FOLLOW, Camera.FIRST_PERSON):
+        among = self._view.camera in (Camera.FOLLOW, Camera.FIRST_PERSON)
+        if room.fitted:
+            ground = self._relief is None  # it would hide a relief's valleys
+            return self._memo(
+                "walls",
+                (room, among, ground),
+                lambda: merge(
+                    [fixtures.open_ground(room) if ground else None, fixtures.sky(room) if among else None]
+                ),
+            )
+        if among:
             return self._memo("walls", room, lambda: fixtures.whole_walls(room))
         orbit = orbit_of(self._view, room, aspect)
         return self._memo(
             "walls",
             (room, orbit, self._palette),
-            lambda: fixtures.cutaway_walls(room, fixtures.cutaway_heights(*orbit), self._palette),
+            lambda: fixtures.cutaway_walls(room, fixtures.cutaway_heights(room, *orbit), self._palette),
         )
 
     def _handles(self) -> Mesh | None:
@@ -198,7 +262,11 @@ class Stage:
             self._replay.looks(self._frame, self._view.tolerance_deg, self._lead.role),
         )
         index, recorded = int(looks.object[0]) if looks else -1, self._trial.track.rotation is not None
-        lit = self._keep("halo", index, lambda: gaze.halo(self._room, index)) if index >= 0 else None
+        lit = None
+        if index >= 0:
+            placed = self._standing
+            key = index, placed.centres[index].tobytes(), placed.headings[index]
+            lit = self._keep("halo", key, lambda: objects.halo(placed, index))
         return merge(
             [lit, gaze.cross(pose) if self._inside else gaze.rays(pose, looks, head_recorded=recorded)]
         )

@@ -1,6 +1,8 @@
 """The value surfaces of Fig. 2 in 3D, with the walker and its route on them."""
 
+import math
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,20 +13,18 @@ from modvr.core.memo import Memo
 from modvr.core.palette import SHADOW, Palette, rgb
 from modvr.core.room import Room
 from modvr.replay.replay import Frame, Replay
-from modvr.replay.values import SUM, Surfaces
+from modvr.replay.values import Surfaces, module_title
 from modvr.replay.view import SurfaceView, View
 from modvr.replay.walkers import WalkerFrame
 from modvr.scene.arrangement import Box
 from modvr.scene.cameras import Shot, framing
 from modvr.scene.canvas import Canvas
-from modvr.scene.mesh import Mesh, capsules, lifted, merge, ribbon
+from modvr.scene.mesh import Mesh, capsules, lifted, merge, ribbon, rings
 from modvr.scene.painter import blank
 from modvr.scene.relief import Relief
 from modvr.scene.room import corners
 from modvr.scene.sheet import Sheet
-from modvr.sim.modules import MODULES
 
-NAMES = (*MODULES, SUM)
 TITLE, FOOT, TEXT = 20, 20, 12.5
 """Heights, for a scale of 1."""
 HEIGHT_SHARE = 0.13
@@ -32,10 +32,15 @@ HEIGHT_SHARE = 0.13
 THINNED_BELOW_PX = 260
 
 
-def tiles(size: tuple[int, int], scale: float, alone: str | None) -> dict[str, Box]:
-    """Each surface's box, with its title."""
-    names = [alone] if alone else NAMES
-    across = 1 if alone else 2
+def tiles(size: tuple[int, int], scale: float, names: Sequence[str], alone: str | None) -> dict[str, Box]:
+    """Each surface's box, with its title. `alone` fills the panel, if it is one of them."""
+    if not names:
+        return {}
+    if alone is not None and alone in names:
+        names = [alone]
+    across = math.ceil(math.sqrt(len(names)))
+    if len(names) <= 6 and size[0] < 1.4 * size[1]:
+        across = min(across, 2)
     width, height = size[0] // across, (size[1] - round(FOOT * scale)) // -(-len(names) // across)
     return {
         name: Box(i % across * width, i // across * height, width, height) for i, name in enumerate(names)
@@ -68,15 +73,17 @@ class SurfacePainter:
         note = (
             f"Reward is a {'valley' if how.valleys else 'hill'}: blue attracts, red repels"
             if surfaces
-            else "This model has no value surfaces" * (replay.training is not None)
+            else "This model has no value surfaces"
+            if replay.training
+            else ""
         )
         setting = (size, scale, how.alone, scales, note, palette, background)
-        boxes = tiles(size, scale, how.alone)
+        boxes = tiles(size, scale, replay.surface_names if surfaces else (), how.alone)
         if setting != self._setting:
             self._setting, self._picture = setting, blank(size, background)
-            self._canvas.forget([("surface", name) for name in NAMES])
-            self._letter(boxes if surfaces else {}, dict(scales or ()), note, scale, palette, background)
-        for name, box in boxes.items() if surfaces else ():
+            self._canvas.forget([("surface", name) for name in boxes])
+            self._letter(boxes, dict(scales or ()), note, scale, palette, background)
+        for name, box in boxes.items():
             assert surfaces
             into = self._picture[box.region][round(TITLE * scale) :]
             floor = replay.trial.room
@@ -96,10 +103,9 @@ class SurfacePainter:
     ) -> None:
         for name, box in boxes.items():
             sheet = Sheet((box.width, round(TITLE * scale)), scale, background)
-            end = sheet.text(6, TITLE / 2, name.title(), TEXT, palette.text)
-            sheet.text(
-                end + 8, TITLE / 2, f"±{scales[name]:.3g}" if name in scales else "none", TEXT, palette.muted
-            )
+            end = sheet.text(6, TITLE / 2, module_title(name), TEXT, palette.text, until=sheet.right)
+            reach = f"±{scales[name]:.3g}" if name in scales else "none"
+            sheet.text(end + 8, TITLE / 2, reach, TEXT, palette.muted, until=sheet.right)
             self._picture[box.region][: round(TITLE * scale)] = sheet.pixels()
         sheet = Sheet((self._picture.shape[1], round(FOOT * scale)), scale, background)
         sheet.text(6, FOOT / 2, note, TEXT, palette.muted, until=sheet.right)
@@ -117,15 +123,18 @@ class SurfacePainter:
         memo, side, stride = self._memos[name], max(surfaces.room.size), 1 + (width < THINNED_BELOW_PX)
         relief = memo(
             "relief",
-            (surfaces.shares(name).tobytes(), surfaces.room.size, surfaces.room.centre, how.valleys, stride),
+            (surfaces.shares(name).tobytes(), surfaces.room.corners.tobytes(), how.valleys, stride),
             lambda: Relief(surfaces, name, HEIGHT_SHARE * side, valleys=how.valleys, stride=stride),
         )
         line, colour = 2.6 * side / width, rgb(palette.walker(walker.role))
         spacing = side / 100
 
         def path() -> Mesh | None:
+            waypoints = walker.room.waypoints
+            if walker.room.has_path:
+                return relief.under(ribbon(resample(waypoints, spacing), 0.5 * line, 0.04, rgb(SHADOW) + 70))
             return relief.under(
-                ribbon(resample(walker.room.waypoints, spacing), 0.5 * line, 0.04, rgb(SHADOW) + 70)
+                rings(waypoints, line * np.array([1, 2]), 0.04, rgb(palette.goal), np.ones(2))
             )
 
         place = walker.pose.head[:2]
@@ -143,7 +152,7 @@ class SurfacePainter:
         )
         return [
             relief.mesh,
-            memo("path", (relief, walker.room, line), path),
+            memo("path", (relief, walker.room, line, palette), path),
             merge([relief.under(trail), relief.standing(pin, place)]),
         ]
 

@@ -15,16 +15,17 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from modvr.analysis.gaze import analyse_gaze
+from modvr.analysis.gaze import GazeAnalysis, analyse_gaze
 from modvr.analysis.gaze_tables import GazeTables, TrialGaze, describe
-from modvr.analysis.looking import MOST_TOLERANCE_DEG, Seen
+from modvr.analysis.looking import MOST_TOLERANCE_DEG, gaze_classes
 from modvr.core import errors
 from modvr.core.progress import Progress
-from modvr.gui.dialogs import complain
+from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
 from modvr.gui.widgets import plain_label
 from modvr.io.output import check_output, write_table
 from modvr.replay.session import Session
+from modvr.replay.values import module_title
 
 TABLES = {"Summary (*.csv)": "summary", "Fixations (*.csv)": "fixations", "Samples (*.csv)": "samples"}
 ROW_PX = 21
@@ -34,20 +35,30 @@ class DwellBars(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.seconds: dict[Seen, float] = {}
-        self.setFixedHeight(ROW_PX * len(Seen))
+        self.show_dwell(None)
+
+    def show_dwell(self, analysis: GazeAnalysis | None) -> None:
+        self._room = analysis.trial.room if analysis else self._session.trial.room
+        self.seconds = analysis.dwell_s if analysis else {}
+        self.setFixedHeight(ROW_PX * len(gaze_classes(self._room)))
+        self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.height())
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         palette = self._session.view.palette
-        total, width = sum(self.seconds.values()) or 1.0, self.fontMetrics().horizontalAdvance
-        left, right = width("Obstacle") + 10, self.width() - width("0000.0 s  100%")
+        colours = palette.gaze_colours([kind.colour for kind in self._room.kinds])
+        total = sum(self.seconds.values()) or 1.0
+        metrics = self.fontMetrics()
+        widest = max((metrics.horizontalAdvance(module_title(name)) for name in self.seconds), default=0)
+        left = min(widest, self.width() // 3) + 10
+        right = self.width() - metrics.horizontalAdvance("0000.0 s  100%")
         with QPainter(self) as painter:
-            for seen, seconds in self.seconds.items():
-                row = (0, ROW_PX * seen, self.width(), ROW_PX)
-                painter.drawText(*row, Qt.AlignmentFlag.AlignVCenter, str(seen).title())
+            for index, (name, seconds) in enumerate(self.seconds.items()):
+                row = (0, ROW_PX * index, self.width(), ROW_PX)
+                label = metrics.elidedText(module_title(name), Qt.TextElideMode.ElideRight, left - 6)
+                painter.drawText(*row, Qt.AlignmentFlag.AlignVCenter, label)
                 painter.drawText(
                     *row,
                     Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
@@ -59,7 +70,7 @@ class DwellBars(QWidget):
                     row[1] + 5,
                     round((right - left) * seconds / total),
                     ROW_PX - 10,
-                    QColor(palette.seen[seen]),
+                    QColor(colours[index]),
                 )
 
 
@@ -105,7 +116,7 @@ class GazePanel(QWidget):
         replay, tolerance = self._session.replay, self._session.view.tolerance_deg
         gaze, asked = (
             replay.trial.track.gaze,
-            (replay.trial, replay.training and replay.training.fit.parameters.values, tolerance),
+            (replay.trial, replay.agent and replay.agent.fitted_policy, tolerance),
         )
         if asked == self._asked:
             return
@@ -124,10 +135,10 @@ class GazePanel(QWidget):
             self.worker.start(work, lambda result: self._show(*result))
 
     def _show(self, found: TrialGaze | None, summary: dict[str, object]) -> None:
-        self._found, self.dwell.seconds = found, found.analysis.dwell_s if found else {}
+        self._found = found
+        self.dwell.show_dwell(found.analysis if found else None)
         for control in (self.tolerance, self.save):
             control.setEnabled(found is not None)
-        self.dwell.update()
         self.figures.setText(_table(describe(summary)) if found else "")
         if found:
             trial = found.analysis.trial
@@ -135,7 +146,7 @@ class GazePanel(QWidget):
                 "All of its gaze is invalid.": summary["gaze_invalid_share"] == 1,
                 "This gaze is simulated.": trial.simulated,
                 "With no room attached, all gaze is on “other”.": not (
-                    len(trial.room.objects) or trial.room.has_path
+                    len(trial.room.objects) or trial.room.has_goal
                 ),
                 f"The agent is {summary['agent']}.": summary["agent"],
             }

@@ -12,9 +12,9 @@ from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.viewport import DEGREES_A_PIXEL, Viewport
 from modvr.gui.widgets import Choice, image_of, lettering_scale, row_of
 from modvr.replay.session import Session
-from modvr.replay.values import Surfaces
+from modvr.replay.values import SUM, Surfaces, module_title
 from modvr.replay.view import ELEVATION_RANGE_DEG, Layer
-from modvr.scene.surfaces import NAMES, SurfacePainter, tiles
+from modvr.scene.surfaces import SurfacePainter, tiles
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,8 +102,10 @@ class SurfaceView(QWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         if event:
-            self._dragged_from, alone = event.position(), self._session.view.surfaces.alone
-            boxes, place = tiles((self.width(), self.height()), 1, None).items(), event.position()
+            self._dragged_from = place = event.position()
+            names = self._session.replay.surface_names
+            alone = self._session.view.surfaces.alone in names
+            boxes = tiles((self.width(), self.height()), 1, names, None).items()
             under = [name for name, box in boxes if box.x <= place.x() and box.y <= place.y()]
             self._session.set_surfaces(alone=None if alone or not under else under[-1])
 
@@ -119,12 +121,8 @@ class SurfacesPanel(QWidget):
         self.sign = Choice(
             {True: "Valleys", False: "Hills"}, "How reward is drawn. The paper draws it as a valley."
         )
-        laid = {
-            f"{layer} {name}": f"{name.title()} as {word}" for layer, word in LAID.items() for name in NAMES
-        }
-        self.in_room = Choice(
-            {"": "Not in the room"} | laid, "Lay a surface into the room, as a floor map or a relief."
-        )
+        self.in_room = Choice({}, "Lay a surface into the room, as a floor map or a relief.")
+        self._offered: tuple[str, ...] = ()
         self.keep = SaveMenu(session, "value-surfaces", self._table, picture=self._large)
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 0, 6, 4)
@@ -134,6 +132,7 @@ class SurfacesPanel(QWidget):
         self.sign.chosen.connect(lambda valleys: session.set_surfaces(valleys=valleys))
         self.in_room.chosen.connect(self._lay)
         session.view_changed.connect(self._follow)
+        session.replay_changed.connect(self._follow)
         self._follow()
 
     def _lay(self, choice: str) -> None:
@@ -145,6 +144,15 @@ class SurfacesPanel(QWidget):
 
     def _follow(self) -> None:
         view = self._session.view
+        names = tuple(dict.fromkeys([*self._session.replay.surface_names, SUM, view.surfaces.in_room]))
+        if names != self._offered:
+            self._offered = names
+            laid = {
+                f"{layer} {name}": f"{module_title(name)} as {word}"
+                for layer, word in LAID.items()
+                for name in names
+            }
+            self.in_room.offer({"": "Not in the room"} | laid)
         self.whose.show_value(view.surfaces.whose)
         self.sign.show_value(view.surfaces.valleys)
         self.in_room.show_value(
