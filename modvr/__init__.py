@@ -1,31 +1,68 @@
-"""Replay people's walks through a VR room beside a modular reinforcement-learning agent fitted to them."""
+"""Replay people's walks through a VR room beside a modular reinforcement-learning agent fitted to them.
 
-from modvr.api.data import clean, convert, download, info, load, load_fits, save_fits, save_trial
-from modvr.api.models import evaluate, fit, gaze, left_out, parameter_table, simulate, study, worlds
+Lengths are in metres and times in seconds. The axes are right-handed, with z up from the floor.
+
+Every function that fits or runs a model takes these options:
+    model: A model's name, or a `Model` of your own; by default "paper".
+    modules: `Module`s of your own, or the names "goal" and "wall", besides those that the room has.
+    protocol: "standard", or "published" for the paper's conventions exactly.
+    step_m: The length of an agent's step; by default 0.5 m.
+    actions: The number of directions that it chooses among; by default 16.
+    eta: How firmly softmax chooses the better action; by default 1.
+    look_ahead: The number of waypoints in view; by default 5.
+    exclusion_m: Steps this near to the start or the goal are not decisions; by default 0.6 m.
+    sparsity: λ of the sparse model; by default it is chosen by cross-validation.
+    grid: Search γ on a grid of this spacing, as the paper did.
+    max_discount: The upper bound on γ; by default 0.99.
+"""
+
+from modvr.api.data import clean, convert, download, info, load, load_fits, load_plugin, save_fits, save_trial
+from modvr.api.models import compare, evaluate, fit, gaze, left_out, parameter_table, simulate, study, worlds
 from modvr.api.pictures import doctor, render, render_all, show
 from modvr.core.errors import CancelledError, InputError, ModvrError
 from modvr.core.findings import Finding
+from modvr.core.kinds import Contact, Kind, Shape
 from modvr.core.module import Module
+from modvr.core.movement import ObjectTrack
 from modvr.core.parameters import Fit, Gait, Parameters
+from modvr.core.protocol import Protocol
 from modvr.core.room import Room
+from modvr.core.state import States
+from modvr.core.tasks import Instruction
 from modvr.core.track import Gaze, Track
 from modvr.core.trial import Study, Trial
+from modvr.irl.method import Method
+from modvr.irl.model import Model
+from modvr.sim.policies import Policy
+from modvr.sim.walk import Walk
 
 __all__ = [
     "CancelledError",
+    "Contact",
     "Finding",
     "Fit",
     "Gait",
     "Gaze",
     "InputError",
+    "Instruction",
+    "Kind",
+    "Method",
+    "Model",
     "Module",
     "ModvrError",
+    "ObjectTrack",
     "Parameters",
+    "Policy",
+    "Protocol",
     "Room",
+    "Shape",
+    "States",
     "Study",
     "Track",
     "Trial",
+    "Walk",
     "clean",
+    "compare",
     "convert",
     "doctor",
     "download",
@@ -36,6 +73,7 @@ __all__ = [
     "left_out",
     "load",
     "load_fits",
+    "load_plugin",
     "parameter_table",
     "render",
     "render_all",

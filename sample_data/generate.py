@@ -20,6 +20,7 @@ from scipy.spatial.transform import Rotation
 import modvr
 from modvr.core.arrays import Floats
 from modvr.core.geometry import arc_length, bearing, interpolate, length, unit
+from modvr.io.study_tasks import study_instruction
 from modvr.sim.rooms import random_room
 
 SEED = 2022
@@ -89,7 +90,7 @@ def make_trial(
         gaze[blink : blink + 4] = np.nan
     rotation = Rotation.from_euler("ZY", angles).as_quat()
     track = modvr.Track(t, position, height, rotation.round(4), modvr.Gaze(t, gaze.round(4)), simulated=True)
-    return modvr.Trial(subject, number, task, room, track, contact_times)
+    return modvr.Trial(subject, number, task, room, track, contact_times, instruction=study_instruction(task))
 
 
 def main(folder: Path) -> None:

@@ -5,23 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from modvr.analysis.measures import ANGLE, summarised, whole_run_measures
 from modvr.analysis.scores import Score
 from modvr.core.parameters import Fit
 from modvr.core.trial import Trial
-from modvr.paper.study_tables import summarised
+from modvr.irl.registry import BASELINE
 
 Scores = Mapping[str, Mapping[Trial, Score]]
-"""By model, with `keep-heading` among them."""
-ANGLE = "angular_difference_deg"
-WHOLE_RUN = {
-    "route_gap_m": ("gray-path", "path_gap_m"),
-    "targets_collected": ("person", "person_targets_collected"),
-    "obstacles_hit": ("person", "person_obstacles_hit"),
-}
-"""Each measure's baseline, and its column.
-
-Keep-heading walks into the wall, so it is no baseline for these.
-"""
+"""By model, with the keep-heading baseline among them."""
 BIN_DEG = 10
 
 
@@ -33,14 +24,15 @@ def by_model(scores: Scores, trials: Sequence[Trial]) -> pd.DataFrame:
             np.abs(found[trials[0]].turns) if len(trials) == 1 else [found[one].row[ANGLE] for one in trials]
         )
         values += [(ANGLE, model, angle) for angle in angles]
-    for measure, (baseline, column) in WHOLE_RUN.items():
-        walking = [model for model in scores if model != "keep-heading"]
-        values += [(measure, model, scores[model][one].row[measure]) for model in walking for one in trials]
-        values += [(measure, baseline, scores["keep-heading"][one].row[column]) for one in trials]
-    table = summarised(
-        pd.DataFrame(values, columns=["measure", "model", "value"]), ["measure", "model"], "value"
-    )
-    return table.assign(simulated=trials[0].simulated)
+    # Keep-heading walks into the wall, so it is no baseline for a whole run.
+    walking = [model for model in scores if model != BASELINE.name]
+    for measure in whole_run_measures(trials):
+        columns = [(model, scores[model], measure.column) for model in walking]
+        columns.append((measure.baseline, scores[BASELINE.name], measure.baseline_column))
+        for name, found, column in columns:
+            values += [(measure.column, name, found[one].row.get(column, np.nan)) for one in trials]
+    table = pd.DataFrame(values, columns=["measure", "model", "value"]).dropna()
+    return summarised(table, ["measure", "model"], "value").assign(simulated=trials[0].simulated)
 
 
 def histogram(scores: Scores, trials: Sequence[Trial]) -> pd.DataFrame:

@@ -1,98 +1,95 @@
 """Held-out evaluation: each trial against a fit that has seen nothing of it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from modvr.analysis.angles import angular_differences
+from modvr.analysis.closest import closest_of_person, closest_of_run
 from modvr.analysis.routes import cloud_coverage, gap_to_person
 from modvr.core.parameters import Fit
-from modvr.core.room import rooms_alike
 from modvr.core.trial import Trial
-from modvr.irl.fit import fit_trials, fit_walks
-from modvr.irl.method import WALKER, Method, policy_of
-from modvr.irl.training import elsewhere, groups, peers, theirs
-from modvr.sim.agent import CLOUD_RUNS, Agents, Outcome
+from modvr.irl.fit import fit_walks
+from modvr.irl.method import Method, model_of, policy_of
+from modvr.irl.splits import Sources, groups
+from modvr.sim.agent import CLOUD_RUNS, Agents, Outcome, Run
 from modvr.sim.policies import KeepHeading
 from modvr.sim.walk import Walk
 
 INTERVALS_S = 0.12
 """Roughly, for one fit."""
-Scored = tuple[dict[str, Any], Fit]
+
+
+class Scored(NamedTuple):
+    trial: Trial
+    row: dict[str, Any]
+    fit: Fit
 
 
 @dataclass(frozen=True)
-class Part:
+class Fold:
     """Trials whose evaluation shares its work, and those that their fits may learn from."""
 
     tested: tuple[Trial, ...]
     pool: tuple[Trial, ...]
 
 
-def parts_of(wanted: Collection[Trial], usable: Sequence[Trial], method: Method) -> list[Part]:
-    """Of the wanted trials that can be held out: by subject and task, or for the walker by task and room."""
-    wanted, found = set(wanted), groups(usable)
-    if method.model != WALKER:
-        whole = (tuple(group) for group in found if len(group) > 1 or method.model == "keep-heading")
-        return [Part(group, group) for group in whole if wanted.intersection(group)]
-    distinct, parts = [trial for group in found for trial in group], []
-    for first in {(one.task, one.simulated): one for one in distinct if one in wanted}.values():
-        pool = tuple(peers(first, distinct))
-        testable = [trial for trial in pool if trial in wanted]
-        for rows in rooms_alike([trial.room for trial in testable]):
-            tested = tuple(testable[row] for row in sorted(rows))
-            parts += [Part(tested, pool)] if elsewhere(tested[0], pool) else []
-    return sorted(parts, key=lambda part: -len(part.tested))  # so that the cores finish together
+def folds_of(wanted: Collection[Trial], usable: Sequence[Trial], method: Method) -> list[Fold]:
+    """The folds that hold those of the wanted trials that can be held out."""
+    wanted = set(wanted)
+    pools: dict[Hashable, list[Trial]] = defaultdict(list)
+    for group in groups(usable):
+        for trial in group:
+            pools[method.split_for(trial).pool_key(trial)].append(trial)
+    folds = []
+    for pool in pools.values():
+        split = method.split_for(pool[0])
+        for tested in split.tested_together(pool, wanted):
+            if method.definition.is_baseline or split.sources(tested[0], pool).own:
+                folds.append(Fold(tuple(tested), tuple(pool)))
+    return sorted(folds, key=lambda fold: -len(fold.tested))  # so that the cores finish together
 
 
-def why_not_held_out(method: Method) -> str:
-    if method.model == WALKER:
-        return "there is no trial of its task in another room to fit to"
-    return "there is no other trial of its subject and task to fit to"
+def evaluate_fold(fold: Fold, methods: Sequence[Method], *, clouds: bool = True) -> list[Scored]:
+    """A row, and its fit, for each method and tested trial. They all share each trial's distances."""
+    walk_of = cache(Walk.of)
+
+    @cache
+    def fitted(sources: Sources, method: Method) -> Fit:
+        walks = [walk_of(trial, method.protocol) for trial in sources.own]
+        return fit_walks(walks, method, group=sources.group)
+
+    scores = []
+    for method in methods:
+        for trial in fold.tested:
+            fit = fitted(method.split_for(trial).sources(trial, fold.pool), method)
+            scores.append(Scored(trial, score(walk_of(trial, method.protocol), fit, clouds=clouds), fit))
+    return scores
 
 
-def evaluate_part(part: Part, methods: Sequence[Method], *, clouds: bool = True) -> list[Scored]:
-    """A row, and its fit, for each method and tested trial.
-
-    Every fold and method shares each trial's features, made under the last method's protocol.
-    """
-    walks = [Walk.of(trial, methods[-1].protocol) for trial in part.tested]
-
-    def folds(method: Method) -> Iterator[tuple[Walk, Fit]]:
-        for walk in walks:
-            if method.model == WALKER:
-                group = elsewhere(walk.trial, part.pool)
-                yield walk, fit_trials(theirs(walk.trial, group), method, group=group)
-            else:
-                yield walk, fit_walks([other for other in walks if other is not walk], method)
-
-    return [(score(walk, fit, clouds=clouds), fit) for method in methods for walk, fit in folds(method)]
-
-
-def expected_fit_s(method: Method) -> float:
-    """Roughly, for judging whether work is worth spreading over the cores."""
-    return 1.0 if method.grid else 0.15 if method.model in ("bayesian", "sparse", WALKER) else 0.02
+def score_given(trial: Trial, fit: Fit) -> dict[str, Any]:
+    """The row of a fit that was made earlier, which may have seen the trial."""
+    return score(Walk.of(trial, fit.protocol), fit) | {"held_out": not fit.has_seen(trial)}
 
 
 def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
-    trial, room, policy = walk.trial, walk.trial.room, policy_of(fit)
-    # The published measures let an agent walk on through the wall for 40 m. Keep-heading always would.
-    persist = walk.protocol.published and not isinstance(policy, KeepHeading)
+    """One row of `evaluate`."""
+    trial = walk.trial
+    model = model_of(fit)
+    policy = policy_of(fit)
+    # The published measures let an agent walk on through the wall for 40 m. A baseline always would.
+    persist = walk.protocol.published and not model.is_baseline
     (run,) = Agents.beside(walk, policy, persist=persist).finish()
-    targets, obstacles = room.count(np.isfinite(run.contact_steps))
-    walkers_own = {}
-    if fit.gait:
-        walkers_own = {
-            "effort": fit.gait.effort,
-            "turning": fit.gait.turning,
-            "speed_m_s": fit.gait.speed_m_s,
-        }
-    if fit.gait and clouds:
+    models_own = dict(model.columns(fit))
+    if model.reports_coverage and clouds:
         runs = Agents.beside(walk, policy, runs=CLOUD_RUNS, seed=0).finish()
-        walkers_own["cloud_coverage"] = cloud_coverage(walk, runs)
-    return {
+        models_own["cloud_coverage"] = cloud_coverage(walk, runs)
+    counts = [kind.count_column for kind in trial.room.kinds]
+    row = {
         "subject": trial.subject,
         "trial": trial.trial,
         "task": trial.task,
@@ -102,22 +99,44 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
         "angular_difference_deg": angular_differences(walk, policy).mean(),
         "route_gap_m": gap_to_person(run.route, walk),
         "arrived": run.outcome is Outcome.ARRIVED,
-        "targets_collected": targets,
-        "obstacles_hit": obstacles,
-        "left_room": not room.contains(run.route).all(),
+        **dict(zip(counts, trial.room.count(np.isfinite(run.contact_steps)), strict=True)),
+        "left_room": not trial.room.contains(run.route).all(),
         "keep_heading_deg": angular_differences(walk, KeepHeading()).mean(),
-        "path_gap_m": gap_to_person(room.waypoints, walk),
-        "person_targets_collected": walk.counts[0],
-        "person_obstacles_hit": walk.counts[1],
-        **{f"reward_{module.name}": module.reward for module in fit.parameters},
-        **{f"discount_{module.name}": module.discount for module in fit.parameters},
-        **{
-            f"halves_in_m_{module.name}": fit.halves_in(module) if module.reward else None
-            for module in fit.parameters
-        },
-        **walkers_own,
+        "path_gap_m": gap_to_person(trial.room.waypoints if trial.room.has_path else walk.line, walk),
+        **{f"person_{column}": count for column, count in zip(counts, walk.counts, strict=True)},
+        **_parameter_columns(fit),
+    }
+    about = {
         "protocol": str(fit.protocol.conventions),
         "converged": fit.converged,
         **({} if fit.sparsity is None else {"sparsity": fit.sparsity}),
+        **_closest_columns(walk, run),
         "simulated": trial.simulated,
     }
+    taken = row.keys() | about.keys()
+    return (
+        row | {f"fit_{name}" if name in taken else name: value for name, value in models_own.items()} | about
+    )
+
+
+def _parameter_columns(fit: Fit) -> dict[str, float | None]:
+    modules = fit.parameters
+    return {
+        **{f"reward_{module.name}": module.reward for module in modules},
+        **{f"discount_{module.name}": module.discount for module in modules},
+        **{
+            f"halves_in_m_{module.name}": fit.halves_in(module) if module.reward else None
+            for module in modules
+        },
+    }
+
+
+def _closest_columns(walk: Walk, run: Run) -> dict[str, float]:
+    room = walk.trial.room
+    columns = {}
+    for kind, agent, person in zip(
+        room.kinds, closest_of_run(room, run), closest_of_person(walk), strict=True
+    ):
+        columns[kind.closest_column] = agent
+        columns[f"person_{kind.closest_column}"] = person
+    return columns

@@ -1,6 +1,7 @@
 """How near two routes are."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -36,9 +37,12 @@ def gap_to_person(route: Floats, walk: Walk) -> float:
 
 
 def _unseen_path(walk: Walk, stretches: Sequence[States]) -> Floats:
-    """Points along the parts of the path on which the person was not seen."""
+    """Points where the person was not seen: along the path or, with none, straight across each gap."""
     if walk.protocol.published:
         return np.empty((0, 2))
+    if not walk.trial.room.has_path:
+        bridges = [np.array([lost.position[-1], found.position[0]]) for lost, found in pairwise(stretches)]
+        return np.vstack([np.empty((0, 2)), *(resample(bridge, SPACING_M) for bridge in bridges)])
     curve = walk.trial.room.curve
     along = np.arange(0, curve.length_m, SPACING_M)
     places = interpolate(along, curve.along, curve.waypoints)

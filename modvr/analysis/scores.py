@@ -1,5 +1,6 @@
 """Held-out scores and fits of a study, worked out as they are asked for and then kept."""
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,16 +8,17 @@ from functools import partial
 from typing import Any, TypeVar
 
 from modvr.analysis.angles import signed_differences
-from modvr.analysis.evaluation import INTERVALS_S, Part, evaluate_part, expected_fit_s, parts_of
+from modvr.analysis.evaluation import INTERVALS_S, Fold, evaluate_fold, folds_of
 from modvr.core.arrays import Floats
 from modvr.core.parallel import each
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
-from modvr.core.trial import Trial
+from modvr.core.trial import Trial, kinds_of
 from modvr.irl.fit import fit_trials, why_unusable
-from modvr.irl.method import WALKER, Method, policy_of
-from modvr.irl.training import group_for, groups
-from modvr.sim.modules import MODULES
+from modvr.irl.method import Method, policy_of
+from modvr.irl.splits import groups
+from modvr.irl.training import group_for
+from modvr.sim.modules import modules_of
 from modvr.sim.walk import Walk
 
 Result = TypeVar("Result")
@@ -42,19 +44,27 @@ class Measure:
 
     def of(self, score: Score) -> float | None:
         value = score.row.get(self.column)
-        return None if value is None else float(value) - (score.row[self.less] if self.less else 0)
+        if value is None or math.isnan(value := float(value) - (score.row[self.less] if self.less else 0)):
+            return None
+        return float(value)
 
 
-MEASURES = {
-    "Angular difference": Measure("angular_difference_deg", "{:.1f}°"),
-    "Angle − keep heading's": Measure("angular_difference_deg", "{:+.1f}°", "keep_heading_deg"),
-    "Route gap": Measure("route_gap_m", "{:.2f} m"),
-    "Targets − person's": Measure("targets_collected", "{:+.0f}", "person_targets_collected"),
-    "Obstacles − person's": Measure("obstacles_hit", "{:+.0f}", "person_obstacles_hit"),
-    "Arrived (1) or not (0)": Measure("arrived", "{:.0f}"),
-    **{f"{name.title()} r": Measure(f"reward_{name}", "{:+.2f}") for name in MODULES},
-    **{f"{name.title()} γ per 0.1 m": Measure(f"discount_{name}", "{:.3f}") for name in MODULES},
-}
+def measures_for(trials: Sequence[Trial], method: Method) -> dict[str, Measure]:
+    """By title: those of the trials' kinds and of the method's modules."""
+    measures = {
+        "Angular difference": Measure("angular_difference_deg", "{:.1f}°"),
+        "Angle − keep heading's": Measure("angular_difference_deg", "{:+.1f}°", "keep_heading_deg"),
+        "Route gap": Measure("route_gap_m", "{:.2f} m"),
+    }
+    kinds = kinds_of(trials)
+    for kind in kinds:
+        column = kind.count_column
+        measures[f"{kind.plural.capitalize()} − person's"] = Measure(column, "{:+.0f}", f"person_{column}")
+    measures["Arrived (1) or not (0)"] = Measure("arrived", "{:.0f}")
+    names = [module.name for module in modules_of((trial.room for trial in trials), method.modules)]
+    measures |= {f"{name.capitalize()} r": Measure(f"reward_{name}", "{:+.2f}") for name in names}
+    measures |= {f"{name.capitalize()} γ per 0.1 m": Measure(f"discount_{name}", "{:.3f}") for name in names}
+    return measures | {f"Closest {kind.name}": Measure(kind.closest_column, "{:.2f} m") for kind in kinds}
 
 
 class ScoreBook:
@@ -70,61 +80,59 @@ class ScoreBook:
     def scores(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> dict[Trial, Score]:
         """Of those trials that can be held out."""
         wanted = set(wanted)
-        parts = parts_of(wanted, self._usable(method, wanted), method)
-        found = self._each(
-            _score_part, method, parts, progress, lambda part: expected_fit_s(method) * len(part.tested)
-        )
+        folds = folds_of(wanted, self._usable(method, wanted), method)
+        found = self._each(_score_fold, method, folds, progress, lambda fold: method.fit_s * len(fold.tested))
         return {
             trial: score
-            for part, scores in zip(parts, found, strict=True)
-            for trial, score in zip(part.tested, scores, strict=True)
+            for fold, scores in zip(folds, found, strict=True)
+            for trial, score in zip(fold.tested, scores, strict=True)
             if trial in wanted
         }
 
     def fits(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> list[Fit]:
         """With intervals, and to all the trials of each subject and task."""
         usable = self._usable(method, wanted := set(wanted))
-        parts = [
-            Part(tuple(own), tuple(group_for(own[0], usable, method)))
+        folds = [
+            Fold(tuple(own), tuple(group_for(own[0], usable, method)))
             for own in groups(usable)
             if wanted.intersection(own)
         ]
-        return self._each(_fit_part, method, parts, progress, lambda _: expected_fit_s(method) + INTERVALS_S)
+        return self._each(_fit_fold, method, folds, progress, lambda _: method.fit_s + INTERVALS_S)
 
     def _usable(self, method: Method, wanted: set[Trial]) -> list[Trial]:
         """All that the wanted trials' fits could learn from."""
 
-        def kind(trial: Trial) -> object:
-            return trial.task, None if method.model == WALKER else trial.subject
+        def pool_key(trial: Trial) -> object:
+            return method.split_for(trial).pool_key(trial)
 
-        kinds = set(map(kind, wanted))
-        return [one for one in self._trials if kind(one) in kinds and not why_unusable(one, method)]
+        keys = set(map(pool_key, wanted))
+        return [one for one in self._trials if pool_key(one) in keys and not why_unusable(one, method)]
 
     def _each(
         self,
-        work: Callable[[Method, Part], Result],
+        work: Callable[[Method, Fold], Result],
         method: Method,
-        parts: list[Part],
+        folds: list[Fold],
         progress: Progress,
-        seconds: Callable[[Part], float],
+        seconds: Callable[[Fold], float],
     ) -> list[Result]:
         while not self._turn.acquire(timeout=WAIT_S):
             progress(0, 0)
         try:
-            missing = [part for part in parts if (work, method, part) not in self._kept]
+            missing = [fold for fold in folds if (work, method, fold) not in self._kept]
             found = each(partial(work, method), missing, progress, expected_s=sum(map(seconds, missing)))
-            self._kept |= {(work, method, part): one for part, one in zip(missing, found, strict=True)}
+            self._kept |= {(work, method, fold): one for fold, one in zip(missing, found, strict=True)}
         finally:
             self._turn.release()
-        return [self._kept[work, method, part] for part in parts]
+        return [self._kept[work, method, fold] for fold in folds]
 
 
-def _score_part(method: Method, part: Part) -> list[Score]:
+def _score_fold(method: Method, fold: Fold) -> list[Score]:
     return [
         Score(row, signed_differences(Walk.of(trial, method.protocol), policy_of(fit)))
-        for trial, (row, fit) in zip(part.tested, evaluate_part(part, [method], clouds=False), strict=True)
+        for trial, row, fit in evaluate_fold(fold, [method], clouds=False)
     ]
 
 
-def _fit_part(method: Method, part: Part) -> Fit:
-    return fit_trials(part.tested, method, intervals=True, group=part.pool)
+def _fit_fold(method: Method, fold: Fold) -> Fit:
+    return fit_trials(fold.tested, method, intervals=True, group=fold.pool)

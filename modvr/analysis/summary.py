@@ -8,9 +8,10 @@ from modvr.core.trial import Trial
 
 def summarise(trial: Trial) -> dict[str, object]:
     """None marks what the recording cannot tell."""
-    track, room = trial.track, trial.room
-    known = len(room.objects) or room.has_path
-    targets, obstacles = room.count(np.isfinite(trial.contact_times)) if known else (None, None)
+    track = trial.track
+    room = trial.room
+    known = len(room.objects) or room.has_goal
+    touched = room.count(np.isfinite(trial.contact_times))
     return {
         "subject": trial.subject,
         "trial": trial.trial,
@@ -18,8 +19,10 @@ def summarise(trial: Trial) -> dict[str, object]:
         "samples": len(track),
         "duration_s": round(track.duration_s, 9),
         "walked_m": track.walked_m,
-        "targets_collected": targets,
-        "obstacles_hit": obstacles,
+        **{
+            kind.count_column: count if known else None
+            for kind, count in zip(room.kinds, touched, strict=True)
+        },
         "gaze_valid_share": None if track.gaze is None else float(track.gaze.valid.mean()),
         "eye_head_angle_deg": eye_head_angle_deg(track),
         **{

@@ -15,6 +15,7 @@ from modvr.core.trial import Study, Trial
 from modvr.io.cleaning.trial import clean as clean_trial
 from modvr.io.load import Reading, load_study, sample_folder
 from modvr.io.output import OVERWRITE, check_output, file_name
+from modvr.irl import registry
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,17 +29,49 @@ def load(
     logs: bool = True,
     progress: Progress = silent,
 ) -> Study:
-    """The trials and decision logs in files and folders; with no path, the simulated sample study."""
+    """Open the trials and decision logs in files and folders, and clean them.
+
+    Args:
+        *paths: Files, or folders to search. With none, it is the simulated sample study.
+        profile: A profile's file or built-in name, for tables that are not recognised.
+        room: A room's file, to attach to every trial.
+        room_axes: The preset that the room's table is in, such as "unity"; by default modvr's own axes.
+        logs: Whether to open decision logs (.dis) too.
+        progress: Called with the number of files done, and their total.
+
+    Returns:
+        The trials, in metres and seconds, with z up. Files that could not be opened are its `problems`.
+
+    Example:
+        >>> trial = modvr.load()[0]
+        >>> trial.track.position.shape[1]  # samples by x and y
+        2
+    """
     reading = replace(reading_of(profile, room, room_axes), logs=logs)
     return load_study([as_path(path) for path in paths] or [sample_folder()], progress, reading)
 
 
 def clean(trial: Trial) -> Trial:
-    """A trial that a script made, cleaned as `load` cleans those that it reads.
+    """Clean a trial that a script made, as `load` cleans those that it reads.
 
-    Its `findings` say what was done, and `track.raw` keeps the samples that were given.
+    Args:
+        trial: The trial, which is not changed.
+
+    Returns:
+        A trial whose `findings` say what was done, and whose `track.raw` keeps the samples that were given.
     """
     return clean_trial(trial)
+
+
+def load_plugin(path: PathLike) -> None:
+    """Run a Python file, and take up the modules and models that it defines.
+
+    Its modules are then part of every fit, and its models can be chosen by name.
+
+    Args:
+        path: The file. It is run as any script is, so it must be one that you trust.
+    """
+    registry.load_plugin(as_path(path))
 
 
 def reading_of(profile: PathLike | None, room: PathLike | None, room_axes: str | None) -> Reading:
@@ -56,13 +89,27 @@ def reading_of(profile: PathLike | None, room: PathLike | None, room_axes: str |
 
 
 def info(trials: Trials) -> "pd.DataFrame":
-    """A row of facts a trial, over the whole recording."""
+    """Summarise whole recordings.
+
+    Args:
+        trials: A trial, several, or a `Study`.
+
+    Returns:
+        A row a trial, with `duration_s`, `walked_m`, the number of each kind touched, and the `findings`.
+    """
     import pandas as pd
 
     return pd.DataFrame([summarise(trial) for trial in listed(trials)])
 
 
 def save_fits(fits: Fit | Sequence[Fit], path: PathLike, *, overwrite: bool = False) -> None:
+    """Write fits to a JSON file. It names any plug-in that they need, and holds no code.
+
+    Args:
+        fits: One fit, or several.
+        path: The file.
+        overwrite: Replace a file that is there.
+    """
     from modvr.io.parameter_format import ParametersDocument
 
     check_output(as_path(path), overwrite=overwrite)
@@ -70,13 +117,24 @@ def save_fits(fits: Fit | Sequence[Fit], path: PathLike, *, overwrite: bool = Fa
 
 
 def load_fits(path: PathLike) -> list[Fit]:
+    """Read the fits that `save_fits` or `modvr fit` wrote. No code is run.
+
+    Args:
+        path: The JSON file.
+    """
     from modvr.io.parameter_format import read_fits
 
     return read_fits(as_path(path))
 
 
 def save_trial(trial: Trial, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write a trial in modvr's own format: `NAME.trial.json` at `path`, and `NAME.track.csv` beside it."""
+    """Write a trial in modvr's own format.
+
+    Args:
+        trial: The trial.
+        path: Its file, `NAME.trial.json`. Its samples go beside that, in `NAME.track.csv`.
+        overwrite: Replace files that are there.
+    """
     from modvr.io.trial_format import write_trial
 
     write_trial(trial, as_path(path), overwrite=overwrite)
@@ -85,7 +143,17 @@ def save_trial(trial: Trial, path: PathLike, *, overwrite: bool = False) -> None
 def convert(
     trials: Trials, folder: PathLike, *, overwrite: bool = False, progress: Progress = silent
 ) -> list[Path]:
-    """Write trials in modvr's own format, named after their labels, and return their JSON files."""
+    """Write trials in modvr's own format, named after their labels.
+
+    Args:
+        trials: A trial, several, or a `Study`.
+        folder: Where to write them.
+        overwrite: Replace files that are there.
+        progress: Called with the number of trials done, and their total.
+
+    Returns:
+        Their JSON files.
+    """
     trials, names = listed(trials), Counter[str]()
     paths = []
     for trial in trials:
@@ -93,10 +161,9 @@ def convert(
         labels = [str(part) for part in (whose, trial.trial, trial.task) if part is not None]
         name = file_name("_".join(labels))
         names[name.casefold()] += 1
-        paths.append(
-            as_path(folder)
-            / f"{name}{f' ({names[name.casefold()]})' * (names[name.casefold()] > 1)}.trial.json"
-        )
+        if (repeats := names[name.casefold()]) > 1:
+            name += f" ({repeats})"
+        paths.append(as_path(folder) / f"{name}.trial.json")
     if not overwrite and (old := next(filter(Path.exists, paths), None)):
         raise ModvrError(f"{old} exists; choose another folder, or allow it with {OVERWRITE}")
     for done, (trial, path) in enumerate(zip(trials, paths, strict=True)):
@@ -106,7 +173,16 @@ def convert(
 
 
 def download(folder: PathLike | None = None, *, url: str | None = None, progress: Progress = silent) -> Path:
-    """Fetch the 448 published trials, or those still missing, and return their folder."""
+    """Fetch the 448 published trials, or those that are still missing.
+
+    Args:
+        folder: Where to keep them; by default the user's data folder.
+        url: Another address to fetch them from.
+        progress: Called with the number of files done, and their total.
+
+    Returns:
+        Their folder.
+    """
     from modvr.io.download import download_study
 
     return download_study(None if folder is None else as_path(folder), url, progress)

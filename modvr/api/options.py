@@ -8,16 +8,20 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from modvr.core.errors import ModvrError
-from modvr.core.module import Extended, Module, own_modules
+from modvr.core.module import Module
 from modvr.core.parameters import Fit, Parameters, fit_for
 from modvr.core.protocol import RANGES, Conventions, Protocol
 from modvr.core.trial import Trial
-from modvr.irl.method import Method
+from modvr.irl import registry
+from modvr.irl.method import Method, with_code
+from modvr.irl.model import Model
 from modvr.irl.training import Training, given
 
 PathLike = str | os.PathLike[str]
 Trials = Trial | Iterable[Trial]
 ParameterSource = Parameters | Fit | Sequence[Fit] | PathLike
+ModelChoice = str | Model | type[Model]
+ModuleChoice = str | Module
 
 
 class ProtocolOptions(TypedDict, total=False):
@@ -30,11 +34,13 @@ class ProtocolOptions(TypedDict, total=False):
 
 
 class Options(ProtocolOptions, total=False):
-    model: str
+    """What every function that fits takes. `help(modvr)` describes each."""
+
+    model: ModelChoice
     sparsity: float | None
     grid: float | None
     max_discount: float
-    modules: Module | Sequence[Module]
+    modules: ModuleChoice | Sequence[ModuleChoice]
 
 
 def check_names(given: Iterable[str], known: Collection[str]) -> None:
@@ -49,10 +55,32 @@ def method_of(options: Options | ProtocolOptions, seed: int = 0) -> Method:
     rest: dict[str, Any] = dict(options)
     settings = {name: rest.pop(name) for name in RANGES if name in rest}
     settings["conventions"] = Conventions.named(rest.pop("protocol", Conventions.STANDARD))
-    modules = rest.pop("modules", None) or ()
-    modules = tuple(modules) if isinstance(modules, Iterable) else (modules,)
-    protocol = Extended(**settings, modules=modules) if modules else Protocol(**settings)
-    return Method(str(rest.pop("model", "paper")).strip().casefold(), protocol, seed=seed, **rest)
+    model = chosen_model(rest.pop("model", registry.FULL_MODEL))
+    asked_for = chosen_modules(rest.pop("modules", None) or ())
+    if asked_for and "modules" not in model.settings and not model.is_baseline:
+        raise ModvrError(f"the model {model.name} cannot take modules besides its own")
+    names = {module.name for module in asked_for}
+    plugged_in = [module for module in registry.loaded.modules.values() if module.name not in names]
+    modules = (*asked_for, *plugged_in)
+    return Method(model.name, Protocol(**settings), seed=seed, modules=modules, definition=model, **rest)
+
+
+def chosen_model(choice: ModelChoice) -> Model:
+    if isinstance(choice, Model):
+        return choice
+    if isinstance(choice, type) and issubclass(choice, Model):
+        return choice()
+    return registry.model_named(str(choice).strip().casefold())
+
+
+def chosen_modules(choice: ModuleChoice | Iterable[ModuleChoice]) -> list[Module]:
+    if isinstance(choice, str):
+        choice = choice.split(",")
+    modules = choice if isinstance(choice, Iterable) else [choice]
+    return [
+        registry.optional_module_named(one.strip().casefold()) if isinstance(one, str) else one
+        for one in modules
+    ]
 
 
 def listed(trials: Trials) -> list[Trial]:
@@ -67,23 +95,41 @@ def as_path(path: PathLike) -> Path:
     return Path(path).expanduser()
 
 
+def saved_fits(source: ParameterSource) -> Parameters | list[Fit]:
+    """What a source holds, with any file read."""
+    if isinstance(source, str | os.PathLike):
+        from modvr.io.parameter_format import read_fits
+
+        return read_fits(as_path(source))
+    if isinstance(source, Parameters):
+        return source
+    return [source] if isinstance(source, Fit) else list(source)
+
+
 def supplied(trial: Trial, source: ParameterSource, options: Options) -> Training:
     """Bare parameters take their model and protocol from the options. A fit brings its own."""
     method = method_of(options)
-    if isinstance(source, Parameters):
-        fit, name = Fit(source, method.model, protocol=method.protocol), "a script"
-    elif isinstance(source, str | os.PathLike):
-        from modvr.io.parameter_format import read_fits
-
-        fit, name = fit_for(trial, read_fits(as_path(source))), Path(source).name
-    else:
-        fit, name = fit_for(trial, [source] if isinstance(source, Fit) else list(source)), "a script"
+    name = Path(source).name if isinstance(source, str | os.PathLike) else "a script"
+    saved = saved_fits(source)
+    fit = (
+        Fit(saved, method.model, protocol=method.protocol)
+        if isinstance(saved, Parameters)
+        else fit_for(trial, saved)
+    )
     if options.get("model") and method.model != fit.model:
         raise ModvrError(f"the parameters from {name} are of the model {fit.model}, not {method.model}")
-    if idle := own_modules(method.protocol).keys() - fit.parameters.values.keys():
-        raise ModvrError(f"the parameters from {name} have no reward for {idle.pop()}; fit with that module")
-    changes: dict[str, Any] = fit.protocol.departures()
-    changes |= {setting: getattr(method.protocol, setting) for setting in RANGES if setting in options}
-    changes["conventions"] = (method if "protocol" in options else fit).protocol.conventions
-    base = method.protocol if "modules" in options else fit.protocol
-    return given(trial, replace(fit, protocol=replace(base, **changes)), name)
+    for module in chosen_modules(options.get("modules") or ()):
+        if module.name not in fit.parameters.values:
+            raise ModvrError(
+                f"the parameters from {name} have no reward for {module.name}; fit with that module"
+            )
+    changes: dict[str, Any] = {
+        setting: getattr(method.protocol, setting) for setting in RANGES if setting in options
+    }
+    if "protocol" in options:
+        changes["conventions"] = method.protocol.conventions
+    try:
+        fit = with_code(fit, method)
+    except ModvrError as error:
+        raise ModvrError(f"the fit from {name} cannot be used: {error}") from None
+    return given(trial, replace(fit, protocol=replace(fit.protocol, **changes)), name)

@@ -29,11 +29,13 @@ from modvr.export.job import FIGURES, Export, Panel, Settings
 from modvr.gui.probe import start_display_probe
 from modvr.io.load import sample_folder
 from modvr.io.origin import Origin
+from modvr.irl.method import model_of
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Bookmark, Scenario, others_in_room
 from modvr.replay.talk import Talk, split_talk
 from modvr.replay.view import Camera, Layout, View, choose, layers_with
 from modvr.scene.probe import check_opengl, start_opengl_probe
+from modvr.sim.modules import modules_of
 
 if TYPE_CHECKING:
     from modvr.export.batch import Batch
@@ -174,14 +176,16 @@ def _job(
         scenario = replace(scenario, manner=manner)
         if study is not None and "parameters" in given:
             training = supplied(scenario.trial, given["parameters"], model)
-            scenario = scenario.with_agent(method_of({"model": training.fit.model}), training)
+            method = method_of({"model": model_of(training.fit)})
+            own = tuple(module for module in training.fit.modules if module.distances)
+            scenario = scenario.with_agent(replace(method, modules=own), training)
         elif model:
             scenario = scenario.with_agent(method_of(model))
         view = _view(scene.view, given)
         if study is not None:
-            view.surfaces.check(
-                scenario.training.fit.protocol if scenario.training else scenario.method.protocol
-            )
+            fit = scenario.training and scenario.training.fit
+            own = modules_of([scenario.trial.room], scenario.method.modules)
+            view.surfaces.check(fit.parameters.values if fit else [module.name for module in own])
         return replace(scene, scenario=scenario if study is None else scenario.fitted(list(study)), view=view)
 
     return Export(path, tuple(map(changed, scenes)), settings)
@@ -224,8 +228,6 @@ def show(
 ) -> None:
     """Open the window on files and folders, a session, or the samples, and return when it is closed."""
     method, (session_file, data) = method_of(options), split_talk([as_path(path) for path in paths])
-    if options.get("modules"):
-        raise ModvrError("the window has only the room's three modules; use render for one's own")
     display, opengl = start_display_probe(), start_opengl_probe()
     samples, trouble = Origin((sample_folder(),)), None
     try:

@@ -1,16 +1,19 @@
 """The commands that fit, test and analyse."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
 import modvr
 from modvr.analysis.looking import TOLERANCE_DEG
-from modvr.cli import printing
+from modvr.api.options import Options, method_of
+from modvr.cli import printing, results
 from modvr.cli.app import app, load, report_left_out
 from modvr.cli.options import (
     METHOD,
+    MODULES,
     PROTOCOL,
     READING,
     Folder,
@@ -18,6 +21,7 @@ from modvr.cli.options import (
     Output,
     Overwrite,
     Paths,
+    Pooled,
     Seed,
     Subject,
     Task,
@@ -27,6 +31,7 @@ from modvr.cli.options import (
 )
 from modvr.core.errors import ModvrError
 from modvr.io.output import check_output, write_table
+from modvr.irl.registry import model_named
 from modvr.paper.published import conventions_for
 
 
@@ -36,6 +41,7 @@ def fit(
     paths: Paths,
     output: OptionalOutput = None,
     intervals: Annotated[bool, typer.Option(help="Find 95% intervals, which take most of the time.")] = True,
+    pooled: Pooled = False,
     subject: Subject = None,
     task: Task = None,
     seed: Seed = 0,
@@ -46,11 +52,13 @@ def fit(
     whole = load(paths, options, output, overwrite, logs=True)
     study = whole.select(subject=subject, task=task)
     with printing.progress_bar("Fitting") as progress:
-        fits = modvr.fit(study, study=whole, intervals=intervals, seed=seed, progress=progress, **options)
+        fits = modvr.fit(
+            study, study=whole, pooled=pooled, intervals=intervals, seed=seed, progress=progress, **options
+        )
     report_left_out(modvr.left_out(study, **options))
     if output:
         modvr.save_fits(fits, output, overwrite=overwrite)
-    printing.show_fits(fits)
+    results.show_fits(fits)
 
 
 @app.command("simulate")
@@ -89,6 +97,8 @@ def simulate(
 def evaluate(
     paths: Paths,
     output: OptionalOutput = None,
+    params: Annotated[Path | None, typer.Option(help="Score the fits in this file, and fit none.")] = None,
+    pooled: Pooled = False,
     subject: Subject = None,
     task: Task = None,
     seed: Seed = 0,
@@ -96,18 +106,44 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Test the model on each trial, held out from its fit."""
+    if output and params:
+        check_output(output, overwrite=overwrite, inputs=[params])
     whole = load(paths, options, output, overwrite)
     study = whole.select(subject=subject, task=task)
+    method = replace(method_of(cast(Options, options)), pooled=pooled)
+    options |= {"study": whole, "parameters": params, "pooled": pooled}
     with printing.progress_bar("Evaluating") as progress:
-        table = modvr.evaluate(study, study=whole, seed=seed, progress=progress, **options)
-    report_left_out(modvr.left_out(study, study=whole, held_out=True, **options))
+        table = modvr.evaluate(study, seed=seed, progress=progress, **options)
+    report_left_out(modvr.left_out(study, held_out=True, **options))
     if output:
         write_table(table, output)
-    printing.show_evaluation(table)
+    notes = [] if params else [method.split_for(study[0]).words]
+    results.show_evaluation(table, study.trials, [*notes, model_named(table["model"].iloc[0]).note])
+
+
+@app.command("compare")
+@taking(READING | METHOD)
+def compare(
+    paths: Paths,
+    output: OptionalOutput = None,
+    tasks: Annotated[list[str] | None, typer.Option("--task", help="Only this task. Repeat it.")] = None,
+    subject: Subject = None,
+    seed: Seed = 0,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Compare tasks by fits that are pooled over people, with 95% intervals of each difference."""
+    study = load(paths, options, output, overwrite).select(subject=subject, task=tasks)
+    with printing.progress_bar("Comparing") as progress:
+        table = modvr.compare(study, seed=seed, progress=progress, **options)
+    report_left_out(modvr.left_out(study, **options))
+    if output:
+        write_table(table, output)
+    results.show_comparison(table)
 
 
 @app.command("study")
-@taking(READING | PROTOCOL)
+@taking(READING | MODULES | PROTOCOL)
 def study(
     paths: Paths,
     output: Folder,
@@ -117,6 +153,9 @@ def study(
     walker: Annotated[
         bool, typer.Option(help="Also run the walker, which takes about two minutes more.")
     ] = False,
+    models: Annotated[
+        list[str] | None, typer.Option("--model", help="Also run this model. A plug-in's are always run.")
+    ] = None,
     subject: Subject = None,
     task: Task = None,
     seed: Seed = 0,
@@ -133,6 +172,7 @@ def study(
             output,
             bayesian=bayesian,
             walker=walker,
+            models=models or (),
             seed=seed,
             overwrite=overwrite,
             progress=progress,
@@ -189,4 +229,4 @@ def gaze(
     report_left_out({one: "no gaze recorded" for one in chosen if not one.track.gaze})
     for name, path in wanted.items():
         write_table(getattr(tables, name), path)
-    printing.show_gaze([one.summary() for one in tables.trials])
+    results.show_gaze([one.summary() for one in tables.trials])

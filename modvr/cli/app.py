@@ -23,6 +23,8 @@ def overview(version: Annotated[bool, typer.Option("--version", help="Show the v
     """Replay walks through a VR room beside a modular reinforcement-learning agent fitted to them.
 
     `modvr PATH...` opens the window on trial files or folders, and a bare `modvr` on simulated samples.
+
+    Any command takes `--plugin FILE.py`, which adds the modules and models of a Python file.
     """
     if version:
         from importlib.metadata import version as installed
@@ -53,4 +55,4 @@ def load(
 
 def report_left_out(reasons: dict[Trial, str]) -> None:
     for trial, reason in reasons.items():
-        printing.warn(f"left out {trial.path}: {reason}")
+        printing.warn(f"left out {trial.name if trial.in_crowd else trial.path}: {reason}")

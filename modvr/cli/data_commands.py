@@ -9,7 +9,7 @@ import typer
 
 import modvr
 from modvr.analysis.summary import summarise
-from modvr.cli import printing
+from modvr.cli import printing, results
 from modvr.cli.app import app, load
 from modvr.cli.options import (
     READING,
@@ -21,7 +21,8 @@ from modvr.cli.options import (
     TrialLabel,
     taking,
 )
-from modvr.core.trial import label, task_label
+from modvr.core.tasks import Instruction
+from modvr.core.trial import kinds_of, label, task_label
 
 
 @app.command("info")
@@ -44,7 +45,7 @@ def info(
         )
         print(json.dumps({"trials": rows, "problems": problems, "cautions": cautions}, indent=2))
     else:
-        printing.show_trials(rows)
+        results.show_trials(rows, kinds_of(study))
 
 
 @app.command("import")
@@ -59,12 +60,17 @@ def convert(
 ) -> None:
     """Convert recordings to modvr's own format."""
     trials = [
-        replace(one, subject=label(subject or one.subject), task=task_label(task or one.task))
+        replace(
+            one,
+            subject=label(subject or one.subject),
+            task=task_label(task or one.task),
+            instruction=one.instruction if task_label(task or one.task) == one.task else Instruction(),
+        )
         for one in load(paths, options)
     ]
     with printing.progress_bar("Converting") as progress:
         modvr.convert(trials, output, overwrite=overwrite, progress=progress)
-    printing.show_trials([summarise(one) for one in trials])
+    results.show_trials([summarise(one) for one in trials], kinds_of(trials))
     printing.say(f"Written to {output}.")
 
 

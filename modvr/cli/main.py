@@ -1,5 +1,6 @@
 """The entry point: it picks the command, and turns any failure into one line."""
 
+import argparse
 import os
 import signal
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import typer
 
+from modvr.api.data import load_plugin
 from modvr.cli import analysis_commands, data_commands, picture_commands  # noqa: F401 - they join the app
 from modvr.cli.app import app
 from modvr.core.child import STOPS, interrupt_once
@@ -27,7 +29,7 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     """Carry out a command line and return its exit status."""
     try:
-        return app(_with_command(arguments), prog_name="modvr", standalone_mode=False) or 0
+        return app(_with_command(_after_plugins(arguments)), prog_name="modvr", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
     except Exception as error:
@@ -36,6 +38,19 @@ def run(arguments: list[str]) -> int:
         usage = getattr(error, "format_message", None)  # the argument parser's own errors
         print(f"modvr: {' '.join(usage().split()) if usage else describe(error)}", file=sys.stderr)
         return 2 if usage else 1
+
+
+def _after_plugins(arguments: list[str]) -> list[str]:
+    """Load each --plugin, which may stand anywhere in any command, and return the other arguments."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--plugin", action="append", default=[])
+    try:
+        known, rest = parser.parse_known_args(arguments)
+    except argparse.ArgumentError:
+        raise ModvrError("--plugin needs the name of a Python file") from None
+    for path in known.plugin:
+        load_plugin(path)
+    return rest
 
 
 def _with_command(arguments: list[str]) -> list[str]:

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from modvr.core.protocol import Protocol
-from modvr.irl.method import MODELS, Method
+from modvr.irl.method import Method
+from modvr.irl.registry import BUILT_IN
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Trial files, or folders to search.")]
 Subject = Annotated[str | None, typer.Option(help="Only this subject.")]
@@ -22,6 +23,7 @@ Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder to writ
 Tolerance = Annotated[
     float, typer.Option("--tolerance", help="Degrees by which gaze may miss what it is on.")
 ]
+Pooled = Annotated[bool, typer.Option("--pooled", help="Fit everyone of a task together.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 
 PROTOCOL = {
@@ -41,12 +43,31 @@ PROTOCOL = {
         f"Metres left out round the path's ends; by default {Protocol.exclusion_m}.",
     ),
 }
-METHOD = {
-    "model": (str, "--model", f"One of: {', '.join(MODELS)}; by default {Method.model}."),
-    "sparsity": (float, "--lambda", "The sparse model's penalty; by default chosen by cross-validation."),
-    "grid": (float, "--grid", "Search the discounts on a grid of this spacing, as the paper did."),
-    "max_discount": (float, "--max-discount", f"Upper bound on discounts; by default {Method.max_discount}."),
-} | PROTOCOL
+MODULES = {
+    "modules": (
+        list[str],
+        "--module",
+        "Add a module by name: goal, wall or an installed one. It can be repeated.",
+    ),
+}
+METHOD = (
+    {
+        "model": (
+            str,
+            "--model",
+            f"One of {', '.join(BUILT_IN)}, or a plug-in's; by default {Method.model}.",
+        ),
+        "sparsity": (float, "--lambda", "The sparse model's penalty; by default chosen by cross-validation."),
+        "grid": (float, "--grid", "Search the discounts on a grid of this spacing, as the paper did."),
+        "max_discount": (
+            float,
+            "--max-discount",
+            f"Upper bound on discounts; by default {Method.max_discount}.",
+        ),
+    }
+    | MODULES
+    | PROTOCOL
+)
 
 READING = {
     "profile": (str, "--profile", "A profile's file or built-in name, for tables that are not recognised."),

@@ -49,7 +49,7 @@ PICTURE = {
     "layout": (str, "--layout", f"One of: {', '.join(Layout)}."),
     "camera": (str, "--camera", f"One of: {', '.join(Camera)}."),
     "layers": (str, "--layers", f"To add, with commas: {', '.join(Layer)}. no-NAME hides one."),
-    "surface": (str, "--surface", "Of the value and relief layers: target, obstacle, path or sum."),
+    "surface": (str, "--surface", "Of the value and relief layers: a module's name, or sum."),
     "panels": (str, "--panels", f"To put beside the room, with commas: {', '.join(Panel)}."),
     "caption": (str, "--caption", "A title over the picture."),
     "light": (bool, "--light/--dark", "The theme."),

@@ -1,4 +1,4 @@
-"""Kinds of object. A room is made of data like these, and the study's targets and obstacles are two of them."""
+"""Kinds of object. They are data, and the study's targets and obstacles are two of them."""
 
 import re
 from dataclasses import dataclass
@@ -41,7 +41,8 @@ def check_name(name: str, what: str, taken: tuple[str, ...]) -> None:
     """A kind's or a module's name becomes part of columns' names, so it is one plain word."""
     if not re.fullmatch(r"\w{1,30}", name) or name != name.casefold() or name in taken:
         raise ModvrError(
-            f"a {what}'s name must be one short word in lower case, and none of {', '.join(taken)}; not {name!r}"
+            f"a {what}'s name must be one short word in lower case, and none of {', '.join(taken)}; "
+            f"not {name!r}"
         )
 
 
@@ -96,6 +97,10 @@ class Kind:
         return f"{self.plural}_{'collected' if self.sign > 0 else 'hit'}"
 
     @property
+    def count_title(self) -> str:
+        return self.count_column.replace("_", " ").capitalize()
+
+    @property
     def closest_column(self) -> str:
         return f"closest_{self.name}_m"
 
@@ -105,4 +110,4 @@ OBSTACLE = Kind(
     "obstacle", Shape.BOX, palette.OBSTACLE, Contact.VANISHES, -1, (0.228,) * 3, True, 0.0765, True
 )
 STUDY_KINDS = (TARGET, OBSTACLE)
-"""Their contact squares have the experiment's half-widths, 0.2286 and 0.1905 m. Every room file knows them."""
+"""Their contact squares have the experiment's half-widths, 0.2286 and 0.1905 m."""

@@ -21,7 +21,7 @@ class ObjectTrack(Caching):
     """One object's samples. It is in the room from its first to its last.
 
     Attributes:
-        t: Seconds on the room's clock, increasing; shape (samples,).
+        t: Seconds from the trial's start, increasing; shape (samples,).
         position: Metres along x and y; shape (samples, 2).
         heading: Radians from +x towards +y; shape (samples,). With None, it faces the way that it goes.
     """

@@ -137,9 +137,9 @@ class Fit:
     """The code of its modules and of its model. Neither is ever saved, so that opening a file runs none."""
 
     def has_seen(self, trial: Trial) -> bool:
-        """Whether the trial is, by its labels, one of those that were fitted."""
+        """Whether the trial is, by its labels, one of those that were fitted, or in a clip with one."""
         whose = trial.subject in self.subjects or trial.subject == self.subject
-        return whose and self.task in (trial.task, None) and trial.trial in self.trials
+        return whose and self.task in (trial.task, None) and (trial.in_crowd or trial.trial in self.trials)
 
     @property
     def discount_unit(self) -> str:
@@ -195,12 +195,16 @@ def _span(interval: Interval | None, text: Callable[[float], str]) -> str:
     return "" if interval is None else " to ".join(map(text, interval))
 
 
-def fit_for(trial: Trial, fits: Sequence[Fit]) -> Fit:
-    """The only fit; or else the one of the trial's subject and task; or else its task's pooled one."""
+def fits_for(trial: Trial, fits: Sequence[Fit]) -> list[Fit]:
+    """The only fit; or else those of the trial's subject and task; or else its task's pooled ones."""
     if len(fits) == 1:
-        return fits[0]
-    found = [fit for fit in fits if (fit.subject, fit.task) == (trial.subject, trial.task)]
-    found = found or [fit for fit in fits if fit.subjects and fit.task == trial.task]
+        return list(fits)
+    own = [fit for fit in fits if (fit.subject, fit.task) == (trial.subject, trial.task)]
+    return own or [fit for fit in fits if fit.subjects and fit.task == trial.task]
+
+
+def fit_for(trial: Trial, fits: Sequence[Fit]) -> Fit:
+    found = fits_for(trial, fits)
     if len(found) != 1:
         raise ModvrError(
             f"{len(found) or 'none'} of the {len(fits)} fits are for subject {trial.subject} and task "

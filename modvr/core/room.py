@@ -39,12 +39,11 @@ class Room(Caching):
         sizes: Each object's diameter or edge; NaN, or None for all, where it is its kind's.
         names: Each object's own, or "".
         fitted: Whether the floor was only fitted round what is on it, so that its edges are not real.
-        extents: Each object's width, depth and height; shape (objects, 3). NaN where `sizes` or its kind says.
+        extents: Each object's width, depth and height; shape (objects, 3). NaN where not its own.
         kinds: The kinds of object that the room may hold.
         kind_of: Each object's index in `kinds`.
         headings: The way each object that keeps still faces, in radians from +x towards +y.
         tracks: Each object's movement, or None. A track is followed from the object's place in `objects`.
-        clock_offset_s: The time on the tracks' clock at which the trial begins.
         outline: The corners of a floor with walls, anticlockwise. Such walls block, and have a module.
         goal_derived: Whether the goal is only where the walk ended.
     """
@@ -62,7 +61,6 @@ class Room(Caching):
     kind_of: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     headings: Floats | None = None
     tracks: tuple[ObjectTrack | None, ...] = ()
-    clock_offset_s: float = 0.0
     outline: Floats | None = None
     goal_derived: bool = False
 
@@ -164,7 +162,7 @@ class Room(Caching):
         """Where the objects are at each of some times, in seconds from the trial's start."""
         if not self.moves:
             return self._at_rest
-        moved = self._movement.at(times + self.clock_offset_s)
+        moved = self._movement.at(times)
         placed = Placement(*(values.repeat(len(times), axis=0) for values in vars(self._at_rest).values()))
         placed.position[:, self.moving] += moved.position
         placed.heading[:, self.moving] = moved.heading
@@ -301,7 +299,6 @@ class Room(Caching):
             headings=joined("headings", 0.0),
             names=tuple(name for room in rooms for name in room.names or [""] * len(room.objects)),
             tracks=tuple(track for room in rooms for track in room.tracks or [None] * len(room.objects)),
-            clock_offset_s=self.clock_offset_s if self.moves else other.clock_offset_s,
         )
 
     # Likeness

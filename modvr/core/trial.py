@@ -18,6 +18,7 @@ from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.findings import Finding
 from modvr.core.geometry import interpolate
+from modvr.core.kinds import Kind
 from modvr.core.memo import Caching
 from modvr.core.room import Room
 from modvr.core.tasks import Instruction
@@ -159,6 +160,12 @@ class Trial(Caching):
     def present_at(self, t: Floats | float) -> Mask:
         """Which objects have not vanished on being touched, at each time."""
         return (self.contact_times > np.asarray(t)[..., None]) | ~self.room.vanishes
+
+
+def kinds_of(trials: Iterable[Trial]) -> list[Kind]:
+    """The kinds of object in the trials' rooms, each name once."""
+    kinds = {kind.name: kind for trial in trials for kind in trial.room.kinds}
+    return list(kinds.values())
 
 
 def copies(trials: Iterable[Trial]) -> dict[Trial, Trial]:

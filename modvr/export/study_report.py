@@ -7,15 +7,20 @@ from pathlib import Path
 
 import pandas as pd
 
+from modvr.analysis.measures import PERSON, RunMeasure, object_measures, route_measure
 from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
 from modvr.core.protocol import UNIT_M
 from modvr.export.report import Section, estimate, grid, write_report
-from modvr.irl.method import WALKER
+from modvr.export.study_charts import bar_chart, model_titles, subject_chart
+from modvr.io.output import file_name
+from modvr.io.study_tasks import study_instruction
+from modvr.irl.model import Model
+from modvr.irl.registry import BAYESIAN, FULL_MODEL, WALKER
 from modvr.paper import study_tables as tables
+from modvr.paper.published import TABLE_2
 from modvr.paper.study import StudyResults
-from modvr.plots import rooms, summaries
-from modvr.plots.style import MODEL_SERIES
+from modvr.plots import rooms
 from modvr.sim.agent import CLOUD_RUNS
 
 NO_HOLDING_OUT = "holding a trial out takes two or more trials of one subject and task"
@@ -24,6 +29,7 @@ F_TOLERANCE = 0.1
 
 def write_study(results: StudyResults, folder: Path, progress: Progress) -> Path:
     subjects = tables.subject_means(results.fits)
+    added = dict.fromkeys([WALKER, *results.added_clouds])  # so that an earlier report's files of it go
     sections = [
         _surfaces(results),
         _clouds(results),
@@ -32,9 +38,9 @@ def write_study(results: StudyResults, folder: Path, progress: Progress) -> Path
         _counts(results),
         _angles(results),
         _routes(results),
-        *_walker(results),
+        *(section for model in added for section in _added_model(results, model)),
         _anova(results),
-        _subjects(subjects),
+        _subjects(results, subjects),
         _fits(results),
         _trials(results),
     ]
@@ -49,18 +55,16 @@ def write_study(results: StudyResults, folder: Path, progress: Progress) -> Path
 def _introduction(results: StudyResults, subjects: pd.DataFrame) -> Iterator[str]:
     conventions = results.method.protocol.conventions
     settings = ", ".join(f"{name} {value:g}" for name, value in results.method.protocol.departures().items())
+    protocol = f"{conventions}, but for {settings}" if settings else conventions
     yield (
         f"Trials: {len(results.trials)}. Subjects: {subjects.subject.nunique()}. Tasks: "
-        f"{subjects.task.nunique()}. Protocol: {conventions}{f', but for {settings}' * bool(settings)}. "
-        f"Seed: {results.method.seed}. Every measure of a model is held out: the fit saw only that "
-        "person's other trials of the task. Figures after ± and error bars are standard errors. γ is "
-        "per 0.1 m."
+        f"{subjects.task.nunique()}. Protocol: {protocol}. Seed: {results.method.seed}. "
+        f"{results.method.split_for(results.trials[0]).words} Figures after ± and error bars are standard "
+        "errors. γ is per 0.1 m."
     )
-    if results.walker_clouds:
-        yield (
-            "The walker is not in the paper. It also learns from other people, and is held out from each "
-            "trial's room. Its angles are by its fit to steps, and all else by its fit to routes."
-        )
+    for model in results.added_clouds:
+        split = results.method.with_model(model).split_for(results.trials[0])
+        yield f"{model.shown_title} is not in the paper. {split.words} {model.note}".strip()
     if results.published:
         yield (
             "These are the paper's own trials, so its figures stand beside ours wherever it prints "
@@ -68,10 +72,6 @@ def _introduction(results: StudyResults, subjects: pd.DataFrame) -> Iterator[str
             "trials, where the paper says 100. And steps are 0.5 m, which is what its results were "
             "made with, where its text says 0.572 m."
         )
-
-
-def _title(model: str) -> str:
-    return MODEL_SERIES[model][0]
 
 
 def _cells(table: pd.DataFrame, digits: int) -> list[str]:
@@ -88,8 +88,8 @@ def _cells(table: pd.DataFrame, digits: int) -> list[str]:
     return [cell({str(key): value for key, value in row.items()}) for row in table.to_dict("records")]
 
 
-def _by_task(table: pd.DataFrame, corner: str, digits: int) -> pd.DataFrame:
-    names = table.model.map(_title) if "model" in table else table.module.str.title()
+def _by_task(results: StudyResults, table: pd.DataFrame, corner: str, digits: int) -> pd.DataFrame:
+    names = table.model.map(model_titles(results)) if "model" in table else table.module.str.title()
     shown = grid(names, "Task " + table.task, _cells(table, digits), corner)
     return shown[[f"Task {task}" for task in tables.in_order(table.task)]]
 
@@ -125,7 +125,7 @@ def _clouds(results: StudyResults) -> Section:
     text = (
         f"{CLOUD_RUNS} softmax runs of the held-out agent, under the person's route. A row has the "
         "first subjects in the task's most walked room, and others where fewer share one. Normalised "
-        "rewards and discounts are for target / obstacle / path."
+        "rewards and discounts are for " + " / ".join(results.clouds[0][0].fit.parameters.values) + "."
     )
     return Section(name, title, text, figure=partial(rooms.clouds, results.clouds))
 
@@ -140,41 +140,42 @@ def _parameters(results: StudyResults, subjects: pd.DataFrame) -> Section:
         "has no estimate, and is left out. Hatched bars are of modules that are not identified in "
         "most subjects."
     )
-    return _rewards_and_discounts("fig5_parameters", "Fig. 5: rewards and discounts", text, table)
+    return _rewards_and_discounts(results, "fig5_parameters", "Fig. 5: rewards and discounts", text, table)
 
 
-def _rewards_and_discounts(name: str, title: str, text: str, table: pd.DataFrame) -> Section:
+def _rewards_and_discounts(
+    results: StudyResults, name: str, title: str, text: str, table: pd.DataFrame
+) -> Section:
     table["halves_in_m"] = _halving(table)
     rewards, discounts = (table[table.parameter == name] for name in ("normalised_reward", "discount"))
     panels = {"Normalised reward": rewards, "Discount γ per 0.1 m": discounts}
-    shown = [_by_task(part, corner, 3) for corner, part in panels.items()]
-    return Section(name, title, text, table, partial(summaries.by_task, panels, "module"), shown)
+    shown = [_by_task(results, part, corner, 3) for corner, part in panels.items()]
+    return Section(name, title, text, table, bar_chart(results, panels, "module"), shown)
 
 
-def _walker(results: StudyResults) -> list[Section]:
-    titles = {
-        "walker_clouds": "Walker: trajectory clouds",
-        "walker_parameters": "Walker: rewards and discounts",
-    }
-    if not results.walker_clouds:
-        why = "holding a room out takes trials of one task in two or more rooms"
-        return [Section(name, title, missing=why, wanted=results.walker) for name, title in titles.items()]
-    (clouds, parameters), held_out = titles.items(), results.held_out
-    covered = held_out.groupby("task", sort=False).cloud_coverage.mean().dropna()
-    shares = ", ".join(f"{share:.0%} in task {task}" for task, share in covered.items())
-    text = (
-        "The trials of Fig. 4, with the walker's runs. The share of people's routes that lies within the "
-        f"middle 90% of the runs is {shares}."
-    )
-    means = tables.task_means(tables.walker_means(held_out))
+def _added_model(results: StudyResults, model: Model) -> list[Section]:
+    """The clouds and the parameters of a model that is not in the paper."""
+    clouds = Section(f"{file_name(model.name)}_clouds", f"{model.shown_title}: trajectory clouds")
+    parameters = Section(f"{file_name(model.name)}_parameters", f"{model.shown_title}: rewards and discounts")
+    if not results.added_clouds.get(model):
+        method = results.method.with_model(model)
+        first = results.trials[0]
+        why = model.why_unusable(first, method) or method.split_for(first).why_none
+        missing = f"no trial can be held out; for the first, {why}"
+        return [replace(one, missing=missing, wanted=model in results.models) for one in (clouds, parameters)]
+    text = "The trials of Fig. 4, with this model's runs."
+    if model.reports_coverage:
+        rows = results.held_out[results.held_out.model == model.name]
+        covered = rows.groupby("task", sort=False).cloud_coverage.mean().dropna()
+        shares = ", ".join(f"{share:.0%} in task {task}" for task, share in covered.items())
+        text += f" The share of people's routes that lies within the middle 90% of the runs is {shares}."
+    clouds = replace(clouds, text=text, figure=partial(rooms.clouds, results.added_clouds[model]))
+    if (means := tables.held_out_means(results.held_out, model.name)).empty:
+        return [clouds]
+    text = "As in Fig. 5. Each model's r and γ have their own scale, so their sizes cannot be compared."
     return [
-        Section(*clouds, text, figure=partial(rooms.clouds, results.walker_clouds)),
-        _rewards_and_discounts(
-            *parameters,
-            "As in Fig. 5. The walker's r is paid for each metre walked, and its γ counts from the edge of "
-            "contact, so their sizes are not the paper's model's.",
-            means,
-        ),
+        clouds,
+        _rewards_and_discounts(results, parameters.name, parameters.title, text, tables.task_means(means)),
     ]
 
 
@@ -184,6 +185,12 @@ def _halving(table: pd.DataFrame) -> "pd.Series[float]":
 
 def _synthesis(results: StudyResults, subjects: pd.DataFrame) -> Section:
     name, title = "table1_synthesis", "Table 1: task 4 synthesised from tasks 2 and 3"
+    instructed = [one for one in results.trials if one.task in (2, 3, 4)]
+    if any(
+        {*(one.instruction.modules or ())} != {*(study_instruction(one.task).modules or ())}
+        for one in instructed
+    ):
+        return Section(name, title, missing="tasks 2, 3 and 4 do not have the paper's instructions")
     table = tables.synthesis(subjects, results.published)
     if table.empty:
         return Section(name, title, missing="no subject has trials of all of tasks 2, 3 and 4")
@@ -205,66 +212,50 @@ def _synthesis(results: StudyResults, subjects: pd.DataFrame) -> Section:
     )
 
 
-def _measures(
-    name: str,
-    title: str,
-    text: str,
-    results: StudyResults,
-    measures: dict[str, tuple[str, tuple[str, str] | None, int]],
-) -> Section:
-    """`measures` has, for each panel's title, its column, its baseline and the digits to show."""
-    if results.held_out.empty:
-        return Section(name, title, missing=NO_HOLDING_OUT)
-    panels = {
-        panel: tables.by_model(results.held_out, column, baseline)
-        for panel, (column, baseline, _) in measures.items()
-    }
-    table = pd.concat([panels[panel].assign(measure=column) for panel, (column, _, _) in measures.items()])
-    shown = [_by_task(panels[panel], panel, digits) for panel, (_, _, digits) in measures.items()]
-    return Section(name, title, text, table, partial(summaries.by_task, panels, "model"), shown)
+def _measures(name: str, title: str, text: str, results: StudyResults, measures: list[RunMeasure]) -> Section:
+    if results.held_out.empty or not measures:
+        return Section(name, title, missing=NO_HOLDING_OUT if measures else "the rooms have no objects")
+    panels = {}
+    shown = []
+    for measure in measures:
+        panel = f"{measure.title}, m" if measure.in_metres else measure.title
+        panels[panel] = tables.by_model(results.held_out, measure)
+        shown.append(_by_task(results, panels[panel], panel, 3 if measure.in_metres else 2))
+    table = pd.concat(
+        part.assign(measure=one.column) for one, part in zip(measures, panels.values(), strict=True)
+    )
+    return Section(name, title, text, table, bar_chart(results, panels, "model"), shown)
 
 
 def _counts(results: StudyResults) -> Section:
-    measures: dict[str, tuple[str, tuple[str, str] | None, int]] = {
-        "Targets collected": ("targets_collected", (tables.PERSON, "person_targets_collected"), 2),
-        "Obstacles hit": ("obstacles_hit", (tables.PERSON, "person_obstacles_hit"), 2),
-    }
     text = (
         "A greedy run of each model in each trial, beside the person. Both are counted from the agent's "
         "start."
     )
-    section = _measures("fig6_objects", "Fig. 6: objects touched", text, results, measures)
+    section = _measures(
+        "fig6_objects", "Fig. 6: objects touched", text, results, object_measures(results.trials)
+    )
     if not results.published or section.table is None:
         return section
     means = section.table.pivot(index=["measure", "task"], columns="model", values="mean")
-    errors = (
-        means.drop(columns=[tables.PERSON, WALKER], errors="ignore")
-        .sub(means[tables.PERSON], axis=0)
-        .abs()
-        .mean()
-    )
-    claim = (
-        "The paper has the full model's counts nearest to the people's. They are {:.2f} off on average, "
-        "and only {:.2f} for {}."
-    )
-    nearer = errors[errors < errors["paper"]]
-    return replace(
-        section,
-        disagreements=[
-            claim.format(errors["paper"], off, _title(str(model))) for model, off in nearer.items()
-        ],
-    )
+    added = [model.name for model in results.added_clouds]
+    errors = means.drop(columns=[PERSON, *added], errors="ignore").sub(means[PERSON], axis=0).abs().mean()
+    full = errors[FULL_MODEL.name]
+    disagreements = [
+        f"The paper has the full model's counts nearest to the people's. They are {full:.2f} off on average, "
+        f"and only {off:.2f} for {model_titles(results)[str(model)]}."
+        for model, off in errors[errors < full].items()
+    ]
+    return replace(section, disagreements=disagreements)
 
 
 def _routes(results: StudyResults) -> Section:
-    measures: dict[str, tuple[str, tuple[str, str] | None, int]] = {
-        "Route gap to the person, m": ("route_gap_m", (tables.PATH, "path_gap_m"), 3),
-        "Share of runs that arrive": ("arrived", None, 2),
-    }
+    gap = route_measure(results.trials)
     text = (
-        "Not in the paper. The route gap is the mean distance between two routes, and the gray path "
-        "itself is its baseline."
+        "Not in the paper. The route gap is the mean distance between two routes, and the "
+        f"{model_titles(results)[gap.baseline].lower()} itself is its baseline."
     )
+    measures = [gap, RunMeasure("arrived", "Share of runs that arrive")]
     return _measures("routes", "Routes: gap and arrival", text, results, measures)
 
 
@@ -277,26 +268,26 @@ def _angles(results: StudyResults) -> Section:
         "Degrees between each model's greedy step and the person's; lower is better. Keep heading, "
         "which is not in the paper, repeats the person's last step and has no parameters."
     )
-    if "bayesian" not in set(results.held_out.model):
+    if BAYESIAN not in results.models:
         text += " Bayesian IRL is run only with --bayesian."
-    if "binary-reward" not in set(results.held_out.model):
-        text += " The binary-reward model needs tasks numbered 1 to 4, so it is missing."
-    apart = _beyond_errors(table, lambda row: f"{_title(row.model)}, task {row.task}", 2)
-    if apart and "bayesian" in set(results.held_out.model):
+    titles = model_titles(results)
+    apart = _beyond_errors(table, lambda row: f"{titles[row.model]}, task {row.task}", 2)
+    if apart and BAYESIAN in results.models:
         apart.append(
             "Appendix 3 leaves Bayesian IRL's features open. Here it sees the same objects and "
             "waypoints as the modular model."
         )
     if results.published:
-        rivals = (table[table.model != WALKER], table[~table.model.isin([WALKER, "keep-heading"])])
+        added = [model.name for model in results.added_clouds]
+        rivals = (table[~table.model.isin(added)], table[table.model.isin(list(TABLE_2))])
         best = pd.concat(some.loc[some.groupby("task")["mean"].idxmin()] for some in rivals)
         apart += [
             f"The paper says that the full model does best. In task {', '.join(rows.task.unique())}, "
-            f"{_title(str(model))} does better."
-            for model, rows in best[best.model != "paper"].groupby("model")
+            f"{titles[str(model)]} does better."
+            for model, rows in best[best.model != FULL_MODEL.name].groupby("model")
         ]
-    figure = partial(summaries.by_task, {"Angular difference, degrees": table.dropna(subset="n")}, "model")
-    return Section(name, title, text, table, figure, [_by_task(table, "Model", 2)], apart)
+    figure = bar_chart(results, {"Angular difference, degrees": table.dropna(subset="n")}, "model")
+    return Section(name, title, text, table, figure, [_by_task(results, table, "Model", 2)], apart)
 
 
 def _anova(results: StudyResults) -> Section:
@@ -342,9 +333,9 @@ def _anova(results: StudyResults) -> Section:
     )
 
 
-def _subjects(subjects: pd.DataFrame) -> Section:
+def _subjects(results: StudyResults, subjects: pd.DataFrame) -> Section:
     text = "Each subject's mean over the leave-one-out fits, or a lone trial's own fit."
-    figure = partial(summaries.subject_rewards, subjects)
+    figure = subject_chart(results, subjects)
     return Section("appendix2_subjects", "Appendix 2, subjects: rewards one by one", text, subjects, figure)
 
 
@@ -371,7 +362,7 @@ def _trials(results: StudyResults) -> Section:
     name, title = "trials", "Trials: every held-out result"
     if results.held_out.empty:
         return Section(name, title, missing=NO_HOLDING_OUT)
-    alone = len(results.trials) - int((results.held_out.model == "paper").sum())
+    alone = len(results.trials) - int((results.held_out.model == FULL_MODEL.name).sum())
     text = "A row for each model and trial, as `modvr evaluate` writes it."
     return Section(
         name,

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from modvr.analysis import world_experiments as experiments
+from modvr.analysis.measures import summarised
 from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
 from modvr.export.report import Section, estimate, grid, write_report
 from modvr.export.video import check_encoder, write_video
-from modvr.paper.study_tables import summarised
+from modvr.paper import world_experiments as experiments
 from modvr.paper.worlds import GRID_EPISODE_STEPS, ROAD_EPISODE_STEPS
 from modvr.plots import worlds
 from modvr.plots.style import styled

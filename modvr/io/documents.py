@@ -11,7 +11,7 @@ from modvr.core.errors import InputError, ModvrError
 from modvr.io.output import atomic
 from modvr.io.text import quoted, read_text
 
-any_case = BeforeValidator(lambda word: str(word).strip().casefold())
+any_case = BeforeValidator(lambda word: None if word is None else str(word).strip().casefold())
 
 
 class Part(BaseModel):

@@ -20,7 +20,7 @@ from modvr.io.study_data import read_data_file
 
 if TYPE_CHECKING:
     from modvr.io.profile import Profile
-    from modvr.io.room_format import RoomFile
+    from modvr.io.room_file import RoomFile
     from modvr.io.room_table import RoomTable
 
 

@@ -10,7 +10,7 @@ from modvr.io.load import Reading, cautions_about, load_study, study_of
 from modvr.io.settling import cleaned_trials
 
 if TYPE_CHECKING:
-    from modvr.io.room_format import RoomFile
+    from modvr.io.room_file import RoomFile
 
 
 @dataclass(frozen=True)

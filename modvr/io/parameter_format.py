@@ -1,5 +1,6 @@
 """The file that `modvr fit` writes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -25,6 +26,12 @@ class ModulePart(Part):
     """For the reader's eye: it follows from the discount, and is not read back."""
 
 
+class NumberPart(Part):
+    name: str
+    value: float | None
+    """None where it is not a finite number."""
+
+
 class FitPart(Part):
     subject: Label = None
     task: Label = None
@@ -40,6 +47,9 @@ class FitPart(Part):
     discount_unit_m: float | None = UNIT_M
     modules: list[ModulePart]
     gait: Gait | None = None
+    numbers: list[NumberPart] = Field(default=[])
+    subjects: list[Label] = Field(default=[])
+    plugins: dict[str, str] = Field(default={})
 
     @classmethod
     def of(cls, fit: Fit) -> "FitPart":
@@ -47,11 +57,15 @@ class FitPart(Part):
             ModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4))
             for module in fit.parameters
         ]
-        plain: dict[str, Any] = vars(fit) | {
-            "protocol": {name: getattr(fit.protocol, name) for name in (*RANGES, "conventions")}
-        }
-        skipped = ("parameters",) if fit.gait else ("parameters", "gait")
-        return cls(modules=modules, **{name: value for name, value in plain.items() if name not in skipped})
+        content: dict[str, Any] = {name: getattr(fit, name) for name in cls.model_fields}
+        content["modules"] = modules
+        content["protocol"] = {name: getattr(fit.protocol, name) for name in (*RANGES, "conventions")}
+        content["numbers"] = [
+            NumberPart(name=name, value=value if math.isfinite(value) else None)
+            for name, value in fit.numbers.items()
+        ]
+        rare = ("gait", "numbers", "subjects", "plugins")
+        return cls(**{name: value for name, value in content.items() if value or name not in rare})
 
     def fit(self) -> Fit:
         modules = (
@@ -64,6 +78,8 @@ class FitPart(Part):
             "subject": label(self.subject),
             "task": task_label(self.task),
             "trials": tuple(map(label, self.trials)),
+            "subjects": tuple(map(label, self.subjects)),
+            "numbers": {one.name: math.nan if one.value is None else one.value for one in self.numbers},
         }
         return Fit(**{name: value for name, value in self if name != "modules"} | plain)
 

@@ -9,26 +9,25 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.errors import InputError, ModvrError
+from modvr.core.kinds import Kind
+from modvr.core.tasks import Instruction
+from modvr.core.trial import Label, task_label
 from modvr.io.documents import Document, Part, any_case
+from modvr.io.kind_format import KNOWN_KINDS, KindPart, kinds_from
 from modvr.io.output import atomic
+from modvr.io.profile_columns import Direction, Names, Rule, Time, spread
+from modvr.io.profile_objects import KindName, ObjectColumns, ObstacleMap
 from modvr.io.text import read_text
 
 PROFILE_ENDING = ".profile.toml"
-SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "100ns": 1e-7, "ns": 1e-9}
 METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "in": 0.0254}
 ANGLE_NAMES = ("pitch", "roll", "yaw")
 """The turns about the right, forward and up axes."""
-PART = re.compile(r"(.+)\[([0-9]|1[0-5])\]")
-"""`pos[2]` is the third number in the cells of column `pos`."""
-
-Direction = Annotated[Literal["+x", "-x", "+y", "-y", "+z", "-z"], any_case]
-Names = Annotated[list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
-one_or_more = BeforeValidator(lambda values: values if isinstance(values, list) else [values])
-Values = Annotated[list[Annotated[float | str, Field(union_mode="left_to_right")]], one_or_more]
 Angle = Annotated[Literal["pitch", "yaw", "roll", "x", "y", "z"], any_case]
 LengthUnit = Annotated[Literal["m", "cm", "mm", "ft", "in"], any_case]
 
@@ -61,6 +60,10 @@ class Axes(Part):
             ]
         )
 
+    def in_room(self, direction: str) -> Floats:
+        """One of the file's directions, such as "-z", in modvr's axes."""
+        return int(f"{direction[0]}1") * self.matrix[:, "xyz".index(direction[1])]
+
 
 class Frame(Part):
     """The axes and the unit that a file's places are in."""
@@ -70,30 +73,6 @@ class Frame(Part):
 
 
 OWN_FRAME = Frame(axes=Axes(right="+x", up="+z", forward="+y"), length_unit="m")
-
-
-class Rule(Part):
-    """It holds for a row in which every one of its columns compares as it says."""
-
-    columns: Names = Field(min_length=1)
-    equal: Values | None = None
-    not_equal: Values | None = None
-    below: Annotated[list[float], one_or_more] | None = None
-
-    @model_validator(mode="after")
-    def _one_test(self) -> Self:
-        tests = [test for test in (self.equal, self.not_equal, self.below) if test is not None]
-        if len(tests) != 1 or len(tests[0]) not in (1, len(self.columns)):
-            raise ValueError("give one of equal, not_equal and below, with one value or one for each column")
-        return self
-
-    @property
-    def limits(self) -> list[float | str]:
-        return list(self.equal or self.not_equal or self.below or [])
-
-    @property
-    def on_text(self) -> bool:
-        return any(isinstance(limit, str) for limit in self.limits)
 
 
 class Orientation(Part):
@@ -139,25 +118,6 @@ class Orientation(Part):
             raise ValueError(
                 f"{where} takes {self.size} columns (or one that holds them all), and as many signs"
             )
-
-
-class Time(Part):
-    column: str | None = None
-    """None counts the rows as frames."""
-    unit: Annotated[Literal["s", "ms", "us", "100ns", "ns", "frames", "clock"], any_case]
-    rate_hz: Annotated[float, Field(gt=0, le=1e6)] | None = None
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if (self.unit == "frames") != (self.rate_hz is not None):
-            raise ValueError("frames need their rate, rate_hz, which no other unit has")
-        if self.column is None and self.unit != "frames":
-            raise ValueError("time needs its column, unless each row is a frame")
-        return self
-
-    @property
-    def tick_s(self) -> float:
-        return 1 / self.rate_hz if self.rate_hz else SECONDS.get(self.unit, 1.0)
 
 
 class LabelColumns(Part):
@@ -208,6 +168,17 @@ class Profile(Document):
     prefer_files: re.Pattern[str] | None = None
     caution: str | None = None
     simulated: bool = False
+    tasks: dict[str, Instruction | str] = Field(default={})
+    """Each task's title, or its whole description, by its label."""
+    kinds: list[KindPart] = Field(default=[], max_length=limits.KINDS)
+    objects: list[ObjectColumns] = Field(default=[], max_length=limits.OBJECTS)
+    obstacle_map: ObstacleMap | None = None
+    goal: Annotated[Literal["end"] | None, any_case] = None
+    """With "end", a walk's goal is its last position."""
+    others: KindName | None = None
+    """The kind that the table's other walks are, as moving objects. A trial is then a person in a crowd."""
+    clip_s: Annotated[float, Field(ge=1)] | None = None
+    """A long recording of a crowd is held out in clips of this length."""
 
     @model_validator(mode="before")
     @classmethod
@@ -249,6 +220,39 @@ class Profile(Document):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _room_is_sound(self) -> Self:
+        if self.clip_s and not self.others:
+            raise ValueError("clip_s is for a crowd, which needs the key others")
+        if self.others and not (self.label_columns and self.label_columns.trial):
+            raise ValueError("a crowd needs the column that tells its people apart, as label_columns.trial")
+        for heading in filter(None, (columns.heading for columns in self.objects)):
+            if self.axes.up[1] in (heading.zero[1], heading.towards[1]):
+                raise ValueError("a heading's zero and towards must lie along the floor")
+        try:
+            self.room_kinds  # noqa: B018 - it is worked out for its checks
+        except ModvrError as error:
+            raise ValueError(str(error)) from None
+        return self
+
+    @property
+    def makes_room(self) -> bool:
+        return bool(self.kinds or self.objects or self.obstacle_map or self.goal or self.others)
+
+    @property
+    def room_kinds(self) -> tuple[Kind, ...]:
+        """Those that it describes, after any known ones that it only uses."""
+        mapped = [self.obstacle_map.lines, self.obstacle_map.circles] if self.obstacle_map else []
+        used = [*filter(None, [self.others]), *(columns.kind for columns in self.objects), *mapped]
+        undescribed = [name for name in dict.fromkeys(used) if all(kind.name != name for kind in self.kinds)]
+        if unknown := [name for name in undescribed if name not in KNOWN_KINDS]:
+            raise ModvrError(f"the kind {unknown[0]!r} needs an entry in kinds")
+        return (*(KNOWN_KINDS[name] for name in undescribed), *kinds_from(self.kinds))
+
+    def instruction_for(self, task: Label) -> Instruction:
+        described = {task_label(name): words for name, words in self.tasks.items()}.get(task, "")
+        return Instruction(described) if isinstance(described, str) else described
+
     @property
     def frame(self) -> Frame:
         return Frame(axes=self.axes, length_unit=self.length_unit)
@@ -289,20 +293,11 @@ class Profile(Document):
 
         if not path.name.casefold().endswith(".toml"):
             raise ModvrError(f"{path}: a profile's name must end in .toml, and best in {PROFILE_ENDING}")
-        content = self.model_dump(mode="json", exclude_defaults=True)
+        content = self.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
         with atomic(path) as partial:
             partial.write_text(
                 tomli_w.dumps({"format": self.FORMAT, "version": self.VERSION} | content), encoding="utf-8"
             )
-
-
-def spread(columns: list[str], size: int) -> list[str]:
-    """One column that holds several numbers stands for its parts."""
-    return [f"{columns[0]}[{part}]" for part in range(size)] if len(columns) == 1 else columns
-
-
-def column_of(name: str) -> str:
-    return match[1] if (match := PART.fullmatch(name)) else name
 
 
 def _ruled(rules: list[Rule]) -> Iterator[str]:

@@ -12,7 +12,8 @@ from modvr.core.errors import InputError, UnknownTableError
 from modvr.core.trial import Trial
 from modvr.io.header import Header, headers
 from modvr.io.output import RECORDING_ENDINGS, TABLE_ENDINGS
-from modvr.io.profile import PROFILE_ENDING, Profile, Time, built_in, column_of
+from modvr.io.profile import PROFILE_ENDING, Profile, built_in
+from modvr.io.profile_columns import Time, column_of
 from modvr.io.recording import Recording, read_recording
 
 ROLE_WORDS = re.compile(
@@ -46,6 +47,7 @@ class Folder:
                 self._headers[file] = headers(file)
         self._found: dict[Path, Found] = {}
         self._passed_over: set[Path] = set()
+        self._objects_of: dict[Path, Path] = {}
         for rivals in [*([profile] for profile in own), known]:
             readings: dict[Path, list[Found]] = {}
             for profile in rivals:
@@ -59,6 +61,14 @@ class Folder:
             for one in self._with(profile, profile.time, profile.head_columns)
             if one.path not in self._found
         ]
+        beside = {
+            columns.path_beside(one.path): one.path
+            for one in heads
+            for columns in profile.objects
+            if columns.path_beside(one.path) != one.path
+        }
+        self._objects_of |= beside
+        heads = [one for one in heads if one.path not in beside]
         eyes = (
             self._with(profile, profile.gaze_time or profile.time, profile.gaze_columns)
             if profile.eyes
@@ -87,7 +97,7 @@ class Folder:
             for one in self._found.values()
             if isinstance(one, Recording) and one.gaze and one.gaze.path == file
         )
-        return self._found.get(file) or next(paired, None)
+        return self._found.get(self._objects_of.get(file, file)) or next(paired, None)
 
     def _with(self, profile: Profile, time: Time, columns: list[str]) -> list[Header]:
         """The first header of each table that has these columns."""

@@ -16,6 +16,7 @@ from modvr.io.cleaning.gaze import mean_of_eyes
 from modvr.io.header import Header
 from modvr.io.labels import labels_in_name
 from modvr.io.profile import Profile
+from modvr.io.recorded_objects import ObjectTable, mapped_things, room_of
 from modvr.io.sample_rows import SampleRows, read_samples
 from modvr.io.splitting import Key, Splitter, require_one_body
 from modvr.io.timing import Clock, Timed, in_order
@@ -79,6 +80,12 @@ class _Reader:
                 most_rows=most_rows,
             )
             self._gaze_groups = self._splitter.groups(self._gaze_rows.table) if labelled else None
+        self._objects = [ObjectTable(profile, one, self._head, self._splitter) for one in profile.objects]
+        self._room_files = [one.path for one in self._objects if one.path.is_file()]
+        self._mapped = []
+        if profile.obstacle_map:
+            self._room_files.append(self._head.path.with_name(profile.obstacle_map.file))
+            self._mapped = mapped_things(profile, profile.obstacle_map, self._room_files[-1])
 
     def trials(self) -> list[Trial | InputError]:
         if not self._groups:
@@ -145,15 +152,25 @@ class _Reader:
             findings += [] if self._same_rows else [self._of_gaze(finding) for finding in gaze_timed.findings]
             track = replace(track, gaze=self._gaze_of(gaze_timed, start, track))
 
-        files = tuple(dict.fromkeys(header.path for header in (self._head, self._gaze) if header))
+        things = [
+            one for table in self._objects for one in table.things(key, origin, start, track.duration_s)
+        ]
+        things += self._mapped
+        tables = [header.path for header in (self._head, self._gaze) if header]
+        subject, number, task = self._labels(key)
         return Trial(
-            *self._labels(key),
+            subject,
+            number,
+            task,
             Room(fitted=True),
             track,
             np.empty(0),
-            files=files,
+            files=tuple(dict.fromkeys([*tables, *self._room_files])),
             caution=profile.caution,
             findings=tuple(findings),
+            instruction=profile.instruction_for(task),
+            recorded_room=room_of(things, profile.room_kinds) if things else None,
+            clock_start_s=origin * self._clock.tick_s + start,
         )
 
     def _timed_gaze(self, key: Key, origin: float, head: Timed) -> Timed:
@@ -190,6 +207,9 @@ class _Reader:
         """Columns come first, then the profile's pattern for the path, and then the file's name."""
         path, pattern = self._head.path, self._profile.labels
         subject, trial, task = labels_in_name(path)
+        if self._profile.others:  # the file is a clip, and is nobody's own
+            subject = path.stem
+            task = None
         match = pattern and pattern.search(path.absolute().as_posix())
         in_path = {role: value for role, value in match.groupdict().items() if value} if match else {}
         if in_path and "trial" not in in_path:

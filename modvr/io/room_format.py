@@ -1,122 +1,243 @@
-"""Rooms in JSON, and giving a room to a trial."""
+"""Rooms in JSON."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from collections.abc import Iterable
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from modvr.core import limits
-from modvr.core.findings import Finding
+from modvr.core.arrays import Floats
+from modvr.core.errors import ModvrError
+from modvr.core.kinds import OBSTACLE, STUDY_KINDS, TARGET, Kind, Shape
+from modvr.core.movement import ObjectTrack
 from modvr.core.room import STUDY_FLOOR_M, Room
-from modvr.core.track import Track
-from modvr.core.trial import Trial
-from modvr.io.cleaning.trial import placed_in, with_findings, without_room_findings
-from modvr.io.documents import Document, Part
-from modvr.io.tracks import floor_round, require_inside
-
-if TYPE_CHECKING:
-    from modvr.io.profile import Frame
+from modvr.core.trial import Label, Trial, label, task_label
+from modvr.io.documents import Document, Part, any_case
+from modvr.io.kind_format import Extent, KindPart, kinds_from
 
 SIDES = ("width", "depth", "height")
-Extent = Annotated[float, Field(gt=0, le=limits.COORDINATE_M)]
+LABELS = ("subject", "trial", "task")
 Metres = Annotated[float, Field(ge=-limits.COORDINATE_M, le=limits.COORDINATE_M)]
+Point = tuple[Metres, Metres]
 Side = Annotated[float, Field(ge=1, le=3 * limits.COORDINATE_M)]
+Seconds = Annotated[float, Field(ge=-10 * limits.DURATION_S, le=10 * limits.DURATION_S)]
+
+
+class TrackPart(Part):
+    """An object's samples, in seconds from the trial's start. It is there from the first to the last."""
+
+    t: list[Seconds] = Field(min_length=1)
+    x: list[Metres]
+    y: list[Metres]
+    heading_deg: list[float] | None = None
+
+    @model_validator(mode="after")
+    def _matched(self) -> Self:
+        if {len(self.x), len(self.y), len(self.heading_deg or self.t)} != {len(self.t)}:
+            raise ValueError("a track needs as many of x, y and heading_deg as of t")
+        if (np.diff(self.t) <= 0).any():
+            raise ValueError("a track's times must increase")
+        return self
+
+    @classmethod
+    def of(cls, track: ObjectTrack, start: Floats) -> Self:
+        x, y = (track.position + (start - track.position[0])).T.tolist()
+        headings: dict[str, Any] = {}
+        if track.heading is not None:
+            headings["heading_deg"] = np.degrees(track.heading).tolist()
+        return cls(t=track.t.tolist(), x=x, y=y, **headings)
+
+    def track(self) -> ObjectTrack:
+        heading = np.radians(self.heading_deg) if self.heading_deg else None
+        return ObjectTrack(np.array(self.t), np.column_stack([self.x, self.y]), heading)
 
 
 class ObjectPart(Part):
+    """A side that is not given is its size, or else its kind's."""
+
+    kind: Annotated[str | None, any_case] = None
+    """Of one in the list `objects`."""
     x: Metres
     y: Metres
     z: Annotated[float, Field(ge=0, le=limits.COORDINATE_M)] | None = None
     size: Extent | None = None
-    """A sphere's diameter, or a cube's edge."""
-    name: str | None = None
-
-
-class BoxPart(ObjectPart):
-    """A side that is not given is its size."""
-
+    """A diameter, or a cube's edge."""
     width: Extent | None = None
     depth: Extent | None = None
     height: Extent | None = None
+    heading_deg: float | None = None
+    """From +x towards +y."""
+    name: str | None = None
+    track: TrackPart | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _starts_on_its_track(cls, content: Any) -> Any:
+        if isinstance(content, dict) and isinstance(track := content.get("track"), dict):
+            return {
+                axis: track[axis][0] for axis in "xy" if isinstance(track.get(axis), list) and track[axis]
+            } | content
+        return content
 
 
-class RoomPart(Part):
+class Furnishing(Part):
+    """What is on a floor, and the floor."""
+
     size: tuple[Side, Side] = STUDY_FLOOR_M
-    centre: tuple[Metres, Metres] = (0.0, 0.0)
+    centre: Point = (0.0, 0.0)
     fitted: bool = False
+    walls: list[Point] = Field(default=[], max_length=limits.WALLS)
+    """The corners of a floor of any outline, which then needs no size."""
     targets: list[ObjectPart] = Field(default=[], max_length=limits.OBJECTS)
-    obstacles: list[BoxPart] = Field(default=[], max_length=limits.OBJECTS)
-    waypoints: list[tuple[Metres, Metres]] = Field(default=[], max_length=limits.WAYPOINTS)
+    obstacles: list[ObjectPart] = Field(default=[], max_length=limits.OBJECTS)
+    objects: list[ObjectPart] = Field(default=[], max_length=2 * limits.OBJECTS)
+    start: Point | None = None
+    waypoints: list[Point] = Field(default=[], max_length=limits.WAYPOINTS)
+    goal: Point | None = None
+    """It comes after the waypoints. Without it, the last of them is the goal."""
+    goal_derived: bool = False
+
+
+class TrialFurnishing(Furnishing):
+    """What only the trials with these labels have."""
+
+    subject: Label = None
+    trial: Label = None
+    task: Label = None
+
+    def is_for(self, trial: Trial) -> bool:
+        wanted = (label(self.subject), label(self.trial), task_label(self.task))
+        return all(one in (None, getattr(trial, name)) for name, one in zip(LABELS, wanted, strict=True))
+
+
+class RoomPart(Furnishing):
+    kinds: list[KindPart] | None = Field(default=None, max_length=limits.KINDS)
+    """Without it, the room has the study's two."""
+    per_trial: list[TrialFurnishing] = Field(default=[])
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        try:
+            for part in (self, *map(self.furnished_with, ([one] for one in self.per_trial))):
+                part.room()
+        except ModvrError as error:
+            raise ValueError(str(error)) from None
+        return self
 
     @classmethod
     def of(cls, room: Room) -> Self:
-        sizes = np.full(len(room.objects), np.nan) if room.sizes is None else room.sizes
-        extents = np.full((len(sizes), 3), np.nan) if room.extents is None else room.extents
-        keys = ("x", "y", "z", "size", *SIDES, "name")
-        numbers = np.column_stack([room.objects, sizes, extents]).tolist()
-        parts = [
-            given_values(dict(zip(keys, (*row, name), strict=True)))
-            for row, name in zip(numbers, room.names or [""] * len(sizes), strict=True)
-        ]
-        targets = [ObjectPart(**parts[i]) for i in np.flatnonzero(room.is_target)]
-        obstacles = [BoxPart(**parts[i]) for i in np.flatnonzero(~room.is_target)]
-        rare: dict[str, Any] = {"centre": room.centre} if any(room.centre) else {}
-        rare |= {"fitted": True} if room.fitted else {}
-        return cls(
-            size=room.size,
-            targets=targets,
-            obstacles=obstacles,
-            waypoints=room.waypoints.tolist(),
-            **rare,
-        )
+        """A room like the study's has its targets first, and then its obstacles."""
+        content: dict[str, Any] = {"size": room.size}
+        if room.kinds == STUDY_KINDS:
+            content["targets"] = _object_parts(room, np.flatnonzero(room.is_target))
+            content["obstacles"] = _object_parts(room, np.flatnonzero(~room.is_target))
+        else:
+            content["kinds"] = [KindPart.of(kind) for kind in room.kinds]
+            content["objects"] = _object_parts(room, range(len(room.objects)))
+        content["waypoints"] = room.waypoints.tolist()
+        rare: dict[str, Any] = {
+            "centre": any(room.centre) and room.centre,
+            "fitted": room.fitted,
+            "walls": room.outline is not None and room.outline.tolist(),
+            "goal_derived": room.goal_derived,
+        }
+        return cls(**content | {key: value for key, value in rare.items() if value})
+
+    @property
+    def has_floor(self) -> bool:
+        return "size" in self.model_fields_set or bool(self.walls)
+
+    def furnished_with(self, additions: Iterable[TrialFurnishing]) -> Self:
+        """Objects and waypoints are added to those that every trial has. All else takes their place."""
+        changes: dict[str, Any] = {}
+        for addition in additions:
+            for key in addition.model_fields_set.difference(LABELS):
+                value = getattr(addition, key)
+                adds = key in ("targets", "obstacles", "objects", "waypoints")
+                changes[key] = changes.get(key, getattr(self, key)) + value if adds else value
+        return self.model_copy(update=changes)
 
     def room(self) -> Room:
-        parts = [*self.targets, *self.obstacles]
-        extents = np.array([[getattr(one, side, None) for side in SIDES] for one in parts], dtype=float)
-        values = np.array([(one.x, one.y, one.z, one.size) for one in parts], dtype=float).reshape(-1, 4)
-        names = tuple(" ".join((one.name or "").split()) for one in parts)
-        waypoints, is_target = (
-            np.array(self.waypoints).reshape(-1, 2),
-            np.arange(len(parts)) < len(self.targets),
-        )
-        return Room(
+        parts = [*self.targets, *self.obstacles, *self.objects]
+        kind_names = [TARGET.name for _ in self.targets] + [OBSTACLE.name for _ in self.obstacles]
+        kind_names += [one.kind or "" for one in self.objects]
+        kinds = self._kinds()
+        number_of = {kind.name: number for number, kind in enumerate(kinds)}
+        for name, part in zip(kind_names, parts, strict=True):
+            if name not in number_of or part.kind not in (None, name):
+                raise ModvrError(
+                    f"an object's kind is {part.kind!r}, and must be its list's or one of the kinds"
+                )
+            _check_sides(part, kinds[number_of[name]])
+        keys = ("x", "y", "z", "size", *SIDES, "heading_deg")
+        values = np.array([[getattr(one, key) for key in keys] for one in parts], dtype=float).reshape(-1, 8)
+        extents = values[:, 4:7].copy()
+        tracks = tuple(one.track.track() if one.track else None for one in parts)
+        route = [point for point in (self.start, *self.waypoints, self.goal) if point]
+        room = Room(
             self.size,
             values[:, :3].copy(),
-            is_target,
-            waypoints,
-            self.centre,
-            values[:, 3].copy(),
-            names,
-            self.fitted,
-            None if np.isnan(extents).all() else extents,
+            waypoints=np.array(route).reshape(-1, 2),
+            centre=self.centre,
+            sizes=values[:, 3].copy(),
+            names=tuple(" ".join((one.name or "").split()) for one in parts),
+            fitted=self.fitted,
+            extents=None if np.isnan(extents).all() else extents,
+            kinds=kinds,
+            kind_of=np.array([number_of[name] for name in kind_names], dtype=np.int64),
+            headings=None if np.isnan(values[:, 7]).all() else np.radians(np.nan_to_num(values[:, 7])),
+            tracks=tracks if any(tracks) else (),
+            goal_derived=self.goal_derived,
         )
+        return room.with_walls(np.array(self.walls)) if self.walls else room
+
+    def _kinds(self) -> tuple[Kind, ...]:
+        """The study's two need not be declared. Every trial has the same, so that one fit serves them all."""
+        if self.kinds is None:
+            return STUDY_KINDS
+        declared = kinds_from(self.kinds)
+        used = set()
+        for part in (self, *self.per_trial):
+            used |= {one.kind for one in part.objects}
+            used |= {
+                kind.name for kind, listed in ((TARGET, part.targets), (OBSTACLE, part.obstacles)) if listed
+            }
+        used -= {kind.name for kind in declared}
+        return (*(kind for kind in STUDY_KINDS if kind.name in used), *declared)
 
 
 class RoomDocument(RoomPart, Document):
-    FORMAT, VERSION, MARK = "modvr-room", 2, None
+    FORMAT = "modvr-room"
+    VERSION = 2
+    MARK = None
 
 
-@dataclass(frozen=True)
-class RoomFile:
-    path: Path
-    part: RoomPart
-    findings: tuple[Finding, ...] = ()
+def _check_sides(part: ObjectPart, kind: Kind) -> None:
+    if kind.shape is Shape.SPHERE and (part.width or part.depth or part.height):
+        raise ModvrError(f"a {kind.name} is a sphere, with one size and no width, depth or height")
+    if kind.shape is not Shape.BOX and part.width != part.depth:
+        raise ModvrError(f"a {kind.name} is round, with one size and not a width and a depth that differ")
 
-    def for_walks(self, tracks: Sequence[Track], frame: "Frame | None") -> "RoomFile":
-        """Its axes are known already, unlike a `RoomTable`'s."""
-        return self
 
-    def attach(self, trial: Trial) -> Trial:
-        """A cleaned trial in this room, with contacts derived. With no size given, the floor is fitted."""
-        room = self.part.room()
-        if "size" not in self.part.model_fields_set:
-            room = floor_round(room, trial.track.position)
-        require_inside(trial.path or self.path, room, trial.track)
-        trial = with_findings(without_room_findings(trial), list(self.findings))
-        return placed_in(replace(trial, files=(*trial.files, self.path)), room, derive_contacts=True)
+def _object_parts(room: Room, rows: Iterable[int]) -> list[ObjectPart]:
+    parts = []
+    for row in rows:
+        fields: dict[str, Any] = dict(zip("xyz", room.objects[row].tolist(), strict=True))
+        if room.kinds != STUDY_KINDS:
+            fields["kind"] = room.kinds[room.kind_of[row]].name
+        if room.sizes is not None:
+            fields["size"] = float(room.sizes[row])
+        if room.extents is not None:
+            fields |= zip(SIDES, room.extents[row].tolist(), strict=True)
+        if room.headings is not None and room.headings[row]:
+            fields["heading_deg"] = float(np.degrees(room.headings[row]))
+        if room.names:
+            fields["name"] = room.names[row]
+        if room.tracks and (track := room.tracks[row]):
+            fields["track"] = TrackPart.of(track, room.objects[row, :2])
+        parts.append(ObjectPart(**given_values(fields)))
+    return parts
 
 
 def given_values(values: dict[str, Any]) -> dict[str, Any]:

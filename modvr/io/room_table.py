@@ -1,48 +1,41 @@
 """Rooms typed in a spreadsheet. Every column is used, named as not used, or refused."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
-from modvr.core import limits
 from modvr.core.errors import InputError
-from modvr.core.findings import Finding, FindingKind
+from modvr.core.findings import Finding
 from modvr.core.geometry import length
 from modvr.core.room import WALL_HEIGHT_M
 from modvr.core.track import Track
 from modvr.io import cells
-from modvr.io.documents import complaint
 from modvr.io.header import Header, find_header, plain_name
+from modvr.io.kind_format import KNOWN_KINDS
 from modvr.io.profile import METRES, OWN_FRAME, Frame, frame_of_preset
-from modvr.io.room_format import BoxPart, ObjectPart, RoomDocument, RoomFile, RoomPart, given_values
+from modvr.io.room_file import RoomFile, room_finding
+from modvr.io.room_format import RoomDocument, RoomPart, given_values
+from modvr.io.room_rows import PLACES, RoomBuilder, RoomRow
+from modvr.io.splitting import USUAL_NAMES, id_text
 from modvr.io.table import Table, read_table
 from modvr.io.text import quoted
 
-KINDS = {
-    "target": "targets",
-    "obstacle": "obstacles",
-    "waypoint": "waypoints",
-    "path": "waypoints",
-    "start": "start",
-    "goal": "goal",
-    "floor": "floor",
-}
-KIND, NAME, SIZE = "kind|type", "name|label|id", "size|diameter"
-SIZES = (SIZE, "radius", "width", "depth")
-NUMBERS = ("x", "y", "z", "height", *SIZES)
-SELECTING = (
-    *("t", "time", "timestamp", "frame", "trial", "subject", "participant", "task"),
-    *("condition", "block", "session", "layout", "room", "scene", "level", "shape"),
-)
+KIND = "kind|type"
+NAME = "name|label|id"
+TIME = "t|time|time_s"
+HEADING = "heading|heading_deg"
+SIZES = ("size|diameter", "radius", "width", "depth", "height")
+LENGTHS = ("x", "y", "z", *SIZES)
+DESCRIPTION = {"shape": "shape", "colour": "colour|color", "contact": "contact", "reward": "reward"}
+SELECTING = ("timestamp", "frame", "block", "session", "layout", "room", "scene", "level")
 """Columns that would change what a row means, whatever they hold."""
-BAD_FLOOR = f"a floor needs a width and a depth from 1 to {3 * limits.COORDINATE_M} m, near the origin"
 ROUTE_POINTS = 500
 CLEARLY_NEARER = 0.6
-LEAST_SPREAD_M, LEAST_WALK_M = 0.2, 2.0
+LEAST_SPREAD_M = 0.2
+LEAST_WALK_M = 2.0
 
 
 def read_room(path: Path, preset: str | None = None) -> "RoomFile | RoomTable":
@@ -61,8 +54,10 @@ class RoomTable:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._header = header = find_header(path, [KIND, "x"])
-        numbers = [name for name in NUMBERS if header.has([name])]
-        texts = [name for name in (KIND, NAME) if header.has([name])]
+        numbers = [name for name in (*LENGTHS, TIME, HEADING) if header.has([name])]
+        texts = [
+            name for name in (KIND, NAME, *DESCRIPTION.values(), *USUAL_NAMES.values()) if header.has([name])
+        ]
         used = {header.index(name) for name in numbers + texts}
         others = [name for column, name in enumerate(header.unique_names) if name and column not in used]
         self._table = read_table(
@@ -116,81 +111,58 @@ class RoomTable:
         return replace(own, findings=(*own.findings, doubt))
 
     def _finding(self, found: str, done: str, lines: Sequence[int] = ()) -> Finding:
-        return Finding(FindingKind.ROOM, f"has a room, {self.path.name}, {found}", done, lines=tuple(lines))
+        return room_finding(self.path, found, done, lines)
 
     def in_frame(self, frame: Frame) -> RoomFile:
-        table = self._table
         right, forward, up = frame.axes.names
-        if missing := [axis for axis in (right, forward) if axis not in table.columns]:
+        if missing := [axis for axis in (right, forward) if axis not in self._table.columns]:
             cause = f"there is no column {missing[0]!r}; is {up} the height? (see --room-axes)"
             raise InputError(self.path, cause, self._header.line)
-        empty = np.full(len(table), np.nan)
-        values = {name: METRES[frame.length_unit] * table.columns.get(name, empty) for name in NUMBERS}
-        if up not in table.columns:  # `height` is then the centre's, and otherwise a box's own
-            values[up] = values["height"]
-            values["height"] = empty
-        places = np.column_stack([values[axis] for axis in frame.axes.names]) * frame.axes.matrix.sum(axis=1)
-
-        found: dict[str, list[Any]] = {kind: [] for kind in KINDS.values()}
-        unused = []
-        for row, line in enumerate(table.lines.tolist()):
-            typed = table.texts[KIND][row]
-            kind = KINDS.get(typed.casefold().removesuffix("s"))
-            if kind is None:
-                cause = f"{quoted(typed)} is not a kind of thing; the kinds are {', '.join(KINDS)}"
-                raise InputError(self.path, cause, line)
-            if kind in ("start", "goal", "floor") and found[kind]:
-                raise InputError(self.path, f"the {kind} is given twice", line)
-            sizes = given_values({name: float(values[name][row]) for name in (*SIZES, "height")})
-            name = table.texts[NAME][row] if NAME in table.texts else ""
-            try:
-                found[kind].append(_thing(kind, name, places[row].tolist(), sizes))
-            except ValidationError as error:
-                cause = f"{complaint(error)}; is the unit right, and is {up} the height? (see --room-axes)"
-                if kind == "floor":
-                    cause = BAD_FLOOR
-                raise InputError(self.path, cause, line) from None
-            except ValueError as error:
-                raise InputError(self.path, str(error), line) from None
-            if any(sizes.values()):
-                unused.append(line)
-
-        route = [(one.x, one.y) for one in found["start"] + found["waypoints"] + found["goal"]]
-        floor = found["floor"][0].model_dump(include={"size", "centre"}) if found["floor"] else {}
-        try:
-            part = RoomPart(targets=found["targets"], obstacles=found["obstacles"], waypoints=route, **floor)
-        except ValidationError as error:
-            raise InputError(self.path, complaint(error)) from None
+        builder = RoomBuilder(self.path, f"; is the unit right, and is {up} the height? (see --room-axes)")
+        part = builder.part(list(self._rows(frame)))
         findings = [self._finding(*words) for words in self._findings]
-        if unused:
+        if builder.unused_sizes:
+            found = "with a size that its path or floor cannot have"
+            findings.append(self._finding(found, "it is not used", builder.unused_sizes))
+        if builder.repeats:
             findings.append(
-                self._finding("with a size that its path or floor cannot have", "it is not used", unused)
+                self._finding("with an object that is given again", "it counts once", builder.repeats)
             )
         return RoomFile(self.path, part, tuple(findings))
 
+    def _rows(self, frame: Frame) -> Iterator[RoomRow]:
+        table = self._table
+        empty = np.full(len(table), np.nan)
+        metres = {name: METRES[frame.length_unit] * table.columns.get(name, empty) for name in LENGTHS}
+        if (up := frame.axes.names[2]) not in table.columns:  # `height` is then the centre's, and not a side
+            metres[up] = metres["height"]
+            metres["height"] = empty
+        places = np.column_stack([metres[axis] for axis in frame.axes.names]) * frame.axes.matrix.sum(axis=1)
+        # A heading turns about the file's own up axis, so a left-handed file's turns the other way.
+        headings = table.columns.get(HEADING, empty) * round(np.linalg.det(frame.axes.matrix))
+        for row, line in enumerate(table.lines.tolist()):
+            texts = defaultdict(str, {name: column[row] for name, column in table.texts.items()})
+            x, y, z = places[row].tolist()
+            yield RoomRow(
+                line,
+                _kind_name(texts[KIND]),
+                texts[NAME],
+                x,
+                y,
+                z,
+                t=float(table.columns.get(TIME, empty)[row]),
+                heading_deg=float(headings[row]),
+                sizes=given_values({name: float(metres[name][row]) for name in SIZES}),
+                description=given_values({key: texts[name] for key, name in DESCRIPTION.items()}),
+                labels=tuple(
+                    (role, id_text(texts[name])) for role, name in USUAL_NAMES.items() if texts[name]
+                ),
+            )
 
-def _thing(kind: str, name: str, place: list[float], sizes: dict[str, float]) -> ObjectPart | RoomPart:
-    """A row's floor, object or point of the path. The sizes that it uses are taken out of `sizes`."""
-    x, y, z = place
-    if kind == "floor":
-        size = (sizes.pop("width", np.nan), sizes.pop("depth", np.nan))
-        return RoomPart(size=size, centre=np.nan_to_num([x, y]).tolist())
-    if kind not in ("targets", "obstacles"):
-        return ObjectPart(**given_values({"x": x, "y": y}))
-    fields = given_values({"x": x, "y": y, "z": z, "name": name})
-    box = {
-        side: sizes.pop(side)
-        for side in ("width", "depth", "height")
-        if kind == "obstacles" and side in sizes
-    }
-    diameters = {2 * value if key == "radius" else value for key, value in sizes.items()}
-    sizes.clear()
-    if len(diameters) > 1:
-        shape = "a target is a sphere, with one size" if kind == "targets" else "a size is twice the radius"
-        raise ValueError(f"the row gives sizes that differ, but {shape}")
-    if diameters:
-        fields["size"] = diameters.pop()
-    return BoxPart.model_validate({**fields, **box}) if kind == "obstacles" else ObjectPart(**fields)
+
+def _kind_name(typed: str) -> str:
+    name = "_".join(typed.casefold().replace("-", " ").split())
+    return singular if (singular := name.removesuffix("s")) in {*PLACES, *KNOWN_KINDS} else name
 
 
 def _unused_columns(header: Header, table: Table, names: list[str]) -> list[tuple[str, str]]:
@@ -203,9 +175,8 @@ def _unused_columns(header: Header, table: Table, names: list[str]) -> list[tupl
         selects = plain_name(name) in SELECTING or plain_name(name).startswith(("trial", "time"))
         if filled and (selects or (2 * len(numeric) > len(filled) and not counts_rows)):
             cause = (
-                f"the column {quoted(name)} cannot be used: a room's objects keep their places, lie along "
-                "the axes, and are the same in every trial. Remove the column, or give each recording its "
-                "own NAME.room.csv"
+                f"the column {quoted(name)} cannot be used, and might change what its rows mean. Remove it, "
+                "or call it t, heading, subject, trial or task if that is what it holds"
             )
             raise InputError(header.path, cause, header.line)
         harmless += [quoted(name)] if filled else []
@@ -214,7 +185,7 @@ def _unused_columns(header: Header, table: Table, names: list[str]) -> list[tupl
 
 def _astray_m(part: RoomPart, tracks: Sequence[Track]) -> float:
     """How far a room's things are from the walks and the walks from them, and its objects above its walls."""
-    room = part.room()
+    room = part.furnished_with(part.per_trial[:1]).room()
     route = np.vstack([track.position for track in tracks])
     route = route[:: len(route) // ROUTE_POINTS + 1]
     things = np.vstack([room.objects[:, :2], room.waypoints])

@@ -9,7 +9,7 @@ from modvr.core.errors import InputError
 from modvr.core.findings import Finding, FindingKind
 from modvr.io import cells
 from modvr.io.header import Header
-from modvr.io.profile import PART, Rule, column_of, spread
+from modvr.io.profile_columns import PART, Rule, column_of, spread
 from modvr.io.table import Table, read_log
 from modvr.io.timing import Clock
 

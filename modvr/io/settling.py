@@ -13,7 +13,7 @@ from modvr.io.cleaning.trial import clean
 if TYPE_CHECKING:
     from modvr.io.profile import Profile
     from modvr.io.recording import Recording
-    from modvr.io.room_format import RoomFile
+    from modvr.io.room_file import RoomFile
     from modvr.io.room_table import RoomTable
 
 
@@ -32,15 +32,16 @@ def cleaned_trials(
 ) -> list[Cleaned | InputError]:
     """The trials of a laboratory's table. `top` is as far up as its room file is looked for."""
     from modvr.io.recognise import room_beside  # SciPy and the schemas are slow to import
+    from modvr.io.recorded_room import in_recorded_rooms
     from modvr.io.recording import read_recording
 
     if isinstance(recording, InputError):
         raise recording
     profile, room = recording.profile, room_beside(recording.path, top or recording.path)
-    return [
-        Cleaned(clean(one, profile.axes.names), profile, room) if isinstance(one, Trial) else one
-        for one in read_recording(recording, most_rows)
-    ]
+    read = read_recording(recording, most_rows)
+    trials = [clean(one, profile.axes.names) for one in read if isinstance(one, Trial)]
+    cleaned = [Cleaned(trial, profile, room) for trial in in_recorded_rooms(trials, profile)]
+    return [*cleaned, *(one for one in read if isinstance(one, InputError))]
 
 
 def in_their_rooms(

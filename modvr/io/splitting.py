@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import InputError
 from modvr.core.geometry import length
 from modvr.io.header import Header
-from modvr.io.profile import Profile, column_of
+from modvr.io.profile import Profile
+from modvr.io.profile_columns import column_of
 from modvr.io.table import Table, first_cells, read_log
 from modvr.io.text import quoted
 
@@ -75,11 +77,19 @@ class Splitter:
 
     def labels_of(self, key: Key) -> dict[str, str]:
         """A further column's value goes before the trial's own, as in 2-1 for block 2 and trial 1."""
-        values = [re.sub(r"^([0-9]+)[.,]0*(?:e\+?0+)?$", r"\1", value) for value in key]
+        values = [id_text(value) for value in key]
         labels = dict(zip(self.labels, values, strict=False))
         if trial := [*values[len(self.labels) :], *filter(None, [labels.get("trial")])]:
             labels["trial"] = "-".join(trial)
         return labels
+
+
+def id_text(cell: str) -> str:
+    """A whole number's digits, though it was saved as 12.0 or 1.200e+01. Any other label is kept as it is."""
+    if re.fullmatch(r"[0-9]+[.,]0*|[0-9][.,][0-9]*[eE]\+?0*[0-9]", cell):
+        number = Decimal(cell.replace(",", "."))
+        return str(int(number)) if number == int(number) else cell
+    return cell
 
 
 def _rows_by_value(columns: list[np.ndarray]) -> dict[Key, Ints]:

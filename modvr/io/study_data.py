@@ -14,6 +14,7 @@ from modvr.core.errors import InputError
 from modvr.core.trial import Trial
 from modvr.io.contacts import SAMPLE_S, Listing, ObjectsChangedError, Point, Points, assemble
 from modvr.io.labels import labels_in_name
+from modvr.io.study_tasks import study_instruction
 from modvr.io.text import quoted, read_text
 
 SAMPLE_LIKE = re.compile(r"^\s*[0-9]+\s*#|#[ 0-9.-]+,[ 0-9.-]+")
@@ -39,10 +40,10 @@ def read_data_file(path: Path) -> Trial:
             raise InputError(path, f"{error}, so this file is not one trial", number) from None
     if not walk.positions:
         raise InputError(path, "this is not a trial: no line has the form 'index#x,z,angle#targets#…'", 1)
+    subject, trial, task = labels_in_name(path)
+    room, track, contact_times = assemble(np.array(walk.positions), walk.targets, walk.obstacles, walk.path)
     return Trial(
-        *labels_in_name(path),
-        *assemble(np.array(walk.positions), walk.targets, walk.obstacles, walk.path),
-        files=(path,),
+        subject, trial, task, room, track, contact_times, files=(path,), instruction=study_instruction(task)
     )
 
 

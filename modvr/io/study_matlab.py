@@ -1,6 +1,7 @@
 """The study's `subjNN.parsed.mat` files: `subjNum`, and a struct a trial in `pRes`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,16 @@ from scipy.io import loadmat
 from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.errors import InputError
+from modvr.core.geometry import length
+from modvr.core.kinds import STUDY_KINDS
+from modvr.core.movement import ObjectTrack
 from modvr.core.room import Room
+from modvr.core.series import runs_of
 from modvr.core.track import Track
 from modvr.core.trial import Label, Trial, label
 from modvr.io.contacts import Listing, ObjectsChangedError, Points, assemble
+from modvr.io.recorded_objects import Thing, room_of
+from modvr.io.study_tasks import study_instruction
 from modvr.io.text import read_bytes
 
 TASKS = {"none": 1, "obst": 2, "targ": 3, "both": 4}
@@ -28,6 +35,7 @@ FIELDS = {
     "path": "waypoints",
 }
 GONE = -100
+TOUCHED_WITHIN_M = 1.0
 DECIMALS = 3
 """The `.data` files made from these are rounded to millimetres, and the published results rest on them."""
 
@@ -59,10 +67,13 @@ def read_matlab(path: Path) -> Iterator[Trial | InputError]:
         try:
             name = f"trial {(number := _label(record.trialNum))}"
             yield Trial(
-                _label(variables["subjNum"]), number, _task(record), *_walk(record, i % 2 == 0), files=(path,)
+                _label(variables["subjNum"]),
+                number,
+                _task(record),
+                *_walk(record, i % 2 == 0),
+                files=(path,),
+                instruction=study_instruction(_task(record)),
             )
-        except ObjectsChangedError:
-            yield InputError(path, f"{name} has moving objects, which the paper leaves out")
         except (AttributeError, IndexError, TypeError, ValueError) as error:
             yield InputError(path, f"{name} cannot be read: {error}")
 
@@ -93,13 +104,45 @@ def _walk(record: Any, backwards: bool) -> tuple[Room, Track, Floats]:
     listings = [
         Listing(kind, _listed(rows, 0)) for kind, rows in (("target", targets), ("obstacle", obstacles))
     ]
-    for sample in range(samples):
-        listings[0].update(_listed(targets, sample), sample)
-        listings[1].update(_listed(obstacles, sample), sample)
-    waypoints = _listed(path, 0)
-    return assemble(
-        positions[:samples], listings[0], listings[1], waypoints[::-1] if backwards else waypoints
-    )
+    waypoints = _listed(path, 0)[:: -1 if backwards else 1]
+    still = assemble(positions[:samples], listings[0], listings[1], waypoints)
+    try:
+        for sample in range(samples):
+            listings[0].update(_listed(targets, sample), sample)
+            listings[1].update(_listed(obstacles, sample), sample)
+    except ObjectsChangedError:
+        return _with_moving_objects(still[0], still[1], [targets[:samples], obstacles[:samples]])
+    return assemble(positions[:samples], listings[0], listings[1], waypoints)
+
+
+def _with_moving_objects(room: Room, track: Track, kinds: list[Floats]) -> tuple[Room, Track, Floats]:
+    """Each column is one object for as long as it is listed. `kinds` are the targets and the obstacles.
+
+    One that goes while the person is near was touched. Its later movement is unknown, so for an agent it
+    stays where it was last seen, as all do once the recording has ended.
+    """
+    things = []
+    contact_times = []
+    for kind, rows in zip(STUDY_KINDS, kinds, strict=True):
+        for places in rows.swapaxes(0, 1):
+            for first, last in runs_of((places != GONE).all(axis=1)).tolist():
+                t = track.t[first : last + 1]
+                position = places[first : last + 1]
+                goes = last + 1 < len(track)
+                touched = (
+                    goes and length(track.position[last : last + 2] - position[-1]).min() < TOUCHED_WITHIN_M
+                )
+                if touched or not goes:
+                    t = np.append(t, t[-1] + limits.DURATION_S)
+                    position = np.vstack([position, position[-1]])
+                still = first == 0 and (touched or not goes) and not np.ptp(position, axis=0).any()
+                movement = None if still else ObjectTrack(t, position, np.zeros(len(t)))
+                things.append(Thing(kind.name, "", (position[0, 0], position[0, 1], np.nan), movement))
+                contact_times.append(track.t[last + 1] if touched else np.inf)
+    if len(things) > limits.OBJECTS:
+        raise ValueError(f"it has more than the limit of {limits.OBJECTS} objects")
+    moving = replace(room_of(things, STUDY_KINDS), fitted=False, waypoints=room.waypoints)
+    return moving, track, np.array(contact_times)
 
 
 def _rows(record: Any, name: str, samples: int) -> Floats:

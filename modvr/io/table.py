@@ -21,6 +21,10 @@ MOST_OVERFULL = 0.02
 """If a greater share of the rows have too many numbers, that is no accident, and the table is misread."""
 
 
+class NoRowsError(InputError):
+    """A table has only its header."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     path: Path
@@ -227,7 +231,7 @@ def _converted(
         for column in [*numeric.values(), *textual.values()]:
             column.add(numbers, block)
     if not lines:
-        no_rows = InputError(header.path, "there are no rows under the header", header.line)
+        no_rows = NoRowsError(header.path, "there are no rows under the header", header.line)
         raise next(iter(rows.misfits.values()), no_rows)
     table = Table(
         header.path,

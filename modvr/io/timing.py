@@ -11,7 +11,7 @@ from modvr.core.series import runs_of_equal
 from modvr.core.track import Disorder
 from modvr.io import cells
 from modvr.io.header import Header
-from modvr.io.profile import Time
+from modvr.io.profile_columns import Time
 from modvr.io.splitting import remedy_by_column
 from modvr.io.table import Table, first_cells
 

@@ -7,7 +7,7 @@ import csv
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -16,7 +16,8 @@ from modvr.core.arrays import Floats
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.findings import Finding
 from modvr.core.geometry import UNIT_WITHIN, length, unit
-from modvr.core.room import Room
+from modvr.core.room import STUDY_FLOOR_M, Room
+from modvr.core.tasks import Instruction
 from modvr.core.track import Disorder, Gaze
 from modvr.core.trial import Label, Trial, label, task_label
 from modvr.io import cells
@@ -25,6 +26,7 @@ from modvr.io.documents import Document, Part, any_case
 from modvr.io.header import find_header
 from modvr.io.output import OVERWRITE, atomic, atomic_folder
 from modvr.io.room_format import RoomPart
+from modvr.io.study_tasks import study_instruction
 from modvr.io.table import Table, read_table
 from modvr.io.tracks import checked_track, require_inside
 
@@ -34,7 +36,7 @@ GAZE_IN_ROOM, GAZE_IN_HEAD = ("gaze_x", "gaze_y", "gaze_z"), ("eye_x", "eye_y", 
 
 
 class ContactPart(Part):
-    kind: Annotated[Literal["target", "obstacle"], any_case]
+    kind: Annotated[str, any_case]
     index: int = Field(ge=0)
     t: float
 
@@ -45,6 +47,8 @@ class TrialDocument(Document):
     subject: Label = None
     trial: Label = None
     task: Label = None
+    instruction: Instruction = Instruction()
+    in_crowd: bool = False
     simulated: bool = False
     samples: int | None = None
     gaze_samples: int | None = None
@@ -56,6 +60,12 @@ class TrialDocument(Document):
     room: RoomPart | None = None
     contacts: list[ContactPart] | None = None
     notes: object = None
+
+    def upgraded_from(self, version: int) -> Self:
+        """In version 1, tasks 1 to 4 were always the study's. They still are on the study's own floor."""
+        if version == 1 and self.room and self.room.size == STUDY_FLOOR_M:
+            self.instruction = study_instruction(task_label(self.task))
+        return self
 
 
 def stem_of(path: Path) -> str:
@@ -120,8 +130,21 @@ def read_trial(path: Path) -> Trial:
         task_label(document.task),
     )
     files = (path, table.path, *[partner(path, GAZE_ENDING)] * bool(apart))
+    crowd = room.with_objects(np.flatnonzero(room.moving)) if document.in_crowd else None
     derived = document.contacts is None and len(room.objects) > 0
-    return Trial(*labels, room, track, contact_times, derived, files, document.caution, document.findings)
+    return Trial(
+        *labels,
+        room,
+        track,
+        contact_times,
+        derived,
+        files,
+        document.caution,
+        document.findings,
+        document.instruction,
+        document.in_crowd,
+        crowd,
+    )
 
 
 def _read_samples(trial_file: Path, ending: str, required: list[str], expected: int | None) -> Table:
@@ -181,7 +204,7 @@ def _gaze(table: Table, origin: float, disorder: Disorder) -> Gaze | None:
 def _contact_times(path: Path, contacts: list[ContactPart], room: Room, t: Floats) -> Floats:
     times = np.full(len(room.objects), np.inf)
     for i, contact in enumerate(contacts):
-        rows = np.flatnonzero(room.is_target == (contact.kind == "target"))
+        rows = np.flatnonzero(room.of_kind(contact.kind))
         where = f"at contacts[{i}]: {contact.kind} {contact.index}"
         if contact.index >= len(rows):
             raise InputError(path, f"{where} does not exist; the room has {len(rows)}, counted from 0")
@@ -219,9 +242,9 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
     apart = gaze is not None and not np.array_equal(gaze.t, track.t)
 
     contacts = [
-        ContactPart.model_validate({"kind": kind, "index": index, "t": t})
-        for kind, rows in (("target", room.is_target), ("obstacle", ~room.is_target))
-        for index, t in enumerate(trial.contact_times[rows])
+        ContactPart.model_validate({"kind": kind.name, "index": index, "t": t})
+        for kind in room.kinds
+        for index, t in enumerate(trial.contact_times[room.of_kind(kind.name)])
         if math.isfinite(t)
     ]
     rare: dict[str, Any] = {
@@ -229,6 +252,8 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         "floor_assumed": track.floor_assumed,
         "disorder": track.disorder,
         "gaze_disorder": gaze.disorder if gaze else Disorder(),
+        "instruction": trial.instruction,
+        "in_crowd": trial.in_crowd,
         "caution": trial.caution,
         "findings": tuple(one for one in trial.findings if one.kind not in FOUND_AGAIN),
     }

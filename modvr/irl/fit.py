@@ -29,7 +29,7 @@ def why_unusable(trial: Trial, method: Method = PAPER) -> str | None:
 def fit_walks(
     walks: Sequence[Walk], method: Method = PAPER, *, intervals: bool = False, group: Sequence[Trial] = ()
 ) -> Fit:
-    """One fit to usable walks. A model that learns from a group is drawn towards `group`, which holds them."""
+    """One fit to usable walks. A model that learns from a group is drawn towards `group`."""
     trials = [walk.trial for walk in walks]
     with one_thread():
         fit = method.definition.fit(walks, method, intervals=intervals, group=group)

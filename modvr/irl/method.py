@@ -9,7 +9,7 @@ from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.core.trial import Trial
 from modvr.irl import registry
 from modvr.irl.model import Model
-from modvr.irl.splits import BY_CLIP, Split
+from modvr.irl.splits import BY_CLIP, BY_SUBJECT, Split
 from modvr.sim.policies import Policy
 
 OWN_SETTINGS = ("sparsity", "grid", "max_discount")
@@ -29,6 +29,8 @@ class Method:
     """The paper's bound on γ. The poster's estimates were made with 0.9."""
     seed: int = 0
     """Of whatever is random in a fit."""
+    pooled: bool = False
+    """Whether one fit is made for everyone of a task, and not one for each person."""
     modules: tuple[Module, ...] = ()
     """Besides the room's own. A model that takes none passes over them."""
     definition: Model = field(default=registry.FULL_MODEL, repr=False)
@@ -71,7 +73,9 @@ class Method:
         return replace(self, model=model.name, definition=model, protocol=protocol, **own)
 
     def split_for(self, trial: Trial) -> Split:
-        return BY_CLIP if trial.in_crowd else self.definition.split
+        if trial.in_crowd:
+            return BY_CLIP
+        return BY_SUBJECT if self.pooled else self.definition.split
 
     @property
     def fit_s(self) -> float:

@@ -37,6 +37,7 @@ class Model(ABC):
         intervals_cost_extra: Whether its intervals are slow enough to be left until they are asked for.
         tunable: Whether its rewards, discounts and η can be changed by sliders.
         is_baseline: True for a rule with nothing to fit.
+        reports_coverage: Whether `evaluate` says how much of a route along a path its softmax runs cover.
         note: A sentence on how to read its results, shown beside them.
     """
 
@@ -50,6 +51,7 @@ class Model(ABC):
     intervals_cost_extra = False
     tunable = False
     is_baseline = False
+    reports_coverage = False
     note = ""
     source = ""
     """The plug-in that it came from."""

@@ -19,7 +19,10 @@ from modvr.irl.walker.model import WalkerModel
 from modvr.sim.modules import OF_ANY_ROOM
 
 ENTRY_POINTS = "modvr.plugins"
-FULL_MODEL, WALKER, BASELINE = FullModel(), WalkerModel(), KeepHeadingModel()
+FULL_MODEL = FullModel()
+WALKER = WalkerModel()
+BAYESIAN = BayesianModel()
+BASELINE = KeepHeadingModel()
 BUILT_IN: dict[str, Model] = {
     model.name: model
     for model in (
@@ -30,7 +33,7 @@ BUILT_IN: dict[str, Model] = {
         FixedDiscountModel(0.1, "#b4cdec"),
         FixedDiscountModel(0.5, "#6d9bd6"),
         FixedDiscountModel(0.99, "#2a5ea8"),
-        BayesianModel(),
+        BAYESIAN,
         BASELINE,
     )
 }

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass
 
 from modvr.core.room import rooms_alike
@@ -30,8 +30,8 @@ class Split(ABC):
         return trial.task, trial.simulated
 
     @abstractmethod
-    def tested_together(self, trials: Sequence[Trial]) -> list[list[Trial]]:
-        """Some trials of one pool, in the sets that share the work of their fits."""
+    def tested_together(self, pool: Sequence[Trial], wanted: Set[Trial]) -> list[list[Trial]]:
+        """The wanted trials of one pool, in the sets that share the work of their fits."""
 
     @abstractmethod
     def sources(self, trial: Trial, pool: Sequence[Trial]) -> Sources:
@@ -47,8 +47,8 @@ class ByPerson(Split):
     def pool_key(self, trial: Trial) -> Hashable:
         return person_and_task(trial)
 
-    def tested_together(self, trials: Sequence[Trial]) -> list[list[Trial]]:
-        return [list(trials)]
+    def tested_together(self, pool: Sequence[Trial], wanted: Set[Trial]) -> list[list[Trial]]:
+        return [] if wanted.isdisjoint(pool) else [list(pool)]
 
     def sources(self, trial: Trial, pool: Sequence[Trial]) -> Sources:
         return Sources(tuple(other for other in pool if other != trial))
@@ -59,9 +59,10 @@ class ByRoom(Split):
 
     learns_from_group = True
     why_none = "there is no trial of its task in another room to fit to"
-    words = "Each trial is held out with its room."
+    words = "It also learns from other people, and each trial is held out with its room."
 
-    def tested_together(self, trials: Sequence[Trial]) -> list[list[Trial]]:
+    def tested_together(self, pool: Sequence[Trial], wanted: Set[Trial]) -> list[list[Trial]]:
+        trials = [trial for trial in pool if trial in wanted]
         return [[trials[row] for row in sorted(rows)] for rows in rooms_alike([one.room for one in trials])]
 
     def sources(self, trial: Trial, pool: Sequence[Trial]) -> Sources:
@@ -69,8 +70,22 @@ class ByRoom(Split):
         return Sources(tuple(theirs(trial, group)), tuple(group))
 
 
-class ByClip(Split):
-    """People in a crowd steer round each other, so all of a clip is held out together."""
+class BySubject(Split):
+    """A fit that is pooled over people learns from everyone else who did the task."""
+
+    why_none = "nobody else did its task"
+    words = "Whole people are held out, each from a fit to everyone else who did the task."
+
+    def tested_together(self, pool: Sequence[Trial], wanted: Set[Trial]) -> list[list[Trial]]:
+        return [group for group in groups(pool) if not wanted.isdisjoint(group)]
+
+    def sources(self, trial: Trial, pool: Sequence[Trial]) -> Sources:
+        own = person_and_task(trial)
+        return Sources(tuple(other for other in pool if person_and_task(other) != own))
+
+
+class ByClip(BySubject):
+    """People in a crowd steer round each other, so all of a clip, which is their subject, is held out."""
 
     why_none = "there is no other clip of its task to fit to"
     words = "Whole clips are held out, each from a fit to the task's other clips."
@@ -78,14 +93,11 @@ class ByClip(Split):
     def pool_key(self, trial: Trial) -> Hashable:
         return trial.task, trial.simulated, "crowd"
 
-    def tested_together(self, trials: Sequence[Trial]) -> list[list[Trial]]:
-        return groups(trials)
 
-    def sources(self, trial: Trial, pool: Sequence[Trial]) -> Sources:
-        return Sources(tuple(other for other in pool if other.subject != trial.subject))
-
-
-BY_PERSON, BY_ROOM, BY_CLIP = ByPerson(), ByRoom(), ByClip()
+BY_PERSON = ByPerson()
+BY_ROOM = ByRoom()
+BY_SUBJECT = BySubject()
+BY_CLIP = ByClip()
 
 
 def person_and_task(trial: Trial) -> Hashable:

@@ -1,1 +1,1 @@
-"""All that belongs to the one published study: its figures, its tables, and its gridworld and driving task."""
+"""All that belongs to the one published study: its figures, tables, gridworld and driving task."""

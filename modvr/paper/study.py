@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import call
 
 import pandas as pd
 
-from modvr.analysis.evaluation import Part, evaluate_part, expected_fit_s, parts_of
+from modvr.analysis.evaluation import INTERVALS_S, Fold, Scored, evaluate_fold, folds_of
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
 from modvr.core.parallel import each
@@ -15,25 +16,24 @@ from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
 from modvr.core.protocol import PAPER_PROTOCOL
 from modvr.core.trial import Trial, label_order
-from modvr.irl.fit import fit_walks, why_unusable
-from modvr.irl.method import WALKER, Method, policy_of
-from modvr.irl.training import train_for
-from modvr.paper.published import is_published_study
+from modvr.irl import registry
+from modvr.irl.fit import fit_walks
+from modvr.irl.method import Method, model_of, policy_of
+from modvr.irl.model import Model
+from modvr.paper.published import TABLE_2, is_published_study
 from modvr.sim.agent import CLOUD_RUNS, Agents
 from modvr.sim.walk import Walk
 
-COMPARED = (
-    "bayesian",
-    "fixed-0.1",
-    "fixed-0.5",
-    "fixed-0.99",
-    "binary-reward",
-    "paper",
-    WALKER,
-    "keep-heading",
-)
-"""In the order of Table 2."""
-CLOUDS_A_TASK, MOST_CLOUD_TASKS = 3, 6
+CLOUDS_A_TASK = 3
+MOST_CLOUD_TASKS = 6
+Row = dict[str, object]
+
+
+def compared_models(added: Sequence[Model]) -> list[Model]:
+    """Those of Table 2 in its order, then the added ones, then the baseline. Bayesian IRL must be added."""
+    published = [registry.BUILT_IN[name] for name in TABLE_2]
+    quick = [model for model in published if model != registry.BAYESIAN or model in added]
+    return [*(model for model in dict.fromkeys([*quick, *added]) if not model.is_baseline), registry.BASELINE]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +54,10 @@ class StudyResults:
     fits: pd.DataFrame
     """A row a module of each fit of the full model. `fitted_to` is all trials, other trials or one trial."""
     clouds: list[list[TrialCloud]]
-    walker: bool
-    """Whether it was asked for."""
-    walker_clouds: list[list[TrialCloud]]
-    """Of the same trials."""
+    models: list[Model]
+    """In the order of the tables."""
+    added_clouds: dict[Model, list[list[TrialCloud]]]
+    """Of the same trials, for each model that is not in the paper."""
 
     @property
     def simulated(self) -> bool:
@@ -66,82 +66,94 @@ class StudyResults:
     @property
     def published(self) -> bool:
         """Whether the paper's own figures are for this very analysis."""
-        return self.method.protocol == PAPER_PROTOCOL and is_published_study(self.trials)
+        return (
+            self.method.protocol == PAPER_PROTOCOL
+            and not self.method.modules
+            and is_published_study(self.trials)
+        )
 
 
 def analyse(
-    groups: Sequence[Sequence[Trial]], method: Method, progress: Progress, *, bayesian: bool, walker: bool
+    groups: Sequence[Sequence[Trial]], method: Method, progress: Progress, added: Sequence[Model] = ()
 ) -> StudyResults:
-    """`groups` holds the usable trials of each subject and task."""
+    """`groups` holds the usable trials of each subject and task, and `method` is the full model's."""
     trials = [trial for group in groups for trial in group]
     if len({trial.simulated for trial in trials}) > 1:
         raise ModvrError("some of these trials are simulated and some recorded; analyse each kind on its own")
-    models = [model for model in COMPARED if model != WALKER and (bayesian or model != "bayesian")]
-    methods = [method.with_model(model) for model in models]
-    expected_s = len(trials) * sum(map(expected_fit_s, methods))
-    results = each(
-        partial(_analyse_group, methods=methods),
-        list(enumerate(groups, start=1)),
-        progress,
-        expected_s=expected_s,
-    )
-    held_out, fits = (pd.DataFrame([row for result in results for row in result[part]]) for part in (0, 1))
-    clouds, walker_clouds = _clouds(groups, method), []
-    if walker:
-        walking = method.with_model(WALKER)
-        usable = [trial for trial in trials if not why_unusable(trial, walking)]
-        parts = parts_of(usable, usable, walking)
-        expected_s = len(usable) * expected_fit_s(walking)
-        scored = each(partial(evaluate_part, methods=[walking]), parts, progress, expected_s=expected_s)
-        found = {
-            trial: one
-            for part, ones in zip(parts, scored, strict=True)
-            for trial, one in zip(part.tested, ones, strict=True)
-        }
-        rows = [
-            found[trial][0] | _labels(number, trial)
-            for number, group in enumerate(groups, start=1)
-            for trial in group
-            if trial in found
+    models = compared_models(added)
+    scores = _held_out(trials, method, models, progress)
+    expected_s = len(trials) * method.fit_s + len(groups) * INTERVALS_S
+    own_fits = each(partial(_own_fits, method=method), groups, progress, expected_s=expected_s)
+    full = scores[method.definition]
+    held_out: list[Row] = []
+    fits: list[Row] = []
+    for number, (group, (whole, *singles)) in enumerate(zip(groups, own_fits, strict=True), start=1):
+        labels = _labels(number, group[0])
+        held_out += [
+            scores[model][one].row | labels for model in models for one in group if one in scores[model]
         ]
-        held_out = pd.concat([held_out, pd.DataFrame(rows)], ignore_index=True)
-        for row in clouds:
-            own = [_cloud(one.trial, found[one.trial][1], method.seed) for one in row if one.trial in found]
-            walker_clouds += [own] * bool(own)
-    return StudyResults(trials, method, held_out, fits, clouds, walker, walker_clouds)
+        fits += _module_rows(whole, labels | {"fitted_to": "all trials", "trial": None})
+        for trial in (trial for trial in group if trial in full and not trial.in_crowd):
+            fits += _module_rows(
+                full[trial].fit, labels | {"fitted_to": "other trials", "trial": trial.trial}
+            )
+        for single in singles:
+            fits += _module_rows(single, labels | {"fitted_to": "one trial", "trial": single.trials[0]})
+    shown = _cloud_trials([group for group in groups if group[0] in full])
+    clouds = {
+        model: _clouds(shown, scores[model], method.seed)
+        for model in models
+        if model == method.definition or not (model.name in TABLE_2 or model.is_baseline)
+    }
+    full_clouds = clouds.pop(method.definition)
+    return StudyResults(
+        trials, method, pd.DataFrame(held_out), pd.DataFrame(fits), full_clouds, models, clouds
+    )
 
 
-def _labels(number: int, trial: Trial) -> dict[str, str]:
+def _held_out(
+    trials: Sequence[Trial], full: Method, models: Sequence[Model], progress: Progress
+) -> dict[Model, dict[Trial, Scored]]:
+    """Models that are held out alike share a fold's work. The baseline is scored where the full model is."""
+    testable = [trial for fold in folds_of(trials, trials, full) for trial in fold.tested]
+    methods_of: dict[Fold, list[Method]] = defaultdict(list)
+    for model in models:
+        method = full.with_model(model)
+        usable = [trial for trial in trials if not model.why_unusable(trial, method)]
+        for fold in folds_of(testable if model.is_baseline else usable, usable, method):
+            methods_of[fold].append(method)
+    expected_s = sum(len(fold.tested) * one.fit_s for fold, methods in methods_of.items() for one in methods)
+    jobs = [partial(evaluate_fold, fold, methods) for fold, methods in methods_of.items()]
+    scores: dict[Model, dict[Trial, Scored]] = {model: {} for model in models}
+    for found in each(call, jobs, progress, expected_s=expected_s):
+        for scored in found:
+            scores[model_of(scored.fit)][scored.trial] = scored
+    return scores
+
+
+def task_text(trial: Trial) -> str:
+    return "(not given)" if trial.task is None else str(trial.task)
+
+
+def _labels(number: int, trial: Trial) -> Row:
     return {
         "subject": f"(unknown {number})" if trial.subject is None else str(trial.subject),
-        "task": "(not given)" if trial.task is None else str(trial.task),
+        "task": task_text(trial),
     }
 
 
-def _analyse_group(
-    numbered: tuple[int, Sequence[Trial]], methods: Sequence[Method]
-) -> tuple[list[dict[str, object]], ...]:
-    number, trials = numbered
-    first, full = trials[0], Method(protocol=methods[-1].protocol)
-    labels = _labels(number, first)
-    walks = [Walk.of(trial, full.protocol) for trial in trials]
-    usable = [method for method in methods if not why_unusable(first, method)]
-    scores = evaluate_part(Part(tuple(trials), tuple(trials)), usable) if len(trials) > 1 else []
-    fits: list[tuple[str, object, Fit]] = [("all trials", None, fit_walks(walks, full, intervals=True))]
-    fits += [("other trials", row["trial"], fit) for row, fit in scores if fit.model == full.model]
-    fits += [("one trial", walk.trial.trial, fit_walks([walk], full)) for walk in walks if len(walks) > 1]
-    module_rows = [
-        labels | {"fitted_to": kind, "trial": trial} | row
-        for kind, trial, fit in fits
-        for row in _module_rows(fit)
-    ]
-    return [row | labels for row, _ in scores], module_rows
+def _own_fits(trials: Sequence[Trial], method: Method) -> list[Fit]:
+    """The fit to all of one person's trials of a task, and then those to each of them alone."""
+    walks = [Walk.of(trial, method.protocol) for trial in trials]
+    alone = walks if len(walks) > 1 and not trials[0].in_crowd else []
+    return [fit_walks(walks, method, intervals=True), *(fit_walks([walk], method) for walk in alone)]
 
 
-def _module_rows(fit: Fit) -> list[dict[str, object]]:
+def _module_rows(fit: Fit, labels: Row) -> list[Row]:
     shares, nothing = fit.parameters.normalised_rewards(), (None, None)
     return [
         {
+            **labels,
             "module": module.name,
             "reward": module.reward,
             "normalised_reward": shares[module.name],
@@ -161,27 +173,23 @@ def _module_rows(fit: Fit) -> list[dict[str, object]]:
     ]
 
 
-def _clouds(groups: Sequence[Sequence[Trial]], method: Method) -> list[list[TrialCloud]]:
+def _cloud_trials(groups: Sequence[Sequence[Trial]]) -> list[list[Trial]]:
     """The first subjects in each task's most walked room: chosen by rule, never by how well they fit."""
     by_task = defaultdict(list)
     for group in groups:
-        if len(group) > 1:
-            by_task[group[0].task].append(group)
+        by_task[group[0].task].append(group)
     rows = []
     for task in sorted(by_task, key=label_order)[:MOST_CLOUD_TASKS]:
         walked = Counter(trial.room.fingerprint for group in by_task[task] for trial in group)
         ranks = {room: rank for rank, (room, _) in enumerate(walked.most_common())}
-        picks = [
-            (min(group, key=lambda trial: ranks[trial.room.fingerprint]), group) for group in by_task[task]
-        ]
-        picks.sort(key=lambda pick: ranks[pick[0].room.fingerprint])
-        rows.append(
-            [
-                _cloud(trial, train_for(trial, group, method).fit, method.seed)
-                for trial, group in picks[:CLOUDS_A_TASK]
-            ]
-        )
+        picks = [min(group, key=lambda trial: ranks[trial.room.fingerprint]) for group in by_task[task]]
+        rows.append(sorted(picks, key=lambda trial: ranks[trial.room.fingerprint])[:CLOUDS_A_TASK])
     return rows
+
+
+def _clouds(shown: list[list[Trial]], scores: dict[Trial, Scored], seed: int) -> list[list[TrialCloud]]:
+    rows = [[_cloud(trial, scores[trial].fit, seed) for trial in row if trial in scores] for row in shown]
+    return [row for row in rows if row]
 
 
 def _cloud(trial: Trial, fit: Fit, seed: int) -> TrialCloud:

@@ -1,29 +1,23 @@
 """The paper's tables, as tidy frames. Each is empty where the data cannot support it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from modvr.analysis.measures import ANGLE, RunMeasure, summarised
 from modvr.core.trial import label_order
-from modvr.irl.method import WALKER
+from modvr.irl.registry import FULL_MODEL
 from modvr.paper import published
-from modvr.paper.study import COMPARED
-from modvr.sim.modules import MODULES
 
-PERSON, PATH = "person", "gray-path"
+STUDY_MODULES = ("target", "obstacle", "path")
+"""In the order of the paper's tables."""
 
 
 def in_order(labels: "pd.Series[str]") -> list[str]:
     return sorted(set(labels), key=label_order)
-
-
-def summarised(table: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
-    """Mean, standard error and number, with groups in the order in which they first come."""
-    values = table.astype({value: float}).groupby(list(by), sort=False)[value]
-    return values.agg(mean="mean", standard_error="sem", n="count").reset_index()
 
 
 def subject_means(fits: pd.DataFrame) -> pd.DataFrame:
@@ -46,17 +40,20 @@ def task_means(subjects: pd.DataFrame) -> pd.DataFrame:
     return summarised(long, ["parameter", "task", "module"], "value")
 
 
-def walker_means(held_out: pd.DataFrame) -> pd.DataFrame:
-    """The walker's held-out fits, in the form of `subject_means`."""
-    rows = held_out[held_out.model == WALKER]
-    total = rows[[f"reward_{name}" for name in MODULES]].abs().sum(axis=1)
+def held_out_means(held_out: pd.DataFrame, model: str) -> pd.DataFrame:
+    """A model's held-out fits, in the form of `subject_means`."""
+    rows = held_out[held_out.model == model].dropna(axis=1, how="all")
+    names = [column.removeprefix("discount_") for column in rows.columns if column.startswith("discount_")]
+    if not names:
+        return pd.DataFrame()
+    total = rows[[f"reward_{name}" for name in names]].abs().sum(axis=1)
     long = pd.concat(
         rows[["subject", "task"]].assign(
             module=name,
             normalised_reward=rows[f"reward_{name}"].abs() / total,
             discount=rows[f"discount_{name}"].where(rows[f"reward_{name}"] != 0),
         )
-        for name in MODULES
+        for name in names
     )
     return long.groupby(["subject", "task", "module"], sort=False).mean().reset_index()
 
@@ -103,20 +100,24 @@ def angular_differences(held_out: pd.DataFrame, beside_paper: bool) -> pd.DataFr
         for task, pair in enumerate(row, start=1)
     }
     table = _beside(
-        by_model(held_out, "angular_difference_deg"), ["model", "task"], theirs if beside_paper else {}
+        by_model(held_out, RunMeasure(ANGLE, "Angular difference")),
+        ["model", "task"],
+        theirs if beside_paper else {},
     )
+    order = list(dict.fromkeys([*published.TABLE_2, *held_out.model]))
     return table.sort_values(
-        "model", key=lambda models: models.map(COMPARED.index), kind="stable", ignore_index=True
+        "model", key=lambda models: models.map(order.index), kind="stable", ignore_index=True
     )
 
 
-def by_model(held_out: pd.DataFrame, measure: str, baseline: tuple[str, str] | None = None) -> pd.DataFrame:
-    """A measure by model and task. `baseline` is the name and column of something that is not a model."""
-    table = held_out[["model", "task", measure]]
-    if baseline:
-        once = held_out[held_out.model == "paper"]
-        table = pd.concat([once[["task"]].assign(model=baseline[0], **{measure: once[baseline[1]]}), table])
-    return summarised(table, ["model", "task"], measure)
+def by_model(held_out: pd.DataFrame, measure: RunMeasure) -> pd.DataFrame:
+    """A measure by model and task, after its baseline if it has one."""
+    table = held_out[["model", "task", measure.column]]
+    if measure.baseline:
+        once = held_out[held_out.model == FULL_MODEL.name]
+        values: dict[str, Any] = {"model": measure.baseline, measure.column: once[measure.baseline_column]}
+        table = pd.concat([once[["task"]].assign(**values), table])
+    return summarised(table, ["model", "task"], measure.column)
 
 
 def anova(fits: pd.DataFrame, beside_paper: bool) -> pd.DataFrame:
@@ -133,7 +134,7 @@ def anova(fits: pd.DataFrame, beside_paper: bool) -> pd.DataFrame:
                 f"single_trial_{name}": value for name, value in _one_way(singles).items() if name in "Fp"
             }
             theirs = (
-                {"paper_F": published.ANOVA_F[str(task)][list(MODULES).index(str(module))]}
+                {"paper_F": published.ANOVA_F[str(task)][STUDY_MODULES.index(str(module))]}
                 if beside_paper
                 else {}
             )

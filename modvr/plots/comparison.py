@@ -5,37 +5,42 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from modvr.analysis.comparison import ANGLE, BIN_DEG
+from modvr.analysis.comparison import BIN_DEG
+from modvr.analysis.measures import ANGLE, PERSON, column_title
 from modvr.core.palette import Palette
+from modvr.core.room import Room
 from modvr.core.trial import label_order
-from modvr.plots.style import MODEL_SERIES
+from modvr.irl.registry import BASELINE, FULL_MODEL
+from modvr.plots.style import model_series, model_title
+from modvr.replay.values import module_colour
 
 Inches = tuple[float, float]
-TITLES = {
-    ANGLE: ("Angular difference", "{:.1f}°"),
-    "route_gap_m": ("Route gap to the person", "{:.2f} m"),
-    "targets_collected": ("Targets collected", "{:.1f}"),
-    "obstacles_hit": ("Obstacles hit", "{:.1f}"),
-}
 MOST_TASK_LETTERS = 6
 
 
 def _colour(model: str, palette: Palette) -> str:
-    own = {
-        "person": palette.walker("person"),
-        "paper": palette.walker("agent"),
-        "keep-heading": palette.muted,
+    themed = {
+        PERSON: palette.walker("person"),
+        FULL_MODEL.name: palette.walker("agent"),
+        BASELINE.name: palette.muted,
     }
-    return own.get(model, MODEL_SERIES[model][1])
+    return themed.get(model) or model_series(model).colour
+
+
+def _form(column: str) -> str:
+    if column == ANGLE:
+        return "{:.1f}°"
+    return "{:.2f} m" if column.endswith("_m") else "{:.1f}"
 
 
 def bars(table: pd.DataFrame, inches: Inches, palette: Palette) -> Figure:
     figure, parts = Figure(inches), [part for _, part in table.groupby("measure", sort=False)]
     panels = figure.subplots(len(parts), squeeze=False, height_ratios=[len(part) for part in parts])[:, 0]
     for axes, part in zip(panels, parts, strict=True):
-        title, form = TITLES[part.measure.iloc[0]]
+        title = column_title(part.measure.iloc[0])
+        form = _form(part.measure.iloc[0])
         drawn = axes.barh(
-            [MODEL_SERIES[model][0] for model in part.model],
+            [model_title(model) for model in part.model],
             part["mean"],
             0.72,
             xerr=part.standard_error.fillna(0),
@@ -60,7 +65,7 @@ def polar(table: pd.DataFrame, inches: Inches, palette: Palette) -> Figure:
             np.add.outer(part.left_deg.to_numpy(), np.linspace(-0.5, 0.5, 4) * BIN_DEG)
         ).ravel()
         radii, colour = np.sqrt(part.share.to_numpy()).repeat(4), _colour(str(model), palette)
-        axes.plot(edges, radii, color=colour, lw=1.3, label=MODEL_SERIES[str(model)][0])
+        axes.plot(edges, radii, color=colour, lw=1.3, label=model_title(str(model)))
         axes.fill(edges, radii, color=colour, alpha=0.45 * (i == 0), lw=0)
     axes.set_xticks(
         np.radians([0, 45, 90, 135, 180, 225, 270, 315]),
@@ -74,13 +79,15 @@ def polar(table: pd.DataFrame, inches: Inches, palette: Palette) -> Figure:
     return figure
 
 
-def parameters(table: pd.DataFrame, subject: object, inches: Inches, palette: Palette) -> Figure:
-    """A point for each subject in each task. That of `subject` stands out."""
+def parameters(
+    table: pd.DataFrame, subject: object, inches: Inches, palette: Palette, room: Room | None = None
+) -> Figure:
+    """A point for each subject in each task. That of `subject` stands out. `room` has the colours."""
     figure, modules = Figure(inches), list(table.groupby("module", sort=False))
     tasks = sorted(set(map(str, table.task)), key=label_order)
     grid = figure.subplots(len(modules), 2, sharex=True, squeeze=False)
     for (name, part), (rewards, discounts) in zip(modules, grid, strict=True):
-        colour = palette.ink(palette.module(str(name)))
+        colour = palette.ink(module_colour(str(name), room or Room(), palette))
         for axes, column in ((rewards, "reward"), (discounts, "discount")):
             _points(axes, part, column, tasks, str(subject), colour, palette)
         rewards.set_ylabel(str(name).title(), color=colour)
@@ -92,6 +99,8 @@ def parameters(table: pd.DataFrame, subject: object, inches: Inches, palette: Pa
     grid[0, 1].set_title(f"γ per {table.discount_unit_m.iloc[0]:g} m")
     for axes in grid[-1]:
         axes.set_xticks(range(len(tasks)), [task[:MOST_TASK_LETTERS] for task in tasks])
+        if max(map(len, tasks)) * len(tasks) > 3 * MOST_TASK_LETTERS:
+            axes.set_xticklabels([task[: 3 * MOST_TASK_LETTERS] for task in tasks], rotation=90)
         axes.set(xlabel="Task", xlim=(-0.5, len(tasks) - 0.5))
     return figure
 

@@ -10,21 +10,22 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LightSource
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Rectangle
+from matplotlib.patches import Circle, Polygon, Rectangle
 
-from modvr.core import palette
+from modvr.core import contact, palette
 from modvr.core.arrays import Floats
 from modvr.core.palette import Palette
 from modvr.core.parameters import Fit, Parameters
 from modvr.core.protocol import STANDARD_PROTOCOL
 from modvr.core.room import GOAL_RADIUS_M, Room
 from modvr.core.state import States
-from modvr.core.trial import Trial, task_name
+from modvr.core.trial import Trial
 from modvr.paper.study import TrialCloud
 from modvr.plots.style import INK, legend_below, task_title
 from modvr.sim.policies import Modular
 
 MESH, MESH_LINE_EVERY = 97, 8
+TRAIL_POINTS = 61
 HEIGHTS = (-1.6, 1.8)
 
 
@@ -38,6 +39,7 @@ def value_surfaces(room: Room) -> Figure:
     def both(reward: float, discount: float) -> Parameters:
         return Parameters.of(target=(reward, discount), obstacle=(-reward, discount))
 
+    own = Parameters.of(**{kind.name: (0.6 * kind.sign, 0.8) for kind in room.kinds})
     apart = few((-2.2, True), (2.2, False))
     panels = {
         "A  No reward": (few(), both(1, 0.8)),
@@ -45,7 +47,7 @@ def value_surfaces(room: Room) -> Figure:
         "C  A larger reward: |r| 2": (apart, both(2, 0.85)),
         "D  A larger discount: γ 0.94": (apart, both(1, 0.94)),
         "E  Two objects near each other add up": (few((-0.6, True), (0.6, False)), both(1.5, 0.9)),
-        "F  All the objects of one room": (room, both(0.6, 0.8)),
+        "F  All the objects of one room": (room, own),
     }
     figure = Figure((11, 5.6))
     for i, (title, (place, parameters)) in enumerate(panels.items(), start=1):
@@ -107,15 +109,16 @@ def clouds(rows: Sequence[Sequence[TrialCloud]]) -> Figure:
             _plan(axes, Plan(cloud.trial, cloud.trial.room, cloud.fit, cloud.routes))
             axes.set_title(cloud.trial.name[:40], fontsize=10.5)
             axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[], aspect="equal")
-        panels[0].set_ylabel(task_title(str(row[0].trial.task)), fontsize=11.5)
+        panels[0].set_ylabel(
+            task_title(str(row[0].trial.task), row[0].trial.instruction.brief), fontsize=11.5
+        )
     legend_below(figure, 6)
     return figure
 
 
 def _extent(cloud: TrialCloud) -> Floats:
-    return np.vstack(
-        [cloud.trial.track.position, cloud.trial.room.waypoints, cloud.trial.room.objects[:, :2]]
-    )
+    room = cloud.trial.room
+    return np.vstack([cloud.trial.track.position, room.waypoints, room.objects[~room.moving, :2]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +141,7 @@ def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g} m")
     notes = ["simulated data"] * trial.simulated + ["edited room"] * (plan.room is not trial.room)
-    title = " · ".join([trial.name, task_name(trial.task), *notes])
+    title = " · ".join([trial.name, trial.task_name, *notes])
     axes.set_title(textwrap.fill(title, 80) + f"\nAgent: {plan.source}" * bool(plan.source), fontsize=10.5)
     figure.suptitle(textwrap.fill(caption, 60), x=0.02, ha="left", weight="bold")
     legend_below(figure, 3)
@@ -157,24 +160,14 @@ def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
             axes.plot(*route.T, color=INK, lw=1.8, zorder=4)
     if room.has_path:
         axes.plot(*room.waypoints.T, "o", color="#7d828c", ms=3.5, label="Waypoint", zorder=2)
-        axes.add_patch(
-            Circle(tuple(room.waypoints[-1]), GOAL_RADIUS_M, fc=goal, ec="none", alpha=0.85, zorder=2)
+    _objects(axes, plan, colours)
+    if room.outline is not None:
+        axes.add_patch(Polygon(room.outline, fill=False, edgecolor=palette.SKIRTING, linewidth=2))
+    if room.has_goal:
+        axes.add_patch(Circle(tuple(room.goal), GOAL_RADIUS_M, fc=goal, ec="none", alpha=0.85, zorder=2))
+        axes.plot(
+            [], [], "o", color=goal, ms=9, label="Goal (the walk's end)" if room.goal_derived else "Goal"
         )
-    protocol = plan.fit.protocol if plan.fit else STANDARD_PROTOCOL
-    footprints = (room.is_target, room.contact_is_round(protocol), room.contact_half_widths(protocol))
-    for (x, y, _), is_target, is_round, (across, along) in zip(room.objects, *footprints, strict=True):
-        shape = (
-            Circle((x, y), across) if is_round else Rectangle((x - across, y - along), 2 * across, 2 * along)
-        )
-        colour = colours.target if is_target else colours.obstacle
-        shape.set(facecolor=colour, edgecolor="white", alpha=0.8, linewidth=0.5, zorder=3)
-        axes.add_patch(shape)
-    for marker, colour, title in (
-        ("o" if protocol.published else "s", colours.target, "Target"),
-        ("s", colours.obstacle, "Obstacle"),
-        ("o", goal, "Goal"),
-    ):
-        axes.plot([], [], marker, color=colour, ms=9, label=title)
     axes.spines[:].set(visible=True, color="#d5d8de")
     if (fit := plan.fit) and fit.parameters.modules:
         modules = fit.parameters
@@ -185,3 +178,27 @@ def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
         axes.set_xlabel(
             f"{order}r {rewards}\nγ per {fit.discount_unit} {discounts}; halves in {halving} m", fontsize=8
         )
+
+
+def _objects(axes: Axes, plan: Plan, colours: Palette) -> None:
+    """Each is the outline within which it is touched. One that moves is drawn halfway along its trail."""
+    room = plan.room
+    footprints = contact.footprints(room, plan.fit.protocol if plan.fit else STANDARD_PROTOCOL)
+    placed = room.placement_at(np.linspace(0, plan.trial.track.duration_s, TRAIL_POINTS))
+    for index in np.flatnonzero(placed.exists.any(axis=0)):
+        colour = colours.shown(room.kinds[room.kind_of[index]].colour)
+        trail = placed.position[placed.exists[:, index], index]
+        x, y = trail[len(trail) // 2]
+        heading = placed.heading[placed.exists[:, index], index][len(trail) // 2]
+        along, across = footprints.half_widths[index]
+        if room.moving[index]:
+            axes.plot(*trail.T, color=colour, lw=0.8, alpha=0.5, zorder=2)
+        box = Rectangle((x - along, y - across), 2 * along, 2 * across)
+        box.set_angle(np.degrees(heading))
+        box.rotation_point = "center"
+        shape = Circle((x, y), along) if footprints.is_round[index] else box
+        shape.set(facecolor=colour, edgecolor="white", alpha=0.8, linewidth=0.5, zorder=3)
+        axes.add_patch(shape)
+    for number, kind in enumerate(room.kinds):
+        marker = "o" if footprints.is_round[room.kind_of == number].any() else "s"
+        axes.plot([], [], marker, color=colours.shown(kind.colour), ms=9, label=kind.name.capitalize())

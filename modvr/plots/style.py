@@ -3,9 +3,9 @@
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -14,11 +14,12 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from modvr.analysis.measures import GRAY_PATH, PERSON, STRAIGHT_LINE
 from modvr.core import palette
 from modvr.core.arrays import Pixels
 from modvr.core.palette import Palette
-from modvr.core.trial import SHORT_TASKS
-from modvr.irl.method import MODELS
+from modvr.irl import registry
+from modvr.irl.model import Model
 
 INK = "#20242c"
 PANEL_DPI = 90
@@ -39,23 +40,33 @@ SETTINGS: dict[Any, Any] = {
     "savefig.dpi": 150,
     "svg.hashsalt": "modvr",  # so that the same results give the same file
 }
-MODULE_SERIES = {name: (name.title(), colour) for name, colour in palette.MODULES.items()}
-MODEL_SERIES = {
-    name: ({"person": "Person", "gray-path": "Gray path", **MODELS}[name], colour)
-    for name, colour in {
-        "person": palette.WALKERS["person"],
-        "gray-path": palette.PATH,
-        "paper": palette.WALKERS["agent"],
-        "walker": "#5fae3a",
-        "sparse": "#b08a2e",
-        "binary-reward": "#8f6fd0",
-        "fixed-0.99": "#2a5ea8",
-        "fixed-0.5": "#6d9bd6",
-        "fixed-0.1": "#b4cdec",
-        "bayesian": "#c9607f",
-        "keep-heading": "#454b57",
-    }.items()
+
+
+class Series(NamedTuple):
+    """What a bar stands for."""
+
+    title: str
+    colour: str
+
+
+BASELINE_SERIES = {
+    PERSON: Series("Person", palette.WALKERS["person"]),
+    GRAY_PATH: Series("Gray path", palette.PATH),
+    STRAIGHT_LINE: Series("Straight line", palette.PATH),
 }
+
+
+def model_series(name: str, own: Sequence[Model] = ()) -> Series:
+    """Of a model or a baseline. `own` are models that a script gave, which no registry holds."""
+    models = {model.name: model for model in own}
+    if name in BASELINE_SERIES and name not in models:
+        return BASELINE_SERIES[name]
+    model = models.get(name) or registry.BUILT_IN.get(name) or registry.models().get(name)
+    return Series(model.shown_title, model.colour) if model else Series(name.capitalize(), Model.colour)
+
+
+def model_title(name: str) -> str:
+    return model_series(name).title
 
 
 @contextmanager
@@ -92,21 +103,22 @@ def rasterised(figure: Figure, size: tuple[int, int] | None = None) -> Pixels:
     return np.array(canvas.buffer_rgba())
 
 
-def task_title(task: str) -> str:
-    short = {str(number): words for number, words in SHORT_TASKS.items()}
-    return textwrap.fill(f"Task {task}", 16, max_lines=3, placeholder="…") + (
-        f"\n{short[task]}" if task in short else ""
-    )
+def task_title(task: str, instruction: str) -> str:
+    lines = textwrap.wrap(f"Task {task}", 16, max_lines=3, placeholder="…")
+    return "\n".join(lines + textwrap.wrap(instruction, 16, max_lines=2, placeholder="…"))
 
 
 def grouped_bars(
-    axes: Axes, table: pd.DataFrame, by: str, series: Mapping[str, tuple[str, str]], tasks: list[str]
+    axes: Axes, table: pd.DataFrame, by: str, series: Mapping[str, Series], tasks: Mapping[str, str]
 ) -> None:
-    """A group of bars a task, with standard errors, and a mark at the paper's value where there is one."""
+    """A group of bars a task, with standard errors, and a mark at the paper's value where there is one.
+
+    `tasks` has each task's title, in order.
+    """
     shown = [name for name in series if name in set(table[by])]
     width = 0.84 / len(shown)
     for i, name in enumerate(shown):
-        rows = table[table[by] == name].set_index("task").reindex(tasks)
+        rows = table[table[by] == name].set_index("task").reindex(list(tasks))
         x = np.arange(len(tasks)) + (i - (len(shown) - 1) / 2) * width
         title, colour = series[name]
         if rows["mean"].notna().any():
@@ -116,14 +128,14 @@ def grouped_bars(
             )
             axes.fill([], [], color=colour, label=title)
             for bar, unsure in zip(bars, rows.get("not_identified", 0) > rows.n / 2, strict=True):
-                bar.set(hatch="///" * bool(unsure), edgecolor="white", linewidth=0)
+                bar.set(hatch="///" if unsure else "", edgecolor="white", linewidth=0)
         if "paper_mean" in rows and rows.paper_mean.notna().any():
             axes.plot(x, rows.paper_mean, "D", mfc="white", mec=INK, ms=5, label="Published")
-    crowded = len(tasks) * max(len(line) for task in tasks for line in task_title(task).splitlines()) > 60
+    crowded = len(tasks) * max(len(line) for title in tasks.values() for line in title.splitlines()) > 60
     axes.set_xticks(
         range(len(tasks)),
-        [task_title(task) for task in tasks],
-        rotation=30 * crowded,
+        list(tasks.values()),
+        rotation=30 if crowded else 0,
         ha="right" if crowded else "center",
     )
     axes.tick_params(axis="x", length=0)

@@ -8,19 +8,21 @@ from matplotlib.figure import Figure
 
 from modvr.core.protocol import UNIT_M
 from modvr.paper.study_tables import in_order
-from modvr.plots.style import MODEL_SERIES, MODULE_SERIES, grouped_bars, legend_below, task_title
+from modvr.plots.style import Series, grouped_bars, legend_below
 
 HALVING_M = (0.05, 0.1, 0.2, 0.5, 2)
 MOST_NAMED_SUBJECTS = 45
 
 
-def by_task(panels: Mapping[str, pd.DataFrame], by: str) -> Figure:
-    """A panel for each title, with bars by `module` or by `model`."""
-    figure = Figure((11, 4.4))
-    for axes, (title, table) in zip(
-        figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
-    ):
-        grouped_bars(axes, table, by, MODULE_SERIES if by == "module" else MODEL_SERIES, in_order(table.task))
+def by_task(
+    panels: Mapping[str, pd.DataFrame], by: str, series: Mapping[str, Series], titles: Mapping[str, str]
+) -> Figure:
+    """A panel for each title, with bars by `module` or by `model`. `titles` are the tasks'."""
+    rows = (len(panels) + 1) // 2
+    figure = Figure((11, 0.6 + 3.8 * rows))
+    for number, (title, table) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(rows, min(len(panels), 2), number)
+        grouped_bars(axes, table, by, series, {task: titles[task] for task in in_order(table.task)})
         axes.set_title(title)
         if "halves_in_m" in table and table.halves_in_m.notna().any():
             halving = axes.secondary_yaxis("right")
@@ -32,7 +34,9 @@ def by_task(panels: Mapping[str, pd.DataFrame], by: str) -> Figure:
     return figure
 
 
-def subject_rewards(subjects: pd.DataFrame) -> Figure:
+def subject_rewards(
+    subjects: pd.DataFrame, modules: Mapping[str, Series], titles: Mapping[str, str]
+) -> Figure:
     tasks, names = in_order(subjects.task), in_order(subjects.subject)
     figure = Figure((11, 1 + 1.6 * min(len(tasks), 12)))
     rows = figure.subplots(len(tasks), 1, sharex=True, squeeze=False)[:, 0]
@@ -40,11 +44,11 @@ def subject_rewards(subjects: pd.DataFrame) -> Figure:
         shares = subjects[subjects.task == task].pivot(
             index="subject", columns="module", values="normalised_reward"
         )
-        shares, below = shares.reindex(names).fillna(0), np.zeros(len(names))
-        for module, (title, colour) in MODULE_SERIES.items():
+        shares, below = shares.reindex(index=names, columns=list(modules)).fillna(0), np.zeros(len(names))
+        for module, (title, colour) in modules.items():
             axes.bar(range(len(names)), shares[module], 0.82, bottom=below, color=colour, label=title)
             below = below + shares[module].to_numpy()
-        axes.set(ylim=(0, 1), ylabel=task_title(task), yticks=[0, 0.5, 1], xlim=(-0.6, len(names) - 0.4))
+        axes.set(ylim=(0, 1), ylabel=titles[task], yticks=[0, 0.5, 1], xlim=(-0.6, len(names) - 0.4))
     rows[0].set_title("Normalised reward")
     every = len(names) // MOST_NAMED_SUBJECTS + 1
     slant = 90 * (max(map(len, names)) * len(names[::every]) > 110)

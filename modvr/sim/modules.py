@@ -112,7 +112,7 @@ def action_distances(module: Module, room: Room, states: States, protocol: Proto
 
 
 def _offsets(places: Floats, centres: Floats, counted: Mask) -> tuple[Floats, Floats]:
-    """Along x and along y, by object, place and state. With the few objects outermost, NumPy is much faster."""
+    """Along x and along y, by object, place and state. With the few objects outermost, NumPy is faster."""
     x, y = np.ascontiguousarray(places.T)
     centre_x, centre_y = np.ascontiguousarray(centres.T)
     centre_x = np.ascontiguousarray(np.where(counted.T, centre_x, np.inf))

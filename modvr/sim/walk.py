@@ -90,7 +90,7 @@ class Walk:
         return float(np.median(speeds[self.start :][counted])) if counted.any() else USUAL_SPEED_M_S
 
     def departure_s(self, speed_m_s: float) -> float:
-        """The time of the start sample; or, if the person lingers there, when someone so fast should leave."""
+        """The start sample's time; or, if the person lingers there, when someone so fast should leave."""
         t = self.t[self.start :]
         away = length(self.states.position[self.start :] - self.states.position[self.start])
         gone = int(np.argmax(away >= GONE_M))
@@ -186,7 +186,7 @@ def _published_walk(trial: Trial, protocol: Protocol, t: Floats, position: Float
 
 
 def _near_ends(trial: Trial, protocol: Protocol, position: Floats) -> Mask:
-    """By sample: whether it is within the exclusion radius of the path's or the walk's start, and of the goal."""
+    """By sample: whether it is within the exclusion radius of the start, and of the goal."""
     room = trial.room
     ends = [room.waypoints[0] if room.has_path else position[0], room.goal]
     return length(position[:, None] - ends) < protocol.exclusion_m

@@ -25,6 +25,7 @@ class WalkerModel(Model):
     fit_s = 0.15
     fitted_apart = True
     tunable = True
+    reports_coverage = True
     note = "The walker's angles come from its fit to steps, and all else from its fit to routes."
 
     def why_unusable(self, trial: Trial, method: "Method") -> str | None:
