@@ -11,6 +11,7 @@ from modvr.core.module import TAKEN_NAMES
 from modvr.core.palette import KINDS, PATH, SKIRTING, Palette
 from modvr.core.room import Room
 from modvr.core.state import States
+from modvr.sim.modules import GOAL
 from modvr.sim.policies import Explained
 from modvr.sim.walk import Walk
 
@@ -85,7 +86,12 @@ class ValueMaps:
         if users := scales.keys() & {module.name for module in self._fitted.modules if module.distances}:
             most = sum(scale for name, scale in scales.items() if name not in {*users, SUM}) or np.inf
             scales |= {name: min(scales[name], most) for name in [*users, SUM]}
-        return {name: max(scale, LEAST_SCALE * max(scales.values())) for name, scale in scales.items()}
+        # A goal slopes across the whole floor, so it dwarfs modules that matter as much to a step.
+        local = [
+            scale for name, scale in scales.items() if GOAL.name not in scales or name not in (GOAL.name, SUM)
+        ]
+        least = LEAST_SCALE * (max(local, default=0) or max(scales.values()))
+        return {name: max(scale, least) for name, scale in scales.items()}
 
 
 def _grid(room: Room, cells: int) -> Floats:

@@ -27,7 +27,11 @@ HEADROOM_M = 1.85
 FOCUS_HEIGHT_M, NEAREST_FOCUS_M = 0.5, 2.0
 PARALLEL_LENS = 0.02
 """So long a lens that it stands in for the top view's parallel rays."""
-ROUND_THE_WALK_M, LEAST_FRAMED_M = 1.5, 8.0
+ROUND_THE_WALK_M = 2.2
+LEAST_FRAMED_M = 9.0
+OPEN_TURN_DEG = 28
+OPEN_ELEVATION_DEG = 38
+"""Open ground is seen aslant, so that a walker does not hide their own trail or those ahead of them."""
 
 Vector = tuple[float, ...]
 
@@ -110,9 +114,12 @@ def framed(trial: Trial) -> Room:
         return room
     still = room.with_objects(np.flatnonzero(~room.moving))
     places = np.vstack([*trial.track.routes, room.waypoints, still.objects[:, :2]])
-    x, y = ((places.min(axis=0) + places.max(axis=0)) / 2).tolist()
-    width, depth = np.maximum(np.ptp(places, axis=0) + 2 * ROUND_THE_WALK_M, LEAST_FRAMED_M).tolist()
-    return replace(still, size=(width, depth), centre=(x, y))
+    margin = max(ROUND_THE_WALK_M, (LEAST_FRAMED_M - np.ptp(places, axis=0).max()) / 2)
+    ways = direction(np.linspace(0, math.tau, 16, endpoint=False))
+    hull = places[(places @ ways.T).argmax(axis=0)] + margin * ways
+    x, y = ((hull.min(axis=0) + hull.max(axis=0)) / 2).tolist()
+    width, depth = np.ptp(hull, axis=0).tolist()
+    return replace(still, size=(width, depth), centre=(x, y), outline=hull)
 
 
 def shot_for(view: View, room: Room, pose: Pose, aspect: float) -> Shot:
@@ -139,8 +146,9 @@ def orbit_of(view: View, room: Room, aspect: float) -> tuple[float, float]:
 
 def bearing_in_picture(view: View, room: Room, aspect: float) -> float:
     """The bearing in degrees that runs up the picture, by which the panels are turned."""
-    turned_by_hand = view.orbit and view.camera is Camera.OVERVIEW
-    return view.orbit[0] if view.orbit and turned_by_hand else 0.0 if is_turned(room, aspect) else 90.0
+    if view.camera is Camera.OVERVIEW:
+        return float(orbit_of(view, room, aspect)[0])
+    return 0.0 if is_turned(room, aspect) else 90.0
 
 
 def is_turned(room: Room, aspect: float) -> bool:
@@ -161,13 +169,16 @@ def outline(room: Room, orbit: tuple[float, float]) -> Floats:
 @lru_cache(maxsize=8)
 def _home(room: Room, aspect: float) -> tuple[float, float]:
     """The orbit in which the room covers most of the pane."""
+    square_on = 0 if is_turned(room, aspect) else 90
+    if room.fitted:
+        return square_on + OPEN_TURN_DEG, OPEN_ELEVATION_DEG
 
     def cover(orbit: tuple[int, int]) -> float:
         return float(
             np.ptp(_overview(room, *orbit, aspect).project(outline(room, orbit), aspect), axis=0).prod()
         )
 
-    return max(((0 if is_turned(room, aspect) else 90, rise) for rise in HOME_ELEVATIONS_DEG), key=cover)
+    return max(((square_on, rise) for rise in HOME_ELEVATIONS_DEG), key=cover)
 
 
 @lru_cache(maxsize=8)

@@ -64,7 +64,9 @@ def _bones(stance: Stance) -> Floats:
     return np.concatenate([trunks, limbs.reshape(len(swing), -1, 2, 3)], axis=1)
 
 
-def _headless(stance: Stance, colours: Floats, opacity: float, sides: int, gloss: float) -> Mesh:
+def _headless(
+    stance: Stance, colours: Floats, opacity: float, sides: int, gloss: float, swell_m: float = 0.0
+) -> Mesh:
     """`colours` has a row a figure."""
     count = len(stance.feet)
     joints = turned(_bones(stance).reshape(count, -1, 3), stance.heading)
@@ -75,7 +77,7 @@ def _headless(stance: Stance, colours: Floats, opacity: float, sides: int, gloss
     return capsules(
         bones[:, 0],
         bones[:, 1],
-        np.tile(RADII_M, (count, 1)),
+        np.tile(RADII_M + swell_m, (count, 1)),
         colours.repeat(len(RADII_M), axis=0)[:, None],
         opacity,
         sides=sides,
@@ -88,16 +90,18 @@ def stride_at(speeds_m_s: Floats) -> Floats:
     return np.minimum(speeds_m_s / FULL_STRIDE_M_S, 1)
 
 
-def bystanders(stance: Stance, colours: Floats, opacity: float, sides: int) -> Mesh | None:
+def bystanders(
+    stance: Stance, colours: Floats, opacity: float, sides: int, swell_m: float = 0.0
+) -> Mesh | None:
     """People who are objects of the room. They are matt and wear no headset, so the walkers stand out."""
     tall = (stance.head_height_m / ASSUMED_HEAD_HEIGHT_M).clip(0.3, 1.5)
     heads = stance.feet + lifted(np.zeros((len(tall), 2)), tall * ASSUMED_HEAD_HEIGHT_M)
     up = np.array([0, 0, 0.015])
-    radii = np.tile([0.095, 0.105], (len(heads), 1))
+    radii = np.tile([0.095, 0.105], (len(heads), 1)) + swell_m
     return merge(
         [
-            _headless(stance, colours, opacity, sides, gloss=0),
-            capsules(heads - up, heads + up, radii, colours[:, None], opacity, sides=max(sides, 8)),
+            _headless(stance, colours, opacity, sides, gloss=0, swell_m=swell_m),
+            capsules(heads - up, heads + up, radii, colours[:, None], opacity, sides=sides + 4),
         ]
     )
 

@@ -18,6 +18,7 @@ from modvr.scene.room import FloorLayer
 
 CUE_S = 0.7
 SPARKS = 10
+GLOW_M = 0.06
 MANY = 40
 """So many round objects, or more, are drawn with few sides."""
 BEYOND_SIDES_M = np.array([0.08, 0.14])
@@ -58,13 +59,7 @@ def bodies(
         colours = _colours(room, own, palette)
         halves = scale * room.half_extents[own]
         if shape is Shape.PERSON:
-            stance = figure.Stance(
-                feet=placed.centres[own] - room.half_extents[own] * [0, 0, 1],
-                head_height_m=2 * halves[:, 2] - figure.CROWN_M,
-                heading=placed.headings[own],
-                travelled_m=placed.travelled_m[own],
-                stride=figure.stride_at(placed.speeds_m_s[own]),
-            )
+            stance = _stance(placed, own, scale)
             parts.append(figure.bystanders(stance, colours[:, 0], opacity, detail.limb_sides))
         else:
             sides = detail.sphere_sides if own.sum() < MANY else 12
@@ -72,10 +67,20 @@ def bodies(
     return merge(parts)
 
 
+def _stance(placed: Placed, chosen: Mask, scale: float = 1.0) -> figure.Stance:
+    halves = placed.room.half_extents[chosen]
+    return figure.Stance(
+        feet=placed.centres[chosen] - halves * [0, 0, 1],
+        head_height_m=2 * scale * halves[:, 2] - figure.CROWN_M,
+        heading=placed.headings[chosen],
+        travelled_m=placed.travelled_m[chosen],
+        stride=figure.stride_at(placed.speeds_m_s[chosen]),
+    )
+
+
 def _solids(
     shape: Shape, placed: Placed, chosen: Mask, halves: Floats, colours: Floats, opacity: float, sides: int
 ) -> Mesh:
-    """Of a person, it is the cylinder that gaze meets."""
     centres = placed.centres[chosen]
     if shape is Shape.SPHERE:
         return balls(centres, halves[:, 0], colours, opacity, sides=sides)
@@ -84,14 +89,17 @@ def _solids(
     return cylinders(centres, halves, colours, opacity, sides=sides)
 
 
-def halo(placed: Placed, index: int) -> Mesh:
+def halo(placed: Placed, index: int) -> Mesh | None:
     """A glow round an object. Only its far side is drawn, so the object keeps its colour."""
     room = placed.room
     chosen = np.arange(len(room.objects)) == index
     halves = room.half_extents[chosen]
     shape = room.kinds[room.kind_of[index]].shape
-    shell = _solids(shape, placed, chosen, halves + np.minimum(0.4 * halves, 0.06), rgb(LIT), 1, 24)
-    return Mesh.of(shell.points[None], shell.faces[:, ::-1], rgb(LIT))
+    if shape is Shape.PERSON:
+        shell = figure.bystanders(_stance(placed, chosen), rgb(LIT)[None], 1, 12, swell_m=GLOW_M * 2 / 3)
+    else:
+        shell = _solids(shape, placed, chosen, halves + np.minimum(0.4 * halves, GLOW_M), rgb(LIT), 1, 24)
+    return shell and Mesh.of(shell.points[None], shell.faces[:, ::-1], rgb(LIT))
 
 
 def _narrowest(room: Room) -> Floats:
@@ -184,12 +192,11 @@ def cues(walker: WalkerFrame, palette: Palette) -> Mesh | None:
 
 
 def _ripples(walker: WalkerFrame, fresh: Mask, palette: Palette) -> Mesh | None:
-    """Round objects that stay, and go on their way."""
+    """Round each object that stays, and going with it: red if it repels, and yellow if it attracts."""
     room = walker.room
     age = (walker.gone_for[:, None] / CUE_S).clip(0, 1)
     radii = _narrowest(room) + 0.2 + 0.6 * (1 - (1 - age) ** 3) + np.array([-0.2, 0, 0.03])
-    colours = np.broadcast_to(rgb(palette.obstacle), (len(age), 1, 3))
-    colours = np.where(room.by_kind([kind.sign for kind in room.kinds])[:, None, None] < 0, colours, rgb(LIT))
+    colours = room.by_kind([rgb(palette.obstacle if kind.sign < 0 else LIT) for kind in room.kinds])[:, None]
     opacities = (1 - age) * np.array([0, 0.9, 0])
     return _footprints(Placed.at(room, walker.t), fresh, radii, opacities, FloorLayer.MARK.height, colours)
 

@@ -20,6 +20,7 @@ START_RADIUS_M = 0.24
 PLAIN_SIDE_M = 14.0
 """On a floor that is longer than this, lines are drawn wider so that they can still be seen."""
 HORIZON_M = 300.0
+GRID_BEYOND_M = 15.0
 GROUND_LIGHT = 0.96
 CORNERS = np.array([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]])
 
@@ -101,8 +102,11 @@ def floor_image(room: Room, colours: Floats, opacity: Floats | float = 1.0, heig
 
 
 def grid(room: Room) -> Mesh:
-    """A line every metre."""
+    """A line every metre. On open ground they go on past what the cameras frame."""
     low, high = room.bounds
+    if room.fitted:
+        low = low - GRID_BEYOND_M
+        high = high + GRID_BEYOND_M
     lines = [
         np.roll([[at, low[1 - axis]], [at, high[1 - axis]]], axis, axis=1)
         for axis in (0, 1)

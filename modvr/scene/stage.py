@@ -265,7 +265,7 @@ class Stage:
         lit = None
         if index >= 0:
             placed = self._standing
-            key = index, placed.centres[index].tobytes(), placed.headings[index]
+            key = index, placed.centres[index].tobytes(), placed.headings[index], placed.speeds_m_s[index]
             lit = self._keep("halo", key, lambda: objects.halo(placed, index))
         return merge(
             [lit, gaze.cross(pose) if self._inside else gaze.rays(pose, looks, head_recorded=recorded)]

@@ -8,17 +8,19 @@ from hypothesis import strategies as st
 import modvr
 from modvr.analysis.gaze import analyse_gaze
 from modvr.analysis.gaze_tables import TrialGaze
-from modvr.analysis.looking import Seen, Sight
+from modvr.analysis.looking import Sight, class_of, gaze_classes
 from modvr.core.geometry import unit
 from tests.helpers import straight_trial, training
+from tests.scene.squares import BENCH, CART, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
 
 HEAD = np.array([0, 0, 1.52])
 
 
-def look(room, towards, tolerance=1.5, gone=()):
+def look(room, towards, tolerance=1.5, gone=(), t=1.0):
     times = np.where(np.isin(np.arange(len(room.objects)), gone), 0, np.inf)
-    looks = Sight(room, tolerance).look(HEAD[None], unit(np.array([towards]) - HEAD), np.ones(1), times)
-    return Seen(looks.seen[0]), int(looks.object[0]), round(float(looks.distance[0]), 3)
+    looks = Sight(room, tolerance).look(HEAD[None], unit(np.array([towards]) - HEAD), np.array([t]), times)
+    (seen,) = class_of(room, looks.seen, looks.object)
+    return gaze_classes(room)[seen], int(looks.object[0]), round(float(looks.distance[0]), 3)
 
 
 def watching(trial, spots, rate=120, noise_deg=0.0):
@@ -34,10 +36,10 @@ def watching(trial, spots, rate=120, noise_deg=0.0):
 
 def test_a_nearer_object_hides_a_farther_until_it_is_gone():
     room = straight_trial([(3, 0), (1, 0)], targets=1).room
-    assert look(room, (3, 0, 1.52)) == (Seen.OBSTACLE, 1, 0.886)
-    assert look(room, (3, 0, 1.52), gone=[1]) == (Seen.TARGET, 0, 2.848)
-    assert look(room, (3, 0, 1.52), gone=[0, 1]) == (Seen.OTHER, -1, 4.267)
-    assert look(room, (-3, 0, 1.52))[0] is Seen.OTHER
+    assert look(room, (3, 0, 1.52)) == ("obstacle", 1, 0.886)
+    assert look(room, (3, 0, 1.52), gone=[1]) == ("target", 0, 2.848)
+    assert look(room, (3, 0, 1.52), gone=[0, 1]) == ("other", -1, 4.267)
+    assert look(room, (-3, 0, 1.52))[0] == "other"
 
 
 @pytest.mark.parametrize(
@@ -56,9 +58,9 @@ def test_a_direct_hit_beats_a_near_miss_of_something_nearer():
 def test_the_path_and_goal_are_told_from_the_rest_of_the_floor():
     room = straight_trial().room
     assert [look(room, (*spot, 0))[0] for spot in ((2, 0.1), (2, 0.3), (3.1, 0.3))] == [
-        Seen.PATH,
-        Seen.OTHER,
-        Seen.PATH,
+        "path",
+        "other",
+        "path",
     ]
 
 
@@ -172,3 +174,51 @@ def test_head_rotation_is_interpolated_the_short_way_round():
     turned = [[0, 0, np.sin(np.radians(half)), np.cos(np.radians(half))] for half in (85, -85)]
     track = modvr.Track(np.array([0.0, 1]), np.zeros((2, 2)), rotation=np.array(turned))
     assert track.axes_at(np.array([0.5]))[0, :, 0] == pytest.approx([-1, 0, 0])
+
+
+class TestAnyKind:
+    def test_a_moving_person_is_met_where_and_while_they_are_there(self):
+        room = room_of((PERSON, crossing(2, begins_s=1, ends_s=5)))
+        ahead = [look(room, (2, 0, 1.52), t=t) for t in (2, 3, 4)]
+        assert [seen for seen, *_ in ahead] == ["other", "person", "other"] and ahead[1][2] == 1.8
+        assert [look(room, (2, 2, 1.52), t=t)[0] for t in (5, 5.1)] == ["person", "other"]
+
+    def test_a_box_is_met_as_it_is_turned(self):
+        along, across = (room_of((CART, (3, 0)), headings=np.array([turn])) for turn in (0, np.pi / 2))
+        assert [look(room, (3, 0, 1.52))[2] for room in (along, across)] == [2, 2.5]
+        assert [look(room, (2.5, 0.9, 1.52), 0)[0] for room in (along, across)] == ["other", "cart"]
+
+    def test_the_near_end_of_a_long_box_is_met_though_its_centre_is_behind(self):
+        room = room_of((BENCH, (-1, 1)), extents=np.array([[6, 0.4, 2]]))
+        assert look(room, (1, 0.8, 1.52), 0)[0] == "bench" and look(room, (1, -0.8, 1.52))[0] == "other"
+
+    def test_a_cylinder_is_round_and_has_a_top(self):
+        room = room_of((TREE, (2, 0)), extents=np.array([[0.6, 0.6, 1.0]]))
+        assert look(room, (2, 0, 1.0), 0) == ("tree", 0, round(np.hypot(2, 0.52), 3))
+        assert look(room, (2.28, 0.28, 1.0), 0)[0] == "other"  # where a box would have a corner
+        beside = (1, np.tan(np.arcsin(0.2 / 2) + np.radians(2)), 1.52)
+        tall = room_of((TREE, (2, 0)))
+        assert [look(tall, beside, tolerance)[1] for tolerance in (0, 1.95, 2.05)] == [-1, -1, 0]
+
+    def test_what_stays_is_still_seen_after_it_is_touched(self):
+        assert look(room_of((TREE, (2, 0))), (2, 0, 1.52), gone=[0])[0] == "tree"
+
+    def test_a_wall_of_an_outline_hides_what_is_round_the_corner(self):
+        room = room_of((TREE, (3, 0))).with_walls(L_SHAPE)
+        hidden = room_of((TREE, (3, 3))).with_walls(L_SHAPE)
+        assert look(room, (3, 0, 1.52))[0] == "tree"
+        assert look(hidden, (3, 3, 1.52)) == ("other", -1, round(1.5 * np.sqrt(2), 3))
+
+    def test_a_goal_is_seen_unless_it_is_only_where_the_walk_ended(self):
+        seen = [look(room_of(goal_derived=derived), (3, 0, 0))[0] for derived in (False, True)]
+        assert seen == ["path", "other"]
+
+    def test_tables_have_a_class_for_each_kind_beside_the_studys(self, scripted):
+        track = crossing(3.5, ends_s=10, speed=0.2)
+        room = room_of((PERSON, track), (TREE, (0, -3)))
+        trial = watching(trial_in(room), lambda t: (3.5, np.interp(t, track.t, track.position[:, 1]), 1.5))
+        assert modvr.gaze(trial).fixations.looked_at.unique().tolist() == ["person"]
+        dwell = modvr.gaze([scripted, replace(trial, subject=2)]).summary.filter(like="dwell_")
+        classes = ["target", "obstacle", "person", "tree", "path", "other", "missing"]
+        assert list(dwell) == [f"dwell_{name}_s" for name in classes]
+        assert dwell.iloc[1].tolist() == pytest.approx([0, 0, 6, 0, 0, 0, 0], abs=0.02)
