@@ -30,8 +30,9 @@ class States:
     t: Floats = field(default_factory=lambda: np.empty(0))
 
     def __post_init__(self) -> None:
-        if len(self.t) != len(self.position):
-            object.__setattr__(self, "t", np.zeros(len(self.position)))
+        given = len(self.t) == len(self.position)
+        times = np.asarray(self.t, dtype=float) if given else np.zeros(len(self.position))
+        object.__setattr__(self, "t", times)  # in whole numbers, an agent's steps would take no time
 
     def __len__(self) -> int:
         return len(self.position)

@@ -14,7 +14,7 @@ from modvr.gui.widgets import plain_tip
 from modvr.replay.session import Session
 
 PROBLEMS_SHOWN = 6
-WIDEST_LETTERS = 34
+WIDEST_LETTERS = 44
 """The list is as wide as its headings, up to so many letters."""
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -77,7 +77,8 @@ class Browser(QWidget):
     def sizeHint(self) -> QSize:
         texts = {text for trial in self._session.study for text in headings(trial)}
         widths = [self.fontMetrics().horizontalAdvance(text[:WIDEST_LETTERS]) for text in texts]
-        return QSize(max(self.fontMetrics().horizontalAdvance("Subject S10 (simulated)"), *widths) + 62, 400)
+        usual = self.fontMetrics().horizontalAdvance("Subject S10 (simulated)") + 62
+        return QSize(max(usual, max(widths) + 40), 400)
 
     def step(self, places: int) -> None:
         """To another trial, in the order in which they are listed."""

@@ -1,6 +1,7 @@
 """Saving the session, asking before work is lost, and recovering it after a crash."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from PyQt6.QtCore import QLockFile, QObject, QTimer, pyqtSignal
@@ -137,7 +138,8 @@ class Sessions(QObject):
         self._due.stop()
         self.autosaver.stop()
         if keep_work and self._session.unsaved:
-            _write(self._session.talk, self._recovery)
+            with suppress(ModvrError, OSError):  # the window must still close
+                _write(self._session.talk, self._recovery)
         else:
             self._recovery.unlink(missing_ok=True)
         if self._lock:

@@ -347,6 +347,8 @@ class Window(QMainWindow):
         kinds = Qt.ToolButtonStyle
         worded = self.width() >= self._worded_width
         self._tools.setToolButtonStyle(kinds.ToolButtonTextBesideIcon if worded else kinds.ToolButtonIconOnly)
+        if layout := self._tools.layout():
+            layout.activate()  # now, or the last tools would be missing for a frame
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
         if event and _dropped(event):

@@ -105,7 +105,6 @@ class Edit:
             objects=np.array([[*self._inside(place), np.nan]]),
             kinds=(kind,),
             kind_of=np.zeros(1, dtype=np.int64),
-            clock_offset_s=self.room.clock_offset_s,
         )
         return replace(self, room=self.room.with_objects_of(added), ids=(*self.ids, identity)).by_kind()
 

@@ -28,7 +28,8 @@ from modvr.io.load import Reading, sample_folder
 from modvr.io.origin import Origin
 from modvr.io.parameter_format import FitPart, as_in_version_1
 from modvr.io.profile import Profile
-from modvr.io.room_format import Metres, RoomFile, RoomPart
+from modvr.io.room_file import RoomFile
+from modvr.io.room_format import Metres, RoomPart
 from modvr.irl import registry
 from modvr.irl.method import PAPER, Method, policy_of, with_code
 from modvr.irl.model import Model
@@ -38,7 +39,7 @@ from modvr.replay.edits import Edit
 from modvr.replay.scenario import MOST_GUESTS, Bookmark, Guest, Manner, Scenario, others_in_room
 from modvr.replay.talk import MissingPluginError, Talk
 from modvr.replay.view import View
-from modvr.sim.modules import module_named
+from modvr.sim.modules import module_named, modules_of
 
 Seconds = Annotated[float, Field(ge=0, le=2 * limits.DURATION_S)]
 Identity = Annotated[int, Field(ge=0, le=1_000_000)]
@@ -217,6 +218,10 @@ def read_talk(
 
 
 def _data_part(origin: Origin, folder: Path) -> DataPart:
+    if not origin.paths:
+        raise ModvrError(
+            "a session names the files of its data, and these trials have none; convert them first"
+        )
     reading = origin.reading
     return DataPart(
         places=[_place_part(path.resolve(), folder) for path in origin.paths],
@@ -294,7 +299,7 @@ def _edit_part(edit: Edit, trial: Trial) -> EditPart:
     if edit.room is not trial.room:
         ordered = edit.by_kind()
         movers = [identity for identity, moves in zip(ordered.ids, ordered.room.moving, strict=True) if moves]
-        still = replace(ordered.room, tracks=(), clock_offset_s=0.0)  # the data has the tracks already
+        still = replace(ordered.room, tracks=())  # the data has the tracks already
         fields |= _given(room=RoomPart.of(still), ids=ordered.ids, movers=movers)
     return EditPart(t=edit.t, **fields)
 
@@ -309,7 +314,6 @@ def _with_tracks(room: Room, ids: Sequence[int], movers: Sequence[int], recorded
     return replace(
         room,
         tracks=tuple(tracks[identity] if identity in movers else None for identity in ids),
-        clock_offset_s=recorded.clock_offset_s,
     )
 
 
@@ -323,6 +327,7 @@ class _Reader:
     def __init__(self, path: Path, study: Study, given: Method) -> None:
         self._path = path
         self._given = given
+        self._rooms_modules = modules_of(trial.room for trial in study)
         self.study = study
         self.cautions: dict[Trial, InputError] = {}
         self._by_labels: dict[object, list[Trial]] = defaultdict(list)
@@ -360,7 +365,8 @@ class _Reader:
         model = self._model(fit.model, fit.plugins.get(fit.model))
         own = [self._module(name, fit.plugins[name]) for name in fit.parameters.values if name in fit.plugins]
         code = Method(protocol=fit.protocol, modules=tuple(own)).with_model(model)
-        fit = with_code(fit, code)
+        # A fit to chosen trials may have the modules of other rooms than the one that it walks in.
+        fit = with_code(replace(fit, modules=self._rooms_modules), code)
         policy_of(fit)  # refused now, and not in the middle of the talk
         for module in fit.parameters:
             module_named(module.name, trial.room, fit.modules)

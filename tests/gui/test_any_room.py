@@ -129,6 +129,6 @@ def test_its_fit_and_panels_are_built_from_its_modules_and_labels(qtbot, yard):
     pick(yard.browser.ranking.measure, "Closest dog")
     qtbot.waitUntil(lambda: yard.settled)
     bars, _, parameters = yard.statistics.plots.values()
-    assert {"dogs_hit", "closest_dog_m"} <= set(bars.content.table.measure)
+    assert {"closest_bench_m", "closest_dog_m"} <= set(bars.content.table.measure)
     assert parameters.content.table.module.tolist() == list(tuning.rows)
     assert len(yard.browser.ranking.ranked()) == 4 and not (data_folder() / "errors.log").exists()

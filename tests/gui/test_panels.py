@@ -159,7 +159,7 @@ def test_the_browser_sorts_and_filters_by_held_out_scores(qtbot, open_window, sa
     click_item(browser.tree, browser.tree.topLevelItem(0))
     press(window, "N")
     assert (window.session.trial.subject, window.session.trial.trial) == labels(rows)[-2]
-    pick(ranking.task, "Task 4")
+    pick(ranking.task, "Task 4: avoid, collect")
     type_into(ranking.least, f"{rows.route_gap_m.median():.5f}")
     assert (
         listed()

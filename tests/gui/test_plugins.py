@@ -21,7 +21,6 @@ from tests.gui.driving import (
     name_file,
     open_tab,
     pick,
-    press,
     slide,
     when_asked,
     whole_route,
@@ -57,8 +56,7 @@ def test_the_example_plugins_are_fitted_walked_tuned_scored_and_saved(qtbot, win
     (name,) = registry.loaded.modules
     assert list(window.agent.tuning.rows) == ["target", "obstacle", "path", name]
     fitted_route = whole_route(window).position.tolist()
-    slide(window.agent.tuning.rows[name].reward_slider, 1)
-    slide(window.agent.tuning.rows[name].discount_slider, 0.95)
+    slide(window.agent.tuning.rows[name].reward_slider, 0.1)
     tuned_route = whole_route(window).position.tolist()
     assert tuned_route != fitted_route
     window.bookmark()
@@ -75,7 +73,7 @@ def test_the_example_plugins_are_fitted_walked_tuned_scored_and_saved(qtbot, win
     assert model.name in bars.content.table.model.tolist()
 
     name_file(path := tmp_path / "own.modvr")
-    press(window, "Ctrl+S")
+    click_menu(window, "&File", "save")
     saved = path.read_bytes()
     registry.loaded.models.clear()
     registry.loaded.modules.clear()

@@ -13,6 +13,7 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 import modvr
 from modvr.core import palette
 from modvr.io.download import data_folder
+from modvr.io.study_tasks import study_instruction
 from modvr.replay.talk import sample_talk
 from modvr.replay.talk_format import read_talk
 from modvr.replay.view import Camera
@@ -63,7 +64,7 @@ def test_a_session_restores_the_same_picture_after_its_folder_has_moved(
     press(window, "Space", "Home", "Ctrl+T", "Shift+Right", "C", "D", "Shift+V")
     bookmark(window, "<b>Before</b> $x$ & {t}")
     pick(window.agent.choice, "Softmax")
-    choose_entry(window.compare.menu, "Anyone", "Subject S1", "Subject S1, trial 5, task 2")
+    choose_entry(window.compare.menu, "Anyone", "Subject S1 (simulated)", "Task 2: avoid", "Trial 5")
     slide(window.agent.tuning.rows["path"].discount_slider, 0.8)
     press(window, "A", "Shift+O", "Shift+Right")
     QTest.mouseClick(window.viewport, LEFT, pos=QPointF(*on_screen(window, (0.3, 0.2, 0), pane=0)).toPoint())
@@ -212,7 +213,9 @@ def test_the_look_layout_and_recent_files_are_remembered(qtbot, open_window, sam
     ("task", "expected"), [(4, ["fanfare", "buzzer"]), (2, ["pop", "buzzer"]), (1, ["pop", "pop"])]
 )
 def test_contacts_sound_as_the_task_has_them_and_not_on_a_jump(qtbot, open_window, task, expected):
-    window, heard = open_window(modvr.Study([straight_trial([(-1, 0), (1, 0)], targets=1, task=task)])), []
+    trial = straight_trial([(-1, 0), (1, 0)], targets=1, task=task, instruction=study_instruction(task))
+    window = open_window(modvr.Study([trial]))
+    heard = []
     window.speaker.sounded.connect(heard.append)
     press(window, "Ctrl+M", "L", "End", "Home", *["]"] * 4, "Space")
     qtbot.waitUntil(lambda: not window.session.clock.playing)

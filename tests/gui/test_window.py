@@ -185,7 +185,7 @@ def test_the_window_says_what_it_used_with_no_other_trial_and_why_there_is_no_ag
     assert "this trial itself" in window.agent.source.text() and "Not held out" in window.agent.source.text()
     assert window.browser.tree.topLevelItem(0).text(0) == "Subject <b>Zoë</b>"
     press(window, "N", "End")
-    assert window.agent.source.text() == "No agent: its room has no path"
+    assert window.agent.source.text() == "No agent: its room has no path and no goal"
     assert coloured(seen(window.viewport)[100:], palette.WALKERS["person"]).any()
 
 

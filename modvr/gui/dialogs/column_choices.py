@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QWidget
 
 from modvr.core.errors import ModvrError
 from modvr.gui.widgets import plain_label
-from modvr.io.profile import column_of
+from modvr.io.profile_columns import column_of
 
 NONE = "None"
 MOST_PARTS = 4

@@ -37,7 +37,7 @@ PROTOCOL = {
     "actions": Field("Directions", 0, 1),
     "eta": Field("Confidence η", 3, 0.1),
     "look_ahead": Field("Waypoints in view", 0, 1),
-    "exclusion_m": Field("Left out round the start and the goal", 2, 0.1, " m"),
+    "exclusion_m": Field("Left out round start and goal", 2, 0.1, " m"),
 }
 CONVENTIONS = {Conventions.STANDARD: "Standard", Conventions.PUBLISHED: "Published, as in the paper"}
 CONVENTIONS_TIP = (

@@ -17,7 +17,8 @@ from PyQt6.QtWidgets import (
 from modvr.gui.dialogs.column_choices import NONE, Columns, FormChoice, RuleRow
 from modvr.gui.widgets import plain_label
 from modvr.io.header import Header
-from modvr.io.profile import METRES, SECONDS, Profile, presets
+from modvr.io.profile import METRES, Profile, presets
+from modvr.io.profile_columns import SECONDS
 from modvr.io.splitting import USUAL_NAMES
 from modvr.io.table import column_choices, first_cells
 

@@ -44,6 +44,7 @@ class AgentPanel(QWidget):
             "way to the goal.\n"
             "The pace changes when the agent steps, never where.",
         )
+        self.pace.setMinimumWidth(self.pace.sizeHint().width())
         self.seed = QSpinBox()
         self.seed.setRange(0, 99_999)
         self.seed.setPrefix("seed ")
@@ -127,7 +128,7 @@ def _account(training: Training) -> str:
     if fit.sparsity is not None:
         sentences.append(f"λ = {fit.sparsity:g}.")
     if found := model.describe(fit):
-        sentences.append(f"It walks with {found}.")
+        sentences.append(f"Fitted values: {found}.")
     if model.note:
         sentences.append(model.note)
     return " ".join(sentences)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtCore import QEvent, QObject, QSize, Qt
 from PyQt6.QtWidgets import QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from modvr.gui.widgets import row_of, title_label
@@ -34,6 +34,13 @@ class SidePanels(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(content.minimumSizeHint().width() + SCROLL_BAR_PX)
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        """The column widens for a panel that has outgrown it, as with a module's long name."""
+        content = self.widget()
+        if content and watched is content and event and event.type() == QEvent.Type.LayoutRequest:
+            self.setMinimumWidth(max(self.minimumWidth(), content.minimumSizeHint().width() + SCROLL_BAR_PX))
+        return super().eventFilter(watched, event)
 
     def sizeHint(self) -> QSize:
         return QSize(max(self.minimumWidth(), self.fontMetrics().averageCharWidth() * 48), 600)

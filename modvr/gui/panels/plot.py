@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import QRectF
-from PyQt6.QtGui import QImage, QPainter, QPaintEvent
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.palette import LIGHT, Palette
@@ -41,11 +41,19 @@ class Plot(QWidget):
         self.content: Content | None = None
         self.image: QImage | None = None
         self._asked: object = None
+        self._remark = ""
         self.keep = SaveMenu(session, name, self._table, figure=self._figure)
         self.setToolTip(tip)
         self.worker.failed.connect(lambda error: complain(self, error))
 
+    def show_remark(self, remark: str) -> None:
+        """Say why there is nothing to draw."""
+        self.show_content(None)
+        self._remark = remark
+        self.setFixedHeight(2 * self.fontMetrics().height())
+
     def show_content(self, content: Content | None) -> None:
+        self._remark = ""
         self.content = content
         self.image = None
         self._asked = None
@@ -76,6 +84,10 @@ class Plot(QWidget):
         if self.image:
             with QPainter(self) as painter:
                 painter.drawImage(QRectF(self.rect()), self.image)
+        elif self._remark:
+            with QPainter(self) as painter:
+                painter.setPen(QColor(palette.muted))
+                painter.drawText(self.rect().adjusted(10, 0, 0, 0), Qt.AlignmentFlag.AlignTop, self._remark)
 
     def _show(self, image: QImage) -> None:
         self.image = image

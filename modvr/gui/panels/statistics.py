@@ -156,13 +156,17 @@ class StatisticsPanel(QWidget):
         bars.setToolTip(plain_tip(_how_scored(methods, shown)))
         self.note.setText(f"{title}: fitting…")
 
+        def show_parameters(content: Content | None) -> None:
+            if content:
+                parameters.show_content(content)
+            else:
+                parameters.show_remark("This model has no modules.")
+
         def show_scores(found: ScorePlots) -> None:
             bars.show_content(found.bars)
             polar.show_content(found.polar)
             self.note.setText(found.bars.about)
-            self.worker.start(
-                partial(_parameters, book, methods[0], trials, shown, title), parameters.show_content
-            )
+            self.worker.start(partial(_parameters, book, methods[0], trials, shown, title), show_parameters)
 
         self.worker.start(partial(_scores, book, methods, trials, title), show_scores)
 
