@@ -68,10 +68,12 @@ class GazeAnalysis:
 
 @lru_cache(maxsize=2)
 def analyse_gaze(trial: Trial, tolerance_deg: float = TOLERANCE_DEG) -> GazeAnalysis:
-    track, gaze = trial.track, trial.track.gaze
+    track = trial.track
+    gaze = trial.track.gaze
     if gaze is None:
         raise ModvrError(f"{trial.name}: no gaze recorded")
-    origins, directions = track.head_at(gaze.t), track.gaze_at(gaze.t)
+    origins = track.head_at(gaze.t)
+    directions = track.gaze_at(gaze.t)
     looks = Sight(trial.room, tolerance_deg).look(origins, directions, gaze.t, trial.contact_times)
     intervals = np.diff(gaze.t, append=np.inf)
     until = gaze.t + np.where(intervals > gaze.gap_s, gaze.usual_interval_s, intervals)

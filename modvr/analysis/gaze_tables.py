@@ -51,7 +51,8 @@ class TrialGaze:
         }
 
     def samples(self) -> dict[str, Any]:
-        analysis, looks = self.analysis, self.analysis.looks
+        analysis = self.analysis
+        looks = self.analysis.looks
         has_head = analysis.trial.track.known_at(analysis.t)[:, None]
         vectors = {"origin": np.where(has_head, analysis.origins, np.nan), "direction": analysis.directions}
         return (
@@ -67,7 +68,8 @@ class TrialGaze:
         )
 
     def fixations(self) -> dict[str, Any]:
-        analysis, found = self.analysis, self.analysis.fixations
+        analysis = self.analysis
+        found = self.analysis.fixations
         return (
             {"start_s": found.start.round(9), "duration_s": (found.end - found.start).round(9)}
             | {"looked_at": self._classes(found.seen, found.object), "object": self._named(found.object)}
@@ -83,7 +85,9 @@ class TrialGaze:
 
     def summary(self) -> dict[str, Any]:
         """None marks what the trial cannot tell."""
-        analysis, found, track = self.analysis, self.analysis.fixations, self.analysis.trial.track
+        analysis = self.analysis
+        found = self.analysis.fixations
+        track = self.analysis.trial.track
         first_looks = np.unique(found.object, return_index=True)[1]
         compared = (found.object >= 0) & (self._attention.weightiest >= 0 if self._attention else False)
         agreement: dict[str, float | None] = dict.fromkeys(

@@ -66,7 +66,9 @@ def render_each(jobs: dict[Trial, Callable[[], Export]], batch: Batch, progress:
     from joblib import cpu_count
 
     waiting: queue.SimpleQueue[Trial | None] = queue.SimpleQueue()
-    shares, stopping, making = dict.fromkeys(jobs, 0.0), threading.Event(), threading.Lock()
+    shares = dict.fromkeys(jobs, 0.0)
+    stopping = threading.Event()
+    making = threading.Lock()
     workers = min(len(jobs), cpu_count())
     for trial in [*jobs, *[None] * workers]:
         waiting.put(trial)

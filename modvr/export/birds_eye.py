@@ -8,10 +8,12 @@ from modvr.plots.rooms import Plan, birds_eye
 
 def figure_of(shown: FilmFrame) -> Figure:
     """The person's route is left out of an edited room."""
-    replay, trial = shown.replay, shown.replay.trial
+    replay = shown.replay
+    trial = shown.replay.trial
     if (agent := replay.agent) is None:
         return birds_eye(Plan(trial, trial.room), shown.view.caption, shown.view.palette)
-    edit, cloud = agent.edit_at(shown.t), replay.cloud(replay.frame_at(shown.t), "agent")
+    edit = agent.edit_at(shown.t)
+    cloud = replay.cloud(replay.frame_at(shown.t), "agent")
     assert cloud and replay.training
     source = "parameters set by hand" if edit.retuned else replay.training.source
     plan = Plan(trial, edit.room, edit.applied_to(agent.fit), list(cloud.routes.swapaxes(0, 1)), source)

@@ -27,7 +27,9 @@ BLOCK_ROWS = 256
 
 class Composer:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._parts, self._memo = settings, lay_out(settings), Memo()
+        self._settings = settings
+        self._parts = lay_out(settings)
+        self._memo = Memo()
         self._painter = Painter()
         self._surfaces = SurfacePainter(self._painter.canvas)
 
@@ -41,7 +43,8 @@ class Composer:
         return _matted(self._over("#000000", shown).copy(), self._over("#ffffff", shown))
 
     def _over(self, background: str, shown: FilmFrame) -> Pixels:
-        frame, parts = shown.replay.frame_at(shown.t), self._parts
+        frame = shown.replay.frame_at(shown.t)
+        parts = self._parts
         room = self._painter.paint(
             shown.replay, frame, shown.view, parts.room.size, behind=background, glide=shown.glide
         )
@@ -57,25 +60,28 @@ class Composer:
         return picture
 
     def _side(self, panel: Panel, shown: FilmFrame, frame: Frame, into: Pixels, background: str) -> None:
-        replay, view, scale = shown.replay, shown.view, self._parts.scale
-        palette, how = view.palette, view.surfaces
+        replay = shown.replay
+        view = shown.view
+        scale = self._parts.scale
+        palette = view.palette
+        how = view.surfaces
         title = {
             Panel.SURFACES: f"Value surfaces · {captions.title(how.whose, replay)}",
             Panel.DECISION: f"Decision · {captions.title(how.deciding, replay)}",
             Panel.ANGLES: "Angular difference",
         }[panel]
-        top, into = round(TITLE_HEIGHT * scale), into[:, : -round(EDGE * scale) or None]
+        top = round(TITLE_HEIGHT * scale)
+        into = into[:, : -round(EDGE * scale) or None]
 
         def lettered() -> Pixels:
             sheet = Sheet((into.shape[1], top), scale, background)
             sheet.text(6, TITLE_HEIGHT - 11, title, TITLE_TEXT, palette.text, until=sheet.right, bold=True)
             return sheet.pixels()
 
-        into[:top], into = self._memo(("title", panel), (title, palette, background), lettered), into[top:]
-        size, pane = (
-            (into.shape[1], into.shape[0]),
-            next(iter(arrange(replay, view, self._parts.room.size).panes.values())),
-        )
+        into[:top] = self._memo(("title", panel), (title, palette, background), lettered)
+        into = into[top:]
+        size = (into.shape[1], into.shape[0])
+        pane = next(iter(arrange(replay, view, self._parts.room.size).panes.values()))
         bearing = bearing_in_picture(view, framed(replay.trial), pane.aspect)
         if panel is Panel.SURFACES:
             into[:] = self._surfaces.paint(
@@ -91,11 +97,15 @@ class Composer:
     def _angles(self, shown: FilmFrame, into: Pixels, background: str) -> None:
         from modvr.plots.angles import angle_plot  # matplotlib is slow to import
 
-        replay, palette, scale = shown.replay, shown.view.palette, self._parts.scale
+        replay = shown.replay
+        palette = shown.view.palette
+        scale = self._parts.scale
         if not (replay.agent and replay.walk):
             into[:] = blank((into.shape[1], into.shape[0]), background)
             return
-        walk, policy, size = replay.walk, replay.agent.policy_at(shown.t), (into.shape[1], into.shape[0])
+        walk = replay.walk
+        policy = replay.agent.policy_at(shown.t)
+        size = (into.shape[1], into.shape[0])
         into[:], (left, top, right, bottom) = self._memo(
             "angles",
             (walk, policy, replay.duration_s, palette, background),
@@ -108,8 +118,11 @@ class Composer:
         )
 
     def _gaze(self, shown: FilmFrame, into: Pixels, background: str) -> None:
-        trial, view, scale = shown.replay.trial, shown.view, lettering_scale(*self._settings.size)
-        palette, left = view.palette, round(MARGIN * scale)
+        trial = shown.replay.trial
+        view = shown.view
+        scale = lettering_scale(*self._settings.size)
+        palette = view.palette
+        left = round(MARGIN * scale)
         band = into[round(38 * scale) : round(60 * scale), left : into.shape[1] - left]
 
         def strip() -> Pixels:

@@ -49,7 +49,8 @@ class Film:
     """Making one refuses an impossible range. It holds no frames, and one replay at a time."""
 
     def __init__(self, job: Export) -> None:
-        self._job, self._settings = job, job.settings
+        self._job = job
+        self._settings = job.settings
         self._replay: Replay | None = None
         self.scenes = list(self._bookmarked()) if job.settings.film else [self._lone(job.scenes[0])]
         self._held = round(job.settings.hold * job.settings.fps)
@@ -71,9 +72,12 @@ class Film:
 
     def _lone(self, bookmark: Bookmark) -> Scene:
         """A video is by default of the whole recording. A still is of its start if given, or else its end."""
-        replay, settings, scenario = self.replay(bookmark), self._settings, bookmark.scenario
+        replay = self.replay(bookmark)
+        settings = self._settings
+        scenario = bookmark.scenario
         whole_s = replay.duration_s if scenario.edits or scenario.guests else replay.trial.track.duration_s
-        start, end = settings.start or 0.0, whole_s if settings.end is None else settings.end
+        start = settings.start or 0.0
+        end = whole_s if settings.end is None else settings.end
         for name, t in (("start", start), ("end", end)):
             if not 0 <= t <= replay.duration_s + SHOWN_TO_S:
                 raise ModvrError(
@@ -91,9 +95,11 @@ class Film:
 
     def _bookmarked(self) -> Iterator[Scene]:
         """One that plays runs until the next, if that is later in its trial, and else to the replay's end."""
-        marks, fps = self._job.scenes, self._settings.fps
+        marks = self._job.scenes
+        fps = self._settings.fps
         for last, mark, following in zip([None, *marks], marks, [*marks[1:], None], strict=False):
-            whole_s, trial = self.replay(mark).duration_s, mark.scenario.trial
+            whole_s = self.replay(mark).duration_s
+            trial = mark.scenario.trial
             start = end = min(mark.t, whole_s)
             if mark.playing:
                 goes_on = following and following.scenario.trial is trial and following.t > start
@@ -119,7 +125,9 @@ class Film:
         return self._frame(self.scenes[-1], frame)
 
     def _frame(self, scene: Scene, i: int) -> FilmFrame:
-        settings, replay, view = self._settings, self.replay(scene.bookmark), scene.bookmark.view
+        settings = self._settings
+        replay = self.replay(scene.bookmark)
+        view = scene.bookmark.view
         t = min(scene.start_s + max(0, i - scene.lead_in) * settings.speed / settings.fps, scene.end_s)
         if settings.turntable:
             pane = next(iter(arrange(replay, view, lay_out(settings).room.size).panes.values()))
@@ -132,9 +140,11 @@ class Film:
 
     def sounds(self) -> Iterator[tuple[float, str]]:
         """Each contact's sound, with its time in the video."""
-        frame, fps = 0, self._settings.fps
+        frame = 0
+        fps = self._settings.fps
         for scene in self.scenes:
-            replay, frame = self.replay(scene.bookmark), frame + scene.lead_in
+            replay = self.replay(scene.bookmark)
+            frame = frame + scene.lead_in
             replay.frame_at(scene.end_s)
             for t, name in sounds.heard(replay, scene.bookmark.view, scene.start_s, scene.end_s):
                 yield frame / fps + (t - scene.start_s) / self._settings.speed, name

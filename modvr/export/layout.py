@@ -22,7 +22,8 @@ class Parts:
 
 def lay_out(settings: Settings) -> Parts:
     """A column beside the room, or a row under it in a frame that is not wide; the gaze strip goes last."""
-    (width, height), panels = settings.size, {}
+    width, height = settings.size
+    panels = {}
     if Panel.GAZE in settings.panels:
         strip = round(GAZE_HEIGHT * lettering_scale(width, height))
         height -= strip
@@ -30,16 +31,20 @@ def lay_out(settings: Settings) -> Parts:
     chosen = [panel for panel in WEIGHTS if panel in settings.panels]
     scale = 1.5 * lettering_scale(*settings.size)
     if chosen and width > 1.2 * height:
-        side, total = round(COLUMN_SHARE * width), EDGES + sum(WEIGHTS[panel] for panel in chosen)
-        width, unit = width - side, min(1.15 * side, height / total)
+        side = round(COLUMN_SHARE * width)
+        total = EDGES + sum(WEIGHTS[panel] for panel in chosen)
+        width = width - side
+        unit = min(1.15 * side, height / total)
         y = int(height - unit * (total - EDGES)) // 2
         for panel in chosen:
             panels[panel] = Box(width, y, side, int(unit * WEIGHTS[panel]))
             y += panels[panel].height
         scale = min(side, 1.1 * unit) / PANEL_WIDTH
     elif chosen:
-        low, side = round(ROW_SHARE * height), width // len(chosen)
-        height, edge = height - low, round(EDGES * low / 2)
+        low = round(ROW_SHARE * height)
+        side = width // len(chosen)
+        height = height - low
+        edge = round(EDGES * low / 2)
         panels |= {
             panel: Box(edge + i * (side - edge), height, side - edge, low - edge)
             for i, panel in enumerate(chosen)

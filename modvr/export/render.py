@@ -42,7 +42,8 @@ def render(job: Export, progress: Progress) -> None:
         elif job.ending in VIDEOS:
             from modvr.export import video
 
-            partial, settings = finishing.enter_context(atomic(job.path)), job.settings
+            partial = finishing.enter_context(atomic(job.path))
+            settings = job.settings
             if job.ending == ".gif":
                 spread = np.unique(np.linspace(0, film.frames - 1, PALETTE_FRAMES).astype(int)).tolist()
                 samples = (composer.paint(film.frame_at(frame)) for frame in spread)

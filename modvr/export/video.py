@@ -55,7 +55,8 @@ def write_video(
     contacts: Sequence[tuple[float, str]] | None = None,
 ) -> None:
     """`contacts` gives the time and name of each sound, for a video that is to have a sound track."""
-    (encoder, options, sound_encoder), rate = CODECS[ending], Fraction(fps).limit_denominator(1001)
+    encoder, options, sound_encoder = CODECS[ending]
+    rate = Fraction(fps).limit_denominator(1001)
     check_encoder(encoder).require()
     index_first = {} if ending == ".webm" else {"movflags": "+faststart"}
     with av.open(str(path), "w", ending[1:], options=index_first) as file:
@@ -65,12 +66,11 @@ def write_video(
         stream.pix_fmt = "yuv420p"
         codec = stream.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
-        codec.color_range, codec.thread_type = ColorRange.MPEG, "FRAME"
+        codec.color_range = ColorRange.MPEG
+        codec.thread_type = "FRAME"
         codec.thread_count = min(max(1, (os.cpu_count() or 1) - 1), MOST_THREADS)
-        converter, track = (
-            VideoReformatter(),
-            None if contacts is None else _SoundTrack(file, sound_encoder, contacts),
-        )
+        converter = VideoReformatter()
+        track = None if contacts is None else _SoundTrack(file, sound_encoder, contacts)
 
         def encode(picture: Pixels, index: int) -> None:
             frame = converter.reformat(
@@ -100,10 +100,8 @@ def write_gif(
         graph.add_buffer(None, *sides, av.VideoFormat("rgba"), time_base=1 / rate)
         for sides in (size, (16, 16))
     )
-    use, sink = (
-        graph.add("paletteuse", "dither=bayer:bayer_scale=5:diff_mode=rectangle"),
-        graph.add("buffersink"),
-    )
+    use = graph.add("paletteuse", "dither=bayer:bayer_scale=5:diff_mode=rectangle")
+    sink = graph.add("buffersink")
     frames.link_to(use, 0, 0)
     colours.link_to(use, 0, 1)
     use.link_to(sink)
@@ -139,7 +137,8 @@ def _palette(samples: Iterable[Pixels], size: tuple[int, int], rate: Fraction) -
 
 def _frame(picture: Pixels, index: int, rate: Fraction) -> av.VideoFrame:
     frame = av.VideoFrame.from_numpy_buffer(picture, format="rgba")
-    frame.pts, frame.time_base = index, 1 / rate
+    frame.pts = index
+    frame.time_base = 1 / rate
     return frame
 
 
@@ -159,16 +158,21 @@ class _SoundTrack:
     def __init__(self, file: OutputContainer, encoder: str, contacts: Sequence[tuple[float, str]]) -> None:
         stream = file.add_stream(encoder, sounds.RATE_HZ, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        self.stream, self._file, self._written = stream, file, 0
+        self.stream = stream
+        self._file = file
+        self._written = 0
         self._contacts = [(round(t * sounds.RATE_HZ), sounds.samples(name)) for t, name in contacts]
 
     def extend_to(self, t: float) -> None:
-        first, end = self._written, round(t * sounds.RATE_HZ)
+        first = self._written
+        end = round(t * sounds.RATE_HZ)
         mixed = np.zeros(end - first, dtype=np.float32)
         for start, wave in self._contacts:
             if (low := max(first, start)) < (high := min(end, start + len(wave))):
                 mixed[low - first : high - first] += wave[low - start : high - start]
         frame = av.AudioFrame.from_ndarray(mixed.clip(-1, 1)[None], format="fltp", layout="mono")
-        frame.sample_rate, frame.pts, frame.time_base = sounds.RATE_HZ, first, Fraction(1, sounds.RATE_HZ)
+        frame.sample_rate = sounds.RATE_HZ
+        frame.pts = first
+        frame.time_base = Fraction(1, sounds.RATE_HZ)
         self._file.mux(self.stream.encode(frame))
         self._written = end

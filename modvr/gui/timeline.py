@@ -33,7 +33,8 @@ HELP = (
 class Timeline(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._resume = session, False
+        self._session = session
+        self._resume = False
         self._seen: Ints | None = None
         self._kind_colours: list[str] = []
         self._memo = Memo()
@@ -67,7 +68,8 @@ class Timeline(QWidget):
 
     def fault_marks(self) -> list[tuple[QRectF, Finding]]:
         """Where each fault in a person's recording is marked. Marks that would overlap are joined."""
-        replay, heights = self._session.replay, self._lane_heights()
+        replay = self._session.replay
+        heights = self._lane_heights()
         key = (tuple(replay.walkers.values()), self.size(), self._left, self._session.clock.duration_s)
 
         def marks() -> Iterator[tuple[QRectF, Finding]]:
@@ -129,7 +131,8 @@ class Timeline(QWidget):
         self._resume = False
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        replay, now = self._session.replay, self.x_of(self._session.frame.t)
+        replay = self._session.replay
+        now = self.x_of(self._session.frame.t)
         left, right = self._span
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -138,7 +141,8 @@ class Timeline(QWidget):
                 painter.setPen(QPen(QColor(colour), width, cap=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(start, end)
 
-            lanes, palette = self._lanes(), self._session.view.palette
+            lanes = self._lanes()
+            palette = self._session.view.palette
             heights = self._lane_heights()
             for name, y in heights.items():
                 painter.setPen(QColor(palette.muted if name == "gaze" else palette.ink(palette.walker(name))))
@@ -156,7 +160,8 @@ class Timeline(QWidget):
                 )
                 painter.drawImage(strip, QImage(pixels, STRIP_POINTS, 1, QImage.Format.Format_RGB888))
             for role, walker in replay.walkers.items():
-                y, (start, end) = heights[role], map(self.x_of, walker.span)
+                y = heights[role]
+                start, end = map(self.x_of, walker.span)
                 stroke(palette.raised, 1, QPointF(left, y), QPointF(right, y))
                 stroke(palette.raised, 5, QPointF(start, y), QPointF(end, y))
                 if now > start:

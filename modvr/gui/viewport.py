@@ -32,7 +32,9 @@ class Viewport(QWidget):
 
     def __init__(self, session: Session, editor: Editor | None = None) -> None:
         super().__init__()
-        self._session, self._editor, self.painter = session, editor, Painter()
+        self._session = session
+        self._editor = editor
+        self.painter = Painter()
         self._image: QImage | None = None
         self._bearing: float | None = None
         self._dragged_from: QPointF | None = None
@@ -75,8 +77,10 @@ class Viewport(QWidget):
 
     def _draw(self) -> QImage:
         """Where anti-aliasing is too slow for fluent motion, it is kept for still pictures."""
-        session, began = self._session, time.perf_counter()
-        replay, view = session.replay, session.view
+        session = self._session
+        began = time.perf_counter()
+        replay = session.replay
+        view = session.view
         slow = len(self._smooth_frames_s) == FRAMES_JUDGED and median(self._smooth_frames_s) > SLOW_FRAME_S
         moving = session.clock.playing or self._dragged_from is not None
         smooth = not (slow and moving)
@@ -91,7 +95,8 @@ class Viewport(QWidget):
 
     def pane_at(self, place: QPointF) -> tuple[Pane, Floats]:
         """The nearest pane, and the place in the picture's pixels."""
-        session, pixel = self._session, self._pixel(place)
+        session = self._session
+        pixel = self._pixel(place)
         return Pane.at(session.replay, session.frame, session.view, self._pixels, pixel), pixel
 
     def _pixel(self, place: QPointF) -> Floats:
@@ -125,8 +130,10 @@ class Viewport(QWidget):
             self._editor.drag(self._pixel(event.position()))
 
     def _hover(self, event: QMouseEvent) -> None:
-        (pane, pixel), tool = self.pane_at(event.position()), self._editor and self._editor.tool
-        thing, shape = pane.thing(pixel), Qt.CursorShape
+        pane, pixel = self.pane_at(event.position())
+        tool = self._editor and self._editor.tool
+        thing = pane.thing(pixel)
+        shape = Qt.CursorShape
         if thing and thing.kind == "object":
             lines = captions.contribution(self._session.replay, self._session.frame, pane.walker, thing.index)
             text = "<br>".join(map(html.escape, lines))
@@ -143,11 +150,9 @@ class Viewport(QWidget):
         view = self._session.view
         if view.camera not in (Camera.OVERVIEW, Camera.TOP):
             return
-        box, moved, self._dragged_from = (
-            self.pane_at(start)[0].box,
-            event.position() - start,
-            event.position(),
-        )
+        box = self.pane_at(start)[0].box
+        moved = event.position() - start
+        self._dragged_from = event.position()
         if _plain(event) and view.camera is Camera.OVERVIEW:
             bearing, elevation = orbit_of(view, framed(self._session.trial), box.aspect)
             elevation = float(np.clip(elevation + moved.y() * DEGREES_A_PIXEL, *ELEVATION_RANGE_DEG))
@@ -160,7 +165,8 @@ class Viewport(QWidget):
         """Zoom about the pointer, or about the walker where the camera goes with one."""
         if event is None:
             return
-        view, (pane, pixel) = self._session.view, self.pane_at(event.position())
+        view = self._session.view
+        pane, pixel = self.pane_at(event.position())
         zoom = float(np.clip(view.zoom * ZOOM_A_NOTCH ** (event.angleDelta().y() / NOTCH), *ZOOM_RANGE))
         pointer = pane.place(pixel) * (view.camera in (Camera.OVERVIEW, Camera.TOP))
         self._look(zoom, view.centre + pointer * (1 / view.zoom - 1 / zoom))

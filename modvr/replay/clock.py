@@ -21,13 +21,18 @@ class Clock:
     """Something other than the time changed."""
 
     def __init__(self, now: Callable[[], float] = time.perf_counter) -> None:
-        self._now, self._last_tick, self._paused_at_end_s = now, now(), 0.0
+        self._now = now
+        self._last_tick = now()
+        self._paused_at_end_s = 0.0
         self.t = self.duration_s = 0.0
-        self.speed, self.playing, self.loop = 1.0, False, True
+        self.speed = 1.0
+        self.playing = False
+        self.loop = True
 
     def tick(self) -> None:
         now = self._now()
-        elapsed, self._last_tick = now - self._last_tick, now
+        elapsed = now - self._last_tick
+        self._last_tick = now
         if not self.playing:
             return
         if self.t < self.duration_s:
@@ -42,7 +47,8 @@ class Clock:
                 self.seek(0)
 
     def seek(self, t: float) -> None:
-        self.t, self._paused_at_end_s = min(max(float(t), 0.0), self.duration_s), 0.0
+        self.t = min(max(float(t), 0.0), self.duration_s)
+        self._paused_at_end_s = 0.0
         self.moved.emit()
 
     def step(self, samples: int) -> None:
@@ -52,7 +58,8 @@ class Clock:
         self.seek(INTERVAL_S * ((math.floor(place) if samples > 0 else math.ceil(place)) + samples))
 
     def set_playing(self, playing: bool) -> None:
-        self.playing, self._last_tick = playing, self._now()
+        self.playing = playing
+        self._last_tick = self._now()
         self.changed.emit()
 
     def toggle(self) -> None:
@@ -74,5 +81,6 @@ class Clock:
         self.changed.emit()
 
     def set_duration(self, duration_s: float) -> None:
-        self.duration_s, self.t = duration_s, min(self.t, duration_s)
+        self.duration_s = duration_s
+        self.t = min(self.t, duration_s)
         self.changed.emit()

@@ -87,10 +87,13 @@ def in_place_of(person: Person, sample: int, policy: Policy) -> Decision | None:
 
 def of_agent(agent: LiveAgent, t: float) -> Decision | None:
     """The step under way; or, if an edit has come since that was decided, the next one."""
-    run, point, edit = agent.run, agent.point_at(t), agent.edit_at(t)
+    run = agent.run
+    point = agent.point_at(t)
+    edit = agent.edit_at(t)
     under_way = point + 1 < len(run.times) and t >= run.times[0]
     if under_way and edit.t > run.times[point]:
-        point, under_way = point + 1, False
+        point = point + 1
+        under_way = False
     if run.outcomes[point] is not Outcome.WALKING:
         return None
     taken = float(run.headings[point + 1]) if under_way else None

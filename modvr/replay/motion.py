@@ -44,13 +44,15 @@ class Motion:
     """With `curved` false the route is straight between samples, and no pose depends on later ones."""
 
     def __init__(self, track: Track, facing: float, *, curved: bool) -> None:
-        self._track, self._head_lead_s = track, HEAD_LEAD_S if curved else 0.0
+        self._track = track
+        self._head_lead_s = HEAD_LEAD_S if curved else 0.0
         parts = np.ceil(np.diff(track.t) / FINE_S - 1e-6).clip(min=1)
         self._t = np.interp(np.arange(parts.sum() + 1), np.append(0, parts.cumsum()), track.t)
         self._route = (spline if curved else interpolate)(self._t, track.t, track.position)
         # A fast tracker's samples are far more than a body's turning needs.
         coarse = np.unique(np.floor(self._t / (FINE_S / 2)), return_index=True)[1] if curved else slice(None)
-        self._t, self._route = self._t[coarse], self._route[coarse]
+        self._t = self._t[coarse]
+        self._route = self._route[coarse]
         body, course = (_towed(self._route, facing, lag) for lag in (BODY_LAG_M, COURSE_LAG_M))
         self._heading, self._course = (np.unwrap(bearing(self._route - line)) for line in (body, course))
         self._travelled = arc_length(body)
@@ -59,7 +61,8 @@ class Motion:
         self._fast = 0 < track.usual_interval_s < FINE_S
 
     def pose(self, t: float) -> Pose:
-        track, now = self._track, np.array([t], dtype=float)
+        track = self._track
+        now = np.array([t], dtype=float)
         heading = self._at(t, self._heading)
         if track.rotation is None:
             forward = np.append(
@@ -70,7 +73,8 @@ class Motion:
             (axes,) = track.axes_at(now)
             neck = math.remainder(float(bearing(axes[:, 0])) - heading, math.tau)
             heading += neck - float(np.clip(neck, -NECK_REACH, NECK_REACH))
-        (head,), (gaze,) = track.head_at(now), track.gaze_at(now)
+        (head,) = track.head_at(now)
+        (gaze,) = track.gaze_at(now)
         travelled = self._at(t, self._travelled)
         speed = (travelled - self._at(t - STRIDE_MEMORY_S, self._travelled)) / STRIDE_MEMORY_S
         return Pose(
@@ -103,7 +107,8 @@ class Motion:
 def _towed(route: Floats, facing: float, lag: float) -> Floats:
     """The route of a trailer towed `lag` behind. Its bearing follows travel, and ignores standing sway."""
     places = (route[:, 0] + 1j * route[:, 1]).tolist()
-    trailer, towed = places[0] - cmath.rect(lag, facing), []
+    trailer = places[0] - cmath.rect(lag, facing)
+    towed = []
     for place in places:
         trailer = place - cmath.rect(lag, cmath.phase(place - trailer))
         towed.append(trailer)

@@ -46,9 +46,12 @@ class Replay:
 
         `like` lends what has not changed.
         """
-        self.scenario, self.no_agent = scenario, no_agent
+        self.scenario = scenario
+        self.no_agent = no_agent
         self._memo: Memo = like._memo if like else Memo()
-        self.trial, self.training, self.manner = scenario.trial, scenario.training, scenario.manner
+        self.trial = scenario.trial
+        self.training = scenario.training
+        self.manner = scenario.manner
         self.cast = {
             "person": Guest(self.trial),
             "agent": Guest(self.trial, scenario.method, self.training),
@@ -112,7 +115,8 @@ class Replay:
 
     def looks(self, frame: Frame, tolerance_deg: float, role: str = "person") -> Looks | None:
         """What a person's eyes are on in a frame; None in a blink, or with no gaze."""
-        pose, trial = frame.walkers[role].pose, self.cast[role].trial
+        pose = frame.walkers[role].pose
+        trial = self.cast[role].trial
         if pose.gaze is None:
             return None
         sight = _sight(trial.room, tolerance_deg)
@@ -148,11 +152,14 @@ class Replay:
         return self._memo(("surfaces", role), key, lambda: maps.at(policy, walker.room, state()))
 
     def decision(self, frame: Frame, role: str) -> decision.Decision | None:
-        model, walker, t = self.model_of(role), self.walkers.get(role), frame.t
+        model = self.model_of(role)
+        walker = self.walkers.get(role)
+        t = frame.t
         if model is None:
             return None
         if isinstance(walker, Person):
-            sample, policy = walker.sample_at(t), model.policy_at(t)
+            sample = walker.sample_at(t)
+            policy = model.policy_at(t)
             key: object = (walker.walk, sample, policy)
             return self._memo(("decision", role), key, lambda: decision.in_place_of(walker, sample, policy))
         key = (model, model.point_at(t), model.edit_at(t), frame.walkers[role].waiting)
@@ -162,10 +169,13 @@ class Replay:
         """Whole routes of many softmax agents (Fig. 4), in a walker's room as it is now."""
         if (model := self.model_of(role)) is None:
             return None
-        edit, policy, seed = model.edit_at(frame.t), model.policy_at(frame.t), self.manner.seed or 0
+        edit = model.edit_at(frame.t)
+        policy = model.policy_at(frame.t)
+        seed = self.manner.seed or 0
         name = model.role
         if role == "person" and edit.rearranges(self.trial.room):
-            name, edit = role, Edit.none(self.trial.room)
+            name = role
+            edit = Edit.none(self.trial.room)
 
         pace = model.pace
 

@@ -66,7 +66,8 @@ def lettering_scale(width: int, height: int) -> float:
 
 def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
     """Panes stand in a row, in a column in a tall picture, or two by two."""
-    (width, height), groups = size, replay.panes(view.layout)
+    width, height = size
+    groups = replay.panes(view.layout)
     roles = [role for group in groups for role in group]
     scale = lettering_scale(width, height) * (LARGE if view.look.large else 1)
     caption, legend, gap = (max(1, round(units * scale)) for units in (CAPTION_HEIGHT, LEGEND_HEIGHT, GAP))
@@ -75,11 +76,13 @@ def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
     )
     caption *= bool(view.caption)
     legend *= view.look.large or bool(view.layers & {Layer.LEGEND, Layer.ROUTES, Layer.CROWD})
-    bottom, shared = height - footing - legend, len(groups) < len(roles)
+    bottom = height - footing - legend
+    shared = len(groups) < len(roles)
 
     across = _columns(len(roles), width / height)
     down = -(-len(roles) // across)
-    cell_width, cell_height = (width - gap * (across - 1)) // across, (bottom - caption) // down
+    cell_width = (width - gap * (across - 1)) // across
+    cell_height = (bottom - caption) // down
     heading_scale = min(scale, cell_width / NARROWEST_HEADING, cell_height / LOWEST_CELL)
     heading = max(1, round(HEADING_HEIGHT * heading_scale))
     headings = {

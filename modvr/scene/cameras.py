@@ -199,8 +199,10 @@ def _all_round(room: Room, bearing_deg: float, elevation_deg: float, aspect: flo
 def framing(points: Floats, bearing_deg: float, elevation_deg: float, aspect: float) -> Shot:
     """As near as the camera can stand with all the points in view."""
     forward, up = _looking(math.radians(bearing_deg), math.radians(elevation_deg))
-    axes, half_height = _axes(forward, up), OVERVIEW_LENS / math.sqrt(aspect)
-    seen, slopes = points @ axes.T, FILL * half_height * np.array([aspect, 1])
+    axes = _axes(forward, up)
+    half_height = OVERVIEW_LENS / math.sqrt(aspect)
+    seen = points @ axes.T
+    slopes = FILL * half_height * np.array([aspect, 1])
     high = (seen[:, :2] - slopes * seen[:, 2:]).max(axis=0)
     low = (seen[:, :2] + slopes * seen[:, 2:]).min(axis=0)
     place = np.append((high + low) / 2, ((low - high) / (2 * slopes)).min())
@@ -228,14 +230,14 @@ def _moving(room: Room, position: Floats, forward: Floats, up: Floats, lens: flo
 
 def _looking(bearing: float, downwards: float) -> tuple[Floats, Floats]:
     """Forward and up."""
-    level, cos, sin = direction(bearing), math.cos(downwards), math.sin(downwards)
+    level = direction(bearing)
+    cos = math.cos(downwards)
+    sin = math.sin(downwards)
     return np.append(cos * level, -sin), np.append(sin * level, cos)
 
 
 def _axes(forward: Floats, up: Floats) -> Floats:
     """Rows: right, up, forward."""
-    (a, b, c), (d, e, f) = (
-        forward.tolist(),
-        up.tolist(),
-    )  # np.cross is slow on one pair, and this is in every frame
+    a, b, c = forward.tolist()
+    d, e, f = up.tolist()
     return np.array([(b * f - c * e, c * d - a * f, a * e - b * d), up, forward])

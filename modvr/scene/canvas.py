@@ -31,7 +31,8 @@ class _Slot:
     """An actor, updated in place."""
 
     def __init__(self) -> None:
-        self.actor, self._data = vtkActor(), pv.PolyData()
+        self.actor = vtkActor()
+        self._data = pv.PolyData()
         self._mesh: Mesh | None = None
         self._shown = True
         mapper = vtkPolyDataMapper()
@@ -48,7 +49,8 @@ class _Slot:
             self.actor.SetVisibility(shown)
         if mesh is None or mesh is self._mesh or not shown:
             return
-        before, self._mesh = self._mesh, mesh
+        before = self._mesh
+        self._mesh = mesh
         colours = (mesh.colours * [1, 1, 1, 255] + 0.5).clip(0, 255).astype(np.uint8)
         self._data.SetPoints(pv.vtk_points(cast(Any, mesh.points.astype(np.float32))))
         if before is None or not np.array_equal(before.faces, mesh.faces):
@@ -62,11 +64,13 @@ class _Slot:
     def _drape(self, mesh: Mesh) -> None:
         texture: Any = None
         if mesh.image is not None and mesh.image_bounds is not None:
-            image, texture = pv.ImageData(dimensions=(*mesh.image.shape[1::-1], 1)), vtkTexture()
+            image = pv.ImageData(dimensions=(*mesh.image.shape[1::-1], 1))
+            texture = vtkTexture()
             image.point_data["rgba"] = mesh.image.reshape(-1, 4)
             texture.SetInputData(image)
             texture.InterpolateOn()
-            floor, pixels = mesh.points[:, :2], np.array(mesh.image.shape[1::-1])
+            floor = mesh.points[:, :2]
+            pixels = np.array(mesh.image.shape[1::-1])
             shares = (floor - mesh.image_bounds[0]) / np.ptp(mesh.image_bounds, axis=0)
             self._data.GetPointData().SetTCoords(
                 numpy_to_vtk((shares * (pixels - 1) + 0.5) / pixels, deep=True)
@@ -82,7 +86,8 @@ class Canvas:
     def __init__(self) -> None:
         # With no display VTK warns, then rightly falls back to EGL or OSMesa.
         vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_ERROR)
-        self._window, self._renderer = vtkRenderWindow(), vtkRenderer()
+        self._window = vtkRenderWindow()
+        self._renderer = vtkRenderer()
         self._window.SetOffScreenRendering(True)
         self._window.AddRenderer(self._renderer)
         self._window.SwapBuffersOff()  # pixels are read from the back buffer, which halves the cost of MSAA

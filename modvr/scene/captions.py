@@ -87,7 +87,8 @@ def _person(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
 
 
 def _agent(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
-    who, agent = replay.cast[role], replay.model_of(role)
+    who = replay.cast[role]
+    agent = replay.model_of(role)
     if agent is None or who.training is None:
         if role != "agent" and who.method and (reason := why_unusable(who.trial, who.method)):
             return Heading(role, title(role, replay), f"no agent: {reason}")
@@ -124,7 +125,8 @@ def _which(trial: Trial) -> str:
 def _noticed(role: str, replay: Replay, frame: Frame, view: View) -> tuple[str, bool]:
     """A lost head, the angle to the model's choice, or the name of what is looked at if it has its own."""
     trial = replay.cast[role].trial
-    track, names = trial.track, trial.room.names
+    track = trial.track
+    names = trial.room.names
     if frame.t <= track.duration_s and track.stretch_at(np.array([frame.t]))[0] < 0:
         return "head not tracked", True
     decision = replay.decision(frame, role) if Layer.DECISION in view.layers else None

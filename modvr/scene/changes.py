@@ -46,7 +46,8 @@ def _unshared(old: Mesh | None, new: Mesh | None) -> list[Floats]:
             return [old.points, new.points]
         if not moved.any():
             return []
-    first, second = _signatures(old), _signatures(new)
+    first = _signatures(old)
+    second = _signatures(new)
     return [_corners(old, ~_among(first, second)), _corners(new, ~_among(second, first))]
 
 

@@ -18,12 +18,14 @@ POINTS_A_PIXEL = 2
 @lru_cache(maxsize=4)
 def cloud(runs: Cloud, colour: str) -> Mesh:
     """Many routes as one picture, darker where more of them pass."""
-    room, routes = runs.room, runs.routes.astype(np.float32)
+    room = runs.room
+    routes = runs.routes.astype(np.float32)
     cell = max(room.size) / PIXELS
     columns, rows = np.rint(np.divide(room.size, cell)).astype(int)
     steps = np.diff(routes, axis=0)
     taken = steps.any(axis=-1)
-    starts, steps = (routes[:-1][taken] - room.bounds[0].astype(np.float32)) / cell, steps[taken] / cell
+    starts = (routes[:-1][taken] - room.bounds[0].astype(np.float32)) / cell
+    steps = steps[taken] / cell
     lengths = length(steps)
     points = max(1, round(POINTS_A_PIXEL * float(lengths.max(initial=0))))
     along = (np.arange(points, dtype=np.float32) + 0.5) / points

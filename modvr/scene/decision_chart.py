@@ -36,9 +36,12 @@ def draw_decision(
     if decision is None:
         sheet.text(MARGIN, ROW / 2, "No decision at this moment", TEXT, palette.muted)
         return sheet.pixels()
-    model, person, top = palette.walker("agent"), palette.walker("person"), sheet.bottom - count * ROW
+    model = palette.walker("agent")
+    person = palette.walker("person")
+    top = sheet.bottom - count * ROW
     _rose(sheet, decision, max(top, ROW), math.radians(bearing_deg), palette, background)
-    right, rows = sheet.right - MARGIN, iter(top + ROW * (np.arange(count) + 0.5))
+    right = sheet.right - MARGIN
+    rows = iter(top + ROW * (np.arange(count) + 0.5))
 
     def keyed(colour: str, name: str, value: str) -> None:
         y = next(rows)
@@ -71,7 +74,8 @@ def draw_decision(
 def _rose(
     sheet: Sheet, decision: Decision, height: float, up: float, palette: Palette, background: str
 ) -> None:
-    centre, radius = np.array([sheet.right / 2, height / 2]), min(sheet.right, height) / 2 / 1.22
+    centre = np.array([sheet.right / 2, height / 2])
+    radius = min(sheet.right, height) / 2 / 1.22
     to_sheet = radius * np.column_stack([direction(up - math.pi / 2), -direction(up)])
 
     def placed(points: Floats) -> Floats:

@@ -132,17 +132,16 @@ def body(pose: Pose, colour: Floats) -> Mesh | None:
 
 
 def shadow(walker: WalkerFrame) -> Mesh:
-    radii, opacities = np.array([0, 0.16, 0.36]), np.array([0.34, 0.26, 0])
+    radii = np.array([0, 0.16, 0.36])
+    opacities = np.array([0.34, 0.26, 0])
     return rings(walker.pose.head[None, :2], radii, FloorLayer.MARK.height, rgb(SHADOW), opacities)
 
 
 def token(pose: Pose, colour: Floats) -> Mesh:
     """A plain figure for one of many, so that the walkers on show stand out."""
     feet = pose.head * [1, 1, 0]
-    starts, ends = (
-        np.array([feet + np.array([0, 0, 0.04]), pose.head]),
-        np.array([pose.head - np.array([0, 0, 0.22]), pose.head]),
-    )
+    starts = np.array([feet + np.array([0, 0, 0.04]), pose.head])
+    ends = np.array([pose.head - np.array([0, 0, 0.22]), pose.head])
     return capsules(starts, ends, np.array([[0.025, 0.075], [0.07, 0.07]]), colour, gloss=0.25)
 
 

@@ -22,7 +22,8 @@ HEAT_COLOURS = ("#ffe27a", "#ff9a3c", "#d6246e", "#5b1a8c")
 
 def rays(pose: Pose, looks: Looks | None, *, head_recorded: bool) -> Mesh | None:
     """A short dark ray where the head points, and a bright one from the eyes to what they are on."""
-    start, parts = pose.head[None], []
+    start = pose.head[None]
+    parts = []
     if head_recorded:
         parts.append(
             capsules(
@@ -44,10 +45,8 @@ def cross(pose: Pose) -> Mesh | None:
     if pose.gaze is None:
         return None
     right = unit(np.cross(pose.gaze, pose.head_axes[:, 2]))
-    sides, signs = (
-        np.array([right, np.cross(right, pose.gaze)]),
-        np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]),
-    )
+    sides = np.array([right, np.cross(right, pose.gaze)])
+    signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
     def layer(edge: float, depth: float, colour: Floats) -> Mesh:
         bars = np.array([[CROSS_ARM, CROSS_WIDTH], [CROSS_WIDTH, CROSS_ARM]]) + edge
@@ -60,8 +59,10 @@ def cross(pose: Pose) -> Mesh | None:
 
 def scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
     """The latest of the first `count` fixations, joined in order. Larger ones lasted longer."""
-    found, rows = analysis.fixations, slice(max(0, count - SCAN_FIXATIONS), count)
-    points, colour = found.point[rows], rgb(palette.GAZE) * 0.85
+    found = analysis.fixations
+    rows = slice(max(0, count - SCAN_FIXATIONS), count)
+    points = found.point[rows]
+    colour = rgb(palette.GAZE) * 0.85
     fade = np.linspace(0.3, 0.9, SCAN_FIXATIONS)[SCAN_FIXATIONS - len(points) :, None]
     radii = 0.1 * np.sqrt((found.end[rows] - found.start[rows]).clip(max=1.5))
     links = capsules(points[:-1], points[1:], np.full((len(points[1:]), 2), 0.009), colour, fade[1:], sides=4)
@@ -70,7 +71,8 @@ def scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
 
 def heat_map(analysis: GazeAnalysis) -> Mesh | None:
     """Time spent on each place of the floor, and on the objects above it, over the whole trial."""
-    room, looks = analysis.trial.room, analysis.looks
+    room = analysis.trial.room
+    looks = analysis.looks
     counted = (looks.seen != Seen.MISSING) & ((looks.object >= 0) | (looks.point[:, 2] < 1e-6))
     cell = max(room.size) / HEAT_PIXELS
     edges = [np.linspace(low, high, round((high - low) / cell) + 2) for low, high in room.bounds.T[::-1]]

@@ -104,7 +104,9 @@ def draw_heading(heading: Heading, size: Size, scale: float, palette: Palette) -
 
 @lru_cache(maxsize=4)
 def draw_footing(footing: Footing, size: Size, scale: float, palette: Palette) -> Pixels:
-    sheet, x, y = Sheet(size, scale, palette.background), float(MARGIN), FOOTING_HEIGHT / 2 - 2
+    sheet = Sheet(size, scale, palette.background)
+    x = float(MARGIN)
+    y = FOOTING_HEIGHT / 2 - 2
     if footing.simulated:
         x = _badge(sheet, x, y, "SIMULATED DATA", BADGE) + 18
     if (
@@ -147,7 +149,9 @@ def draw_legend(keys: tuple[Key, ...], size: Size, scale: float, palette: Palett
     ruler = Sheet((1, 1), scale, palette.background)
     needed = MARGIN + sum(MARKS[key.mark][0] + 10 + ruler.width(key.text, 22) + 30 for key in keys)
     shrink = min(1, size[0] / scale / needed)
-    sheet, x, y = Sheet(size, scale * shrink, palette.background), MARGIN / shrink, LEGEND_HEIGHT / 2 / shrink
+    sheet = Sheet(size, scale * shrink, palette.background)
+    x = MARGIN / shrink
+    y = LEGEND_HEIGHT / 2 / shrink
     for key in keys:
         width, height, radius = MARKS[key.mark]
         if key.mark == Shape.PERSON:

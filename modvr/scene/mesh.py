@@ -31,7 +31,8 @@ class Mesh:
     def of(cls, points: Floats, faces: Ints, colour: Floats, opacity: Floats | float = 1.0) -> "Mesh":
         """Copies of one shape: `points` is by copy, point and axis, and the rest broadcast against it."""
         colours = np.empty((*points.shape[:2], 4))
-        colours[..., :3], colours[..., 3] = colour, opacity
+        colours[..., :3] = colour
+        colours[..., 3] = opacity
         every = faces + points.shape[1] * np.arange(len(points))[:, None, None]
         return cls(points.reshape(-1, 3), every.reshape(-1, 3), colours.reshape(-1, 4))
 
@@ -65,7 +66,8 @@ def grid_faces(rows: int, columns: int) -> Ints:
 
 def lifted(points: Floats, height: Floats | float) -> Floats:
     raised = np.empty((*points.shape[:-1], 3))
-    raised[..., :2], raised[..., 2] = points, height
+    raised[..., :2] = points
+    raised[..., 2] = height
     return raised
 
 

@@ -47,9 +47,11 @@ class Painter:
 
         `behind` replaces the theme's background.
         """
-        places, background = arrange(replay, view, size), behind or view.palette.background
+        places = arrange(replay, view, size)
+        background = behind or view.palette.background
         if (places, background) != self._setting:
-            self._setting, self._picture = (places, background), blank(size, background)
+            self._setting = (places, background)
+            self._picture = blank(size, background)
             self._inset = blank(places.inset.size if places.inset else (1, 1), background)
             self._lettered: dict[Box, Pixels] = {}
             self.canvas.forget()
@@ -66,7 +68,8 @@ class Painter:
         if inset := places.inset:
             inside = view.through(Camera.FIRST_PERSON)
             draw("inset", next(iter(places.panes)), inside, self._inset)
-            edge, framed = max(1, round(INSET_EDGE * places.scale)), self._picture[inset.region]
+            edge = max(1, round(INSET_EDGE * places.scale))
+            framed = self._picture[inset.region]
             framed[:] = blank(inset.size, background)
             framed[edge:-edge, edge:-edge] = self._inset[edge:-edge, edge:-edge]
         self._letter(replay, frame, view, places, background)
@@ -74,7 +77,8 @@ class Painter:
 
     def _letter(self, replay: Replay, frame: Frame, view: View, places: Arrangement, background: str) -> None:
         palette = replace(view.palette, background=background)
-        look, small = (places.scale, palette), (places.footing_scale, palette)
+        look = (places.scale, palette)
+        small = (places.footing_scale, palette)
         strips = {
             box: lettering.draw_heading(
                 captions.heading(role, replay, frame, view), box.size, places.heading_scale, palette

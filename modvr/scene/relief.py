@@ -21,7 +21,8 @@ class Relief:
         self, surfaces: Surfaces, name: str, full_height_m: float, *, valleys: bool, stride: int = 1
     ) -> None:
         """`stride` thins the mesh. The colours keep their detail."""
-        shares, self._places = surfaces.shares(name), surfaces.places[::stride, ::stride]
+        shares = surfaces.shares(name)
+        self._places = surfaces.places[::stride, ::stride]
         heights = TALLEST_SHARE * np.tanh(shares / TALLEST_SHARE) * full_height_m * (-1 if valleys else 1)
         north, east = np.gradient(heights, surfaces.places[:, 0, 1], surfaces.places[0, :, 0])
         facing = unit(np.dstack([-east, -north, np.ones_like(east)])) @ KEY_LIGHT
@@ -42,9 +43,12 @@ class Relief:
 
     def height_at(self, places: Floats) -> Floats:
         last = np.array(self._heights.shape[::-1]) - 1
-        low, high = self._places[0, 0], self._places[-1, -1]
+        low = self._places[0, 0]
+        high = self._places[-1, -1]
         cells = ((places - low) / (high - low)).clip(0, 1 - 1e-9) * last
-        (column, row), (u, v), z = cells.astype(int).T, (cells % 1).T, self._heights
+        column, row = cells.astype(int).T
+        u, v = (cells % 1).T
+        z = self._heights
         # As the mesh's triangles lie, which share each cell's rising diagonal.
         corner = np.where(u > v, z[row, column + 1], z[row + 1, column])
         return (

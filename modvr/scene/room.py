@@ -77,7 +77,8 @@ def floor(room: Room) -> Mesh:
     """Between four walls, it darkens a little towards them."""
     if room.fitted or room.outline is not None:
         return _sheet(room, 0, GROUND_LIGHT * rgb(palette.FLOOR))
-    inset, light = np.array([0, 0.12, 0.4, 0.49]) * min(min(room.size), 2.5), np.array([0.86, 0.94, 0.99, 1])
+    inset = np.array([0, 0.12, 0.4, 0.49]) * min(min(room.size), 2.5)
+    light = np.array([0.86, 0.94, 0.99, 1])
     sides = (np.concatenate([low + inset, high - inset[::-1]]) for low, high in room.bounds.T)
     light = np.concatenate([light, light[::-1]])
     places = lifted(np.stack(np.meshgrid(*sides), axis=-1), 0).reshape(1, -1, 3)
@@ -89,7 +90,8 @@ def floor(room: Room) -> Mesh:
 def floor_image(room: Room, colours: Floats, opacity: Floats | float = 1.0, height: float = 0.0) -> Mesh:
     """A picture over the whole floor, with a pixel on each corner."""
     image = np.empty((*(np.shape(opacity) or colours.shape[:2]), 4), dtype=np.uint8)
-    image[..., :3], image[..., 3] = colours + 0.5, 255 * np.asarray(opacity) + 0.5
+    image[..., :3] = colours + 0.5
+    image[..., 3] = 255 * np.asarray(opacity) + 0.5
     white = np.full(3, 255.0)
     if room.outline is not None:
         return replace(_sheet(room, height, white), image=image, image_bounds=room.bounds)
@@ -148,7 +150,8 @@ def path(room: Room, colours: Palette) -> Mesh | None:
 
 def waypoints(room: Room, start: tuple[float, ...] | None, colour: str) -> Mesh | None:
     """With a ring round an agent's start."""
-    height, whole = FloorLayer.WAYPOINT.height, np.ones(2)
+    height = FloorLayer.WAYPOINT.height
+    whole = np.ones(2)
     dots = rings(room.waypoints, np.array([0, 0.05]), height, rgb(palette.SHADOW), whole, sides=12)
     radii = START_RADIUS_M + np.array([-0.05, 0])
     return merge(
@@ -187,7 +190,8 @@ def cutaway_heights(room: Room, bearing_deg: float, elevation_deg: float) -> Flo
 
 def cutaway_walls(room: Room, heights: Floats, colours: Palette) -> Mesh | None:
     """Walls with a thickness, on a slab, like an architect's model."""
-    inner, outer = corners(room), corners(room, WALL_THICKNESS_M)
+    inner = corners(room)
+    outer = corners(room, WALL_THICKNESS_M)
     top = _band(lifted(inner, heights), lifted(outer, heights))
     outside = _band(lifted(outer, heights), lifted(outer, -SLAB_M))
     return merge(
@@ -200,7 +204,8 @@ def whole_walls(room: Room) -> Mesh | None:
     ceiling = _sheet(room, room.wall_height, rgb(palette.WALL_TOP) * 0.95)
     ceiling = replace(ceiling, faces=ceiling.faces[:, ::-1])
     # Seams between panels give a bare wall the optic flow that shows a turn.
-    seams, inner = [], corners(room, -0.004)
+    seams = []
+    inner = corners(room, -0.004)
     for start, end in zip(inner, np.roll(inner, -1, axis=0), strict=True):
         places = np.linspace(start, end, round(float(length(end - start)) / PANEL_M) + 1)[1:-1]
         across = (end - start) * SEAM_M / length(end - start)

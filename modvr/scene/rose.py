@@ -65,10 +65,8 @@ def rose(decision: Decision, feet: Floats, model: Floats, person: Floats) -> Mes
         flat(arrow(decision.heading)[None], ARROW_FACES, FloorLayer.CHOICE, model * 0.5),
     ]
     if decision.real is not None:
-        ends, radii = (
-            np.sort(arc(decision)[[0, -1]]) / math.tau,
-            RADIUS_M * (ARC_AT + np.array([-0.012, 0.012])),
-        )
+        ends = np.sort(arc(decision)[[0, -1]]) / math.tau
+        radii = RADIUS_M * (ARC_AT + np.array([-0.012, 0.012]))
         parts.append(
             rings(feet[None], radii, FloorLayer.ARC.height, rgb(SHADOW), np.ones(2), turn=(ends[0], ends[1]))
         )

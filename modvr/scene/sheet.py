@@ -20,9 +20,8 @@ def _font(pixels: int, bold: bool) -> ImageFont.FreeTypeFont:
     package = find_spec("matplotlib")
     assert package and package.origin
     folder = Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
-    return ImageFont.truetype(
-        folder / f"DejaVuSans{'-Bold' * bold}.ttf", pixels, layout_engine=ImageFont.Layout.BASIC
-    )
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return ImageFont.truetype(folder / name, pixels, layout_engine=ImageFont.Layout.BASIC)
 
 
 @lru_cache(maxsize=256)
@@ -49,8 +48,10 @@ class Sheet:
     def __init__(self, size: tuple[int, int], scale: float, background: str) -> None:
         self._oversample = math.ceil(DRAWING_SCALE / scale)
         self._image = Image.new("RGB", (size[0] * self._oversample, size[1] * self._oversample), background)
-        self._draw, self._scale = ImageDraw.Draw(self._image), scale * self._oversample
-        self.right, self.bottom = size[0] / scale, size[1] / scale
+        self._draw = ImageDraw.Draw(self._image)
+        self._scale = scale * self._oversample
+        self.right = size[0] / scale
+        self.bottom = size[1] / scale
 
     def _pixels(self, size: float) -> int:
         return max(1, round(size * self._scale))
@@ -76,7 +77,8 @@ class Sheet:
         bold: bool = False,
     ) -> float:
         """Write, smaller and then shorter if that is needed to end by `until`. Returns where it ends."""
-        text, smallest = text[:LONGEST_TEXT], 0.8 * size
+        text = text[:LONGEST_TEXT]
+        smallest = 0.8 * size
         while x + self.width(text, size, bold) > until and size > smallest:
             size -= 1
         if text := self.shortened(text, size, until - x, bold):

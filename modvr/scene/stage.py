@@ -49,17 +49,24 @@ class Stage:
 
     def __init__(self, replay: Replay, frame: Frame, roles: Sequence[str], view: View, memo: Memo) -> None:
         """The first walker carries the camera. `memo` is the pane's own, from frame to frame."""
-        self._replay, self._frame, self._view, self._memo = replay, frame, view, memo
+        self._replay = replay
+        self._frame = frame
+        self._view = view
+        self._memo = memo
         self._owners = occupants(replay, frame, roles)
         self._walkers = [walker for walker in self._owners if walker.role in roles]
-        self._lead, self._palette = self._owners[0], view.palette
-        self._room, self._trial = self._lead.room, replay.cast[self._lead.role].trial
+        self._lead = self._owners[0]
+        self._palette = view.palette
+        self._room = self._lead.room
+        self._trial = replay.cast[self._lead.role].trial
         self._inside = view.camera is Camera.FIRST_PERSON
         self._is_person = bool(self._walkers) and isinstance(replay.walkers[self._lead.role], Person)
         self._modelled = self._owners[-1].role if "agent" not in roles or not replay.agent else "agent"
         valued = view.layers & {Layer.VALUE, Layer.RELIEF}
         self._surfaces = surfaces = replay.surfaces(frame, self._modelled) if valued else None
-        self._relief, name, valleys = None, view.surfaces.in_room, view.surfaces.valleys
+        self._relief = None
+        name = view.surfaces.in_room
+        valleys = view.surfaces.valleys
         if surfaces and Layer.RELIEF in view.layers:
             self._relief = memo(
                 "relief", (surfaces, name, valleys), lambda: Relief(surfaces, name, RELIEF_M, valleys=valleys)
@@ -68,10 +75,16 @@ class Stage:
 
     def compose(self, aspect: float, glide: Glide | None = None) -> tuple[list[Mesh | None], Shot]:
         """The meshes in drawing order."""
-        room, palette, walkers, keep, laid = self._room, self._palette, self._walkers, self._keep, self._laid
+        room = self._room
+        palette = self._palette
+        walkers = self._walkers
+        keep = self._keep
+        laid = self._laid
         here = np.array([owner.present for owner in self._owners])
-        left, touched = here.sum(axis=0), np.any([owner.touched for owner in self._owners], axis=0)
-        solid, ghost = left == len(here), (left > 0) & (left < len(here))
+        left = here.sum(axis=0)
+        touched = np.any([owner.touched for owner in self._owners], axis=0)
+        solid = left == len(here)
+        ghost = (left > 0) & (left < len(here))
         state = here.tobytes(), tuple(owner.touched.tobytes() for owner in self._owners)
         shown = self._view.layers.__contains__
         # What moves has meshes of its own, so that the rest need not be made or drawn again.
@@ -166,7 +179,9 @@ class Stage:
         return self._lay(merge(parts))
 
     def _floor(self) -> Mesh | None:
-        surfaces, name, room = self._surfaces, self._view.surfaces.in_room, self._trial.room
+        surfaces = self._surfaces
+        name = self._view.surfaces.in_room
+        room = self._trial.room
         if self._relief:
             return self._relief.mesh
         if surfaces is None:
@@ -235,7 +250,8 @@ class Stage:
 
     def _cloud(self) -> tuple[Mesh | None, Mesh | None]:
         """And over it the person's whole route."""
-        runs, trial = self._replay.cloud(self._frame, self._modelled), self._trial
+        runs = self._replay.cloud(self._frame, self._modelled)
+        trial = self._trial
         if runs is None:
             return None, None
         route = (
@@ -246,7 +262,8 @@ class Stage:
         return self._laid("cloud", runs, lambda: cloud(runs, self._palette.cloud)), route
 
     def _roses(self) -> list[Mesh | None]:
-        colour, found = self._palette.walker, []
+        colour = self._palette.walker
+        found = []
         for walker in self._walkers:
             if (decision := self._replay.decision(self._frame, walker.role)) and (
                 model := self._replay.model_of(walker.role)
@@ -257,11 +274,10 @@ class Stage:
         return found
 
     def _gaze(self) -> Mesh | None:
-        pose, looks = (
-            self._lead.pose,
-            self._replay.looks(self._frame, self._view.tolerance_deg, self._lead.role),
-        )
-        index, recorded = int(looks.object[0]) if looks else -1, self._trial.track.rotation is not None
+        pose = self._lead.pose
+        looks = self._replay.looks(self._frame, self._view.tolerance_deg, self._lead.role)
+        index = int(looks.object[0]) if looks else -1
+        recorded = self._trial.track.rotation is not None
         lit = None
         if index >= 0:
             placed = self._standing

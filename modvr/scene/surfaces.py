@@ -30,6 +30,7 @@ TITLE, FOOT, TEXT = 20, 20, 12.5
 HEIGHT_SHARE = 0.13
 """A surface's height at its scale, as a share of the floor's longer side."""
 THINNED_BELOW_PX = 260
+SURFACE_ASPECT = 1.5
 
 
 def tiles(size: tuple[int, int], scale: float, names: Sequence[str], alone: str | None) -> dict[str, Box]:
@@ -38,10 +39,18 @@ def tiles(size: tuple[int, int], scale: float, names: Sequence[str], alone: str 
         return {}
     if alone is not None and alone in names:
         names = [alone]
-    across = math.ceil(math.sqrt(len(names)))
-    if len(names) <= 6 and size[0] < 1.4 * size[1]:
-        across = min(across, 2)
-    width, height = size[0] // across, (size[1] - round(FOOT * scale)) // -(-len(names) // across)
+    tall = size[1] - round(FOOT * scale)
+
+    def tile(across: int) -> tuple[int, int]:
+        return size[0] // across, tall // math.ceil(len(names) / across)
+
+    def drawn_width(across: int) -> float:
+        width, height = tile(across)
+        return min(width, SURFACE_ASPECT * (height - TITLE * scale))
+
+    # Up to four go two by two, as in Fig. 2.
+    across = min(len(names), 2) if len(names) <= 4 else max(range(2, len(names)), key=drawn_width)
+    width, height = tile(across)
     return {
         name: Box(i % across * width, i // across * height, width, height) for i, name in enumerate(names)
     }
@@ -67,8 +76,10 @@ class SurfacePainter:
         behind: str = "",
     ) -> Pixels:
         """`bearing_deg` is the room's in the main picture. The next call uses the array again."""
-        palette, how = view.palette, view.surfaces
-        surfaces, background = replay.surfaces(frame, how.whose), behind or palette.panel
+        palette = view.palette
+        how = view.surfaces
+        surfaces = replay.surfaces(frame, how.whose)
+        background = behind or palette.panel
         scales = tuple(surfaces.scales.items()) if surfaces else None
         note = (
             f"Reward is a {'valley' if how.valleys else 'hill'}: blue attracts, red repels"
@@ -80,12 +91,15 @@ class SurfacePainter:
         setting = (size, scale, how.alone, scales, note, palette, background)
         boxes = tiles(size, scale, replay.surface_names if surfaces else (), how.alone)
         if setting != self._setting:
-            self._setting, self._picture = setting, blank(size, background)
+            self._setting = setting
+            self._picture = blank(size, background)
             self._canvas.forget([("surface", name) for name in boxes])
             self._letter(boxes, dict(scales or ()), note, scale, palette, background)
         for name, box in boxes.items():
             assert surfaces
             into = self._picture[box.region][round(TITLE * scale) :]
+            if not into.size:  # so many modules in so small a panel leave room only for their titles
+                continue
             floor = replay.trial.room
             shot = _shot(floor, bearing_deg + how.turn_deg, how.elevation_deg, into.shape[1] / into.shape[0])
             meshes = self._meshes(name, surfaces, frame.walkers[how.whose], how, palette, box.width / scale)
@@ -106,7 +120,7 @@ class SurfacePainter:
             end = sheet.text(6, TITLE / 2, module_title(name), TEXT, palette.text, until=sheet.right)
             reach = f"±{scales[name]:.3g}" if name in scales else "none"
             sheet.text(end + 8, TITLE / 2, reach, TEXT, palette.muted, until=sheet.right)
-            self._picture[box.region][: round(TITLE * scale)] = sheet.pixels()
+            self._picture[box.region][: round(TITLE * scale)] = sheet.pixels()[: box.height]
         sheet = Sheet((self._picture.shape[1], round(FOOT * scale)), scale, background)
         sheet.text(6, FOOT / 2, note, TEXT, palette.muted, until=sheet.right)
         self._picture[-round(FOOT * scale) :] = sheet.pixels()
@@ -120,13 +134,16 @@ class SurfacePainter:
         palette: Palette,
         width: float,
     ) -> list[Mesh | None]:
-        memo, side, stride = self._memos[name], max(surfaces.room.size), 1 + (width < THINNED_BELOW_PX)
+        memo = self._memos[name]
+        side = max(surfaces.room.size)
+        stride = 1 + (width < THINNED_BELOW_PX)
         relief = memo(
             "relief",
             (surfaces.shares(name).tobytes(), surfaces.room.corners.tobytes(), how.valleys, stride),
             lambda: Relief(surfaces, name, HEIGHT_SHARE * side, valleys=how.valleys, stride=stride),
         )
-        line, colour = 2.6 * side / width, rgb(palette.walker(walker.role))
+        line = 2.6 * side / width
+        colour = rgb(palette.walker(walker.role))
         spacing = side / 100
 
         def path() -> Mesh | None:

@@ -26,7 +26,8 @@ KEPT_SIZE, KEPT_SCALE = (1000, 1200), 3.2
 class DecisionChart(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self._bearing = session, 0.0
+        self._session = session
+        self._bearing = 0.0
         self._drawn: Decision | None = None
         self.setMinimumSize(260, 250)
         self.setAccessibleName("Decision")
@@ -63,7 +64,8 @@ class DecisionChart(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        size, self._drawn = self.size() * self.devicePixelRatioF(), self.decision
+        size = self.size() * self.devicePixelRatioF()
+        self._drawn = self.decision
         pixels = self.pixels((size.width(), size.height()), lettering_scale(self))
         with QPainter(self) as painter:
             painter.drawImage(0, 0, image_of(pixels, self.devicePixelRatioF(), opaque=True))
@@ -72,11 +74,9 @@ class DecisionChart(QWidget):
 class DecisionPanel(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self.chart, self.whose = (
-            session,
-            DecisionChart(session, viewport),
-            whose_choice(session, "deciding"),
-        )
+        self._session = session
+        self.chart = DecisionChart(session, viewport)
+        self.whose = whose_choice(session, "deciding")
         self.in_room = QCheckBox("At the walkers' feet")
         self.in_room.setToolTip("Draw the rose in the room, with the waypoints in view (D).")
         self.keep = SaveMenu(

@@ -80,11 +80,16 @@ class GazePanel(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.worker, self.saver = session, Worker(self), Worker(self)
+        self._session = session
+        self.worker = Worker(self)
+        self.saver = Worker(self)
         self._found: TrialGaze | None = None
         self._asked: object = None
-        self.note, self.dwell, self.figures = plain_label(muted=True, wrap=True), DwellBars(session), QLabel()
-        self.tolerance, self.save = QDoubleSpinBox(), QPushButton("Save CSV…")
+        self.note = plain_label(muted=True, wrap=True)
+        self.dwell = DwellBars(session)
+        self.figures = QLabel()
+        self.tolerance = QDoubleSpinBox()
+        self.save = QPushButton("Save CSV…")
         self.tolerance.setRange(0, MOST_TOLERANCE_DEG)
         self.tolerance.setDecimals(1)
         self.tolerance.setSingleStep(0.5)
@@ -93,7 +98,8 @@ class GazePanel(QWidget):
         self.tolerance.setValue(session.view.tolerance_deg)
         self.tolerance.setToolTip("How far gaze may miss an object or the path and still count as on it.")
         self.save.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        row, column = QHBoxLayout(), QVBoxLayout(self)
+        row = QHBoxLayout()
+        column = QVBoxLayout(self)
         for widget in (plain_label("Tolerance", muted=True), self.tolerance, self.save):
             row.addWidget(widget)
         column.setContentsMargins(10, 2, 10, 4)
@@ -113,11 +119,10 @@ class GazePanel(QWidget):
         self._session.set_view(tolerance_deg=degrees)
 
     def refresh(self) -> None:
-        replay, tolerance = self._session.replay, self._session.view.tolerance_deg
-        gaze, asked = (
-            replay.trial.track.gaze,
-            (replay.trial, replay.agent and replay.agent.fitted_policy, tolerance),
-        )
+        replay = self._session.replay
+        tolerance = self._session.view.tolerance_deg
+        gaze = replay.trial.track.gaze
+        asked = (replay.trial, replay.agent and replay.agent.fitted_policy, tolerance)
         if asked == self._asked:
             return
         self._asked = asked
@@ -154,11 +159,13 @@ class GazePanel(QWidget):
         self.analysed.emit(found and found.analysis)
 
     def _save(self) -> None:
-        found, dialog = self._found, QFileDialog(self, "Save gaze", "gaze.csv", ";;".join(TABLES))
+        found = self._found
+        dialog = QFileDialog(self, "Save gaze", "gaze.csv", ";;".join(TABLES))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("csv")
         if found and dialog.exec():
-            path, name = Path(dialog.selectedFiles()[0]), TABLES[dialog.selectedNameFilter()]
+            path = Path(dialog.selectedFiles()[0])
+            name = TABLES[dialog.selectedNameFilter()]
 
             def work(_: Progress) -> None:
                 check_output(path, overwrite=True, inputs=found.analysis.trial.files)

@@ -36,7 +36,9 @@ def whose_choice(session: Session, field: str) -> Choice:
 class SurfaceView(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self._painter, self._bearing = session, SurfacePainter(viewport.painter.canvas), 0.0
+        self._session = session
+        self._painter = SurfacePainter(viewport.painter.canvas)
+        self._bearing = 0.0
         self._image: QImage | None = None
         self._dragged_from = QPointF()
         self._due = QTimer(self)
@@ -88,14 +90,10 @@ class SurfaceView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         if event:
-            how, moved = (
-                self._session.view.surfaces,
-                (event.position() - self._dragged_from) * 2 * DEGREES_A_PIXEL,
-            )
-            self._dragged_from, elevation = (
-                event.position(),
-                np.clip(how.elevation_deg + moved.y(), *ELEVATION_RANGE_DEG),
-            )
+            how = self._session.view.surfaces
+            moved = (event.position() - self._dragged_from) * 2 * DEGREES_A_PIXEL
+            self._dragged_from = event.position()
+            elevation = np.clip(how.elevation_deg + moved.y(), *ELEVATION_RANGE_DEG)
             self._session.set_surfaces(
                 turn_deg=(how.turn_deg - moved.x()) % 360, elevation_deg=float(elevation)
             )
@@ -113,11 +111,9 @@ class SurfaceView(QWidget):
 class SurfacesPanel(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self.view, self.whose = (
-            session,
-            SurfaceView(session, viewport),
-            whose_choice(session, "whose"),
-        )
+        self._session = session
+        self.view = SurfaceView(session, viewport)
+        self.whose = whose_choice(session, "whose")
         self.sign = Choice(
             {True: "Valleys", False: "Hills"}, "How reward is drawn. The paper draws it as a valley."
         )
