@@ -132,11 +132,17 @@ def free_share(room: "Room", starts: Floats, steps: Floats, protocol: Protocol, 
     """
     free = np.full(len(starts), np.inf)
     if room.blocks.any():
-        shares = sweep(room, starts, starts + steps, protocol, times)[:, room.blocks]
+        shares = sweep(_blocking_part(room), starts, starts + steps, protocol, times)
         free = np.where(shares > 0, shares, np.inf).min(axis=1)
     if room.outline is not None:
         free = np.minimum(free, floor.meets_walls(starts, steps, room.outline))
     return free
+
+
+@lru_cache(maxsize=16)
+def _blocking_part(room: "Room") -> "Room":
+    """Placing a whole crowd for every action is slow, and few objects block."""
+    return room.with_objects(np.flatnonzero(room.blocks))
 
 
 def clearances(room: "Room", t: Floats, positions: Floats) -> Floats:
