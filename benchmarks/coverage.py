@@ -15,7 +15,7 @@ from modvr.core.parallel import each, one_thread
 from modvr.core.progress import silent
 from modvr.irl.method import PAPER
 from modvr.irl.modular.fitting import fit_modular
-from modvr.irl.training import groups
+from modvr.irl.splits import groups
 from modvr.sim.policies import Modular
 from modvr.sim.values import draw_actions
 from modvr.sim.walk import Walk

@@ -24,7 +24,7 @@ from long_recording import write_long_recording
 from plain_fit import plain_fit
 
 import modvr
-from modvr.irl.training import groups
+from modvr.irl.splits import groups
 
 HERE = Path(__file__).parent
 Row = tuple[str, str, str, str]

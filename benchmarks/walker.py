@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import modvr
-from modvr.analysis.evaluation import Part, parts_of, score
+from modvr.analysis.evaluation import Fold, folds_of, score
 from modvr.analysis.routes import cloud_coverage, route_gap
 from modvr.core.geometry import arc_length
 from modvr.core.parallel import each, one_thread
@@ -17,8 +17,10 @@ from modvr.core.parameters import Gait
 from modvr.core.progress import silent
 from modvr.core.protocol import STANDARD_PROTOCOL
 from modvr.core.room import rooms_alike
-from modvr.irl.method import WALKER, Method, policy_of
-from modvr.irl.training import elsewhere, peers, train_for
+from modvr.irl.method import Method, policy_of
+from modvr.irl.registry import WALKER
+from modvr.irl.splits import elsewhere, peers
+from modvr.irl.training import train_for
 from modvr.irl.walker import routes as walker_routes
 from modvr.irl.walker import steps as walker_steps
 from modvr.irl.walker.fitting import as_fit, fit_group
@@ -88,16 +90,16 @@ def comparison(study: modvr.Study) -> None:
     print(rest.groupby("task").mean().T.assign(all=rest.mean()).round(3).to_string())
 
 
-def ablated(priors: dict[str, Prior], part: Part) -> list[dict]:
+def ablated(priors: dict[str, Prior], fold: Fold) -> list[dict]:
     with one_thread():
-        group = fit_group([Walk.of(trial) for trial in elsewhere(part.tested[0], part.pool)], **priors)
-    return [score(Walk.of(trial), as_fit(group, STANDARD_PROTOCOL), clouds=False) for trial in part.tested]
+        group = fit_group([Walk.of(trial) for trial in elsewhere(fold.tested[0], fold.pool)], **priors)
+    return [score(Walk.of(trial), as_fit(group, STANDARD_PROTOCOL), clouds=False) for trial in fold.tested]
 
 
 def ablation(study: modvr.Study) -> None:
-    parts = parts_of(study.trials, study.trials, Method(WALKER))
+    folds = folds_of(study.trials, study.trials, Method(WALKER.name))
     for name, priors in ABLATIONS.items():
-        table = pd.DataFrame([row for rows in spread(partial(ablated, priors), parts) for row in rows])
+        table = pd.DataFrame([row for rows in spread(partial(ablated, priors), folds) for row in rows])
         means = table.groupby("task").mean(numeric_only=True)
         off = [(means[count] - means[f"person_{count}"]).abs().mean() for count in MEASURES[2:4]]
         print(

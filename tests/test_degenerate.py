@@ -9,7 +9,8 @@ from PIL import Image
 import modvr
 from modvr import ModvrError
 from modvr.core import palette
-from modvr.irl.method import MODELS, Method
+from modvr.irl.method import Method
+from modvr.irl.registry import BUILT_IN
 from modvr.irl.training import train_for
 from tests.helpers import coloured
 from tests.odd_studies import STUDIES, usual
@@ -28,7 +29,7 @@ NO_DECISIONS = (
 def test_every_model_gives_numbers_or_says_why_not(name):
     trials = [STUDIES[name](number) for number in (1, 2)]
     assert len(modvr.info(trials)) == 2
-    for model in MODELS.keys() - {"fixed-0.1", "fixed-0.99"}:
+    for model in BUILT_IN.keys() - {"fixed-0.1", "fixed-0.99"}:
         options = {"model": model} | ({"sparsity": 0.1} if model == "sparse" else {})
         if name in NO_DECISIONS:
             with pytest.raises(ModvrError, match="nothing to fit"):

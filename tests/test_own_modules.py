@@ -54,7 +54,7 @@ def test_a_module_reaches_the_processes_of_a_batch(samples, tmp_path):
     [
         (lambda room, places: places[:, 0] * np.nan, {}, "NaN"),
         (lambda room, places: 1.0, {}, "a row of distances"),
-        (LAMP.distances, {"model": "walker"}, "no modules of one's own"),
+        (LAMP.distances, {"model": "walker"}, "cannot take modules besides its own"),
     ],
 )
 def test_mistakes_are_named(distances, options, cause):
@@ -70,7 +70,7 @@ def example(tmp_path, monkeypatch):
 
 
 def test_the_example_of_walls(example):
-    example("own_module")
+    example("walls")
     assert pd.read_csv("walls.csv").groupby("walls").reward_wall.count().tolist() == [0, 9]
     assert len(decode("walls.mp4")[0]) == 90
 

@@ -66,10 +66,11 @@ def method_of(options: Options | ProtocolOptions, seed: int = 0) -> Method:
 
 
 def chosen_model(choice: ModelChoice) -> Model:
-    if isinstance(choice, Model):
-        return choice
     if isinstance(choice, type) and issubclass(choice, Model):
-        return choice()
+        choice = choice()
+    if isinstance(choice, Model):
+        registry.check_own_model(choice)
+        return choice
     return registry.model_named(str(choice).strip().casefold())
 
 

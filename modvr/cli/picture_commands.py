@@ -124,10 +124,10 @@ def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
     with printing.progress_bar("Rendering") as progress:
         job = modvr.render(chosen[0], path, progress=progress, **options)
     scenario = job.scenes[0].scenario
-    advice = f", the first of {len(chosen)}; choose with --subject and --trial, or write all to a folder"
-    printing.say(
-        f"Wrote {path}: {job.trial.name}{' (simulated)' * job.trial.simulated}{advice * (len(chosen) > 1)}."
-    )
+    what = f"{job.trial.name} (simulated)" if job.trial.simulated else job.trial.name
+    if len(chosen) > 1:
+        what += f", the first of {len(chosen)}; choose with --subject and --trial, or write all to a folder"
+    printing.say(f"Wrote {path}: {what}.")
     printing.say(
         job.training.detail if job.training else f"No agent: {why_unusable(job.trial, scenario.method)}."
     )
@@ -144,8 +144,10 @@ def _render_many(chosen: Study, pattern: Path, options: dict[str, Any]) -> None:
         batch = modvr.render_all(chosen, pattern, progress=progress, **options)
     for trial, cause in batch.failed.items():
         printing.warn(f"failed {trial.name}: {cause}")
-    kept = f", and skipped {len(batch.skipped)} already there (--overwrite makes them again)" * bool(
-        batch.skipped
+    kept = (
+        f", and skipped {len(batch.skipped)} already there (--overwrite makes them again)"
+        if batch.skipped
+        else ""
     )
     printing.say(f"Wrote {len(batch.written)}{kept}.")
     if batch.failed:

@@ -11,6 +11,7 @@ from modvr.cli.printing import say, show_table, warn
 from modvr.core.kinds import Kind
 from modvr.core.parameters import Fit, halving_distance
 from modvr.core.trial import Trial, kinds_of, subject_name
+from modvr.core.words import counted
 from modvr.irl.method import model_of
 
 if TYPE_CHECKING:
@@ -37,9 +38,7 @@ def show_trials(trials: Sequence[dict[str, Any]], kinds: Sequence[Kind]) -> None
         for trial in trials
     ]
     show_table(["subject", *columns], rows)
-    say(
-        f"{len(trials)} trial{'s' * (len(trials) > 1)}, {sum(trial['samples'] for trial in trials):,} samples"
-    )
+    say(f"{counted(len(trials), 'trial')}, {sum(trial['samples'] for trial in trials):,} samples")
 
 
 def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
@@ -95,7 +94,7 @@ def _show_mean_of_logs(fits: Sequence[Fit]) -> None:
                 module.name,
                 *(f"{mean:.3f} ± {error:.3f}" for mean, error in zip(means[i], errors[i], strict=True)),
                 f"{halving_distance(means[i, 1]):.3g}",
-                f"not identified in {unsure[i]}" * bool(unsure[i]),
+                (f"not identified in {unsure[i]}" if unsure[i] else ""),
             ]
             for i, module in enumerate(fits[0].parameters)
         ]

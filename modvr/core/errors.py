@@ -19,7 +19,9 @@ class InputError(ModvrError):
 
     def __str__(self) -> str:
         where = "" if self.line is None else f", line {self.line}"
-        return f"{self.path}{where}: {self.cause[:CAUSE_LETTERS]}" + "…" * (len(self.cause) > CAUSE_LETTERS)
+        return f"{self.path}{where}: {self.cause[:CAUSE_LETTERS]}" + (
+            "…" if len(self.cause) > CAUSE_LETTERS else ""
+        )
 
 
 class UnknownTableError(InputError):

@@ -58,7 +58,7 @@ class Protocol(Caching):
             value, whole = getattr(self, name), isinstance(getattr(Protocol, name), int)
             if not least <= value <= most or (whole and not isinstance(value, Integral)):
                 raise ModvrError(
-                    f"{name} must be a {'whole ' * whole}number from {least} to {most}, not {value}"
+                    f"{name} must be a {'whole number' if whole else 'number'} from {least} to {most}, not {value}"
                 )
 
     @property

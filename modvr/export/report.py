@@ -42,7 +42,9 @@ class Section:
 
     @property
     def files(self) -> list[str]:
-        endings = [".csv"] * (self.table is not None) + [".svg", ".png"] * (self.figure is not None)
+        endings = ([".csv"] if self.table is not None else []) + (
+            [".svg", ".png"] if self.figure is not None else []
+        )
         return [self.name + ending for ending in endings] + [
             name for name, write in self.extras.items() if write
         ]

@@ -367,6 +367,6 @@ def _trials(results: StudyResults) -> Section:
     return Section(
         name,
         title,
-        text + f" Trials left out, having no other of their subject and task: {alone}." * bool(alone),
+        text + (f" Trials left out, having no other of their subject and task: {alone}." if alone else ""),
         results.held_out,
     )

@@ -96,7 +96,7 @@ def _estimates(experiment: str, rows: pd.DataFrame) -> pd.DataFrame:
     ]
     halving = table["mean"].where(table.parameter == "discount").map(halving_distance)
     cells = [
-        cell + f"\nhalves in {steps:.2f} cells" * pd.notna(steps)
+        cell + (f"\nhalves in {steps:.2f} cells" if pd.notna(steps) else "")
         for cell, steps in zip(cells, halving, strict=True)
     ]
     return grid(

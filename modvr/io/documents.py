@@ -93,7 +93,7 @@ def complaint(error: ValidationError) -> str:
         first["type"], first["msg"]
     )
     cause = cause.removeprefix("Value error, ")
-    return f"at {where[1:]}: " * bool(where) + cause[0].lower() + cause[1:]
+    return (f"at {where[1:]}: " if where else "") + cause[0].lower() + cause[1:]
 
 
 def _one_line(match: re.Match[str]) -> str:

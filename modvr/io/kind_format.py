@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import cycle
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AliasChoices, Field, field_validator
+from pydantic import AfterValidator, AliasChoices, Field
 
 from modvr.core import limits, palette
 from modvr.core.errors import ModvrError
@@ -18,12 +18,21 @@ KNOWN_KINDS = {kind.name: kind for kind in (*STUDY_KINDS, Kind("person", Shape.P
 SIGNS = {"attracts": 1, "repels": -1}
 
 
+def hexadecimal(colour: str) -> str:
+    """A colour's name or code, as #rrggbb. It is a ValueError if there is no such colour."""
+    from PIL import ImageColor
+
+    return "#" + bytes(ImageColor.getrgb(colour.strip())[:3]).hex()
+
+
 class KindPart(Part):
     """What is not given is as for a known kind of that name, or else a box that stays and repels."""
 
     name: Annotated[str, any_case]
     shape: Annotated[Shape | None, any_case] = None
-    colour: str | None = Field(default=None, validation_alias=AliasChoices("colour", "color"))
+    colour: Annotated[str, AfterValidator(hexadecimal)] | None = Field(
+        default=None, validation_alias=AliasChoices("colour", "color")
+    )
     contact: Annotated[Contact | None, any_case] = None
     reward: Annotated[Literal["attracts", "repels"] | None, any_case] = None
     sides_m: tuple[Extent, Extent, Extent] | None = None
@@ -31,13 +40,6 @@ class KindPart(Part):
     margin_m: Annotated[float, Field(ge=0, le=5)] | None = None
     square_contact: bool | None = None
     anticipation_s: Annotated[float, Field(ge=0, le=10)] | None = None
-
-    @field_validator("colour")
-    @classmethod
-    def _as_hexadecimal(cls, colour: str) -> str:
-        from PIL import ImageColor
-
-        return "#" + bytes(ImageColor.getrgb(colour.strip())[:3]).hex()
 
     @classmethod
     def of(cls, kind: Kind) -> Self:

@@ -67,7 +67,7 @@ def study_of(found: Sequence[Found], reading: Reading) -> Study:
     found_logs = [one for one in found if isinstance(one, DecisionLog)]
     problems = [one for one in [*found, *placed] if isinstance(one, InputError)]
     if not trials and not found_logs:
-        more = f" (nor can {len(problems) - 1} more be opened)" * (len(problems) > 1)
+        more = f" (nor can {len(problems) - 1} more be opened)" if len(problems) > 1 else ""
         raise type(problems[0])(problems[0].path, problems[0].cause + more, problems[0].line)
     repeats = copies(trials)
     problems += [
@@ -115,10 +115,10 @@ def _sources(path: Path, reading: Reading) -> Iterator[tuple[Path, Callable[[], 
     """Each thing to read, under its main file's real path, so that it is read once however it was reached."""
     if not path.exists():
         raise InputError(path, "there is no such file or folder")
-    endings = RECORDING_ENDINGS + LOG_ENDINGS * reading.logs
+    endings = RECORDING_ENDINGS + LOG_ENDINGS if reading.logs else RECORDING_ENDINGS
     files = list(_search(path, endings + TABLE_ENDINGS)) if path.is_dir() else [path]
     # A file named outright with a profile is a table, whatever its ending.
-    kinds = TABLE_ENDINGS + ("",) * bool(reading.profile and path.is_file())
+    kinds = TABLE_ENDINGS + (("",) if reading.profile and path.is_file() else ())
     tables = [
         file
         for file in files
@@ -133,7 +133,7 @@ def _sources(path: Path, reading: Reading) -> Iterator[tuple[Path, Callable[[], 
         recordings = recordings_among(tables, path, reading.profile)
         yield from ((found.path.resolve(), partial(cleaned_trials, found, path)) for found in recordings)
     if not own and not recordings:
-        advice = "; open one of its tables on its own to see why, or to import it" * bool(tables)
+        advice = "; open one of its tables on its own to see why, or to import it" if tables else ""
         raise InputError(
             path,
             f"the folder holds no trials (files ending in {', '.join(endings)}, or known tables){advice}",

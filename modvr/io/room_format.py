@@ -197,6 +197,9 @@ class RoomPart(Furnishing):
         if self.kinds is None:
             return STUDY_KINDS
         declared = kinds_from(self.kinds)
+        by_name = {kind.name: kind for kind in (*STUDY_KINDS, *declared)}
+        if declared and len(by_name) == len(STUDY_KINDS):
+            return tuple(by_name.values())
         used = set()
         for part in (self, *self.per_trial):
             used |= {one.kind for one in part.objects}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,7 +15,7 @@ from modvr.core import limits
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.kinds import OBSTACLE, TARGET, Kind, Shape
 from modvr.io.documents import complaint
-from modvr.io.kind_format import KNOWN_KINDS, KindPart
+from modvr.io.kind_format import KNOWN_KINDS, KindPart, hexadecimal
 from modvr.io.room_format import SIDES, Furnishing, ObjectPart, RoomPart, given_values
 from modvr.io.text import quoted
 
@@ -38,6 +38,7 @@ class RoomRow:
 
     line: int
     kind: str
+    typed_kind: str
     name: str
     x: float
     y: float
@@ -57,6 +58,8 @@ class RoomBuilder:
     """What to ask when a number is out of range."""
     unused_sizes: list[int] = field(default_factory=list)
     """The lines with a size that nothing takes."""
+    unused_colours: list[int] = field(default_factory=list)
+    """The lines with a colour that is unknown, or is not that of their kind's earlier rows."""
     repeats: list[int] = field(default_factory=list)
     """The lines with an object that an earlier line has."""
 
@@ -87,21 +90,35 @@ class RoomBuilder:
         for row in rows:
             first_line, known = parts.get(row.kind, (row.line, None))
             with self._blaming(row.line, hinted=False):
-                described = KindPart.model_validate({"name": row.kind, **row.description})
                 earlier = known.model_dump(exclude_unset=True) if known else {}
+                description = self._with_usable_colour(row, earlier.get("colour"))
+                described = KindPart.model_validate({"name": row.kind, **description})
                 for key, value in described.model_dump(exclude_unset=True).items():
                     if earlier.setdefault(key, value) != value:
                         raise ValueError(f"every {row.kind} must have one {key}; make this row another kind")
             parts[row.kind] = (first_line, KindPart(**earlier))
+        typed = {row.kind: row.typed_kind for row in rows}
         words = [*STUDY_LISTS, *PLACES]
         for name, (line, part) in parts.items():
             if not name or (not part.is_described and get_close_matches(name, words, cutoff=0.75)):
                 cause = (
-                    f"{quoted(name)} is not a kind of thing; the kinds are {', '.join(words)}, "
+                    f"{quoted(typed[name])} is not a kind of thing; the kinds are {', '.join(words)}, "
                     "and any of your own that has a shape"
                 )
                 raise InputError(self.path, cause, line)
         return parts
+
+    def _with_usable_colour(self, row: RoomRow, kinds_colour: str | None) -> dict[str, str]:
+        """A colour changes no result, so one that cannot be used is named and is no error."""
+        description = dict(row.description)
+        if "colour" in description:
+            with suppress(ValueError):
+                colour = hexadecimal(description["colour"])
+                if kinds_colour in (None, colour):
+                    return description
+            del description["colour"]
+            self.unused_colours.append(row.line)
+        return description
 
     def _furnishing(self, rows: list[RoomRow], kinds: dict[str, Kind]) -> dict[str, Any]:
         content: dict[str, Any] = {}

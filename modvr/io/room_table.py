@@ -124,6 +124,9 @@ class RoomTable:
         if builder.unused_sizes:
             found = "with a size that its path or floor cannot have"
             findings.append(self._finding(found, "it is not used", builder.unused_sizes))
+        if builder.unused_colours:
+            found = "with a colour that is unknown, or is a second one for its kind"
+            findings.append(self._finding(found, "it is not used", builder.unused_colours))
         if builder.repeats:
             findings.append(
                 self._finding("with an object that is given again", "it counts once", builder.repeats)
@@ -146,6 +149,7 @@ class RoomTable:
             yield RoomRow(
                 line,
                 _kind_name(texts[KIND]),
+                texts[KIND],
                 texts[NAME],
                 x,
                 y,

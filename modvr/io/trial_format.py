@@ -129,7 +129,7 @@ def read_trial(path: Path) -> Trial:
         label(stem_of(path) if document.trial is None else document.trial),
         task_label(document.task),
     )
-    files = (path, table.path, *[partner(path, GAZE_ENDING)] * bool(apart))
+    files = (path, table.path, *([partner(path, GAZE_ENDING)] if apart else []))
     crowd = room.with_objects(np.flatnonzero(room.moving)) if document.in_crowd else None
     derived = document.contacts is None and len(room.objects) > 0
     return Trial(

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import ModvrError
 from modvr.core.kinds import STUDY_KINDS
+from modvr.core.palette import PATH
 from modvr.core.parameters import Fit
 from modvr.core.trial import Trial
 from modvr.irl.splits import BY_PERSON, Split
@@ -113,6 +115,12 @@ def why_not_like_the_study(trial: Trial) -> str | None:
     room = trial.room
     if not room.has_path:
         return "its room has no path"
-    if room.kinds != STUDY_KINDS or room.moves or room.turns or room.outline is not None:
+    kinds = [replace(kind, colour=PATH) for kind in room.kinds]
+    if (
+        kinds != [replace(kind, colour=PATH) for kind in STUDY_KINDS]
+        or room.moves
+        or room.turns
+        or room.outline is not None
+    ):
         return "the model knows only a path, and targets and obstacles that keep still and lie along the axes"
     return None

@@ -4,6 +4,7 @@ Code is run only when the user asks for it, or has installed it. A saved file ca
 """
 
 import inspect
+import re
 import runpy
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -86,19 +87,32 @@ def installed() -> Plugin:
 
 
 def _plugin_of(things: list[object], source: str) -> Plugin:
+    instances = [one for one in things if isinstance(one, Model) and not _is_built_in(type(one))]
     classes = [
         one for one in things if inspect.isclass(one) and issubclass(one, Model) and hasattr(one, "name")
     ]
-    instances = [one for one in things if isinstance(one, Model)]
-    instances += [one() for one in classes if one.name not in {*BUILT_IN, *(made.name for made in instances)}]
+    made = {type(model) for model in instances}
+    instances += [one() for one in classes if one not in made and not _is_built_in(one)]
     plugin = Plugin()
     for model in instances:
-        if model.name not in BUILT_IN:
-            model.source = source
-            plugin.models[model.name] = model
+        check_own_model(model)
+        model.source = source
+        plugin.models[model.name] = model
     modules = [one for one in things if isinstance(one, Module) and one.distances]
     plugin.modules.update({module.name: replace(module, source=source) for module in modules})
     return plugin
+
+
+def _is_built_in(kind: type) -> bool:
+    return any(kind is type(model) for model in BUILT_IN.values())
+
+
+def check_own_model(model: Model) -> None:
+    """Its name goes in commands, in saved files and in the names of a report's files."""
+    if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,39}", name := str(getattr(model, "name", ""))):
+        raise ModvrError(f"a model's name must be one short word in lower case, not {name!r}")
+    if name in BUILT_IN and type(model) is not type(BUILT_IN[name]):
+        raise ModvrError(f"the name {name!r} is taken by one of modvr's own models")
 
 
 def models() -> dict[str, Model]:

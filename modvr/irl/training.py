@@ -7,6 +7,7 @@ from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial, label_order
+from modvr.core.words import counted, named
 from modvr.irl.fit import fit_trials, fit_walks, why_unusable
 from modvr.irl.method import PAPER, Method
 from modvr.irl.splits import BY_CLIP, elsewhere, groups, peers, theirs
@@ -52,7 +53,7 @@ def train_for(
         return Training(fit, "nothing fitted", "This baseline has nothing to fit.")
     alike = [other for other in peers(trial, trials) if not other.overlaps(trial)]
     if trial.in_crowd and (elsewhen := usable(BY_CLIP.sources(trial, alike).own)):
-        which = _counted(len({one.subject for one in elsewhen}), "other clip")
+        which = counted(len({one.subject for one in elsewhen}), "other clip")
         return trained(
             elsewhen, f"fitted to {which}", f"Fitted to {len(elsewhen)} people in {which} of this task"
         )
@@ -66,14 +67,14 @@ def train_for(
     if own := usable(
         [other for other in alike if trial.subject is not None and other.subject == trial.subject]
     ):
-        which = f"trial{'s' * (len(own) > 1)} {_listed([one.trial for one in own])}"
+        which = named("trial", [one.trial for one in own])
         return trained(
             own, f"fitted to this person's {which}", f"Fitted to this person's other {which} of this task"
         )
 
     none_left = "No other trial of this person and task is open, so the agent is fitted to"
     if borrowed := usable([] if trial.task is None else alike[:: len(alike) // MOST_BORROWED + 1]):
-        which = f"{len(borrowed)} trial{'s' * (len(borrowed) > 1)} by other people"
+        which = f"{counted(len(borrowed), 'trial')} by other people"
         return trained(borrowed, f"fitted to {which}", f"{none_left} {which} in this task")
     verdict = "Not held out: its match is flattered."
     return trained(
@@ -86,7 +87,7 @@ def _drawn_to_group(trial: Trial, others: Sequence[Trial], method: Method) -> Tr
     group = apart or others
     own = theirs(trial, group)
     fit = fit_trials(own, method, group=group)
-    count = f"{len(group)} trial{'s' * (len(group) > 1)}"
+    count = counted(len(group), "trial")
     where = "in other rooms" if apart else "in this same room"
     verdict = "Held out." if apart else ROOM_SEEN
     if len(own) == len(group):
@@ -95,7 +96,7 @@ def _drawn_to_group(trial: Trial, others: Sequence[Trial], method: Method) -> Tr
             f"fitted to routes {where}",
             f"Fitted to {count} of this task {where}. {verdict}",
         )
-    which = f"this person's trial{'s' * (len(own) > 1)} {_listed([one.trial for one in own])}"
+    which = f"this person's {named('trial', [one.trial for one in own])}"
     detail = f"Fitted to {which}, and drawn towards all {count} of this task {where}. {verdict}"
     return Training(fit, f"fitted to routes {where}", detail)
 
@@ -110,19 +111,19 @@ def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Pr
         progress(len(walks), len(usable))
         walks.append(Walk.of(one, method.protocol))
         walks[-1].decisions_under(modules_of([one.room], method.modules))  # now, while it can be cancelled
-    progress(0, 0)  # how long the climb will take is not known
+    progress(0, 0)  # how long the fit will take is not known
     fit, seen = fit_walks(walks, method, intervals=True), any(map(trial.overlaps, usable))
     if trial.in_crowd and any((one.subject, one.task) == (trial.subject, trial.task) for one in usable):
         seen = True
     people, tasks = ({getattr(one, name) for one in usable} for name in ("subject", "task"))
-    which = f"{len(usable)} chosen trial{'s' * (len(usable) > 1)}"
+    which = counted(len(usable), "chosen trial")
     whose = f"subject {people.pop()}" if len(people) == 1 else f"{len(people)} people"
-    where = f"task{'s' * (len(tasks) > 1)} {_listed(sorted(tasks, key=label_order))}"
+    where = named("task", sorted(tasks, key=label_order))
     verdict = "Not held out: this trial, or its clip, is among them." if seen else "Held out."
     if method.split_for(trial).learns_from_group and not seen and len(elsewhere(trial, usable)) < len(usable):
         verdict = ROOM_SEEN
     detail = f"Fitted to {which} of {whose} in {where} ({fit.decisions} decisions). {verdict}"
-    return Training(fit, f"fitted to {which}" + ", not held out" * seen, detail)
+    return Training(fit, f"fitted to {which}" + (", not held out" if seen else ""), detail)
 
 
 def given(trial: Trial, fit: Fit, name: str) -> Training:
@@ -130,12 +131,3 @@ def given(trial: Trial, fit: Fit, name: str) -> Training:
     seen = fit.has_seen(trial)
     source = f"parameters from {name}" + (", not held out" if seen else "")
     return Training(fit, source, f"The agent uses {source}.")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
-
-
-def _listed(labels: Sequence[object]) -> str:
-    *most, last = map(str, labels)
-    return f"{', '.join(most)} and {last}" if most else last

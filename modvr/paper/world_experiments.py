@@ -12,8 +12,8 @@ from modvr.core.decisions import Decisions, ModuleDistances
 from modvr.core.parallel import each, one_thread
 from modvr.core.parameters import Parameters
 from modvr.core.progress import Progress
-from modvr.irl.method import PAPER, Method
-from modvr.irl.modular.fitting import fit_modular
+from modvr.irl.method import PAPER
+from modvr.irl.modular.fitting import Restrictions, fit_modular
 from modvr.paper.bayesian_gridworld import bayesian_q
 from modvr.paper.published import ESTIMATES, TRUTHS
 from modvr.paper.worlds import (
@@ -72,9 +72,9 @@ def episodes_of(name: str, seed: int, run: int = 0) -> Episodes:
     return walk_gridworld(truth, grid_layout(len(truth.modules), 10, rng), GRID_EPISODES, rng)
 
 
-def _fitted(decisions: Decisions, method: Method = PAPER) -> Parameters:
+def _fitted(decisions: Decisions, sparsity: float | None = None) -> Parameters:
     with one_thread():
-        return fit_modular([decisions], method).parameters
+        return fit_modular([decisions], PAPER, Restrictions(sparsity=sparsity)).parameters
 
 
 def _recovery(seed: int, name: str, run: int) -> Rows:
@@ -100,7 +100,7 @@ def _sparsity(seed: int, world: int) -> Rows:
     decisions = walk_gridworld(TWO_OF_TEN, grid_layout(10, 10, rng), episodes, rng).decisions()
 
     def error(samples: int, sparsity: float) -> float:
-        found = _fitted(decisions[:samples], Method("sparse", sparsity=sparsity))
+        found = _fitted(decisions[:samples], sparsity)
         return float(np.mean([(found[true.name].reward - true.reward) ** 2 for true in TWO_OF_TEN]))
 
     return [

@@ -140,9 +140,13 @@ def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g} m")
-    notes = ["simulated data"] * trial.simulated + ["edited room"] * (plan.room is not trial.room)
+    notes = (["simulated data"] if trial.simulated else []) + (
+        ["edited room"] if plan.room is not trial.room else []
+    )
     title = " · ".join([trial.name, trial.task_name, *notes])
-    axes.set_title(textwrap.fill(title, 80) + f"\nAgent: {plan.source}" * bool(plan.source), fontsize=10.5)
+    axes.set_title(
+        textwrap.fill(title, 80) + (f"\nAgent: {plan.source}" if plan.source else ""), fontsize=10.5
+    )
     figure.suptitle(textwrap.fill(caption, 60), x=0.02, ha="left", weight="bold")
     legend_below(figure, 3)
     return figure
@@ -174,7 +178,7 @@ def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
         rewards = " / ".join(f"{share:.2f}" for share in modules.normalised_rewards().values())
         discounts = " / ".join(f"{module.discount:.2f}" if module.reward else "–" for module in modules)
         halving = " / ".join(f"{fit.halves_in(module):.2f}" if module.reward else "–" for module in modules)
-        order = f"{' / '.join(module.name for module in modules)}: normalised " * bool(plan.source)
+        order = f"{' / '.join(module.name for module in modules)}: normalised " if plan.source else ""
         axes.set_xlabel(
             f"{order}r {rewards}\nγ per {fit.discount_unit} {discounts}; halves in {halving} m", fontsize=8
         )

@@ -36,7 +36,7 @@ def test_task_means_match_the_published_ones(results, column, published, within)
 
 
 def test_one_core_gives_the_same_as_many(results, study):
-    alone = modvr.evaluate(study.select(subject=42)).set_index(["subject", "trial"])
+    alone = modvr.evaluate(study.select(subject=42), protocol="published").set_index(["subject", "trial"])
     assert alone.equals(results.loc[[42]])
 
 

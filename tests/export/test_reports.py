@@ -108,7 +108,7 @@ def test_a_small_study_says_what_it_cannot_support_and_keeps_names_as_text(tmp_p
     trials[2] = replace(trials[2], track=replace(trials[2].track, simulated=True))
     text = page(modvr.study(trials, tmp_path / "out", bayesian=True).parent)
     assert text.count("cannot support") == 2 and "no subject has trials of all" in text
-    assert "Simulated data" in text and "paper 17" not in text and "binary-reward model needs" in text
+    assert "Simulated data" in text and "paper 17" not in text and "Binary reward" in text
     table = pd.read_csv(tmp_path / "out" / "trials.csv")
     assert set(table.subject) == {f"'{name}"} and table.simulated.all() and "bayesian" in set(table.model)
 

@@ -88,7 +88,7 @@ class TestSeveralInOneTable:
             loaded(tmp_path, table)
         remedy = refusal.value.cause.split("keep one with ")[1].split(", or make")[0]
         assert_same_trial(loaded(tmp_path, table, None, f"{remedy}\n{PROFILE}")[0], clean[0])
-        with pytest.raises(modvr.InputError, match="leave no row; the column device has 'Left'"):
+        with pytest.raises(modvr.InputError, match=r"leave no row; the column device has .*'Left', 'Right'"):
             loaded(tmp_path, table, None, f"{remedy.replace('Head', 'HMD')}\n{PROFILE}")
 
     def test_rows_that_take_turns_with_no_column_to_tell_them_apart_are_refused(self, tmp_path):

@@ -10,7 +10,7 @@ from modvr.io.origin import Origin
 from modvr.irl.method import PAPER
 from modvr.replay.talk import Talk
 from modvr.replay.talk_format import read_talk, write_talk
-from modvr.sim.modules import MODULES, metres_to
+from modvr.sim.modules import module_named
 from modvr.sim.walk import Walk
 from tests.laboratory import PROFILE, loaded, room, said, walk, written
 
@@ -59,22 +59,24 @@ def test_a_long_obstacle_is_touched_seen_and_avoided_along_its_whole_length(tmp_
     x, y, _ = trial.track.head_at(trial.contact_times[-1:])[0]
     assert (x, y > 0.92) == (pytest.approx(-2.0765), True) or y == pytest.approx(0.9235)
     places = np.array([[[1.8, 0.5], [0, 0.5], [0, 0.96]]])
-    metres = metres_to(MODULES["obstacle"], trial.room, Walk.of(trial).states[:1], STANDARD_PROTOCOL, places)
+    metres = module_named("obstacle", trial.room).metres(
+        trial.room, Walk.of(trial).states[:1], places, STANDARD_PROTOCOL
+    )
     assert metres.ravel() == pytest.approx([0.614, 0.614, 0])  # as from a cube's centre, 0.5 m from its face
 
 
-@pytest.mark.parametrize("column", ["t", "trial", "Trial no", "rotation", "vx", "shape"])
+@pytest.mark.parametrize("column", ["frame", "Trial order", "block", "rotation", "vx"])
 def test_a_column_that_would_change_the_room_is_refused(tmp_path, column):
     with pytest.raises(modvr.InputError, match=f"the column '{column}' cannot be used"):
         loaded(tmp_path, walk(), room().assign(**{column: lambda rows: rows.index % 2}))
 
 
 def test_words_and_sizes_that_change_nothing_are_named_once(tmp_path):
-    things = room().assign(colour="red", number=lambda rows: rows.index + 1, size=0.3, empty="")
+    things = room().assign(material="wood", number=lambda rows: rows.index + 1, size=0.3, empty="")
     text = said(loaded(tmp_path, [walk(1), walk(2)], things))
     assert [
         text.count(words)
-        for words in ("'colour'; it is not used", "'number'", "a size that its path", "empty")
+        for words in ("'material'; it is not used", "'number'", "a size that its path", "empty")
     ] == [1, 1, 1, 0]
 
 

@@ -53,18 +53,34 @@ def test_a_subjects_file_opens_like_their_data_files(tmp_path, study):
         assert_same_trial(ours, theirs)
 
 
-def test_moving_objects_and_damaged_trials_are_skipped_with_the_reason(tmp_path):
+def test_moving_objects_open_and_damaged_trials_are_skipped_with_the_reason(tmp_path):
     still, moving, damaged = (
         record(straight_trial([(0, 1), (1, 1)], 1, trial=n, speed=0.4 + n / 10), n) for n in (1, 2, 3)
     )
     moving["obst"]["posZ"] += np.linspace(0, 1, len(moving["obst"]["posZ"]))[:, None]
     damaged["agentX"][4] = np.nan
     opened = modvr.load(save(tmp_path / "subj31.parsed.mat", [still, moving, damaged]))
-    assert [trial.trial for trial in opened] == [1] and opened[0].room.waypoints[-1].tolist() == [3, 0]
+    assert [trial.trial for trial in opened] == [1, 2] and opened[0].room.waypoints[-1].tolist() == [3, 0]
     assert [problem.cause for problem in opened.problems] == [
-        "trial 2 has moving objects, which the paper leaves out",
         "trial 3 cannot be read: a position is not a number within 100 m of the origin",
     ]
+    room = opened[1].room
+    assert room.moving.tolist() == [False, True]
+    rows = len(moving["obst"]["posZ"])
+    expected = np.array([[1, 1], [1, 1 + 10 / (rows - 1)]])
+    assert room.placement_at(np.array([0, 3.0])).position[:, 1] == pytest.approx(expected, abs=1e-3)
+    assert "moving objects" in modvr.left_out(opened, protocol="published")[opened[1]]
+    assert len(modvr.evaluate(opened)) == 2
+
+
+def test_a_moving_object_that_goes_was_touched_only_if_the_person_was_near(tmp_path):
+    struct = record(straight_trial([(0, 0), (1, 2.5)], 1), 1)
+    drift = np.linspace(0, 0.1, len(struct["obst"]["posZ"]))[:, None]
+    struct["targ"]["posZ"] += np.where(struct["targ"]["posZ"] == -100, 0, drift)
+    struct["obst"]["posX"][5:] = struct["obst"]["posZ"][5:] = -100
+    (trial,) = modvr.load(save(tmp_path / "subj31.parsed.mat", [struct]))
+    assert trial.contact_times.tolist() == [pytest.approx(4.8), np.inf]
+    assert trial.room.placement_at(np.array([1.0, 9.0])).exists.tolist() == [[True, True], [True, False]]
 
 
 def test_other_shapes_are_read_or_named_and_never_lose_objects(tmp_path):

@@ -8,13 +8,14 @@ import modvr
 from modvr.core.decisions import Decisions, ModuleDistances
 from modvr.core.geometry import bearing
 from modvr.core.protocol import Protocol
-from modvr.irl import optimise
 from modvr.irl.bayesian.fitting import NAMES, SIGNS, GridLikelihood
-from modvr.irl.method import MODELS, PAPER, Method
-from modvr.irl.modular.fitting import fit_modular
+from modvr.irl.method import PAPER, Method
+from modvr.irl.modular import optimise
+from modvr.irl.modular.fitting import best_sparsity, fit_modular
 from modvr.irl.modular.likelihood import Likelihood
 from modvr.irl.modular.objective import Objective
-from modvr.irl.training import groups
+from modvr.irl.registry import BUILT_IN
+from modvr.irl.splits import groups
 from modvr.sim import grid_mdp
 from modvr.sim.policies import Modular
 from modvr.sim.values import draw_actions, log_policy, module_values
@@ -36,7 +37,7 @@ def drawn_from(truth, trials, rng, repeats=1):
     return parts
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", BUILT_IN)
 def test_every_model_is_fitted_saved_evaluated_and_walks(trials, tmp_path, model):
     modvr.save_fits(fits := modvr.fit(trials, model=model, intervals=True), tmp_path / "p.json")
     assert modvr.load_fits(tmp_path / "p.json") == fits
@@ -55,7 +56,12 @@ def test_the_variants_hold_what_they_fix(samples):
     assert [module.reward for module in binary.parameters] == [0, -1, 1]
     assert [(module.discount, module.discount_interval) for module in fixed.parameters] == [(0.5, None)] * 3
     assert full.log_likelihood > max(binary.log_likelihood, fixed.log_likelihood)
-    assert "task" in modvr.left_out(odd := straight_trial(task="maze"), model="binary-reward")[odd]
+    undescribed = [replace(trial, instruction=modvr.Instruction()) for trial in avoiding]
+    assert [module.reward for module in modvr.fit(undescribed, model="binary-reward")[0].parameters] == [
+        1,
+        -1,
+        1,
+    ]
 
 
 def test_keep_heading_walks_straight_on():
@@ -81,9 +87,7 @@ def test_cross_validation_penalises_only_where_that_predicts_better():
             rng.integers(4, size=150),
             draw_actions((8 * 0.6**distances).sum(axis=(0, 3)), rng.random(150)),
         )
-        chosen_sizes.append(
-            [fit_modular([Decisions(one, modules)], Method("sparse")).sparsity for one in choices]
-        )
+        chosen_sizes.append([best_sparsity([Decisions(one, modules)], Method("sparse")) for one in choices])
     noise, signal = np.median(chosen_sizes, axis=0)
     assert noise >= 4 and signal <= 0.5
 
@@ -122,9 +126,9 @@ def test_the_protocols_settings_reach_the_fit_its_file_and_its_agent(trials, tmp
         ({"actions": 1}, "from 2 to 360"),
         ({"look_ahead": 2.5}, "whole number"),
         ({"step_m": float("nan")}, "step_m must be"),
-        ({"sparsity": 1}, "belongs to the model sparse"),
-        ({"model": "bayesian", "grid": 0.1}, "does not search"),
-        ({"model": "bayesian", "eta": 2}, "eta cannot be set"),
+        ({"sparsity": 1}, "the model paper has no λ"),
+        ({"model": "bayesian", "grid": 0.1}, "bayesian has no grid"),
+        ({"model": "bayesian", "eta": 2}, "bayesian has no eta"),
         ({"model": "fixed-0.5", "max_discount": 0.9}, "no bound on γ"),
         ({"grid": 0.001}, "over the limit"),
     ],
@@ -235,12 +239,11 @@ class TestBayesian:
             state = walk.states[sample : sample + 1]
             reward = np.zeros((32, 24))
             for name, weight in zip(NAMES, self.WEIGHTS * SIGNS, strict=True):
-                metres = grid_mdp.metres_to(
-                    grid_mdp.module_named(name),
+                metres = grid_mdp.module_named(name, room).metres(
                     room,
                     state,
-                    walk.protocol,
-                    0.2 * (cells.reshape(1, -1, 2) + 0.5),
+                    protocol=walk.protocol,
+                    places=0.2 * (cells.reshape(1, -1, 2) + 0.5),
                 )
                 reward += weight * np.exp(-metres / grid_mdp.CLOSENESS_M).sum(axis=-1).reshape(32, 24)
             value = np.zeros_like(reward)

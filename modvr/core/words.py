@@ -1,0 +1,14 @@
+"""Numbers and lists in sentences."""
+
+from collections.abc import Iterable
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 trial" and "3 trials"."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def named(noun: str, labels: Iterable[object]) -> str:
+    """Such as "trial 4" and "trials 4, 5 and 9"."""
+    *most, last = map(str, labels)
+    return f"{noun}s {', '.join(most)} and {last}" if most else f"{noun} {last}"

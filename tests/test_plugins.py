@@ -1,0 +1,121 @@
+"""Users' modules and models on the command line and in Python, pooled fits, and comparing tasks."""
+
+import json
+import runpy
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+import modvr
+from modvr.cli.main import run
+from modvr.irl import registry
+from tests.helpers import ROOT
+
+MODULE = ROOT / "examples" / "own_module.py"
+MODEL = ROOT / "examples" / "own_model.py"
+S1 = str(ROOT / "sample_data" / "study" / "S1")
+
+
+@pytest.fixture(autouse=True)
+def forget(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def forget_plugins():
+        monkeypatch.setattr(registry, "loaded", registry.Plugin())
+
+    forget_plugins()
+    return forget_plugins
+
+
+def test_each_example_is_one_short_file():
+    assert max(len(path.read_text("utf-8").splitlines()) for path in (MODULE, MODEL)) < 60
+
+
+@pytest.mark.parametrize(
+    ("plugin", "more", "column"), [(MODULE, [], "reward_ahead"), (MODEL, ["--model", "homing"], "share")]
+)
+def test_a_saved_fit_names_its_plugin_and_runs_no_code(capsys, forget, plugin, more, column):
+    assert (
+        run(["fit", S1, "--task", "4", "--no-intervals", "-o", "fit.json", "--plugin", str(plugin), *more])
+        == 0
+    )
+    forget()
+    scoring = ["evaluate", S1, "--params", "fit.json", "-o", "scores.csv"]
+    assert run(scoring) == 1
+    assert f"from the plug-in {plugin.name}" in capsys.readouterr().err
+    assert run([f"--plugin={plugin}", *scoring]) == 0
+    scores = pd.read_csv("scores.csv")
+    assert scores[column].nunique() == 1 and scores[column][0] > 0
+    assert scores.held_out.tolist() == (scores.task != 4).tolist()
+    assert "NOT HELD OUT" in capsys.readouterr().out
+
+
+def test_a_study_takes_both_plugins(tmp_path):
+    plugins = ["--plugin", str(MODULE), "--plugin", str(MODEL)]
+    assert run(["study", S1, "--task", "4", "-o", "report", *plugins]) == 0
+    assert "homing" in set(pd.read_csv("report/table2_angular_difference.csv").model)
+    assert "ahead" in set(pd.read_csv("report/fig5_parameters.csv").module)
+    assert (tmp_path / "report" / "homing_clouds.png").exists()
+
+
+def test_an_installed_package_offers_its_model_and_module(tmp_path, monkeypatch, samples):
+    (info := tmp_path / "lab-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: lab\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[modvr.plugins]\nlab = own_model\nmore = own_module:ahead\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    monkeypatch.setattr(registry, "installed", registry.installed.__wrapped__)
+    assert modvr.fit(samples[0], model="homing")[0].plugins == {"homing": "lab"}
+    assert "ahead" not in modvr.fit(samples[0])[0].parameters.values
+    assert "ahead" in modvr.fit(samples[0], modules="ahead")[0].parameters.values
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("1 / 0", "this plug-in failed: ZeroDivisionError"),
+        ("x = 1", "defines no"),
+        ("import modvr\nclass Mine(modvr.Model):\n    name = 'mine'", "abstract"),
+        (MODEL.read_text("utf-8").replace('"homing"', '"My Model"'), "a model's name must be"),
+        (MODEL.read_text("utf-8").replace('"homing"', '"paper"'), "is taken"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_plugin_is_explained(tmp_path, capsys, code, cause):
+    (tmp_path / "bad.py").write_text(code, encoding="utf-8")
+    assert run(["info", S1, "--plugin", "bad.py"]) == 1
+    assert cause in capsys.readouterr().err
+
+
+def test_a_scripts_model_needs_no_registry(samples):
+    homing = runpy.run_path(str(MODEL))["Homing"]
+    table = modvr.evaluate(samples.select(subject="S1", task=1), model=homing)
+    assert table.model.tolist() == ["homing"] * 3 and table.share.between(0, 1).all()
+
+
+def test_a_pooled_fit_holds_out_whole_people(samples, tmp_path):
+    trials = samples.select(task=4)
+    (others,) = modvr.fit(trials.select(subject=["S2", "S3"]), pooled=True)
+    modvr.save_fits(others, "pooled.json")
+    assert json.loads((tmp_path / "pooled.json").read_text("utf-8"))["fits"][0]["subjects"] == ["S2", "S3"]
+    pooled = modvr.evaluate(trials.select(subject="S1"), study=trials, pooled=True)
+    given = modvr.evaluate(trials, parameters="pooled.json")
+    assert given.held_out.tolist() == (given.subject == "S1").tolist()
+    pd.testing.assert_frame_equal(pooled, given[given.held_out].drop(columns="held_out"))
+
+
+def test_tasks_differ_only_where_their_walks_do(samples):
+    avoiding = samples.select(task=2)
+    twins = [replace(trial, task="again") for trial in avoiding]
+    table = (
+        modvr.compare([*avoiding, *samples.select(task=3), *twins])
+        .set_index(["task", "other_task", "module", "parameter"])
+        .sort_index()
+    )
+    obstacle = table.loc[2, 3, "obstacle", "reward"]
+    assert (
+        obstacle.difference_low < obstacle.difference < obstacle.difference_high and obstacle.difference > 0
+    )
+    same = table.loc[2, "again"].dropna()
+    assert len(same) > 3 and not same[["difference_low", "difference_high"]].any().any()  # people are paired
