@@ -68,7 +68,7 @@ class Motion:
             forward = np.append(
                 direction(self._at(t + self._head_lead_s, self._heading)), -math.tan(DERIVED_PITCH)
             )
-            axes = _axes(forward, np.array([0, 0, 1.0]))
+            axes = _upright_axes(forward)
         else:
             (axes,) = track.axes_at(now)
             neck = math.remainder(float(bearing(axes[:, 0])) - heading, math.tau)
@@ -115,7 +115,8 @@ def _towed(route: Floats, facing: float, lag: float) -> Floats:
     return np.array(towed).view(float).reshape(-1, 2)
 
 
-def _axes(forward: Floats, up: Floats) -> Floats:
-    forward = unit(forward)
-    left = unit(np.cross(up, forward))
-    return np.column_stack([forward, left, np.cross(forward, left)])
+def _upright_axes(forward: Floats) -> Floats:
+    """Columns: forward, left and up, for a head that is not tilted to either side."""
+    x, y, z = unit(forward).tolist()
+    level = math.hypot(x, y)
+    return np.array([(x, -y / level, -z * x / level), (y, x / level, -z * y / level), (z, 0, level)])

@@ -42,7 +42,10 @@ class Stance:
 
 def _swung(joints: Floats, angles: Floats, size: float) -> Floats:
     """The far ends of limbs that hang from some joints, swung forwards."""
-    return joints + size * np.stack([np.sin(angles), np.zeros_like(angles), -np.cos(angles)], axis=-1)
+    ends = joints.copy()
+    ends[..., 0] += size * np.sin(angles)
+    ends[..., 2] -= size * np.cos(angles)
+    return ends
 
 
 def _bones(stance: Stance) -> Floats:
@@ -51,7 +54,8 @@ def _bones(stance: Stance) -> Floats:
     stride = stance.stride[:, None]
     swing = SIDES * stride * np.sin(phase)
     bend = stride * 0.9 * np.maximum(0.0, SIDES * np.cos(phase + 0.5)) ** 2
-    left = np.broadcast_to(SIDES[:, None] * np.array([0, 1, 0]), (*swing.shape, 3))
+    left = np.zeros((*swing.shape, 3))
+    left[..., 1] = SIDES
     hip = 0.09 * left + [0, 0, 0.89]
     knee = _swung(hip, 0.33 * swing + 0.3 * bend, THIGH_M)
     ankle = _swung(knee, 0.33 * swing - 0.7 * bend, SHIN_M)
@@ -60,7 +64,7 @@ def _bones(stance: Stance) -> Floats:
     elbow = _swung(shoulder, -0.35 * swing - 0.05, UPPER_ARM_M) + 0.035 * left
     hand = _swung(elbow, -0.4 * swing + 0.3, FOREARM_M)
     limbs = np.stack([hip, knee, knee, ankle, ankle, toe, shoulder, elbow, elbow, hand], axis=2)
-    trunks = np.broadcast_to(TRUNK, (len(swing), *TRUNK.shape))
+    trunks = TRUNK[None].repeat(len(swing), axis=0)
     return np.concatenate([trunks, limbs.reshape(len(swing), -1, 2, 3)], axis=1)
 
 

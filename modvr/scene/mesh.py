@@ -86,6 +86,11 @@ def _ball(sides: int) -> tuple[Floats, Floats, Ints]:
     return normals, np.repeat([0.0, 1.0], len(normals) // 2), grid_faces(len(latitude), sides + 1)
 
 
+def _cross(first: Floats, second: Floats) -> Floats:
+    """Row by row. `np.cross` takes several times as long on the few rows of a figure."""
+    return first[:, [1, 2, 0]] * second[:, [2, 0, 1]] - first[:, [2, 0, 1]] * second[:, [1, 2, 0]]
+
+
 def capsules(
     starts: Floats,
     ends: Floats,
@@ -104,7 +109,7 @@ def capsules(
     normals, upper, faces = _ball(sides)
     along = unit(ends - starts + [0, 0, 1e-9])
     across = unit(along @ _ASIDE)
-    normals = normals @ np.stack([across, np.cross(along, across), along], axis=1)
+    normals = normals @ np.stack([across, _cross(along, across), along], axis=1)
     radius = radii[:, :1] + (radii[:, 1:] - radii[:, :1]) * upper
     points = starts[:, None] + (ends - starts)[:, None] * upper[:, None] + normals * radius[..., None]
     if widths is not None:
@@ -124,7 +129,8 @@ def turned(points: Floats, headings: Floats) -> Floats:
     """Points, by copy and with x and y first on their last axis, turned about z by each copy's heading."""
     cos = np.cos(headings)[:, None]
     sin = np.sin(headings)[:, None]
-    result = np.broadcast_to(points, (len(headings), *points.shape[-2:])).copy()
+    result = np.empty((len(headings), *points.shape[-2:]))
+    result[:] = points
     result[..., 0] = cos * points[..., 0] - sin * points[..., 1]
     result[..., 1] = sin * points[..., 0] + cos * points[..., 1]
     return result

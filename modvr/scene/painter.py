@@ -30,6 +30,7 @@ class Painter:
     def __init__(self) -> None:
         self.canvas = Canvas()
         self._memos: dict[object, Memo] = defaultdict(Memo)
+        self._shared = Memo()
         self._setting: object = None
 
     def paint(
@@ -60,7 +61,7 @@ class Painter:
         def draw(
             name: object, roles: tuple[str, ...], view: View, into: Pixels, glide: Glide | None = None
         ) -> None:
-            stage = Stage(replay, frame, roles, view, self._memos[name])
+            stage = Stage(replay, frame, roles, view, self._memos[name], self._shared)
             self.canvas.draw(name, *stage.compose(into.shape[1] / into.shape[0], glide), into, background)
 
         for pane, (roles, box) in enumerate(places.panes.items()):

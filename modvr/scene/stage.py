@@ -47,12 +47,18 @@ def shot_of(replay: Replay, lead: WalkerFrame, view: View, aspect: float) -> Sho
 class Stage:
     """A mesh that has not changed is handed out again as the same object, so it need not be sent again."""
 
-    def __init__(self, replay: Replay, frame: Frame, roles: Sequence[str], view: View, memo: Memo) -> None:
-        """The first walker carries the camera. `memo` is the pane's own, from frame to frame."""
+    def __init__(
+        self, replay: Replay, frame: Frame, roles: Sequence[str], view: View, memo: Memo, shared: Memo
+    ) -> None:
+        """The first walker carries the camera.
+
+        `memo` is the pane's own, from frame to frame. Through `shared` all panes draw one crowd.
+        """
         self._replay = replay
         self._frame = frame
         self._view = view
         self._memo = memo
+        self._shared = shared
         self._owners = occupants(replay, frame, roles)
         self._walkers = [walker for walker in self._owners if walker.role in roles]
         self._lead = self._owners[0]
@@ -97,7 +103,7 @@ class Stage:
             laid("path", None, lambda: fixtures.path(room, palette)),
             self._handles() if shown(Layer.WAYPOINTS) else None,
             keep("objects", (state, self._detail, stood), lambda: self._bodies(solid & still)),
-            self._bodies(solid & moving & self._clear_of_the_eye()) if room.moves else None,
+            self._movers(solid & moving) if room.moves else None,
             laid("claims", state, lambda: objects.claims(walkers, palette)) if len(walkers) > 1 else None,
             merge(self._figures()),
             self._lay(merge(figure.trail(one, palette) for one in walkers if shown(Layer.TRAIL))),
@@ -152,6 +158,11 @@ class Stage:
     def _ghosts(self, chosen: Mask) -> Mesh | None:
         return objects.bodies(self._standing, chosen, self._palette, GHOST_OPACITY, GHOST_SCALE)
 
+    def _movers(self, chosen: Mask) -> Mesh | None:
+        chosen = chosen & self._clear_of_the_eye()
+        key = (self._placed, chosen.tobytes(), self._palette, self._detail, self._relief)
+        return self._shared("movers", key, lambda: self._bodies(chosen))
+
     def _clear_of_the_eye(self) -> Mask:
         away = length(self._placed.centres[:, :2] - self._lead.pose.head[:2])
         return ~(self._inside & self._room.of_shape(Shape.PERSON) & (away < INSIDE_A_PERSON_M))
@@ -173,10 +184,11 @@ class Stage:
         )
 
     def _moving_shadows(self, present: Mask) -> Mesh | None:
-        parts = (
-            part(self._placed, present, self._palette) for part in (objects.shadows, objects.plumb_lines)
-        )
-        return self._lay(merge(parts))
+        def made() -> Mesh | None:
+            parts = (objects.shadows, objects.plumb_lines)
+            return merge(part(self._placed, present, self._palette) for part in parts)
+
+        return self._lay(self._shared("shadows", (self._placed, present.tobytes(), self._palette), made))
 
     def _floor(self) -> Mesh | None:
         surfaces = self._surfaces
