@@ -1,6 +1,6 @@
 """Having the agents on show fitted, in the background."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,7 @@ from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.child import Child, in_child
+from modvr.core.memo import Memo
 from modvr.core.trial import Trial
 from modvr.gui.dialogs.fit import FitDialog
 from modvr.gui.dialogs.messages import complain
@@ -22,6 +23,27 @@ LINGER_S = 0.5
 """Intervals are slow, so they wait until a trial is more than passed through."""
 
 
+class ClipFits:
+    """Everyone in a clip is held out from the same fit, so it is made once for them all."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Training] = {}
+
+    def training(
+        self, trial: Trial, method: Method, train: Callable[[], Training], *, intervals: bool = False
+    ) -> Training:
+        """The clip's fit if there is one, with its intervals if it has them; or else what `train` gives."""
+        if not trial.in_crowd:
+            return train()
+        clip = (trial.subject, trial.task, trial.simulated, method)
+        if kept := self._kept.get((clip, True)) or self._kept.get((clip, intervals)):
+            return kept
+        training = train()
+        if not training.fit.has_seen(trial):  # with no other clip, each person has a fit to the rest
+            self._kept[clip, intervals] = training
+        return training
+
+
 class Fitting(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
@@ -31,6 +53,7 @@ class Fitting(QObject):
         self.refiner = Worker(self)
         self.chosen = Worker(self)
         self._child = Child()
+        self._memo = Memo()
         self.fitter.failed.connect(session.fit_failed)
         for worker in (self.refiner, self.chosen):
             worker.failed.connect(lambda error: complain(window, error))
@@ -61,11 +84,20 @@ class Fitting(QObject):
             self._refine()
 
         if session.awaits_fit or any(guest.method and not guest.training for guest in scenario.guests):
-            self.fitter.start(lambda _: scenario.fitted(trials, self._train), show)
+            train = partial(self._train, self._clip_fits)
+            self.fitter.start(lambda _: scenario.fitted(trials, train), show)
         else:
             self._refine()
 
-    def _train(self, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
+    @property
+    def _clip_fits(self) -> ClipFits:
+        """They go when the scores do: with the study, or when a plug-in is loaded."""
+        return self._memo("clips", self._session.scores, ClipFits)
+
+    def _train(self, kept: ClipFits, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
+        return kept.training(trial, method, partial(self._train_afresh, trial, trials, method))
+
+    def _train_afresh(self, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
         """A fit that is long enough to fight playback for Python has a process of its own."""
         if not method.definition.fitted_apart:
             return train_for(trial, trials, method)
@@ -101,8 +133,8 @@ class Fitting(QObject):
             if training.fit.parameters.values == plain.fit.parameters.values:
                 session.set_fitted(replace(scenario, training=training))
 
+        kept = self._clip_fits
+        train = partial(train_for, scenario.trial, trials, method, intervals=True)
         self.refiner.start(
-            lambda _: train_for(scenario.trial, trials, method, intervals=True),
-            show,
-            after_s=LINGER_S,
+            lambda _: kept.training(scenario.trial, method, train, intervals=True), show, after_s=LINGER_S
         )

@@ -132,3 +132,13 @@ def test_its_fit_and_panels_are_built_from_its_modules_and_labels(qtbot, yard):
     assert {"closest_bench_m", "closest_dog_m"} <= set(bars.content.table.measure)
     assert parameters.content.table.module.tolist() == list(tuning.rows)
     assert len(yard.browser.ranking.ranked()) == 4 and not (data_folder() / "errors.log").exists()
+
+
+@pytest.mark.parametrize(("clips", "shared"), [((1, 2), True), ((1,), False)])
+def test_a_clips_people_share_one_fit_unless_it_is_fitted_to_them(qtbot, open_window, clips, shared):
+    window = open_window(Study([yard_walk(clip, person) for clip in clips for person in (1, 2)]))
+    first = window.session.replay.training
+    press(window, "N")
+    qtbot.waitUntil(lambda: window.settled)
+    assert (window.session.replay.training is first) == shared
+    assert window.session.replay.training.fit.trials == ((1, 2) if shared else (1,))
