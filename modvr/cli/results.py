@@ -151,7 +151,9 @@ def show_comparison(table: "pd.DataFrame") -> None:
                 row["module"] if isinstance(row["module"], str) else None,
                 {"reward": "reward r", "discount": "γ per 0.1 m"}.get(row["parameter"], row["parameter"]),
                 *(_figure(row[column]) for column in ("value", "other_value", "difference")),
-                f"{_figure(row['difference_low'])} to {_figure(row['difference_high'])}",
+                f"{_figure(row['difference_low'])} to {_figure(row['difference_high'])}".replace(
+                    "- to -", "-"
+                ),
             ]
             for row in pair.to_dict("records")
         ]

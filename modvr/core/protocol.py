@@ -57,9 +57,8 @@ class Protocol(Caching):
         for name, (least, most) in RANGES.items():
             value, whole = getattr(self, name), isinstance(getattr(Protocol, name), int)
             if not least <= value <= most or (whole and not isinstance(value, Integral)):
-                raise ModvrError(
-                    f"{name} must be a {'whole number' if whole else 'number'} from {least} to {most}, not {value}"
-                )
+                number = "whole number" if whole else "number"
+                raise ModvrError(f"{name} must be a {number} from {least} to {most}, not {value}")
 
     @property
     def published(self) -> bool:

@@ -42,12 +42,10 @@ class Section:
 
     @property
     def files(self) -> list[str]:
-        endings = ([".csv"] if self.table is not None else []) + (
-            [".svg", ".png"] if self.figure is not None else []
-        )
-        return [self.name + ending for ending in endings] + [
-            name for name, write in self.extras.items() if write
-        ]
+        names = [name for name, write in self.extras.items() if write]
+        if self.figure is not None:
+            names = [f"{self.name}.svg", f"{self.name}.png", *names]
+        return names if self.table is None else [f"{self.name}.csv", *names]
 
 
 def write_report(

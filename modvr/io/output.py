@@ -57,9 +57,8 @@ def _check_writable(path: Path) -> None:
 def file_name(label: object) -> str:
     """A user's label as part of a name that any system accepts, and that stays in its folder."""
     name = re.sub(r"[^\w-]+", "-", "unknown" if label is None else str(label))[:150]
-    return name + (
-        "-" if re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name) else ""
-    )  # devices, on Windows
+    is_device_on_windows = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name)
+    return f"{name}-" if is_device_on_windows else name
 
 
 def unused_name(path: Path) -> Path:

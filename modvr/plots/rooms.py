@@ -107,7 +107,7 @@ def clouds(rows: Sequence[Sequence[TrialCloud]]) -> Figure:
             axes.set_visible(False)
         for cloud, axes in zip(row, panels, strict=False):
             _plan(axes, Plan(cloud.trial, cloud.trial.room, cloud.fit, cloud.routes))
-            axes.set_title(cloud.trial.name[:40], fontsize=10.5)
+            axes.set_title(textwrap.fill(cloud.trial.name, 38, max_lines=2, placeholder="…"), fontsize=10.5)
             axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[], aspect="equal")
         panels[0].set_ylabel(
             task_title(str(row[0].trial.task), row[0].trial.instruction.brief), fontsize=11.5
@@ -140,13 +140,10 @@ def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g} m")
-    notes = (["simulated data"] if trial.simulated else []) + (
-        ["edited room"] if plan.room is not trial.room else []
-    )
-    title = " · ".join([trial.name, trial.task_name, *notes])
-    axes.set_title(
-        textwrap.fill(title, 80) + (f"\nAgent: {plan.source}" if plan.source else ""), fontsize=10.5
-    )
+    notes = {"simulated data": trial.simulated, "edited room": plan.room is not trial.room}
+    title = " · ".join([trial.name, trial.task_name, *(note for note, holds in notes.items() if holds)])
+    agent = f"\nAgent: {plan.source}" if plan.source else ""
+    axes.set_title(textwrap.fill(title, 80) + agent, fontsize=10.5)
     figure.suptitle(textwrap.fill(caption, 60), x=0.02, ha="left", weight="bold")
     legend_below(figure, 3)
     return figure
@@ -205,4 +202,4 @@ def _objects(axes: Axes, plan: Plan, colours: Palette) -> None:
         axes.add_patch(shape)
     for number, kind in enumerate(room.kinds):
         marker = "o" if footprints.is_round[room.kind_of == number].any() else "s"
-        axes.plot([], [], marker, color=colours.shown(kind.colour), ms=9, label=kind.name.capitalize())
+        axes.plot([], [], marker, color=colours.shown(kind.colour), ms=9, label=kind.plural.capitalize())

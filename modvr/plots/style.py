@@ -134,7 +134,7 @@ def grouped_bars(
     crowded = len(tasks) * max(len(line) for title in tasks.values() for line in title.splitlines()) > 60
     axes.set_xticks(
         range(len(tasks)),
-        list(tasks.values()),
+        [textwrap.shorten(task, 30, placeholder="…") for task in tasks] if crowded else list(tasks.values()),
         rotation=30 if crowded else 0,
         ha="right" if crowded else "center",
     )

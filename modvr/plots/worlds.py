@@ -99,9 +99,8 @@ def film(name: str, episodes: Episodes, size: tuple[int, int], frames_a_step: in
     }
     marks = []
     for i, module in enumerate(episodes.parameters):
-        title = (
-            f"{'module ' * module.name.isdigit()}{module.name}: r {module.reward:+g}, γ {module.discount:g}"
-        )
+        name = f"module {module.name}" if module.name.isdigit() else module.name
+        title = f"{name}: r {module.reward:+g}, γ {module.discount:g}"
         colour = "#cfd3da" if module.name == "road" else next(shades[module.reward > 0])
         shape = "o" if module.reward > 0 and module.name != "car" else "s"
         # Sizes differ, and the smaller lie on top, so that objects on one cell all show.
