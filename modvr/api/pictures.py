@@ -32,7 +32,7 @@ from modvr.io.origin import Origin
 from modvr.irl.method import model_of
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Bookmark, Scenario, others_in_room
-from modvr.replay.talk import Talk, split_talk
+from modvr.replay.talk import MissingPluginError, Talk, split_talk
 from modvr.replay.view import Camera, Layout, View, choose, layers_with
 from modvr.scene.probe import check_opengl, start_opengl_probe
 from modvr.sim.modules import modules_of
@@ -79,16 +79,32 @@ def render(
     progress: Progress = silent,
     **options: Unpack[PictureOptions],
 ) -> Export:
-    """Write a video, a still or a figure, by the path's ending, and return the record of what was made.
+    """Write a video, a still or a figure, by the path's ending.
 
-    Without `parameters` the agent is fitted to the other trials in `study`, as in the window. A session
-    file may stand in the trial's place: options then change what it shows, and `data` says where its
-    trials are if they have moved.
+    Args:
+        trial: A trial, or a session's file. For a session, the options change what it shows.
+        path: An .mp4, .mov, .webm, .gif, .png, .jpg, .svg or .pdf.
+        study: The trials that the agent is fitted to, as in the window, unless `parameters` is given.
+        bookmark: Of a session, counted from 1.
+        data: Where a session's trials are, if they have moved.
+        overwrite: Replace a file that is there.
+        progress: Called with the number of frames done, and their total.
+        **options: Those of `modvr render`, such as `size` in pixels, `start` and `end` in seconds, `layers`
+            and `parameters`; and the model and its settings, which `help(modvr)` describes.
+
+    Returns:
+        The record of what was made.
+
+    Example:
+        >>> study = modvr.load()
+        >>> made = modvr.render(study[0], "walk.mp4", study=study, size=(1280, 720), layers=["value"])
     """
     if isinstance(trial, str | os.PathLike):
         from modvr.replay.talk_format import read_talk
 
-        talk = read_talk(as_path(trial), [as_path(one) for one in data])
+        talk = read_talk(
+            as_path(trial), [as_path(one) for one in data], method=method_of(_model_options(options))
+        )
         job = _job(
             _chosen_scenes(talk, bookmark, options.get("film", False)),
             as_path(path),
@@ -118,9 +134,18 @@ def render_all(
     progress: Progress = silent,
     **options: Unpack[PictureOptions],
 ) -> "Batch":
-    """Render each trial, on all cores, to a folder or to a name that holds {subject}, {trial} or {task}.
+    """Render each trial, on all cores.
 
-    Files that are there already are skipped, and a trial that fails is reported in the result.
+    Args:
+        trials: The trials.
+        pattern: A folder, or a name that holds {subject}, {trial} or {task}.
+        study: The trials that the agents are fitted to; by default `trials`.
+        overwrite: Make again the files that are there already, which are otherwise skipped.
+        progress: Called with the number of trials done, and their total.
+        **options: As for `render`.
+
+    Returns:
+        What was `written` and `skipped`, and the cause for each trial that `failed`.
     """
     from modvr.export.batch import Batch, paths_for, render_each
 
@@ -160,7 +185,7 @@ def _job(
     """Without a study, nothing is fitted."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     check_names(given, PictureOptions.__optional_keys__)
-    model = cast(Options, {name: given[name] for name in Options.__optional_keys__ & given.keys()})
+    model = _model_options(options)
     method_of(model)
     if "panels" in given:
         given["panels"] = frozenset(choose(Panel, name) for name in _names(given["panels"]) if name.strip())
@@ -191,6 +216,13 @@ def _job(
     return Export(path, tuple(map(changed, scenes)), settings)
 
 
+def _model_options(options: PictureOptions) -> Options:
+    known = Options.__optional_keys__
+    return cast(
+        Options, {name: value for name, value in options.items() if name in known and value is not None}
+    )
+
+
 def _view(view: View, given: dict[str, Any]) -> View:
     if "camera" in given:
         view = view.through(choose(Camera, given["camera"]))
@@ -212,7 +244,11 @@ def _names(names: Iterable[str]) -> Iterable[str]:
 
 
 def doctor() -> list[Check]:
-    """Whether this computer can show the window, draw, and encode video."""
+    """Whether this computer can show the window, draw, and encode video.
+
+    Returns:
+        A check of each, with its `name`, whether it is `ok`, and a `detail`.
+    """
     probes = start_display_probe(), start_opengl_probe()
     from modvr.export.video import check_encoder
 
@@ -226,7 +262,15 @@ def show(
     room_axes: str | None = None,
     **options: Unpack[Options],
 ) -> None:
-    """Open the window on files and folders, a session, or the samples, and return when it is closed."""
+    """Open the window on files and folders, a session, or the samples, and return when it is closed.
+
+    Args:
+        *paths: Files and folders, or a session's file. With none, it is the simulated sample study.
+        profile: As for `load`.
+        room: As for `load`.
+        room_axes: As for `load`.
+        **options: The model and its settings; see `help(modvr)`.
+    """
     method, (session_file, data) = method_of(options), split_talk([as_path(path) for path in paths])
     display, opengl = start_display_probe(), start_opengl_probe()
     samples, trouble = Origin((sample_folder(),)), None
@@ -234,7 +278,7 @@ def show(
         if session_file:
             from modvr.replay.talk_format import read_talk
 
-            talk = read_talk(session_file, data)
+            talk = read_talk(session_file, data, method=method)
         else:
             talk = Talk.of(
                 replace(
@@ -242,7 +286,7 @@ def show(
                 ),
                 method,
             )
-    except (UnknownTableError, MissingDataError) as error:  # the window can ask what it holds, or where it is
+    except (UnknownTableError, MissingDataError, MissingPluginError) as error:  # the window can ask for it
         talk, trouble, session_file = Talk.of(samples, method), error, None
     display.result().require()
     from modvr.gui.app import run

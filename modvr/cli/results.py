@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from modvr.analysis.gaze_tables import describe
+from modvr.analysis.gaze_tables import describe, dwell_classes
 from modvr.analysis.measures import ANGLE, GRAY_PATH, object_measures, route_measure
 from modvr.cli.printing import say, show_table, warn
 from modvr.core.kinds import Kind
@@ -43,13 +43,12 @@ def show_trials(trials: Sequence[dict[str, Any]], kinds: Sequence[Kind]) -> None
 
 def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
     """Dwell for each trial; and for a lone one, all its figures."""
-    columns = list(dict.fromkeys(key for one in summaries for key in one if key.startswith("dwell_")))
+    classes = dwell_classes(summaries)
     rows = [
         [_subject(one["subject"], one["simulated"]), one["trial"], one["task"], one["fixations"]]
-        + [f"{one.get(column, 0) / (one['duration_s'] or 1):.1%}" for column in columns]
+        + [f"{one.get(f'dwell_{name}_s', 0) / (one['duration_s'] or 1):.1%}" for name in classes]
         for one in summaries
     ]
-    classes = [column.removeprefix("dwell_").removesuffix("_s") for column in columns]
     show_table(["subject", "trial", "task", "fixations", *classes], rows)
     say("Dwell, as a share of each trial. Other is anything but a room's objects and path (see --room).")
     for title, figures in describe(summaries[0]).items() if len(summaries) == 1 else ():

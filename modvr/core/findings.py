@@ -23,6 +23,7 @@ class FindingKind(StrEnum):
     ROWS = "rows"
     PATH = "path"
     ROOM = "room"
+    OBJECTS = "objects"
 
 
 @dataclass(frozen=True)

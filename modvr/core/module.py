@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,6 +49,9 @@ class Module(Caching):
     """The plug-in that it came from, which saved files name in place of its code."""
     _token: int = field(default_factory=partial(secrets.randbits, 64), init=False, repr=False)
     """A user's module equals only itself, also after it has been sent to another process."""
+
+    steps_per_unit: ClassVar[int] = 1
+    """Distances are rounded to this many steps in 0.1 m."""
 
     def __post_init__(self) -> None:
         check_name(self.name, "module", TAKEN_NAMES)

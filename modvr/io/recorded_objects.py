@@ -10,10 +10,12 @@ import numpy as np
 from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.errors import InputError
+from modvr.core.findings import Finding, FindingKind
 from modvr.core.geometry import bearing, direction, length
 from modvr.core.kinds import Kind
 from modvr.core.movement import ObjectTrack
 from modvr.core.room import Room
+from modvr.core.trial import label
 from modvr.io.header import Header, find_header
 from modvr.io.profile import METRES, Profile
 from modvr.io.profile_objects import ObjectColumns, ObstacleMap
@@ -104,7 +106,9 @@ class ObjectTable:
         if (table := self._table) is None:
             return
         for place, name in self._shared.items():
-            table = table[table.texts[name] == key[place]]
+            wanted = label(id_text(key[place]))
+            cells = [cell for cell in set(table.texts[name]) if label(id_text(cell)) == wanted]
+            table = table[np.isin(table.texts[name], cells)]
         if self._clock.tick_s != self._head_tick_s:
             origin = origin * self._head_tick_s / self._clock.tick_s
         t = self._clock.seconds(table, origin) - start_s
@@ -114,6 +118,12 @@ class ObjectTable:
         for name in dict.fromkeys(table.texts[self._columns.id]):
             own = table.texts[self._columns.id] == name
             yield from self._stays(table[own], t[own], f"{self._columns.kind} {id_text(name)}", duration_s)
+
+    def absence(self) -> list[Finding]:
+        """What to say of a trial that has none of these objects."""
+        found = f"has no {self._columns.kind} in {self.path.name}"
+        done = "it is taken to have none; check that file's labels and clock, or mark it as optional"
+        return [] if self._columns.optional else [Finding(FindingKind.OBJECTS, found, done)]
 
     def _stays(self, table: Table, t: Floats, name: str, duration_s: float) -> Iterator[Thing]:
         """One object, as a thing for each time that it is in the room."""

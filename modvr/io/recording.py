@@ -152,9 +152,11 @@ class _Reader:
             findings += [] if self._same_rows else [self._of_gaze(finding) for finding in gaze_timed.findings]
             track = replace(track, gaze=self._gaze_of(gaze_timed, start, track))
 
-        things = [
-            one for table in self._objects for one in table.things(key, origin, start, track.duration_s)
-        ]
+        things = []
+        for objects in self._objects:
+            own = list(objects.things(key, origin, start, track.duration_s))
+            things += own
+            findings += [] if own else objects.absence()
         things += self._mapped
         tables = [header.path for header in (self._head, self._gaze) if header]
         subject, number, task = self._labels(key)

@@ -1,5 +1,6 @@
 """Rooms typed in a spreadsheet. Every column is used, named as not used, or refused."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -165,7 +166,7 @@ class RoomTable:
 
 
 def _kind_name(typed: str) -> str:
-    name = "_".join(typed.casefold().replace("-", " ").split())
+    name = "_".join(unicodedata.normalize("NFKC", typed).casefold().replace("-", " ").split())
     return singular if (singular := name.removesuffix("s")) in {*PLACES, *KNOWN_KINDS} else name
 
 

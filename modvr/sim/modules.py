@@ -56,6 +56,10 @@ class PathModule(Module):
 
 
 class GoalModule(Module):
+    """A step 22.5° off a far goal loses only 4 cm, so at 0.1 m it would often tie with the straight one."""
+
+    steps_per_unit = 10
+
     def metres(self, room: Room, states: States, places: Floats, protocol: Protocol) -> Floats:
         return np.linalg.norm(places - room.goal, axis=-1, keepdims=True)
 
@@ -104,11 +108,13 @@ def module_named(name: str, room: Room, known: Sequence[Module] = ()) -> Module:
 
 
 def action_distances(module: Module, room: Room, states: States, protocol: Protocol) -> Floats:
-    """Whole units from where each action lands to each object, by state, action and object."""
+    """Rounded units of 0.1 m from where each action lands to each object, by state, action and object."""
     units = module.metres(room, states, states.position[:, None] + protocol.steps, protocol)
-    units *= 1 / UNIT_M
+    units *= module.steps_per_unit / UNIT_M
     units += 0.5
-    return np.floor(units, out=units)
+    np.floor(units, out=units)
+    units /= module.steps_per_unit
+    return units
 
 
 def _offsets(places: Floats, centres: Floats, counted: Mask) -> tuple[Floats, Floats]:

@@ -5,9 +5,8 @@ from PyQt6.QtCore import QMetaObject, Qt
 from PyQt6.QtTest import QTest
 
 import modvr
-from modvr.analysis.looking import Seen
 from modvr.core import palette
-from modvr.gui.import_dialog import ImportDialog
+from modvr.gui.dialogs.import_recording import ImportDialog
 from modvr.io.header import likeliest_header
 from tests.gui.driving import LEFT, click_menu, name_file, press, seen, type_into
 from tests.helpers import assert_same_trial, coloured, straight_trial
@@ -26,7 +25,7 @@ def test_the_panel_and_strip_follow_the_trial_and_tolerance_and_save(qtbot, wind
     QTest.mouseClick(bar, LEFT, pos=bar.tabRect(1).center())
     qtbot.waitUntil(lambda: "trials 11 and 12" in panel.note.text())
     expected = modvr.gaze(samples[9], study=samples).summary.iloc[0]
-    assert panel.dwell.seconds[Seen.TARGET] == expected.dwell_target_s and "simulated" in panel.note.text()
+    assert panel.dwell.seconds["target"] == expected.dwell_target_s and "simulated" in panel.note.text()
     assert f"{expected.agent_agreement:.0%}" in panel.figures.text()
     strip = seen(window.transport.timeline)[8]
     shares = [
@@ -38,13 +37,11 @@ def test_the_panel_and_strip_follow_the_trial_and_tolerance_and_save(qtbot, wind
     )
 
     type_into(panel.tolerance, "20\r")
-    qtbot.waitUntil(lambda: panel.dwell.seconds[Seen.OTHER] < expected.dwell_other_s)
+    qtbot.waitUntil(lambda: panel.dwell.seconds["other"] < expected.dwell_other_s)
     name_file(tmp_path / "gaze.csv")
     QTest.mouseClick(panel.save, LEFT)
     qtbot.waitUntil((tmp_path / "gaze.csv").exists)
-    assert pd.read_csv(tmp_path / "gaze.csv").dwell_other_s[0] == pytest.approx(
-        panel.dwell.seconds[Seen.OTHER]
-    )
+    assert pd.read_csv(tmp_path / "gaze.csv").dwell_other_s[0] == pytest.approx(panel.dwell.seconds["other"])
 
 
 def test_a_trial_without_gaze_says_so_and_shows_none(open_window):

@@ -141,3 +141,11 @@ def test_tasks_are_labels_that_only_their_own_data_describes(tmp_path):
         modvr.fit(one, model="binary-reward")[0].parameters["obstacle"].reward for one in (plain, described)
     ]
     assert rewards == [-1, 0]
+
+
+def test_a_second_table_chooses_trials_by_their_labels_however_they_are_spelt(tmp_path):
+    walks = pd.concat([walk(y=number / 10).assign(trial=number) for number in (1, 2)])
+    carts = pd.DataFrame({"trial": 1.0, "t": T, "cx": T, "cy": 3})
+    first, second = opened(tmp_path, BASE + CART + 'file = "carts.csv"', walks=walks, carts=carts)
+    assert place(first, 2) == pytest.approx(np.array([[2, 3]])) and not first.findings
+    assert "has no cart in carts.csv" in str(second.findings[0])
