@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 
 def say(text: str) -> None:
-    print(_printable(text).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # a stream in memory has none
+    print(_printable(text).encode(encoding, "replace").decode(encoding))
 
 
 def warn(text: str) -> None:
