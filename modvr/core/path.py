@@ -24,6 +24,7 @@ FREE_AHEAD, FREE_BEHIND = 2, 1
 """From one step to the next, a match moves so many waypoints for nothing."""
 LEAP_COST, MOST_LEAP_COST_M = 0.5, 1.0
 """Each further metre counts as half a metre off the path. The limit lets a short cut be followed."""
+HAIRPIN_COSINE = -0.95
 LEAST_WEIGHT_M = 1e-3
 
 
@@ -61,16 +62,13 @@ class Curve:
 
     def follow(self, positions: Floats, headings: Floats, previous: Ints) -> Ints:
         """The waypoint that each agent is at, given the one that it was at a step ago."""
-        leaps = _leap_costs(np.arange(len(self.along)) - previous[:, None])
-        return (self._mismatch(positions, direction(headings)) + leaps).argmin(axis=1)
+        return (self._mismatch(positions, direction(headings)) + self._leaps[previous]).argmin(axis=1)
 
     def follow_along(self, positions: Floats, headings: Floats, previous: int) -> list[int]:
         """The same rule for one walker's successive positions. Nothing in it looks ahead."""
-        count = len(self.along)
-        leaps = _leap_costs(np.arange(1 - count, count))
         nearest = []
         for mismatch in self._mismatch(positions, direction(headings)):
-            previous = int((mismatch + leaps[count - 1 - previous :][:count]).argmin())
+            previous = int((mismatch + self._leaps[previous]).argmin())
             nearest.append(previous)
         return nearest
 
@@ -96,6 +94,17 @@ class Curve:
             moves = np.maximum(forward[at] - forward, backward - backward[at])
             nearest.append(int((before + moves).argmin()))
         return Alignment(np.array(nearest[::-1]), float(totals[-1].min()))
+
+    @cached_property
+    def _leaps(self) -> Floats:
+        """The cost of moving a match in one step, by the waypoint that it is at and the one that it goes to.
+
+        A hairpin that has been rounded stays behind, or a walker could swing across its tip for ever.
+        """
+        waypoints = np.arange(len(self.along))
+        offsets = waypoints - waypoints[:, None]
+        back_round_a_hairpin = (offsets < 0) & (self.tangents @ self.tangents.T < HAIRPIN_COSINE)
+        return np.where(back_round_a_hairpin, MOST_LEAP_COST_M, _leap_costs(offsets))
 
     def _mismatch(self, places: Floats, ways: Floats) -> Floats:
         """By place and waypoint: the distance, and more where the way of travel is against the path's."""

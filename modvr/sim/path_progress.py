@@ -3,11 +3,11 @@
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
-from modvr.core.geometry import bearing, length
-from modvr.core.path import Alignment, Curve
-from modvr.core.series import latest, runs_of
-from modvr.core.standing import standing_steps
-from modvr.core.trial import FINISHED_WITHIN_M
+from modvr.core.geometry import bearing
+from modvr.core.passes import aligned, chosen_pass
+from modvr.core.path import Curve
+from modvr.core.series import latest, mask_of, runs_of
+from modvr.core.standing import walking_steps
 
 
 class PathProgress:
@@ -19,9 +19,12 @@ class PathProgress:
 
     def __init__(self, curve: Curve, position: Floats, seen: Mask) -> None:
         steps = np.diff(position, axis=0)
-        self.moving = seen & ~standing_steps(position)
-        alignment = _aligned(curve, position, seen)
-        self.first, self.last = _walk_of_the_path(curve, position, alignment)
+        alignment = aligned(curve, position, seen)
+        chosen = chosen_pass(curve, position, alignment)
+        self.first = chosen.first
+        self.last = chosen.last
+        retraced = mask_of(chosen.retraced - np.array([0, 1]), len(seen))
+        self.moving = seen & walking_steps(position) & ~retraced
 
         # The last step that was walked into each sample. It is unknown after a stretch that was not seen.
         walked_from = np.append(-1, latest(self.moving))
@@ -36,27 +39,3 @@ class PathProgress:
             nearest[rows] = curve.follow_along(position[rows], self.heading[rows], int(nearest[first]))
         passed = np.where(self.has_heading, nearest[walked_from], alignment.nearest)
         self.window = np.minimum(passed + 1, len(curve.along) - 1)
-
-
-def _walk_of_the_path(curve: Curve, position: Floats, alignment: Alignment) -> tuple[int, int]:
-    """The first and last sample, without a walk to the path's start before, or away from its goal after."""
-    first, last = 0, len(position) - 1
-    from_m, to_m = curve.along[alignment.nearest[[alignment.first, alignment.last]]]
-    if to_m - from_m < FINISHED_WITHIN_M:
-        return first, last
-    from_start_m, from_goal_m = length(position[:, None] - curve.waypoints[[0, -1]]).T
-    if from_m <= FINISHED_WITHIN_M < from_start_m[0]:
-        first = int(from_start_m[: alignment.first + 1].argmin())
-    if curve.length_m - to_m <= FINISHED_WITHIN_M < from_goal_m[-1]:
-        at_goal = np.flatnonzero(alignment.nearest[: alignment.last + 1] == alignment.nearest[alignment.last])
-        last = max(first, int(at_goal[from_goal_m[at_goal].argmin()]))
-    return first, last
-
-
-def _aligned(curve: Curve, position: Floats, seen: Mask) -> Alignment:
-    """Only the samples that were seen are matched to the path. Each other one takes the last such match."""
-    known = np.append(seen, False) | np.append(False, seen)
-    if not known.any():
-        known[0] = True
-    alignment = curve.align(position[known])
-    return Alignment(alignment.nearest[(np.cumsum(known) - 1).clip(min=0)], alignment.cost)

@@ -1,13 +1,14 @@
 """A path is a curve: however it is typed and wherever a walk joins it, agents follow it to its goal."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import modvr
 from modvr.core.geometry import direction, project, resample, smooth
 from modvr.sim.walk import Walk
 from tests.helpers import TYPICAL
-from tests.laboratory import CURVE, loaded, room, said, walk
+from tests.laboratory import CURVE, loaded, paused, room, said, walk
 
 AROUND = np.linspace(0, 2 * np.pi, 200)
 LOOP = 2.5 * direction(AROUND)
@@ -105,3 +106,54 @@ def test_a_window_never_depends_on_where_the_walk_goes_later(study):
         cut = Walk.of(modvr.Trial(1, 1, 1, trial.room, track, trial.contact_times))
         rows = cut.deciding[:-4]  # standing is judged over four steps
         assert cut.states.window[rows].tolist() == whole.states.window[rows].tolist()
+
+
+def joined(*parts):
+    return pd.concat(parts, ignore_index=True).assign(t=lambda rows: np.arange(len(rows)) / 10)
+
+
+def turning_on_the_spot(table, radius_m, seconds):
+    """Three whole turns."""
+    rate = 6 * np.pi / seconds
+    table = paused(table, 8, seconds)
+    turning = table.t.between(8, 8 + seconds)
+    table.loc[turning, ["x", "y"]] += radius_m * (
+        direction(rate * (table.t[turning] - 8).to_numpy()) - [1, 0]
+    )
+    return table
+
+
+BESIDES = {
+    "comes back along it first": (lambda one: joined(one[::-1], one), "before it sets out"),
+    "a false start": (lambda one: joined(one[:60], one[:60][::-1], one), "also walks along its path"),
+    "a short false start": (lambda one: joined(one[:30], one[:30][::-1], one), "also walks along its path"),
+    "there, back and there": (lambda one: joined(one, one[::-1], one), "only the walk from 0.0"),
+    "back and forth twice": (lambda one: joined(one, one[::-1], one, one[::-1]), "only the walk from 0.0"),
+    "goes back part of the way": (lambda one: joined(one[:130], one[70:130][::-1], one[70:]), "turns back"),
+    "turns on the spot": (lambda one: turning_on_the_spot(one, 0.12, 9), ""),
+    "turns slowly and widely": (lambda one: turning_on_the_spot(one, 0.25, 24), ""),
+}
+
+
+@pytest.mark.parametrize("how", BESIDES)
+def test_what_is_walked_besides_the_path_changes_no_result(tmp_path, how):
+    change, named = BESIDES[how]
+    clean = modvr.evaluate(loaded(tmp_path / "clean", three(CURVE)))
+    study = loaded(tmp_path / "more", [change(one) for one in three(CURVE)])
+    table = modvr.evaluate(study)
+    assert named in said(study) and bool(named) == bool(study[0].findings)
+    assert table.arrived.all() and (table.person_targets_collected == 5).all()
+    assert table.decisions.tolist() == pytest.approx(clean.decisions.tolist(), abs=3)
+    assert table.angular_difference_deg.mean() == pytest.approx(clean.angular_difference_deg.mean(), abs=2)
+    assert table.route_gap_m.mean() == pytest.approx(clean.route_gap_m.mean(), abs=0.03)
+
+
+@pytest.mark.parametrize("laps", [2, 3])
+@pytest.mark.parametrize("length_m", [3.6, 3.8, 4.0])
+def test_an_agent_rounds_a_hairpin_wherever_the_waypoints_fall(tmp_path, laps, length_m):
+    t = np.arange(100 * laps) / 10
+    x = length_m * np.sin(np.pi * t / 10) ** 2
+    y = 0.1 * np.sin(np.pi * t / 5)
+    walks = [pd.DataFrame({"t": t, "x": x, "y": y + 0.02 * np.sin(t + n), "z": 1.6}) for n in (1, 2, 3)]
+    study = loaded(tmp_path, walks, room([(0, 0), (length_m, 0), (0, 0)], [], []))
+    assert modvr.evaluate(study).arrived.all()
