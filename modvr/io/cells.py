@@ -14,12 +14,14 @@ MOST_PARTS = 16
 CLOCK = re.compile(
     r"""\s*(?:
         (?:[0-9]{1,4}[-/.]\w{1,3}[-/.][0-9]{1,4}\.?,?[\sT_]+)?  # a date
-        (?:(?P<hours>[0-9]{1,2}):)? (?P<minutes>[0-9]{1,2}):(?P<seconds>[0-9]{2})
+        (?:(?P<hours>[0-9]{1,2}):)? (?P<minutes>[0-9]{1,3}):(?P<seconds>[0-9]{1,2})
         (?:[.,:](?P<fraction>[0-9]+))?
     |
-        [0-9]{4}-?[0-9]{2}-?[0-9]{2}[\sT_-]  # a date and a time as in a file's name
+        (?:  # a time as in a file's name or Unreal's log, which needs a date or dashes to be no plain number
+            [0-9]{4}[-_.]?[0-9]{2}[-_.]?[0-9]{2}[\sT_-] | (?=[0-9]{2}[-_][0-9]{2}[-_][0-9]{2}(?:[-_.,]|\s*$))
+        )
         (?P<file_hours>[0-9]{2})[-_.]?(?P<file_minutes>[0-9]{2})[-_.]?(?P<file_seconds>[0-9]{2})
-        (?:[-_.,](?P<file_fraction>[0-9]+))?
+        (?:[-_.,:](?P<file_fraction>[0-9]+))?
     )
     \s*(?P<half>[AP]M)? \s*(?:Z|UTC|GMT)?
     \s*(?:(?P<zone_hours>[-+][0-9]{2}):?(?P<zone_minutes>[0-9]{2})?)?\s*""",
@@ -82,28 +84,6 @@ def exact_numbers(cells: list[str]) -> np.ndarray:
         return np.array([cell.removesuffix(".0") for cell in cells], dtype=np.int64)
     except (ValueError, OverflowError):
         return numbers(cells)
-
-
-def clock_seconds(cells: list[str]) -> Floats:
-    """Seconds since midnight, from times of day. No trial lasts a day, so a date adds nothing to that."""
-    matches = [CLOCK.fullmatch(cell) for cell in cells]
-    if bad := [row for row, match in enumerate(matches) if not match and cells[row].strip()]:
-        raise BadCellError(bad, cells, "is not a time of day")
-    return np.array([_seconds_of(match) if match else np.nan for match in matches])
-
-
-def _seconds_of(clock: re.Match[str]) -> float:
-    hours, minutes, seconds, fraction = (
-        clock[part] or clock[f"file_{part}"] or "0" for part in ("hours", "minutes", "seconds", "fraction")
-    )
-    hour = int(hours)
-    if clock["half"]:
-        hour = hour % 12 + (12 if clock["half"].upper() == "PM" else 0)
-    minute = 60 * hour + int(minutes)
-    if zone := clock["zone_hours"]:
-        minute -= 60 * int(zone) + int(zone[0] + (clock["zone_minutes"] or "0"))
-    after_colon = f"{seconds}:{fraction}" in clock[0] and clock["hours"] and len(fraction) < 3
-    return 60 * minute + int(seconds) + (int(fraction) / 1000 if after_colon else float(f"0.{fraction}"))
 
 
 def thousands_marks(columns: list[list[str]]) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
 from modvr.core.findings import Finding, FindingKind
 from modvr.core.geometry import interpolate
@@ -15,9 +16,11 @@ from modvr.io import poses
 from modvr.io.cleaning.gaze import mean_of_eyes
 from modvr.io.header import Header
 from modvr.io.labels import labels_in_name
+from modvr.io.own_rates import own_rows
 from modvr.io.profile import Profile
-from modvr.io.sample_rows import SampleRows, read_samples
-from modvr.io.splitting import Key, Splitter, require_one_body
+from modvr.io.sample_rows import SampleRows, read_samples, rules_hold, values_of
+from modvr.io.splitting import Key, SpareColumns, Splitter, require_one_body
+from modvr.io.table import Table
 from modvr.io.timing import Clock, Timed, in_order
 from modvr.io.tracks import checked_track
 
@@ -38,6 +41,10 @@ class Recording:
 def read_recording(recording: Recording, most_rows: int | None = None) -> list[Trial | InputError]:
     """Each of its trials, which has yet to be cleaned, or why that one cannot be read."""
     return _Reader(recording, most_rows).trials()
+
+
+def _in_order_of(rows: Mask, header: Header, table: Table, t: Floats, clock: Clock) -> Timed:
+    return in_order(header, table if rows.all() else table[rows], t[rows], clock)
 
 
 class _Reader:
@@ -79,6 +86,17 @@ class _Reader:
                 most_rows=most_rows,
             )
             self._gaze_groups = self._splitter.groups(self._gaze_rows.table) if labelled else None
+        self._spare = SpareColumns(self._head)
+        self._settle_clocks()
+
+    def _settle_clocks(self) -> None:
+        """Times written as HHMMSS show only where a minute ends, and it may end in one table alone."""
+        compact = self._clock.reads_as_compact(self._rows.table)
+        if self._gaze_clock and self._gaze_rows:
+            compact = compact or self._gaze_clock.reads_as_compact(self._gaze_rows.table)
+        if compact:
+            self._clock = self._clock.as_compact()
+            self._gaze_clock = self._gaze_clock and self._gaze_clock.as_compact()
 
     def trials(self) -> list[Trial | InputError]:
         if not self._groups:
@@ -119,9 +137,13 @@ class _Reader:
     def _trial(self, key: Key, findings: list[Finding]) -> Trial:
         profile = self._profile
         table = self._rows.table[self._groups[key]]
-        require_one_body(self._head, table, poses.head_places(profile, table))
+        require_one_body(self._spare, table, poses.head_places(profile, table))
+        table, about_strays = self._clock.without_strays(table)
         origin = self._clock.ticks(table)[0].item()
-        timed = in_order(self._head, table, self._clock.seconds(table, origin), self._clock)
+        t = self._clock.seconds(table, origin)
+        has_pose = np.any([~np.isnan(table.columns[name]) for name in profile.pose_columns], axis=0)
+        head_rows = own_rows(t, has_pose)
+        timed = _in_order_of(head_rows, self._head, table, t, self._clock)
         start = timed.t[0]
 
         places = poses.head_places(profile, timed.table)
@@ -139,10 +161,19 @@ class _Reader:
         track = replace(
             track, floor_assumed=floor_assumed, disorder=timed.disorder, simulated=profile.simulated
         )
-        findings = [*findings, *timed.findings, *about_rotation]
+        findings = [*findings, *about_strays, *timed.findings, *about_rotation]
         if self._gaze:
-            gaze_timed = timed if self._same_rows else self._timed_gaze(key, origin, timed)
-            findings += [] if self._same_rows else [self._of_gaze(finding) for finding in gaze_timed.findings]
+            if not self._same_rows:
+                gaze_timed = self._timed_gaze(key, origin, timed)
+            elif np.array_equal(gaze_rows := own_rows(t, self._has_gaze(table)), head_rows):
+                gaze_timed = replace(timed, findings=[])
+            else:
+                gaze_timed = _in_order_of(gaze_rows, self._head, table, t, self._clock)
+            findings += [
+                self._of_gaze(one)
+                for one in gaze_timed.findings
+                if one not in timed.findings or not self._same_rows
+            ]
             track = replace(track, gaze=self._gaze_of(gaze_timed, start, track))
 
         files = tuple(dict.fromkeys(header.path for header in (self._head, self._gaze) if header))
@@ -164,6 +195,7 @@ class _Reader:
             table = table[self._gaze_groups.get(key, np.empty(0, dtype=np.int64))]
         if clock.tick_s != self._clock.tick_s:
             origin = origin * self._clock.tick_s / clock.tick_s
+        table, about_strays = clock.without_strays(table)
         t = clock.seconds(table, origin)
         meanwhile = (t >= head.t[0]) & (t <= head.t[-1])
         if len(self._groups) > 1 and self._gaze_groups is None:
@@ -171,7 +203,16 @@ class _Reader:
         if not len(t) or t.min() > head.t[-1] or t.max() < head.t[0]:
             cause = f"its times never meet those of {self._head.path.name}; do the two share a clock?"
             raise InputError(self._gaze.path, cause)
-        return in_order(self._gaze, table, t, clock)
+        timed = _in_order_of(own_rows(t, self._has_gaze(table)), self._gaze, table, t, clock)
+        return replace(timed, findings=[*about_strays, *timed.findings])
+
+    def _has_gaze(self, table: Table) -> Mask:
+        """The rows in which some eye has numbers other than zeros, and is not marked invalid."""
+        filled = np.zeros(len(table), dtype=bool)
+        for eye in self._profile.eyes:
+            values = values_of(table, eye.columns, eye.size)
+            filled |= (np.abs(values) > 0).any(axis=1) & ~rules_hold(table, eye.invalid)
+        return filled
 
     def _gaze_of(self, timed: Timed, start: float, track: Track) -> Gaze:
         assert self._gaze

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,7 +25,9 @@ USUAL_NAMES = {
 USUAL_BLOCKS = "block|block_id|block_num|block_number|session"
 LEAST_ZIGZAG_M, LEAST_ZIGZAG_SHARE = 0.04, 0.1
 MOST_INTERLEAVED = 16
+FEWEST_TURNS, LONGER_THAN_USUAL, NEARLY_ALL = 6, 5, 0.8
 VALUES_SHOWN = 4
+TAKING_TURNS = "its rows take turns between several devices or people"
 
 Key = tuple[str, ...]
 
@@ -92,11 +95,36 @@ def _rows_by_value(columns: list[np.ndarray]) -> dict[Key, Ints]:
     return {key: np.concatenate(parts) for key, parts in found.items()}
 
 
-def require_one_body(header: Header, table: Table, places: Floats) -> None:
+class SpareColumns:
+    """The columns of a file that have few values, and so might sort its rows. They are read when needed."""
+
+    def __init__(self, header: Header) -> None:
+        self._header = header
+
+    @cached_property
+    def _names(self) -> list[str]:
+        columns = zip(self._header.unique_names, first_cells(self._header), strict=True)
+        return [name for name, cells in columns if name and 2 * len(set(cells)) <= len(cells)]
+
+    @cached_property
+    def _whole(self) -> Table:
+        return read_log(self._header, {}, tuple(self._names)).table
+
+    def groupings(self, table: Table) -> dict[str, dict[Key, Ints]]:
+        """For each one that a part of the file does not use already, that part's rows by value."""
+        used = {self._header.index(column_of(name)) for name in table.columns}
+        names = [name for name in self._names if self._header.index(name) not in used]
+        if not names:
+            return {}
+        own = self._whole[np.searchsorted(self._whole.lines, table.lines)]
+        return {name: _rows_by_value([own.texts[name]]) for name in names}
+
+
+def require_one_body(spare: SpareColumns, table: Table, places: Floats) -> None:
     """Refuse rows that take turns between the head and a hand, or between people."""
-    known = np.abs(places).max(axis=1) <= limits.COORDINATE_M
+    known = np.abs(places).max(axis=1) <= limits.WALKED_COORDINATE_M
     table, places = table[known], places[known]
-    if not _zigzags(places).any():
+    if not _zigzags(places).any() and not _leaps(places).any():
         return
     # One value that keeps coming back is a placeholder, and not another device.
     values, counts = np.unique(places, axis=0, return_counts=True)
@@ -104,6 +132,7 @@ def require_one_body(header: Header, table: Table, places: Floats) -> None:
     table, places = table[known], places[known]
     steps = np.diff(places, axis=0)
     if not (zigzags := _zigzags(places)).any():
+        _require_no_batches(spare, table, places)
         return
 
     def straightens(groups: list[Ints]) -> bool:
@@ -111,13 +140,44 @@ def require_one_body(header: Header, table: Table, places: Floats) -> None:
             sum(length(np.diff(places[rows], axis=0)).sum() for rows in groups) < length(steps).sum() / 2
         )
 
-    remedy = remedy_by_column(header, table, straightens)
+    remedy = remedy_by_column(spare, table, straightens)
     usual_m = np.median(length(steps))
     lags = range(2, min(MOST_INTERLEAVED, len(places) // 2))
     if remedy or any(np.median(length(places[lag:] - places[:-lag])) < usual_m / 3 for lag in lags):
         remedy = remedy or "No column tells them apart, so save the head's rows on their own"
-        cause = f"its rows take turns between several devices or people. {remedy}"
-        raise InputError(table.path, cause, int(table.lines[zigzags.argmax() + 1]))
+        raise InputError(table.path, f"{TAKING_TURNS}. {remedy}", int(table.lines[zigzags.argmax() + 1]))
+
+
+def _require_no_batches(spare: SpareColumns, table: Table, places: Floats) -> None:
+    """Refuse rows that leap where a column changes, if each of its values then goes on where it left off.
+
+    Bodies that are logged in batches, or at different rates, take turns too seldom to zigzag.
+    """
+    if not (leaps := _leaps(places)).any():
+        return
+    leap_m = np.median(length(np.diff(places, axis=0)[leaps]))
+
+    def explains(groups: list[Ints]) -> bool:
+        changes = np.ones(len(places), dtype=bool)
+        for rows in groups:
+            goes_on = np.diff(rows) == 1
+            changes[rows[:-1][goes_on]] = False
+            resumes_m = length(np.diff(places[rows], axis=0)[~goes_on])
+            if len(resumes_m) < 2 or np.median(resumes_m) >= leap_m:
+                return False
+        return bool(changes[:-1][leaps].mean() >= NEARLY_ALL and leaps[changes[:-1]].mean() >= NEARLY_ALL)
+
+    if remedy := remedy_by_column(spare, table, explains):
+        raise InputError(table.path, f"{TAKING_TURNS}. {remedy}", int(table.lines[leaps.argmax() + 1]))
+
+
+def _leaps(places: Floats) -> Mask:
+    """The steps that are far longer than usual, if there are several; otherwise none."""
+    metres = length(np.diff(places, axis=0))
+    leaps = metres > LEAST_ZIGZAG_M
+    if leaps.sum() >= FEWEST_TURNS:
+        leaps &= metres > LONGER_THAN_USUAL * np.median(metres)
+    return leaps & (leaps.sum() >= FEWEST_TURNS)
 
 
 def _zigzags(places: Floats) -> Mask:
@@ -128,20 +188,10 @@ def _zigzags(places: Floats) -> Mask:
     return zigzags & (zigzags.sum() >= max(3, LEAST_ZIGZAG_SHARE * len(places)))
 
 
-def remedy_by_column(header: Header, table: Table, mends: Callable[[list[Ints]], bool]) -> str:
+def remedy_by_column(spare: SpareColumns, table: Table, mends: Callable[[list[Ints]], bool]) -> str:
     """How to use a column whose values sort the rows into sound walks, as a sentence; "" if none does."""
-    used = {header.index(column_of(name)) for name in table.columns}
-    names = [
-        name
-        for column, (name, cells) in enumerate(zip(header.unique_names, first_cells(header), strict=True))
-        if name and column not in used and 2 * len(set(cells)) <= len(cells)
-    ]
-    if not names:
-        return ""
-    whole = read_log(header, {}, tuple(names)).table
-    own = whole[np.searchsorted(whole.lines, table.lines)]
-    groupings = {name: _rows_by_value([own.texts[name]]) for name in names}
-    for name in sorted(names, key=lambda name: len(groupings[name])):
+    groupings = spare.groupings(table)
+    for name in sorted(groupings, key=lambda name: len(groupings[name])):
         groups = groupings[name]
         if 1 < len(groups) <= len(table) / 2 and mends(list(groups.values())):
             values = [value for (value,) in groups]

@@ -12,6 +12,7 @@ from modvr.core.errors import InputError
 from modvr.io import cells
 from modvr.io.cells import BadCellError, Converter, MixedMarksError
 from modvr.io.header import HEADER_WITHIN_BYTES, Header, split_line
+from modvr.io.later_headers import in_first_order
 from modvr.io.text import read_text
 
 ROWS_AT_ONCE, ROW_BYTES = 1000, 1000
@@ -112,7 +113,7 @@ class _Rows:
         self._width = len(header.titles)
         text = read_text(header.path, most_rows and HEADER_WITHIN_BYTES + most_rows * ROW_BYTES)
         self._plain = header.separator != " " and '"' not in text
-        self._lines = text.splitlines()
+        self._lines = in_first_order(header, text.splitlines())
         self._last_is_open = not text.endswith(("\n", "\r"))
         blank = f'{header.separator} \t"'
         numbered = enumerate(self._lines, start=1)

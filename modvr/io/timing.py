@@ -1,6 +1,6 @@
 """From a table's column of time to seconds that strictly increase."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,13 +12,14 @@ from modvr.core.track import Disorder
 from modvr.io import cells
 from modvr.io.header import Header
 from modvr.io.profile import Time
-from modvr.io.splitting import remedy_by_column
+from modvr.io.splitting import SpareColumns, remedy_by_column
+from modvr.io.stray_times import stray_times
 from modvr.io.table import Table, first_cells
+from modvr.io.times_of_day import STAMP, TimesOfDay, compact_seconds, is_compact
 
 RESTART_S = 1.0
 """A clock that goes back by more than this began again, where by less its rows were only shuffled."""
 INTERVALS_S = (1e-4, 5.0)
-DAY_S = 86_400
 COARSE_SHARE = 0.2
 """A clock is coarse if this share of its ticks have samples that differ."""
 
@@ -31,7 +32,9 @@ class Clock:
     """None where its rows are counted."""
     tick_s: float
     unit: str
-    of_day: bool = False
+    of_day: TimesOfDay | None = None
+    compact: bool = False
+    """Whether its numbers are times of day, written as HHMMSS."""
 
     @classmethod
     def of(cls, time: Time, header: Header) -> "Clock":
@@ -40,23 +43,42 @@ class Clock:
         if header.rate_hz and not header.has([time.column]):
             return cls(None, 1 / header.rate_hz, "frames")
         top = first_cells(header)[header.index(time.column)]
-        if time.unit == "clock" or 2 * sum(bool(cells.CLOCK.fullmatch(cell)) for cell in top) > len(top):
-            return cls(time.column, 1.0, "clock", of_day=True)
+        clocks = sum(bool(cells.CLOCK.fullmatch(cell)) for cell in top)
+        stamps = sum(bool(STAMP.fullmatch(cell)) for cell in top) if time.unit == "s" else 0
+        if time.unit == "clock" or 2 * (clocks + stamps) > len(top):
+            return cls(time.column, 1.0, "clock", TimesOfDay.of(top))
         return cls(time.column, time.tick_s, time.unit)
+
+    def reads_as_compact(self, table: Table) -> bool:
+        return self.unit in ("s", "ms") and is_compact(self.ticks(table) * self.tick_s)
+
+    def as_compact(self) -> "Clock":
+        return replace(self, compact=self.unit in ("s", "ms"))
 
     @property
     def converters(self) -> dict[str, cells.Converter]:
         if self.column is None:
             return {}
-        return {self.column: cells.clock_seconds if self.of_day else cells.exact_numbers}
+        return {self.column: self.of_day.seconds if self.of_day else cells.exact_numbers}
 
     def ticks(self, table: Table) -> np.ndarray:
         return np.arange(len(table)) if self.column is None else table.columns[self.column]
 
     def seconds(self, table: Table, origin: float) -> Floats:
         """From `origin`, which is in ticks: as a whole number it loses none of them."""
+        if self.compact:
+            of_day_s = compact_seconds(np.append(origin, self.ticks(table)) * self.tick_s)
+            return TimesOfDay().unwrapped(of_day_s[1:] - of_day_s[0])
         elapsed = (self.ticks(table) - origin) * self.tick_s
-        return (elapsed + DAY_S / 2) % DAY_S - DAY_S / 2 if self.of_day else elapsed
+        return self.of_day.unwrapped(elapsed) if self.of_day else elapsed
+
+    def without_strays(self, table: Table) -> tuple[Table, list[Finding]]:
+        """The table without the few rows whose time is far from that of the rows round them."""
+        stray = stray_times(self.seconds(table, self.ticks(table)[0].item())) if len(table) else None
+        if stray is None or not stray.any():
+            return table, []
+        found = "has rows whose time is far from that of the rows round them"
+        return table[~stray], [_finding(found, "they are left out", table, np.flatnonzero(stray))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +95,7 @@ def in_order(header: Header, table: Table, t: Floats, clock: Clock) -> Timed:
     """Only a row that repeats another is dropped. Samples that share a time are spread over its tick."""
     if (restarted := _restarted(t)).any():
         remedy = remedy_by_column(
-            header, table, lambda groups: not any(_restarted(t[rows]).any() for rows in groups)
+            SpareColumns(header), table, lambda groups: not any(_restarted(t[rows]).any() for rows in groups)
         )
         cause = f"the time goes back by over {RESTART_S:g} s, so this is not one recording"
         table.require(~restarted, f"{cause}. {remedy}" if remedy else cause)

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from modvr.core import limits
-from modvr.core.arrays import Floats
+from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
+from modvr.core.geometry import length
 from modvr.core.room import Room
 from modvr.core.series import runs_of_equal
 from modvr.core.track import Track
@@ -17,6 +18,9 @@ FLOOR_MARGIN_M = 1.5
 HEAD_HEIGHTS_M = (0.2, 3.0)
 NEARLY_ALL = 0.7
 MOST_STAND_INS, RARE = 3, 0.01
+WALKING_M_S = (0.2, 4.0)
+FEWEST_FAR_STEPS, PACE_OVER_S = 10, 1.0
+STANDING_HEIGHTS_M, LEVEL_WITHIN_M, DEEPEST_CROUCH_M = (0.9, 2.2), 0.4, 1.3
 
 
 def checked_track(
@@ -41,7 +45,7 @@ def checked_track(
     if not whole.any():
         cause = "no row has a whole, valid head pose; are its columns and form right?"
         raise InputError(table.path, cause, int(table.lines[0]))
-    far = whole & (np.abs(position).max(axis=1) > limits.COORDINATE_M)
+    far = whole & out_of_range(t, position)
     stand_ins = len(np.unique(position[far], axis=0))  # a few such values are placeholders or spikes
     if far.sum() == whole.sum() or stand_ins > min(MOST_STAND_INS + RARE * len(t), len(t) / 4):
         table.require(
@@ -49,14 +53,47 @@ def checked_track(
         )
     if height is not None and heights_from_floor:
         rows = np.flatnonzero(whole & ~far)
-        usual = np.median(height[rows[runs_of_equal(position[rows])[:, 0]]])
+        rows = rows[runs_of_equal(position[rows])[:, 0]]
+        usual = np.median(height[rows])
         if not HEAD_HEIGHTS_M[0] <= usual <= HEAD_HEIGHTS_M[1]:
             cause = (
                 f"the head is usually {usual:.3g} m high; is the right axis up, and measured from the floor "
                 "in the right unit?"
             )
             raise InputError(table.path, cause, int(table.lines[0]))
+        _require_upright(table, position[rows], height[rows])
     return track
+
+
+def out_of_range(t: Floats, places: Floats) -> Mask:
+    """The samples that are too far from the origin. More is allowed where a walk goes on out there."""
+    from_origin_m = np.abs(places).max(axis=1)
+    far = from_origin_m > limits.COORDINATE_M
+    rows = np.flatnonzero(far & (from_origin_m <= limits.WALKED_COORDINATE_M))
+    if len(rows) <= FEWEST_FAR_STEPS:
+        return far
+    later = rows[np.searchsorted(t[rows], t[rows] + PACE_OVER_S).clip(max=len(rows) - 1)]
+    speeds = length(places[later] - places[rows]) / np.maximum(t[later] - t[rows], 1e-9)
+    if WALKING_M_S[0] <= np.quantile(speeds, 0.9) <= WALKING_M_S[1]:
+        return from_origin_m > limits.WALKED_COORDINATE_M
+    return far
+
+
+def _require_upright(table: Table, position: Floats, height: Floats) -> None:
+    """Refuse a walk that goes up and down as no one can, while an axis of its floor stays at head height."""
+    lowest, highest = np.quantile(height, [0.05, 0.95])
+    if lowest > 0 and highest - lowest < DEEPEST_CROUCH_M:
+        return
+    for name, values in zip(("right", "forward"), position.T, strict=True):
+        low, high = np.quantile(values, [0.05, 0.95])
+        is_level = high - low < min(LEVEL_WITHIN_M, (highest - lowest) / 3)
+        if is_level and STANDING_HEIGHTS_M[0] <= low <= STANDING_HEIGHTS_M[1]:
+            cause = (
+                f"the head's height goes from {lowest:.1f} to {highest:.1f} m, while its {name} axis stays "
+                f"near {np.median(values):.2f} m, so that axis is probably up. Correct the profile's preset "
+                "or axes; or, if the walk does climb, set heights_from_floor = false"
+            )
+            raise InputError(table.path, cause, int(table.lines[0]))
 
 
 def floor_round(room: Room, *places: Floats) -> Room:

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.findings import Finding
@@ -232,13 +233,15 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         "caution": trial.caution,
         "findings": tuple(one for one in trial.findings if one.kind not in FOUND_AGAIN),
     }
+    is_bare = room.fitted and not room.has_path and not len(room.objects)  # it is fitted again on opening
+    is_bare_and_far = is_bare and np.abs(trial.track.position).max() > limits.COORDINATE_M
     document = TrialDocument(
         subject=trial.subject,
         trial=trial.trial,
         task=trial.task,
         simulated=trial.simulated,
         samples=len(track),
-        room=RoomPart.of(room),
+        room=None if is_bare_and_far else RoomPart.of(room),
         contacts=None if trial.contacts_derived else sorted(contacts, key=lambda contact: contact.t),
         **{name: value for name, value in rare.items() if value != TrialDocument.model_fields[name].default},
     )

@@ -157,6 +157,66 @@ def test_positions_rounded_to_centimetres_or_updated_slowly_are_no_faults(tmp_pa
     assert rounded.track.walked_m == pytest.approx(clean.track.walked_m, abs=0.1)
 
 
+@pytest.mark.parametrize("rate_hz", [30, 90, 250])
+@pytest.mark.parametrize("samples", [1, 3])
+@pytest.mark.parametrize("offset", [(0, 0.08, 0), (-0.12, 0, 0), (0.1, 0.1, 0.1)])
+def test_a_spike_of_some_centimetres_is_not_walked(tmp_path, rate_hz, samples, offset):
+    table = walk(rate_hz=rate_hz)
+    (clean,) = loaded(tmp_path / "clean", table)
+    spiked = (table.index % rate_hz < samples) & between(table, 0.5, 19.5)
+    table.loc[spiked, XYZ] += np.array(offset)
+    (trial,) = loaded(tmp_path / "spoilt", table)
+    assert kinds(trial) == ["spike"]
+    assert trial.track.tracked[~spiked].all()
+    assert trial.track.walked_m == pytest.approx(clean.track.walked_m, abs=0.05)
+
+
+@pytest.mark.parametrize("rate_hz", [5, 10, 90])
+def test_a_quick_dodge_is_no_spike(tmp_path, rate_hz):
+    t = np.arange(10 * rate_hz) / rate_hz
+    table = pd.DataFrame({"t": t, "x": 1.0, "y": 1 + 0.6 * np.exp(-10 * (t - 5) ** 2), "z": 1.6})
+    assert not loaded(tmp_path, table.round(5), False).cautions
+
+
+@pytest.mark.parametrize("rate_hz", [10, 30, 90])
+@pytest.mark.parametrize("grid_m", [0.05, 0.1])
+def test_coarse_rounding_adds_no_distance(tmp_path, rate_hz, grid_m):
+    table = paused(walk(rate_hz=rate_hz), 8, 3)
+    (clean,) = loaded(tmp_path / "clean", table)
+    table[["x", "y"]] = (grid_m * (table[["x", "y"]] / grid_m).round()).round(4)
+    (trial,) = loaded(tmp_path / "rounded", table)
+    assert kinds(trial) == ["jitter"]
+    assert trial.track.walked_m == pytest.approx(clean.track.walked_m, rel=0.02)
+
+
+@pytest.mark.parametrize("repeats", [2, 3, 8])
+def test_noise_that_is_held_between_updates_adds_no_distance(tmp_path, repeats):
+    table = walk(rate_hz=30)
+    (clean,) = loaded(tmp_path / "clean", table)
+    table[["x", "y"]] += np.random.default_rng(0).normal(0, 0.01, (len(table), 2))
+    held = table.loc[table.index.repeat(repeats)].assign(t=lambda rows: np.arange(len(rows)) / (30 * repeats))
+    (trial,) = loaded(tmp_path / "held", held)
+    assert kinds(trial) == ["jitter"]
+    assert trial.track.walked_m == pytest.approx(clean.track.walked_m, abs=0.15)
+
+
+def test_a_walk_may_go_far_from_the_origin(tmp_path):
+    table = pd.DataFrame({"t": np.arange(2000) / 10, "x": 0.13 * np.arange(2000), "y": 0.5, "z": 1.6})
+    table.loc[1500, XYZ] = -999
+    (trial,) = loaded(tmp_path / "lab", table, False)
+    (again,) = modvr.load(*modvr.convert(trial, tmp_path / "out"))
+    assert kinds(trial) == ["placeholder"]
+    assert trial.track.walked_m == again.track.walked_m == pytest.approx(259.87)
+
+
+def test_a_table_whose_up_axis_is_another_is_refused(tmp_path):
+    table = walk().assign(y=1.65, z=lambda rows: rows.x + 1).assign(x=walk().y)
+    with pytest.raises(
+        modvr.InputError, match=r"forward axis stays near 1\.65 m, so that axis is probably up"
+    ):
+        loaded(tmp_path, table, False)
+
+
 def test_importing_keeps_the_raw_samples_and_the_findings(tmp_path):
     table = paused(walk(), 8, 10, 0.003)
     table.loc[0, XYZ] = 0

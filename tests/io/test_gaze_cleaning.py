@@ -109,6 +109,89 @@ def test_unitys_camera_matrix_looks_along_minus_z(tmp_path):
     assert "along -z" in said(study)
 
 
+OTHER = ["lx", "ly", "lz"]
+TWO_EYES = HEAD + eye() + eye(columns=OTHER)
+
+
+@pytest.mark.parametrize("value", [(0.1, 0.2, -1), (0, 1, 0), (-999, -999, -999), (999, 999, 999)])
+@pytest.mark.parametrize("rows", [slice(400, 402), slice(600, None)])
+def test_gaze_that_no_eye_can_make_is_invalid_however_brief(tmp_path, value, rows):
+    table, _ = looking()
+    table.loc[rows, GAZE] = value
+    (trial,) = loaded(tmp_path, table, False, HEAD + eye())
+    assert np.flatnonzero(~trial.track.gaze.valid).tolist() == table.loc[rows].index.tolist()
+
+
+@pytest.mark.parametrize("turn_deg", [90, 180])
+def test_an_eye_that_points_impossibly_is_left_out_and_the_other_is_kept(tmp_path, turn_deg):
+    table, _ = looking()
+    (one,) = loaded(tmp_path / "one", table, False, HEAD + eye())
+    table[OTHER] = Rotation.from_euler("y", turn_deg, degrees=True).apply(table[GAZE].to_numpy().copy())
+    study = loaded(tmp_path / "two", table, False, TWO_EYES)
+    np.testing.assert_allclose(study[0].track.gaze.direction, one.track.gaze.direction, atol=1e-9)
+    assert "its second eye" in said(study)
+
+
+@pytest.mark.parametrize(("signs", "axis"), [([-1, 1, 1], "x"), ([1, -1, 1], "y")])
+def test_two_eyes_that_mirror_each_other_are_not_averaged(tmp_path, signs, axis):
+    table, _ = looking()
+    table[OTHER] = table[GAZE].to_numpy() * signs
+    study = loaded(tmp_path, table, False, TWO_EYES)
+    assert not study[0].track.gaze.valid.any() and f"the {axis} axis of one eye is reversed" in said(study)
+
+
+def test_two_eyes_may_converge_on_something_near(tmp_path):
+    table, _ = looking()
+    table[OTHER] = table[GAZE].to_numpy() + np.array([0.3, 0, 0])
+    assert not loaded(tmp_path, table, False, TWO_EYES).cautions
+
+
+@pytest.mark.parametrize("frame", ["head", "world"])
+def test_gaze_is_not_used_while_the_heads_rotation_is_stuck(tmp_path, frame):
+    table, _ = looking(frame)
+    stuck = table.t.between(2, 5)
+    table.loc[stuck, list("abcd")] = 0, 0, 0, 1
+    study = loaded(tmp_path, table, False, HEAD + eye(frame))
+    assert study[0].track.gaze.valid.tolist() == (~stuck).tolist() and "rotation stuck" in said(study)
+    assert study[0].track.walked_m == pytest.approx(5, abs=0.01)
+
+
+@pytest.mark.parametrize("rate_hz", [30, 45, 60, 72])
+def test_gaze_may_have_a_lower_rate_than_its_table(tmp_path, rate_hz):
+    table, _ = looking("world")
+    has_gaze = np.diff(table.index * rate_hz // 90, prepend=-1) > 0
+    apart = loaded(tmp_path / "apart", table[has_gaze], False, HEAD + eye("world"))
+    table.loc[~has_gaze, GAZE] = np.nan
+    study = loaded(tmp_path / "sparse", table, False, HEAD + eye("world"))
+    assert len(study[0].track) == 900 and study[0].track.gaze.valid.all() and not study.cautions
+    assert modvr.gaze(study).summary.fixations[0] == modvr.gaze(apart).summary.fixations[0] >= 9
+
+    table.loc[table.t.between(4, 5), GAZE] = np.nan
+    (blinking,) = loaded(tmp_path / "blinking", table, False, HEAD + eye("world"))
+    assert blinking.track.gaze.valid.mean() == pytest.approx(0.9, abs=0.01)
+
+
+@pytest.mark.parametrize("lag_s", [0, 0.004])
+def test_the_head_and_gaze_may_take_turns_in_rows(tmp_path, lag_s):
+    table, _ = looking("world")
+    whole = loaded(tmp_path / "whole", table, False, HEAD + eye("world"))
+    parts = [table.drop(columns=GAZE), table[GAZE].assign(t=table.t + lag_s)]
+    study = loaded(
+        tmp_path / "turns", pd.concat(parts).sort_values("t", kind="stable"), False, HEAD + eye("world")
+    )
+    assert len(study[0].track) == len(study[0].track.gaze) == 900 and not study.cautions
+    assert modvr.gaze(study).summary.fixations[0] == modvr.gaze(whole).summary.fixations[0]
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.6])
+def test_gaze_that_is_lost_at_random_is_not_taken_for_a_lower_rate(tmp_path, share):
+    table, _ = looking()
+    lost = np.random.default_rng(0).random(900) < share
+    table.loc[lost, GAZE] = np.nan
+    (trial,) = loaded(tmp_path, table, False, HEAD + eye())
+    assert trial.track.gaze.valid.tolist() == (~lost).tolist()
+
+
 class TestAria:
     def test_gaze_with_a_yaw_for_each_eye_is_found_in_its_sibling_folder(self, shared, tmp_path):
         for folder, file in (

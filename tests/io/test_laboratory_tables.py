@@ -88,8 +88,28 @@ class TestSeveralInOneTable:
             loaded(tmp_path, table)
         remedy = refusal.value.cause.split("keep one with ")[1].split(", or make")[0]
         assert_same_trial(loaded(tmp_path, table, None, f"{remedy}\n{PROFILE}")[0], clean[0])
-        with pytest.raises(modvr.InputError, match="leave no row; the column device has 'Left'"):
+        with pytest.raises(
+            modvr.InputError, match=f"leave no row; the column device has '{table.device.iloc[0]}'"
+        ):
             loaded(tmp_path, table, None, f"{remedy.replace('Head', 'HMD')}\n{PROFILE}")
+
+    @pytest.mark.parametrize("how", ["in batches", "at a lower rate"])
+    def test_devices_that_seldom_take_turns_are_refused_too(self, tmp_path, how):
+        head = walk(1, 90).assign(dev="Head")
+        hand = head.assign(dev="Hand", t=head.t + 0.002, x=head.x + 0.3, z=1.0)
+        if how == "in batches":
+            table = pd.concat([head, hand]).sort_values("t", key=lambda t: t // 0.5, kind="stable")
+        else:
+            table = pd.concat([head, hand[::18]]).sort_values("t")
+        with pytest.raises(modvr.InputError, match=r'The column dev has.*not_equal = "Head"'):
+            loaded(tmp_path, table)
+
+    def test_spikes_that_a_column_flags_are_no_second_device(self, tmp_path):
+        table = walk(1, 90).assign(state="good")
+        flagged = table.index[90::90]
+        table.loc[flagged, "state"] = "poor"
+        table.loc[flagged, ["x", "y"]] += np.random.default_rng(0).normal(0, 1, (len(flagged), 2))
+        assert [finding.kind for finding in loaded(tmp_path, table)[0].findings] == ["spike"]
 
     def test_rows_that_take_turns_with_no_column_to_tell_them_apart_are_refused(self, tmp_path):
         table = pd.concat([walk(), walk().assign(z=0.9)]).sort_values("t", kind="stable")
@@ -136,6 +156,10 @@ class TestClocks:
             "%d/%m/%Y %H:%M:%S.%f",
             "%d-%b-%Y %H:%M:%S.%f",
             "%Y%m%d_%H%M%S.%f",
+            "%Y.%m.%d-%H.%M.%S:%f",
+            "%H-%M-%S-%f",
+            "%I:%M:%S.%f",
+            "%M:%S.%f",
         ],
     )
     @pytest.mark.parametrize("start", ["2026-03-01 12:59:50", "2026-02-28 23:59:50"])
@@ -143,6 +167,40 @@ class TestClocks:
         table = walk(1, 20)
         table["t"] = (pd.Timestamp(start) + pd.to_timedelta(table.t, "s")).dt.strftime(form)
         assert_same_trial(loaded(tmp_path, table, None, PROFILE.replace('"s"', '"ms"'))[0], clean[0])
+
+    @pytest.mark.parametrize("form", ["%H%M%S.%f", "%Y%m%d%H%M%S.%f"])
+    @pytest.mark.parametrize("start", ["2026-03-01 09:14:50", "2026-02-28 23:59:50"])
+    def test_times_of_day_may_have_nothing_between_their_digits(self, tmp_path, clean, form, start):
+        table = walk(1, 20)
+        table["t"] = (pd.Timestamp(start) + pd.to_timedelta(table.t, "s")).dt.strftime(form)
+        assert_same_trial(loaded(tmp_path, table)[0], clean[0])
+
+    @pytest.mark.parametrize(
+        ("form", "rate_hz", "parts"),
+        [
+            ("10:00:{:02}:{:02}", 25, 25),
+            ("10:00:{:02}:{:02}", 30, 30),
+            ("10:00:{:02}:{:02}", 20, 100),
+            ("10:0:{}:{}", 50, 1000),
+            ("10:0:{}.{}", 50, 1000),
+        ],
+    )
+    def test_the_number_after_the_seconds_may_be_a_count(self, tmp_path, form, rate_hz, parts):
+        table = walk(1, rate_hz)
+        times = [form.format(row // rate_hz, row % rate_hz * parts // rate_hz) for row in table.index]
+        (trial,) = loaded(tmp_path, table.assign(t=times))
+        assert trial.track.t == pytest.approx(table.t.to_numpy(), abs=1e-3) and not trial.findings
+
+    @pytest.mark.parametrize("rows", [[0], [0, 1, 2, 3, 4], [100], [100, 200], [-1]])
+    @pytest.mark.parametrize(("start_s", "wrong_s"), [(1000, 0), (1.7e9, 0), (0, 99_999)])
+    def test_rows_with_a_stray_time_are_left_out_and_named(self, tmp_path, rows, start_s, wrong_s):
+        table = walk(1, 20)
+        kept = table.drop(table.index[rows])
+        table["t"] += start_s
+        table.loc[table.index[rows], "t"] = wrong_s
+        study = loaded(tmp_path, table)
+        assert study[0].track.t == pytest.approx((kept.t - kept.t.min()).to_numpy(), abs=1e-5)
+        assert "rows whose time is far from" in said(study)
 
     @pytest.mark.parametrize("first_ms", [0, 12_000, 999_000])
     @pytest.mark.parametrize("mark", [",", " ", "'"])
@@ -217,6 +275,14 @@ class TestLinesThatAreNoSamples:
         study = loaded(tmp_path, text[:-cut] + "\0" * 40 * (cut % 2))
         assert np.array_equal(study[0].track.position, clean[0].track.position[:-1])
         assert "last row that is cut off" in said(study)
+
+    @pytest.mark.parametrize("columns", [["t", "y", "x", "z"], ["note", "z", "x", "t", "y"]])
+    def test_a_later_header_names_the_columns_under_it(self, tmp_path, clean, columns):
+        table = walk(1, 20)
+        later = table[100:].assign(note="a, b")[columns]
+        assert_same_trial(
+            loaded(tmp_path, table[:100].to_csv(index=False) + later.to_csv(index=False))[0], clean[0]
+        )
 
     def test_a_column_that_holds_no_numbers_is_refused(self, tmp_path):
         with pytest.raises(modvr.InputError, match="line 2: 'left' in column x is not a number"):

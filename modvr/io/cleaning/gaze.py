@@ -9,6 +9,7 @@ from modvr.core.findings import Finding, FindingKind
 from modvr.core.geometry import length, unit
 from modvr.core.series import mask_of, runs_of, runs_of_equal
 from modvr.core.track import Eye, Gaze, Track
+from modvr.io.cleaning.two_eyes import disagreeing, likely_cause, move_oppositely
 
 STILL_S, STILL_SAMPLES = 0.3, 4
 """A real eye's measured direction is never exactly the same for so long."""
@@ -20,6 +21,10 @@ NOISE_DEG = 0.01
 FARTHEST_EYE_DEG = 60
 """No one's eyes are usually this far from where their face points."""
 USUAL_EYE_DEG = 40
+IMPOSSIBLE_EYE_DEG = 75
+"""Eyes turn by up to about 55°. The rest allows for a headset that sits askew, and for noise."""
+OFTEN_AT_ODDS = 0.2
+OUT_OF_SCALE = 20
 
 
 def clean_gaze(track: Track, axis_names: tuple[str, str, str]) -> tuple[Gaze | None, list[Finding]]:
@@ -30,26 +35,84 @@ def clean_gaze(track: Track, axis_names: tuple[str, str, str]) -> tuple[Gaze | N
     head_axes = None if track.rotation is None else track.axes_at(gaze.t)
     eyes = gaze.eyes or (Eye(gaze.direction, gaze.direction),)
     placeholders = [_placeholders(eye, gaze, track, head_axes) for eye in eyes]
-    gaze = replace(gaze, eyes=())
+    directions = [_without(eye.direction, bad) for eye, bad in zip(eyes, placeholders, strict=True)]
     findings = []
     if (anywhere := np.any(placeholders, axis=0)).any():
-        kept = [
-            np.where(bad[:, None], np.nan, eye.direction) for eye, bad in zip(eyes, placeholders, strict=True)
-        ]
-        gaze = replace(gaze, direction=mean_of_eyes(kept))
         found = "has gaze that stays at one value or on the head's axis, as it does with the eye tracker off,"
-        spans = tuple((start, end) for start, end in gaze.t[runs_of(anywhere)].tolist())
-        findings.append(Finding(FindingKind.GAZE_PLACEHOLDER, found, "it is marked invalid there", spans))
+        findings.append(
+            Finding(FindingKind.GAZE_PLACEHOLDER, found, "it is marked invalid there", _spans(gaze, anywhere))
+        )
+    if head_axes is not None:
+        known = track.known_at(gaze.t)
+        whose = ["gaze"] if len(eyes) == 1 else [f"gaze of its {which} eye" for which in ("first", "second")]
+        for index, name in enumerate(whose):
+            bad, about_eye = _beyond_reach(directions[index], name, gaze, head_axes, known, axis_names)
+            directions[index] = _without(directions[index], bad)
+            findings += about_eye
+    if len(directions) == 2:
+        bad, about_pair = _at_odds(directions, gaze, axis_names)
+        directions = [_without(direction, bad) for direction in directions]
+        findings += about_pair
+    return replace(
+        gaze, direction=mean_of_eyes(directions) if findings else gaze.direction, eyes=()
+    ), findings
 
-    rows = gaze.valid & track.known_at(gaze.t)
-    if head_axes is not None and rows.sum() >= WHOLE_SAMPLES:
-        angle = _usual_angle_deg(gaze.direction[rows], head_axes[rows], in_head=gaze.in_head)
-        if angle > FARTHEST_EYE_DEG:
-            remedy = _likely_mistake(gaze.direction[rows], head_axes[rows], gaze.in_head, axis_names)
-            found = f"has gaze that is usually {angle:.0f}° from the head's direction, where no eye can turn"
-            findings.append(Finding(FindingKind.GAZE_DIRECTION, found, f"it is marked invalid. {remedy}"))
-            gaze = replace(gaze, direction=np.full_like(gaze.direction, np.nan))
-    return gaze, findings
+
+def _without(direction: Floats, bad: Mask) -> Floats:
+    return np.where(bad[:, None], np.nan, direction) if bad.any() else direction
+
+
+def _spans(gaze: Gaze, samples: Mask) -> tuple[tuple[float, float], ...]:
+    return tuple((start, end) for start, end in gaze.t[runs_of(samples)].tolist())
+
+
+def _beyond_reach(
+    direction: Floats, whose: str, gaze: Gaze, head_axes: Floats, known: Mask, names: tuple[str, str, str]
+) -> tuple[Mask, list[Finding]]:
+    """The samples at which one eye points where no eye can turn. If it usually does, that is all of them."""
+    cosines = np.where(known, _cosines(direction, head_axes, in_head=gaze.in_head), np.nan)
+    rows = ~np.isnan(cosines)
+    if rows.sum() < WHOLE_SAMPLES:
+        return np.zeros(len(gaze), dtype=bool), []
+    if (angle := np.degrees(np.arccos(np.median(cosines[rows]).clip(-1, 1)))) > FARTHEST_EYE_DEG:
+        remedy = _likely_mistake(direction[rows], head_axes[rows], gaze.in_head, names)
+        found = f"has {whose} that is usually {angle:.0f}° from the head's direction, where no eye can turn"
+        finding = Finding(FindingKind.GAZE_DIRECTION, found, f"it is marked invalid. {remedy}")
+        return np.ones(len(gaze), dtype=bool), [finding]
+    bad = cosines < np.cos(np.radians(IMPOSSIBLE_EYE_DEG))
+    if not bad.any():
+        return bad, []
+    found = (
+        f"has {whose} that is over {IMPOSSIBLE_EYE_DEG}° from the head's direction, where no eye can turn,"
+    )
+    return bad, [Finding(FindingKind.GAZE_DIRECTION, found, "it is marked invalid there", _spans(gaze, bad))]
+
+
+def _at_odds(directions: list[Floats], gaze: Gaze, names: tuple[str, str, str]) -> tuple[Mask, list[Finding]]:
+    """The samples at which two eyes disagree for some time. If they often do, that is all of them."""
+    first, second = directions
+    both = ~np.isnan((first + second).sum(axis=1))
+    apart = disagreeing(first, second)
+    found = "has two eyes that disagree as no pair of eyes can"
+    often = apart.sum() > OFTEN_AT_ODDS * both.sum()
+    if both.sum() >= WHOLE_SAMPLES and (often or move_oppositely(first[both], second[both])):
+        telling = apart if often else both
+        remedy = likely_cause(first[telling], second[telling], _own_names(names, in_head=gaze.in_head))
+        finding = Finding(FindingKind.GAZE_DIRECTION, found, f"both are marked invalid. {remedy}")
+        return np.ones(len(gaze), dtype=bool), [finding]
+    runs = runs_of(apart)
+    bad = mask_of(runs[np.ptp(gaze.t[runs], axis=1) >= STILL_S], len(gaze))
+    if not bad.any():
+        return bad, []
+    return bad, [
+        Finding(FindingKind.GAZE_DIRECTION, found, "both are marked invalid there", _spans(gaze, bad))
+    ]
+
+
+def _own_names(names: tuple[str, str, str], *, in_head: bool) -> tuple[str, str, str]:
+    """What the file calls each of a direction's three axes, given its names for right, forward and up."""
+    right, forward, up = names
+    return (forward, right, up) if in_head else names
 
 
 def mean_of_eyes(directions: list[Floats]) -> Floats:
@@ -82,6 +145,7 @@ def _placeholders(eye: Eye, gaze: Gaze, track: Track, head_axes: Floats | None) 
     counts = np.ptp(runs, axis=1) + 1
     frozen = runs[lasting(runs) & (counts >= LONGER_THAN_USUAL * np.quantile(counts, 0.9))]
     found = mask_of(frozen[telling(frozen)], len(gaze)) | _recurring(eye.logged, runs, counts)
+    found |= _out_of_scale(eye.logged, valid)
     if head_axes is not None:
         cosines = _cosines(eye.direction, head_axes, in_head=gaze.in_head)
         on_axis = runs_of(cosines > np.cos(np.radians(ON_AXIS_DEG)))
@@ -103,6 +167,15 @@ def _recurring(logged: Floats, runs: Ints, counts: Ints) -> Mask:
     return mask_of(runs[which == commonest], len(logged))
 
 
+def _out_of_scale(logged: Floats, valid: Mask) -> Mask:
+    """The samples with one number in every column, such as -999, that is far larger than those measured."""
+    alike = (logged == logged[:, :1]).all(axis=1)
+    if not alike.any() or not (valid & ~alike).any():
+        return np.zeros(len(logged), dtype=bool)
+    usual = np.quantile(np.abs(logged[valid & ~alike]).max(axis=1), 0.9)
+    return np.asarray(alike & (np.abs(logged[:, 0]) > OUT_OF_SCALE * usual))
+
+
 def _is_noisy(direction: Floats) -> bool:
     bends = length(np.diff(direction, 2, axis=0))
     return bool((bends > np.radians(NOISE_DEG)).sum() > 0.2 * len(direction))
@@ -119,8 +192,8 @@ def _usual_angle_deg(directions: Floats, head_axes: Floats, *, in_head: bool) ->
 
 def _likely_mistake(directions: Floats, head_axes: Floats, in_head: bool, names: tuple[str, str, str]) -> str:
     """The change to the profile that brings gaze nearest to the head's direction, as a sentence."""
-    right, forward, up = names
-    own_names = (forward, right, up) if in_head else names
+    forward = names[1]
+    own_names = _own_names(names, in_head=in_head)
     angles = {
         f"its {name} axis is reversed (see signs)": _usual_angle_deg(
             directions * signs, head_axes, in_head=in_head

@@ -12,6 +12,7 @@ from modvr.core.series import latest, runs_of
 from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Track
 from modvr.io.cleaning.jitter import steadied
 from modvr.io.cleaning.jumps import find_bad_samples
+from modvr.io.cleaning.rotation import stuck_rotations
 
 LEFT_OUT = "those samples are left out"
 NOT_SEEN = "nothing is derived from that time"
@@ -49,6 +50,23 @@ def clean_head(raw: Track) -> tuple[Track, list[Finding]]:
     findings += _unseen(track, whole)
     position, jitter = steadied(track)
     return replace(track, position=position), findings + jitter
+
+
+def without_stuck_rotations(track: Track) -> tuple[Track, list[Finding]]:
+    """The track with its rotation bridged and its gaze invalid wherever the rotation was not measured."""
+    stuck = stuck_rotations(track)
+    if track.rotation is None or not stuck.any():
+        return track, []
+    found = "has the head's rotation stuck at one value while the head moves"
+    done = "its position is kept, but neither its rotation nor gaze is used there"
+    finding = Finding(FindingKind.HEAD_DIRECTION, found, done, _spans(track.t, runs_of(stuck)))
+    if (gaze := track.gaze) is not None:
+        before, after, _ = track.around(gaze.t)
+        unknown = (stuck[before] | stuck[after])[:, None]
+        eyes = tuple(replace(eye, direction=np.where(unknown, np.nan, eye.direction)) for eye in gaze.eyes)
+        gaze = replace(gaze, direction=np.where(unknown, np.nan, gaze.direction), eyes=eyes)
+    nearest_good = np.maximum(latest(~stuck), stuck.argmin())
+    return replace(track, rotation=track.rotation[nearest_good], gaze=gaze), [finding]
 
 
 def _bridged(raw: Track, good: Mask) -> Track:

@@ -9,9 +9,10 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.findings import Finding, FindingKind
 from modvr.core.geometry import arc_length, interpolate, length, unit
-from modvr.core.series import moving_mean, runs_of, widened
+from modvr.core.series import moving_mean, runs_of, runs_of_equal, widened
 from modvr.core.standing import INTERVAL_S, standing_steps
 from modvr.core.track import Track
+from modvr.io.cleaning.rounding import unrounded
 
 WINDOW_S, LEAST_WINDOW_SAMPLES = 0.5, 10
 """Either side of a sample."""
@@ -22,6 +23,8 @@ LEAST_NOISE_M = 0.0005
 LEAST_DETOUR_M_S, ENDLESS_DETOUR_M_S = 0.003, 0.03
 """How fast zigzags must add length; at the second rate, however small they are."""
 SMOOTHING_S = 0.1
+HELD_SHARE = 0.2
+"""Where more of the samples repeat the one before, the tracker may update more slowly than it is logged."""
 LEAST_EXCESS_M, WALKING_M_S = 0.1, 1.0
 """Jitter matters if it adds this much, and more than is walked between two samples."""
 
@@ -31,10 +34,8 @@ def steadied(track: Track) -> tuple[Floats, list[Finding]]:
     position = track.position.copy()
     jittery = np.zeros(len(track), dtype=bool)
     for rows in track.stretches:
-        jittery[rows] = _is_jitter(track.position[rows], track.usual_interval_s)
-        if jittery[rows].any():
-            smoothed = _smoothed(track.t[rows], track.position[rows], track.usual_interval_s)
-            position[rows] = np.where(jittery[rows, None], smoothed, position[rows])
+        if routes := _steadier_routes(track.t[rows], track.position[rows], track.usual_interval_s):
+            position[rows], jittery[rows] = min(routes, key=lambda route: arc_length(route[0])[-1])
     if not jittery.any():
         return track.position, []
     excess_m = track.walked_m - sum(arc_length(position[rows])[-1] for rows in track.stretches)
@@ -42,12 +43,31 @@ def steadied(track: Track) -> tuple[Floats, list[Finding]]:
         return track.position, []
     spans = tuple((start, end) for start, end in track.t[runs_of(jittery)].tolist())
     done = f"it is smoothed, which takes {excess_m:.1f} m off the distance walked"
-    return position, [Finding(FindingKind.JITTER, "has jitter in the head's position", done, spans)]
+    return position, [
+        Finding(FindingKind.JITTER, "has jitter or coarse rounding in the head's position", done, spans)
+    ]
+
+
+def _steadier_routes(t: Floats, position: Floats, interval_s: float) -> list[tuple[Floats, Mask]]:
+    """The route without each kind of noise that it shows, and which of its samples that changes."""
+    if len(t) < LEAST_WINDOW_SAMPLES:
+        return []
+    routes = []
+    if (jittery := _is_jitter(position, interval_s)).any():
+        routes.append((np.where(jittery[:, None], _smoothed(t, position, interval_s), position), jittery))
+    updates = runs_of_equal(position)[:, 0]
+    if LEAST_WINDOW_SAMPLES <= len(updates) < (1 - HELD_SHARE) * len(t):
+        update_s = float(np.median(np.diff(t[updates])))
+        jittery = _is_jitter(position[updates], update_s).repeat(np.diff(updates, append=len(t)))
+        if jittery.any():
+            smoothed = interpolate(t, t[updates], _smoothed(t[updates], position[updates], update_s))
+            routes.append((np.where(jittery[:, None], smoothed, position), jittery))
+    if (smooth := unrounded(t, position)) is not None:
+        routes.append((smooth, np.ones(len(t), dtype=bool)))
+    return routes
 
 
 def _is_jitter(position: Floats, interval_s: float) -> Mask:
-    if len(position) < LEAST_WINDOW_SAMPLES:
-        return np.zeros(len(position), dtype=bool)
     reach = max(LEAST_WINDOW_SAMPLES, round(WINDOW_S / interval_s))
     steps = np.diff(position, axis=0)
     metres = length(steps)

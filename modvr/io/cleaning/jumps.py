@@ -11,11 +11,12 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from modvr.core import limits
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.findings import FindingKind
 from modvr.core.geometry import length
 from modvr.core.series import mask_of, runs_of_equal
+from modvr.io.cleaning.hops import small_spikes
+from modvr.io.tracks import out_of_range
 
 SLACK_M = 0.15
 """A step may be this much longer than its speed explains, which allows for noise and rounding."""
@@ -77,7 +78,7 @@ class Holds:
 
 def find_bad_samples(t: Floats, places: Floats, whole: Mask) -> BadSamples:
     """`places` has x, y and perhaps z, and `whole` says in which rows the file gives them."""
-    far = whole & (np.abs(places).max(axis=1) > limits.COORDINATE_M)
+    far = whole & out_of_range(t, places)
     good = whole & ~far if (whole & ~far).any() else whole
     by_kind = {kind: np.zeros(len(t), dtype=bool) for kind in _KINDS}
     by_kind[FindingKind.PLACEHOLDER] = whole & ~good
@@ -187,6 +188,18 @@ def _loose_ends(holds: Holds) -> Found:
     return found
 
 
+def _hops(holds: Holds) -> Found:
+    """Places that are only some centimetres off the route."""
+    return [_left_out(holds, away + 1, back) for away, back in small_spikes(holds.steps, holds.seconds)]
+
+
 _KINDS = (FindingKind.PLACEHOLDER, FindingKind.FROZEN, FindingKind.SPIKE)
-_SEARCHES: tuple[Callable[[Holds], Found], ...] = (_zeros, _islands, _excursions, _loose_ends, _freezes)
+_SEARCHES: tuple[Callable[[Holds], Found], ...] = (
+    _zeros,
+    _islands,
+    _excursions,
+    _loose_ends,
+    _freezes,
+    _hops,
+)
 """In this order, since each would misread what the ones before it take out."""

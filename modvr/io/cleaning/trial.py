@@ -10,8 +10,9 @@ from modvr.core.room import Room
 from modvr.core.trial import Trial
 from modvr.io.cleaning.direction import path_as_walked
 from modvr.io.cleaning.gaze import clean_gaze
-from modvr.io.cleaning.head import clean_head
+from modvr.io.cleaning.head import clean_head, without_stuck_rotations
 from modvr.io.cleaning.plausibility import doubts_about
+from modvr.io.cleaning.setting_out import contacts_from, walk_of_the_path
 from modvr.io.tracks import floor_round
 
 FOUND_AGAIN = {
@@ -32,6 +33,8 @@ def clean(trial: Trial, axis_names: tuple[str, str, str] = OWN_AXES) -> Trial:
     """The trial with its faults found. `axis_names` are what its file calls right, forward and up."""
     raw = trial.track.raw or trial.track
     track, head_findings = clean_head(raw)
+    track, about_rotation = without_stuck_rotations(track)
+    head_findings += about_rotation
     doubts = doubts_about(track)
     gaze, gaze_findings = clean_gaze(track, axis_names)
     if head_findings or gaze_findings or track.tracked is not None:
@@ -47,11 +50,15 @@ def clean(trial: Trial, axis_names: tuple[str, str, str] = OWN_AXES) -> Trial:
 def placed_in(trial: Trial, room: Room, *, derive_contacts: bool) -> Trial:
     """A cleaned trial in a room, whose path is taken the way that it was walked."""
     findings: list[Finding] = []
+    start_s = float(trial.track.t[0])
     if room.has_path:
         waypoints, findings = path_as_walked(room.waypoints, trial.track)
         room = replace(room, waypoints=waypoints) if findings else room
+        start_s, about_passes = walk_of_the_path(room, trial.track)
+        findings += about_passes
     if derive_contacts:
-        contact_times = room.contacts_along(trial.track)
+        contact_times, about_contacts = contacts_from(start_s, room, trial.track)
+        findings += about_contacts
         trial = replace(trial, contact_times=contact_times, contacts_derived=len(contact_times) > 0)
     return with_findings(replace(trial, room=room), findings)
 

@@ -1,0 +1,36 @@
+"""Finding where the head's rotation was not measured although its position was."""
+
+import numpy as np
+
+from modvr.core.arrays import Mask
+from modvr.core.geometry import length
+from modvr.core.series import mask_of, runs_of_equal
+from modvr.core.track import Track
+
+SHORTEST_S, FEWEST_SAMPLES = 0.25, 4
+LEAST_CHANGES = 10
+LEAST_SNAP_DEG, SNAPS_OUT = 3.0, 3.0
+"""A snap is a turn of over so many degrees in one sample, and so many times as large as nearly all others."""
+
+
+def stuck_rotations(track: Track) -> Mask:
+    """The samples at which a rotation that otherwise keeps changing snaps to or from one value that it holds.
+
+    A head that does not move either is only paused, or frozen as a whole.
+    """
+    none = np.zeros(len(track), dtype=bool)
+    if track.rotation is None:
+        return none
+    samples = np.arange(len(track)) if track.tracked is None else np.flatnonzero(track.tracked)
+    runs = samples[runs_of_equal(track.rotation[samples])]
+    counts = np.ptp(runs, axis=1) + 1
+    # Coarse rounding and slow trackers repeat rotations too, but then all through the recording.
+    held = counts >= FEWEST_SAMPLES * np.quantile(counts, 0.9)
+    held &= np.ptp(track.t[runs], axis=1) >= SHORTEST_S
+    held &= length(track.position[runs[:, 1]] - track.position[runs[:, 0]]) > 0
+    if len(runs) < LEAST_CHANGES or not held.any():
+        return none
+    rotations = track.rotation[runs[:, 0]]
+    turns_deg = 2 * np.degrees(np.arccos(np.abs((rotations[:-1] * rotations[1:]).sum(axis=1)).clip(max=1)))
+    snaps = turns_deg > max(LEAST_SNAP_DEG, SNAPS_OUT * float(np.quantile(turns_deg, 0.9)))
+    return mask_of(runs[held & (np.append(snaps, False) | np.append(False, snaps))], len(track))
