@@ -59,7 +59,7 @@ def _steadier_routes(t: Floats, position: Floats, interval_s: float) -> list[tup
     if LEAST_WINDOW_SAMPLES <= len(updates) < (1 - HELD_SHARE) * len(t):
         update_s = float(np.median(np.diff(t[updates])))
         jittery = _is_jitter(position[updates], update_s).repeat(np.diff(updates, append=len(t)))
-        if jittery.any():
+        if jittery.any() and update_s < INTERVAL_S:  # longer holds are a person standing
             smoothed = interpolate(t, t[updates], _smoothed(t[updates], position[updates], update_s))
             routes.append((np.where(jittery[:, None], smoothed, position), jittery))
     if (smooth := unrounded(t, position)) is not None:
