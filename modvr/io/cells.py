@@ -11,6 +11,7 @@ from modvr.io.text import quoted
 Converter = Callable[[list[str]], np.ndarray]
 WORDS = dict.fromkeys(("", "na", "n/a", "#n/a", "null", "none"), "nan") | {"true": "1", "false": "0"}
 MOST_PARTS = 16
+ACCOUNTANTS_MINUS = re.compile(r"\s*(\([0-9]+[.,][0-9]+\)|[0-9]+[.,][0-9]+-)\s*")
 CLOCK = re.compile(
     r"""\s*(?:
         (?:[0-9]{1,4}[-/.]\w{1,3}[-/.][0-9]{1,4}\.?,?[\sT_]+)?  # a date
@@ -43,7 +44,7 @@ class BadCellError(Exception):
         self.cause = cause
 
 
-class MixedMarksError(BadCellError):
+class ColumnStyleError(BadCellError):
     """No one cell is at fault, so passing over some would not help."""
 
 
@@ -68,11 +69,14 @@ def numbers(cells: list[str]) -> Floats:
             values[row] = float(WORDS.get(cell.strip(), cell))
         except ValueError:
             bad.append(row)
+    if signed := [row for row in bad if ACCOUNTANTS_MINUS.fullmatch(cells[row])]:
+        cause = "is not a number; if it is negative, save the table with minus signs in front"
+        raise ColumnStyleError(signed, cells, cause)
     if bad:
         raise BadCellError(bad, cells, "is not a number")
     if "." in joined and "," in joined:
         with_comma = [row for row, cell in enumerate(cells) if "," in cell]
-        raise MixedMarksError(
+        raise ColumnStyleError(
             with_comma, cells, "is ambiguous: the column has both points and commas as decimal marks"
         )
     return values

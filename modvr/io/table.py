@@ -10,7 +10,7 @@ import numpy as np
 from modvr.core.arrays import Ints, Mask
 from modvr.core.errors import InputError
 from modvr.io import cells
-from modvr.io.cells import BadCellError, Converter, MixedMarksError
+from modvr.io.cells import BadCellError, ColumnStyleError, Converter
 from modvr.io.header import HEADER_WITHIN_BYTES, Header, split_line
 from modvr.io.later_headers import in_first_order
 from modvr.io.text import read_text
@@ -206,7 +206,7 @@ class _Column:
         except BadCellError as error:
             cause = f"{error.cell} in column {self._header.titles[self._place]} {error.cause}"
             complaint = InputError(self._header.path, cause, lines[error.rows[0]])
-            if isinstance(error, MixedMarksError):
+            if isinstance(error, ColumnStyleError):
                 raise complaint from None
             self.complaint = self.complaint or complaint
             for row in error.rows:

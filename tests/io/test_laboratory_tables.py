@@ -284,6 +284,13 @@ class TestLinesThatAreNoSamples:
             loaded(tmp_path, table[:100].to_csv(index=False) + later.to_csv(index=False))[0], clean[0]
         )
 
+    @pytest.mark.parametrize("form", ["({:.4f})", "{:.4f}-"])
+    def test_negatives_as_accountants_write_them_are_refused_and_not_passed_over(self, tmp_path, form):
+        table = walk()
+        table["x"] = [form.format(-x) if x < -2 else f"{x:.4f}" for x in table.x]
+        with pytest.raises(modvr.InputError, match=r"line 2.*with minus signs in front"):
+            loaded(tmp_path, table)
+
     def test_a_column_that_holds_no_numbers_is_refused(self, tmp_path):
         with pytest.raises(modvr.InputError, match="line 2: 'left' in column x is not a number"):
             loaded(tmp_path, walk().assign(x="left"))
