@@ -15,6 +15,7 @@ from modvr.core.trial import FINISHED_WITHIN_M
 
 TURNED_BACK_M = 1.0
 """A walker who loses this much of the path has turned back, where one who loses less only made a detour."""
+PLACES_AT_ONCE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,10 @@ def only_advances(curve: Curve, position: Floats) -> bool:
     """Whether a walk plainly sets out from the start and never turns back. It is quicker than aligning."""
     if length(position[0] - curve.waypoints[0]) > FINISHED_WITHIN_M:
         return False
-    x, y = curve.waypoints.T
-    nearest = np.hypot(position[:, :1] - x, position[:, 1:] - y).argmin(axis=1)
+    # The nearest waypoint w to a position p has the least |w|² / 2 - p·w, which needs no square roots.
+    halves = length(curve.waypoints) ** 2 / 2
+    blocks = np.split(position, range(PLACES_AT_ONCE, len(position), PLACES_AT_ONCE))
+    nearest = np.concatenate([(halves - block @ curve.waypoints.T).argmin(axis=1) for block in blocks])
     progress_m = _progress_m(curve, position, nearest)
     return bool((np.maximum.accumulate(progress_m) - progress_m).max() <= TURNED_BACK_M)
 

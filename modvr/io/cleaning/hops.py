@@ -42,6 +42,8 @@ def _hops(steps: Floats, seconds: Floats) -> tuple[Ints, Floats]:
     least_m = LEAST_HOP_M + MOST_ACCELERATION_M_S2 * seconds**2 / 2
     changes = np.pad(length(np.diff(velocities, axis=0)), 1)
     hops = np.flatnonzero(np.maximum(changes[:-1], changes[1:]) * seconds > least_m)
+    if not len(hops):
+        return hops, steps[:0]
 
     def around(values: Floats, rows: Ints, offsets: Ints, share: float) -> Floats:
         """A quantile of the values at those offsets from each row, which are reflected at the ends."""
