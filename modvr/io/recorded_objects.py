@@ -66,7 +66,7 @@ def with_company(first_s: float, last_s: float, duration_s: float) -> bool:
 class ObjectTable:
     """The rows of one entry of a profile's `objects`."""
 
-    def __init__(self, profile: Profile, columns: ObjectColumns, head: Header, splitter: Splitter) -> None:
+    def __init__(self, profile: Profile, columns: ObjectColumns, head: Header, head_clock: Clock, splitter: Splitter) -> None:
         self._profile = profile
         self._columns = columns
         self.path = columns.path_beside(head.path)
@@ -78,8 +78,8 @@ class ObjectTable:
                 head.path, f"its {columns.kind} should be beside it in {self.path.name}, which is missing"
             )
         header = head if self.path == head.path else find_header(self.path, columns.required)
-        self._clock = Clock.of(columns.time or profile.time, header)
-        self._head_tick_s = Clock.of(profile.time, head).tick_s
+        self._clock = Clock.of(columns.time, header) if columns.time else head_clock
+        self._head_tick_s = head_clock.tick_s
         # In a crowd the column of trials tells people apart, and the objects are there for them all.
         people = splitter.labels.get("trial") if profile.others else None
         self._shared = {

@@ -168,7 +168,8 @@ class RoomBuilder:
         try:
             yield
         except ValidationError as error:
-            raise InputError(self.path, complaint(error) + (self.hint if hinted else ""), line) from None
+            out_of_range = hinted and error.errors()[0]["type"] != "missing"
+            raise InputError(self.path, complaint(error) + (self.hint if out_of_range else ""), line) from None
         except (ValueError, ModvrError) as error:
             raise InputError(self.path, str(error), line) from None
 
