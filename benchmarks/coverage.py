@@ -29,7 +29,8 @@ TRUTHS = {
 
 def covered(truth: modvr.Parameters, repeats: int, case: tuple[int, list[modvr.Trial]]) -> list[bool]:
     """For each r and then each γ; and last, whether the target is called not identified."""
-    rng, parts = np.random.default_rng(case[0]), []
+    rng = np.random.default_rng(case[0])
+    parts = []
     for walk in map(Walk.of, case[1]):
         preferences = Modular(truth).preferences(walk.trial.room, walk.states[walk.deciding])
         drawn = replace(walk.decisions, chosen=draw_actions(preferences, rng.random(len(preferences))))

@@ -25,7 +25,8 @@ def write_many_trials(study: modvr.Study, folder: Path) -> Path:
 
 def write_many_objects(study: modvr.Study, folder: Path) -> Path:
     """One person's walks, among 240 objects."""
-    rng, trials = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    trials = []
     for trial in study.select(subject=study[0].subject):
         places = rng.uniform([-3.5, -3, 1.2], [3.5, 3, 1.8], (24 * TIMES, 3)).round(3)
         room = replace(trial.room, objects=places, is_target=np.arange(len(places)) < len(places) / 2)

@@ -10,12 +10,14 @@ from modvr.core.geometry import interpolate
 from modvr.io.profile import built_in
 from modvr.io.room_format import RoomDocument
 
-RATE_HZ, COLUMNS = 200, 42
+RATE_HZ = 200
+COLUMNS = 42
 
 
 def write_long_recording(folder: Path, minutes: float) -> Path:
     """The first sample trial's walk, to and fro. Its objects are moved out of reach, so that they stay."""
-    rng, sample = np.random.default_rng(0), modvr.load()[0]
+    rng = np.random.default_rng(0)
+    sample = modvr.load()[0]
     t = np.arange(round(minutes * 60 * RATE_HZ)) / RATE_HZ
     span = sample.track.duration_s
     x, y = interpolate(span - np.abs(t % (2 * span) - span), sample.track.t, sample.track.position).T
@@ -25,10 +27,8 @@ def write_long_recording(folder: Path, minutes: float) -> Path:
     values = [x, 1.6 + 0.01 * np.sin(6 * t), y, 5 + 0 * t, 20 * t % 360, 0 * t, *eyes.T]
     names = [*profile.head.position, *profile.head.rotation.columns, *profile.eyes[0].columns]
     table = pd.DataFrame(dict(zip(names, values, strict=True)))
-    table["time(100ns)"], table["eye_valid_L"] = (
-        638342794000115346 + (t * 1e7).astype(np.int64),
-        np.where(t % 4 < 3.85, 31, 8),
-    )
+    table["time(100ns)"] = 638342794000115346 + (t * 1e7).astype(np.int64)
+    table["eye_valid_L"] = np.where(t % 4 < 3.85, 31, 8)
     for extra in range(COLUMNS - table.shape[1]):
         table[f"other_{extra}"] = rng.random(len(t)).round(4)
     table.round(5).to_csv(path := folder / "simulated.csv", sep=";", index=False)

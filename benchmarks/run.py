@@ -44,7 +44,8 @@ def python(*arguments: object) -> str:
 
 def command(*arguments: object) -> str:
     """Its time, and the most memory that it and its workers held."""
-    began, most = time.perf_counter(), 0
+    began = time.perf_counter()
+    most = 0
     process = psutil.Popen([sys.executable, "-m", "modvr", *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
@@ -59,9 +60,11 @@ def window(study: Path) -> Iterator[Row]:
         runs = [json.loads(python(HERE / script, time.time(), study, *arguments)) for _ in range(3)]
         return {name: median(run[name] for run in runs) for name in runs[0]}
 
-    ours, stock = measure("window.py"), measure("stock.py")
+    ours = measure("window.py")
+    stock = measure("stock.py")
     for camera in ("overview", "follow"):
-        fps, base = ours[camera], stock["fps"]
+        fps = ours[camera]
+        base = stock["fps"]
         yield (
             f"playback, {camera} camera",
             f"{fps:.0f} frames/s",
@@ -69,7 +72,8 @@ def window(study: Path) -> Iterator[Row]:
             f"{fps / base:.1f}×",
         )
     yield "scrubbing", f"{ours['scrub']:.0f} frames/s", "", ""
-    first, base = ours["first_frame_s"], stock["first_frame_s"]
+    first = ours["first_frame_s"]
+    base = stock["first_frame_s"]
     yield "launch to first frame", f"{first:.2f} s", f"{base:.2f} s", f"{base / first:.1f}×"
     yield "memory, whole study open", f"{ours['memory_mb']:.0f} MB", f"{stock['memory_mb']:.0f} MB", ""
 
@@ -130,8 +134,10 @@ def gaze(study: Path) -> Iterator[Row]:
     """On a simulated recording, whatever the study."""
     for minutes in (6, 60):
         with tempfile.TemporaryDirectory() as folder:
-            path, name = write_long_recording(Path(folder), minutes), f"{minutes} minutes at 200 Hz"
-            ours, base = seconds(partial(modvr.load, path)), seconds(partial(pd.read_csv, path, sep=";"))
+            path = write_long_recording(Path(folder), minutes)
+            name = f"{minutes} minutes at 200 Hz"
+            ours = seconds(partial(modvr.load, path))
+            base = seconds(partial(pd.read_csv, path, sep=";"))
             yield f"{name}: open", f"{ours:.2f} s", f"{base:.2f} s", f"{base / ours:.1f}×"
             yield f"{name}: analyse gaze", f"{_analysis_s(path):.2f} s", "", ""
             yield f"{name}: modvr gaze", command("gaze", path), "", ""
@@ -164,7 +170,8 @@ def commands(study: Path) -> Iterator[Row]:
 def large(study: Path) -> Iterator[Row]:
     """Ten times the usual size, beside the usual where that is not timed elsewhere."""
     with tempfile.TemporaryDirectory() as name:
-        folder, real = Path(name), modvr.load(study)
+        folder = Path(name)
+        real = modvr.load(study)
         many = write_many_trials(real, folder / "many")
         for verb in ("info", "evaluate"):
             yield f"4,480 trials: modvr {verb}", command(verb, many), "", ""

@@ -21,7 +21,9 @@ PLAY_S = 5
 
 def build(plotter: pv.BasePlotter, trial: modvr.Trial) -> Callable[[float], None]:
     """Two panes of the room. The function returned moves them to a time."""
-    room, track, panes = trial.room, trial.track, []
+    room = trial.room
+    track = trial.track
+    panes = []
     for pane in range(2):
         plotter.subplot(0, pane)
         plotter.add_mesh(pv.Plane(i_size=room.size[0], j_size=room.size[1]), color="linen")
@@ -75,7 +77,8 @@ def play(trial: modvr.Trial, launched: float) -> None:
         move(len(shown) / 30)
         plotter.render()
         app.processEvents()
-    fps, memory = (len(shown) - 1) / (shown[-1] - shown[0]), psutil.Process().memory_info().rss / 1e6
+    fps = (len(shown) - 1) / (shown[-1] - shown[0])
+    memory = psutil.Process().memory_info().rss / 1e6
     print(json.dumps({"first_frame_s": shown[0] - launched, "fps": fps, "memory_mb": memory}))
     plotter.close()
 

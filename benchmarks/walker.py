@@ -30,13 +30,17 @@ from modvr.sim.walk import Walk
 from modvr.sim.walker import Walker
 
 MEASURES = ["angular_difference_deg", "route_gap_m", "targets_collected", "obstacles_hit", "arrived"]
-NOTHING, FIRMLY = -14.0, 1e4
-TRUTHS, WALKERS_A_ROOM = 60, 5
+NOTHING = -14.0
+FIRMLY = 1e4
+TRUTHS = 60
+WALKERS_A_ROOM = 5
 
 
 def held_at(prior: Prior, which: int | slice, value: float) -> Prior:
-    mean, weight = prior.mean.copy(), prior.weight.copy()
-    mean[which], weight[which] = value, FIRMLY
+    mean = prior.mean.copy()
+    weight = prior.weight.copy()
+    mean[which] = value
+    weight[which] = FIRMLY
     return Prior(mean, weight)
 
 
@@ -67,7 +71,8 @@ def route(trial: modvr.Trial) -> np.ndarray:
 
 
 def baselines(study: modvr.Study, trial: modvr.Trial) -> dict[str, float]:
-    walk, alike = Walk.of(trial), peers(trial, study)
+    walk = Walk.of(trial)
+    alike = peers(trial, study)
     others = [one for one in alike if one.subject != trial.subject and one.room.same_layout(trial.room)]
     runs = Agents.beside(walk, policy_of(train_for(trial, alike).fit), runs=CLOUD_RUNS, seed=0).finish()
     gaps = [route_gap(route(trial), route(one)) for one in others]
@@ -111,10 +116,12 @@ def ablation(study: modvr.Study) -> None:
 
 def recovered(trials: Sequence[modvr.Trial], seed: int) -> list[dict]:
     """From a walker drawn at random, over about the range that people's fits span."""
-    rng, walks = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    walks = []
     truth = parameters_of(rng.uniform(*np.log([[1, 0.1, 1, 0.05, 2, 0.3], [15, 0.4, 30, 0.2, 15, 1.2]])))
     for trial in trials:
-        policy, room = Walker(truth, Gait()), trial.room
+        policy = Walker(truth, Gait())
+        room = trial.room
         for run in Agents.beside(
             Walk.of(trial), policy, runs=WALKERS_A_ROOM, seed=seed + len(walks)
         ).finish():

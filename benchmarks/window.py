@@ -12,8 +12,13 @@ from typing import Any
 from modvr.cli.main import run
 from modvr.replay.talk import Talk
 
-PLAY_S, SKIP_TO_S, SCRUBS, CHANGES, MOVES = 6, 6, 150, 200, 30
-launched, figures = float(sys.argv[1]), {}
+PLAY_S = 6
+SKIP_TO_S = 6
+SCRUBS = 150
+CHANGES = 200
+MOVES = 30
+launched = float(sys.argv[1])
+figures = {}
 
 
 def memory_mb() -> float:
@@ -24,13 +29,15 @@ def memory_mb() -> float:
 
 def playing(window: Any) -> Iterator[None]:
     """Resumed after every frame that the window draws."""
-    figures["first_frame_s"], session = time.time() - launched, window.session
+    figures["first_frame_s"] = time.time() - launched
+    session = window.session
     for camera in ("follow", "overview"):
         while not window.settled:
             yield
         window.commands[camera].trigger()
         session.clock.seek(SKIP_TO_S)  # past the wait at the start, so that both walkers move
-        began, frames = time.perf_counter(), 0
+        began = time.perf_counter()
+        frames = 0
         while time.perf_counter() < began + PLAY_S:
             frames += 1
             yield
@@ -39,12 +46,14 @@ def playing(window: Any) -> Iterator[None]:
     for drag in range(SCRUBS):  # a drag from end to end of the timeline
         session.clock.seek(session.clock.duration_s * drag / SCRUBS)
         yield
-    figures["scrub"], figures["memory_mb"] = SCRUBS / (time.perf_counter() - began), memory_mb()
+    figures["scrub"] = SCRUBS / (time.perf_counter() - began)
+    figures["memory_mb"] = memory_mb()
 
 
 def working(window: Any) -> Iterator[None]:
     """What a presenter does, with the longest wait between two frames in each part."""
-    session, waits = window.session, figures.setdefault("longest_wait_s", {})
+    session = window.session
+    waits = figures.setdefault("longest_wait_s", {})
 
     def timed(
         name: str, act: Callable[[], object], done: Callable[[], bool] = lambda: True
@@ -55,7 +64,8 @@ def working(window: Any) -> Iterator[None]:
             finished = done()
             window.viewport.redraw()
             yield
-            waits[name], last = max(waits.get(name, 0), time.perf_counter() - last), time.perf_counter()
+            waits[name] = max(waits.get(name, 0), time.perf_counter() - last)
+            last = time.perf_counter()
             if finished:
                 taken.setdefault(name, []).append(last - began)
                 return
@@ -132,7 +142,8 @@ def watch() -> None:
 
     from modvr.gui.viewport import Viewport
 
-    draw, script = Viewport._draw, []
+    draw = Viewport._draw
+    script = []
 
     def draw_and_resume(self: Any) -> Any:
         script[:] = script or [use(self.window())]

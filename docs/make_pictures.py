@@ -16,7 +16,10 @@ from modvr.replay.scenario import Guest
 from modvr.replay.session import Session
 
 PICTURES = Path(__file__).parent / "pictures"
-SUBJECT, TRIAL, TIME_S, TURN_S = 47, 32, 16.0, 11.0
+SUBJECT = 47
+TRIAL = 32
+TIME_S = 16.0
+TURN_S = 11.0
 """A trial whose route gap is near the median of task 4."""
 
 

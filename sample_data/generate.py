@@ -52,7 +52,8 @@ def look(
 ) -> Floats:
     """Gaze directions: fixations on objects that lie ahead, or on the floor where the walker will be."""
     interest = np.where(room.is_target, *np.abs(TASKS[task]) / (4, 25))
-    gaze, first = np.empty_like(heads), 0
+    gaze = np.empty_like(heads)
+    first = 0
     while first < len(heads):
         last = min(first + int(rng.uniform(0.35, 0.9) * RATE_HZ), len(heads))
         later = heads[min(last + 3 * RATE_HZ, len(heads) - 1), :2]
@@ -76,7 +77,8 @@ def make_trial(
     name = f"{'lab' if room else subject}_{number}"
     room = room or random_room(rng)
     position = walk(name, room, speed, rng)
-    t, stride = (np.arange(len(position)) / RATE_HZ).round(4), np.pi * arc_length(position) / 0.5
+    t = (np.arange(len(position)) / RATE_HZ).round(4)
+    stride = np.pi * arc_length(position) / 0.5
     position = (position + gaussian_filter1d(rng.normal(0, 0.04, position.shape), 12, axis=0)).round(3)
     height = (stature + 0.012 * np.cos(2 * stride)).round(3)
     contact_times = room.contact_times(t, position).round(3)
@@ -108,7 +110,8 @@ def write_lab(folder: Path) -> None:
     for number in (1, 2):
         track = make_trial("S1", 4, number, rng, room).track
         assert track.gaze
-        heads, facing = track.head_at(track.t), Rotation.from_quat(track.rotation).apply([1, 0, 0])
+        heads = track.head_at(track.t)
+        facing = Rotation.from_quat(track.rotation).apply([1, 0, 0])
         table = pd.DataFrame({"clock": (1000 * track.t).round().astype(int)})
         for letter, vectors in (("p", heads), ("f", facing), ("g", track.gaze.direction)):
             table[[letter + axis for axis in "xzy"]] = vectors.round(3)

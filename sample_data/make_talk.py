@@ -20,7 +20,8 @@ def main() -> None:
     talk = Talk.of(Origin((sample_folder(),)), PAPER)
     plain = talk.shown.scenario.fitted(talk.study.trials)
     assert plain.training
-    fitted, trial = plain.training.fit.parameters.values, plain.trial
+    fitted = plain.training.fit.parameters.values
+    trial = plain.trial
     fearless = Parameters.of(**fitted | {"obstacle": (0.0, fitted["obstacle"][1])})
     rivals = tuple(Guest(trial, Method(model)) for model in ("walker", "keep-heading"))
 

@@ -37,7 +37,8 @@ def by_model(scores: Scores, trials: Sequence[Trial]) -> pd.DataFrame:
 
 def histogram(scores: Scores, trials: Sequence[Trial]) -> pd.DataFrame:
     """The share of decisions by how far the model's step lies to the left of the person's."""
-    middles, parts = np.arange(-180, 180, BIN_DEG), []
+    middles = np.arange(-180, 180, BIN_DEG)
+    parts = []
     for model, found in scores.items():
         turns = np.concatenate([found[trial].turns for trial in trials])
         counts = np.bincount(

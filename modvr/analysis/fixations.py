@@ -10,7 +10,8 @@ from modvr.core.geometry import unit
 from modvr.core.track import Gaze
 
 WINDOW_S = 0.04
-SACCADE_DEG_S, SACCADE_DEG = 45.0, 2.0
+SACCADE_DEG_S = 45.0
+SACCADE_DEG = 2.0
 """The second keeps a slow tracker's long intervals from hiding saccades."""
 DRIFT_DEG = 4.0
 SHORTEST_S = 0.1
@@ -35,14 +36,18 @@ class Fixations:
 
 def find_fixations(gaze: Gaze, origins: Floats, directions: Floats, looks: Looks) -> Fixations:
     """The eyes are steady over a window if they still point at the same spot, wherever the head went."""
-    t, span = gaze.t, max(1, round(WINDOW_S / gaze.usual_interval_s)) if len(gaze) > 1 else 1
+    t = gaze.t
+    span = max(1, round(WINDOW_S / gaze.usual_interval_s)) if len(gaze) > 1 else 1
     valid = looks.seen != Seen.MISSING
     breaks = np.append(0, np.cumsum(~(valid[1:] & valid[:-1]) | (np.diff(t) > gaze.gap_s)))
 
     def strayed_deg(since: Ints, now: Ints) -> Floats:
-        before, after, moved = directions[since], directions[now], origins[now] - origins[since]
+        before = directions[since]
+        after = directions[now]
+        moved = origins[now] - origins[since]
         # A spot at an unknown distance is put wherever it best explains the turn of the eyes.
-        turn, shift = np.cross(before, after), np.cross(moved, after)
+        turn = np.cross(before, after)
+        shift = np.cross(moved, after)
         best = ((turn * shift).sum(axis=1) / ((shift**2).sum(axis=1) + 1e-12)).clip(0, 1 / NEAREST_M)
         nearness = np.where(looks.real[since], 1 / looks.distance[since].clip(min=1e-3), best)
         return np.degrees(
@@ -55,20 +60,24 @@ def find_fixations(gaze: Gaze, origins: Floats, directions: Floats, looks: Looks
 
     # Steady windows that share a sample are one run, which is cut wherever the eyes have drifted off.
     opens = np.diff(steady, prepend=-2 * span) > span
-    begins, ends = steady[opens], steady[np.roll(opens, -1)] + span
+    begins = steady[opens]
+    ends = steady[np.roll(opens, -1)] + span
     pieces = [np.empty((2, 0), dtype=np.int64)]
     while len(begins):
-        anchors, cuts = np.minimum(begins + span, ends), ends + 1
+        anchors = np.minimum(begins + span, ends)
+        cuts = ends + 1
         which, rows = _spread(anchors, ends)
         since = anchors[which]
         held = (looks.object[rows] >= 0) & (looks.object[rows] == looks.object[since])
         drifted = ~held & (strayed_deg(since, rows) > DRIFT_DEG)
         np.minimum.at(cuts, which[drifted], rows[drifted])
         pieces.append(np.array([begins, cuts - 1]))
-        begins, ends = cuts[cuts < ends], ends[cuts < ends]
+        begins = cuts[cuts < ends]
+        ends = ends[cuts < ends]
     first, last = np.sort(np.hstack(pieces), axis=1)
     long = t[last] - t[first] >= SHORTEST_S - 1e-6
-    first, last = first[long], last[long]
+    first = first[long]
+    last = last[long]
 
     # Each goes to what most of its samples are on.
     which, rows = _spread(first, last)

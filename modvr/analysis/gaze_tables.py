@@ -186,7 +186,7 @@ def describe(summary: dict[str, Any]) -> dict[str, dict[str, str]]:
         return {
             "Samples": f"{summary[f'{name}_samples']:,} at {said(f'{name}_rate_hz', '{:.0f}')} Hz",
             "Invalid": said(f"{name}_invalid_share", "{:.2%}"),
-            "Gaps": f"{gaps}" + f", up to {summary[f'{name}_longest_gap_s']:.2f} s" * bool(gaps),
+            "Gaps": f"{gaps}" + (f", up to {summary[f'{name}_longest_gap_s']:.2f} s" if gaps else ""),
             "Times repeated; out of order": f"{summary[f'{name}_repeated']}; "
             f"{summary[f'{name}_out_of_order']}",
         }

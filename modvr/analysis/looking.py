@@ -13,7 +13,8 @@ from modvr.core.errors import ModvrError
 from modvr.core.geometry import length, project, smooth
 from modvr.core.room import GOAL_RADIUS_M, PATH_WIDTH_M, Room
 
-TOLERANCE_DEG, MOST_TOLERANCE_DEG = 1.5, 30.0
+TOLERANCE_DEG = 1.5
+MOST_TOLERANCE_DEG = 30.0
 PATH_SPACING_M = 0.15
 PAIRS_AT_ONCE = 200_000
 

@@ -154,7 +154,8 @@ def convert(
     Returns:
         Their JSON files.
     """
-    trials, names = listed(trials), Counter[str]()
+    trials = listed(trials)
+    names = Counter[str]()
     paths = []
     for trial in trials:
         whose = trial.path.absolute().parent.name if trial.subject is None and trial.path else trial.subject

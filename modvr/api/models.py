@@ -295,8 +295,10 @@ def gaze(
     Returns:
         Three tables: `samples`, `fixations` and `summary`.
     """
-    method, trials = method_of(options), listed(trials)
-    others, seeing = trials if study is None else list(study), [trial for trial in trials if trial.track.gaze]
+    method = method_of(options)
+    trials = listed(trials)
+    others = trials if study is None else list(study)
+    seeing = [trial for trial in trials if trial.track.gaze]
     if not seeing:
         raise ModvrError(
             "no gaze recorded in " + (trials[0].name if len(trials) == 1 else "any of these trials")
@@ -378,7 +380,8 @@ def worlds(
     Returns:
         The path of the report's page.
     """
-    seed, folder = Method(seed=seed).seed, as_path(folder)
+    seed = Method(seed=seed).seed
+    folder = as_path(folder)
     check_output_folder(folder, overwrite=overwrite)
     from modvr.export.worlds_report import write_worlds
     from modvr.paper.world_experiments import run_experiments

@@ -151,7 +151,9 @@ def render_all(
 
     if not (trials := listed(trials)) or options.get("film"):
         raise ModvrError("a film is made of a session's bookmarks" if trials else "no trial was given")
-    others, batch, jobs = trials if study is None else list(study), Batch(), {}
+    others = trials if study is None else list(study)
+    batch = Batch()
+    jobs = {}
     for trial, path in zip(trials, paths_for(trials, as_path(pattern)), strict=True):
         bare = _job([Bookmark(Scenario(trial), View())], path, None, options)  # to refuse bad options at once
         bare.check_output(overwrite=True)
@@ -192,7 +194,8 @@ def _job(
     settings = Settings(**{one.name: given[one.name] for one in fields(Settings) if one.name in given})
 
     def changed(scene: Bookmark) -> Bookmark:
-        scenario, manner = scene.scenario, scene.scenario.manner
+        scenario = scene.scenario
+        manner = scene.scenario.manner
         manner = replace(
             manner,
             seed=given.get("seed", manner.seed),
@@ -271,9 +274,12 @@ def show(
         room_axes: As for `load`.
         **options: The model and its settings; see `help(modvr)`.
     """
-    method, (session_file, data) = method_of(options), split_talk([as_path(path) for path in paths])
-    display, opengl = start_display_probe(), start_opengl_probe()
-    samples, trouble = Origin((sample_folder(),)), None
+    method = method_of(options)
+    (session_file, data) = split_talk([as_path(path) for path in paths])
+    display = start_display_probe()
+    opengl = start_opengl_probe()
+    samples = Origin((sample_folder(),))
+    trouble = None
     try:
         if session_file:
             from modvr.replay.talk_format import read_talk
@@ -287,7 +293,9 @@ def show(
                 method,
             )
     except (UnknownTableError, MissingDataError, MissingPluginError) as error:  # the window can ask for it
-        talk, trouble, session_file = Talk.of(samples, method), error, None
+        talk = Talk.of(samples, method)
+        trouble = error
+        session_file = None
     display.result().require()
     from modvr.gui.app import run
 

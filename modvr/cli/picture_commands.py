@@ -92,7 +92,8 @@ def render(
     """
     from modvr.export.batch import is_pattern
 
-    (session_file, data), path = split_talk(paths), Path(output).expanduser()
+    (session_file, data) = split_talk(paths)
+    path = Path(output).expanduser()
     if "size" in options:
         options["size"] = parse_size(options["size"])
     if session_file:

@@ -85,7 +85,8 @@ def show_fits(fits: Sequence[Fit]) -> None:
 def _show_mean_of_logs(fits: Sequence[Fit]) -> None:
     if len(fits) > 1 and len({tuple((m.name, m.reward >= 0) for m in fit.parameters) for fit in fits}) == 1:
         values = np.array([[(module.reward, module.discount) for module in fit.parameters] for fit in fits])
-        means, errors = values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(fits))
+        means = values.mean(axis=0)
+        errors = values.std(axis=0, ddof=1) / np.sqrt(len(fits))
         unsure = np.sum([[bool(module.not_identified) for module in fit.parameters] for fit in fits], axis=0)
         say(f"Mean ± standard error of the {len(fits)} logs")
         rows = [

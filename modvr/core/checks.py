@@ -25,7 +25,8 @@ class Probe:
     """Starts at once, so that the caller can do other work meanwhile. The code prints what it found."""
 
     def __init__(self, name: str, code: str, trouble: str) -> None:
-        self._name, self._trouble = name, trouble
+        self._name = name
+        self._trouble = trouble
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-c", code],
             stdin=subprocess.DEVNULL,

@@ -20,7 +20,9 @@ from modvr.core.errors import ModvrError, describe
 from modvr.core.progress import Progress
 
 Result = TypeVar("Result")
-REPORT_S, CLEAN_UP_S, DEAF_S = 0.1, 10, 5
+REPORT_S = 0.1
+CLEAN_UP_S = 10
+DEAF_S = 5
 STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -63,7 +65,8 @@ class Child:
         return report[1]
 
     def close(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process is None:
             return
         for pipe in filter(None, (process.stdout, process.stdin)):
@@ -98,7 +101,9 @@ def interrupt_once() -> None:
 
 
 def _attempt(work: Callable[[Progress], Any], send: Callable[[object], None]) -> tuple[str, Any]:
-    latest, finished, unheard = [0, 0], threading.Event(), threading.Event()
+    latest = [0, 0]
+    finished = threading.Event()
+    unheard = threading.Event()
 
     def progress(done: int, total: int) -> None:
         if unheard.is_set():  # an interrupt is lost if it lands in a finaliser, or in some imports

@@ -15,7 +15,9 @@ class InputError(ModvrError):
 
     def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
         super().__init__(path, cause, line)
-        self.path, self.cause, self.line = path, cause, line
+        self.path = path
+        self.cause = cause
+        self.line = line
 
     def __str__(self) -> str:
         where = "" if self.line is None else f", line {self.line}"

@@ -86,8 +86,10 @@ def project(points: Floats, line: Floats) -> tuple[Floats, Floats]:
         return length(points - line), np.zeros(len(points))
     sides = np.diff(line, axis=0)
     side_lengths = length(sides)
-    dx, dy = points[:, :1] - line[:-1, 0], points[:, 1:] - line[:-1, 1]
+    dx = points[:, :1] - line[:-1, 0]
+    dy = points[:, 1:] - line[:-1, 1]
     share = np.clip((dx * sides[:, 0] + dy * sides[:, 1]) / np.maximum(side_lengths**2, 1e-18), 0, 1)
     squared = (dx - share * sides[:, 0]) ** 2 + (dy - share * sides[:, 1]) ** 2
-    rows, side = np.arange(len(points)), squared.argmin(axis=1)
+    rows = np.arange(len(points))
+    side = squared.argmin(axis=1)
     return np.sqrt(squared[rows, side]), arc_length(line)[side] + share[rows, side] * side_lengths[side]

@@ -13,7 +13,8 @@ from modvr.core.series import latest
 
 VELOCITY_S = 0.3
 """A velocity is taken over this much of the past, and never from the future."""
-FACING_S, LEAST_FACING_M = 0.5, 0.1
+FACING_S = 0.5
+LEAST_FACING_M = 0.1
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,8 @@ KINDS = ("#8792a8", "#c2527a", "#3f9d6b", "#9b6bf2", "#c98a3a", "#3aa6c9", "#8a6
 """For kinds of object that are given no colour, in turn."""
 
 _VALUE_SCALE = {-1.0: "#b5232b", -0.4: "#f0907a", 0.0: FLOOR, 0.3: "#b5d9e6", 0.65: "#6aa9d8", 1.0: "#33569f"}
-_DARKEST_INK, _LIGHTEST_INK = 125, 115
+_DARKEST_INK = 125
+_LIGHTEST_INK = 115
 """The luma, out of 255, within which a colour can be read on the dark background and on the light one."""
 
 

@@ -18,11 +18,14 @@ SPACING_M = 0.6
 """Between the waypoints that a model sees, which is the study's usual spacing."""
 AGAINST_M = 0.5
 """Walking against the path at a waypoint counts as being this much further from it."""
-BACKWARD_COST, FORWARD_COST = 0.5, 0.05
+BACKWARD_COST = 0.5
+FORWARD_COST = 0.05
 """Of moving a whole walk's match by a metre of path, as metres walked times metres off the path."""
-FREE_AHEAD, FREE_BEHIND = 2, 1
+FREE_AHEAD = 2
+FREE_BEHIND = 1
 """From one step to the next, a match moves so many waypoints for nothing."""
-LEAP_COST, MOST_LEAP_COST_M = 0.5, 1.0
+LEAP_COST = 0.5
+MOST_LEAP_COST_M = 1.0
 """Each further metre counts as half a metre off the path. The limit lets a short cut be followed."""
 HAIRPIN_COSINE = -0.95
 LEAST_WEIGHT_M = 1e-3

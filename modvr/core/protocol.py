@@ -55,7 +55,8 @@ class Protocol(Caching):
 
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():
-            value, whole = getattr(self, name), isinstance(getattr(Protocol, name), int)
+            value = getattr(self, name)
+            whole = isinstance(getattr(Protocol, name), int)
             if not least <= value <= most or (whole and not isinstance(value, Integral)):
                 number = "whole number" if whole else "number"
                 raise ModvrError(f"{name} must be a {number} from {least} to {most}, not {value}")

@@ -19,7 +19,8 @@ from modvr.core.track import Track
 
 STUDY_FLOOR_M = (8.534, 7.315)
 WALL_HEIGHT_M = 2.6
-PATH_WIDTH_M, GOAL_RADIUS_M = 0.17, 0.3
+PATH_WIDTH_M = 0.17
+GOAL_RADIUS_M = 0.3
 SAME_PLACE_M = 0.01
 RECTANGLE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 

@@ -11,7 +11,9 @@ INTERVAL_S = 0.3
 """The study's time between samples, and so between the decisions of any walk."""
 STANDING_M_S = 0.1
 LINGERING_STEPS = 4
-SPOT_M, SAME_PLACE_M, LONGEST_TURN_STEPS = 0.6, 0.1, 40
+SPOT_M = 0.6
+SAME_PLACE_M = 0.1
+LONGEST_TURN_STEPS = 40
 """A head that turns or sways on the spot stays within the first, and comes back to within the second."""
 LONGEST_SHUFFLE_M = 1.4
 """People shuffle to and fro beside an object, in the study for up to 1.33 m. Those steps are decisions."""

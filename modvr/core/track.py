@@ -10,7 +10,8 @@ from modvr.core.geometry import arc_length, unit
 from modvr.core.memo import Caching
 
 ASSUMED_HEAD_HEIGHT_M = 1.64  # the one head height known from the study
-GAP_INTERVALS, LEAST_GAP_S = 2.5, 0.05
+GAP_INTERVALS = 2.5
+LEAST_GAP_S = 0.05
 """An interval between samples is a gap if it is over both: so many usual intervals, and so long."""
 LEAST_UNSEEN_S = 0.35
 """A shorter gap hides no more of a walk than lies between two of the study's samples."""
@@ -170,7 +171,8 @@ class Track(Samples):
         """A matrix for each time, whose columns are the head's forward, left and up."""
         assert self.rotation is not None
         first, second, share = self.around(times)
-        start, end = self.rotation[first], self.rotation[second]
+        start = self.rotation[first]
+        end = self.rotation[second]
         end = end * np.copysign(1, (start * end).sum(axis=1))[:, None]  # q and -q are one rotation
         # SciPy's Rotation would take a third of `modvr info`'s time to import.
         turns = start + share[:, None] * (end - start)

@@ -78,7 +78,7 @@ class Trial(Caching):
         findings: What reading and cleaning found, and did.
         in_crowd: Whether the other walks of its clip were made at the same time, round this one.
         recorded_room: The objects and the goal that came with the recording, which any room file adds to.
-        clock_start_s: The time on the recording's own clock at the first sample.
+        clock_start_s: Seconds from its file's first row to its own first sample.
     """
 
     subject: Label

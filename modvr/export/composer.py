@@ -21,7 +21,9 @@ from modvr.scene.painter import Painter, blank
 from modvr.scene.sheet import Sheet
 from modvr.scene.surfaces import SurfacePainter
 
-TITLE_HEIGHT, TITLE_TEXT, EDGE = 30, 14, 8
+TITLE_HEIGHT = 30
+TITLE_TEXT = 14
+EDGE = 8
 BLOCK_ROWS = 256
 
 

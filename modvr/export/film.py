@@ -15,8 +15,10 @@ from modvr.replay.view import Camera, View
 from modvr.scene.arrangement import arrange
 from modvr.scene.cameras import Glide, framed, orbit_of
 
-DISSOLVE_S, GLIDE_S = 0.4, 1.4
-LOOK_S, LETTERS_A_SECOND = 2.5, 20
+DISSOLVE_S = 0.4
+GLIDE_S = 1.4
+LOOK_S = 2.5
+LETTERS_A_SECOND = 20
 """A paused bookmark stays this long, and for as long again as its caption takes to read."""
 SHOWN_TO_S = 0.05
 """Durations are shown to a tenth of a second, so one that is typed back may be this much over."""

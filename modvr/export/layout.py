@@ -7,7 +7,9 @@ from modvr.scene.arrangement import Box, lettering_scale
 
 WEIGHTS = {Panel.SURFACES: 1.0, Panel.DECISION: 1.05, Panel.ANGLES: 0.62}
 """Each panel's height, for a width of 1."""
-COLUMN_SHARE, ROW_SHARE, GAZE_HEIGHT = 0.25, 0.3, 70
+COLUMN_SHARE = 0.25
+ROW_SHARE = 0.3
+GAZE_HEIGHT = 70
 EDGES = 0.07
 PANEL_WIDTH = 300
 """At which a panel has the size of lettering that it has in the window."""

@@ -119,7 +119,8 @@ def _surfaces(results: StudyResults) -> Section:
 
 
 def _clouds(results: StudyResults) -> Section:
-    name, title = "fig4_clouds", "Fig. 4: trajectory clouds"
+    name = "fig4_clouds"
+    title = "Fig. 4: trajectory clouds"
     if not results.clouds:
         return Section(name, title, missing=NO_HOLDING_OUT)
     text = (
@@ -184,7 +185,8 @@ def _halving(table: pd.DataFrame) -> "pd.Series[float]":
 
 
 def _synthesis(results: StudyResults, subjects: pd.DataFrame) -> Section:
-    name, title = "table1_synthesis", "Table 1: task 4 synthesised from tasks 2 and 3"
+    name = "table1_synthesis"
+    title = "Table 1: task 4 synthesised from tasks 2 and 3"
     instructed = [one for one in results.trials if one.task in (2, 3, 4)]
     if any(
         {*(one.instruction.modules or ())} != {*(study_instruction(one.task).modules or ())}
@@ -260,7 +262,8 @@ def _routes(results: StudyResults) -> Section:
 
 
 def _angles(results: StudyResults) -> Section:
-    name, title = "table2_angular_difference", "Table 2: angular difference"
+    name = "table2_angular_difference"
+    title = "Table 2: angular difference"
     if results.held_out.empty:
         return Section(name, title, missing=NO_HOLDING_OUT)
     table = tables.angular_differences(results.held_out, results.published)
@@ -291,7 +294,8 @@ def _angles(results: StudyResults) -> Section:
 
 
 def _anova(results: StudyResults) -> Section:
-    name, title = "appendix2_anova", "Appendix 2, ANOVA: do subjects differ?"
+    name = "appendix2_anova"
+    title = "Appendix 2, ANOVA: do subjects differ?"
     table = tables.anova(results.fits, results.published)
     if table.empty:
         return Section(
@@ -359,7 +363,8 @@ def _fits(results: StudyResults) -> Section:
 
 
 def _trials(results: StudyResults) -> Section:
-    name, title = "trials", "Trials: every held-out result"
+    name = "trials"
+    title = "Trials: every held-out result"
     if results.held_out.empty:
         return Section(name, title, missing=NO_HOLDING_OUT)
     alone = len(results.trials) - int((results.held_out.model == FULL_MODEL.name).sum())

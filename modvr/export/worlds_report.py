@@ -16,7 +16,8 @@ from modvr.plots import worlds
 from modvr.plots.style import styled
 
 FPS = 30
-GRID_FILM, ROAD_FILM = ((1280, 720), 5), ((1280, 480), 20)
+GRID_FILM = ((1280, 720), 5)
+ROAD_FILM = ((1280, 480), 20)
 """Each one's size, and frames a step."""
 
 

@@ -19,7 +19,10 @@ from modvr.replay.session import Session
 from modvr.replay.walkers import LiveAgent, Person
 from modvr.scene.captions import title
 
-LANE_PX, MARK_PX, END_PX, STRIP_PX = 17, 4.5, 12, 10
+LANE_PX = 17
+MARK_PX = 4.5
+END_PX = 12
+STRIP_PX = 10
 
 STRIP_POINTS = 2400
 FAULT_PX = 3

@@ -22,8 +22,10 @@ from modvr.scene.painter import Painter
 from modvr.scene.picking import Pane
 
 DEGREES_A_PIXEL = 0.35
-ZOOM_A_NOTCH, NOTCH = 1.15, 120
-SLOW_FRAME_S, FRAMES_JUDGED = 0.028, 15
+ZOOM_A_NOTCH = 1.15
+NOTCH = 120
+SLOW_FRAME_S = 0.028
+FRAMES_JUDGED = 15
 
 
 class Viewport(QWidget):

@@ -21,13 +21,16 @@ class Listing:
     """The objects of one kind, and when each went."""
 
     def __init__(self, kind: str, places: Points) -> None:
-        self.kind, self.places, self._latest = kind, places, places
+        self.kind = kind
+        self.places = places
+        self._latest = places
         self.contact_times = np.full(len(places), np.inf)
 
     def update(self, places: Points, sample: int) -> None:
         if places is self._latest or places == self._latest:
             return
-        self._latest, listed = places, Counter(places)
+        self._latest = places
+        listed = Counter(places)
         for i in np.flatnonzero(np.isinf(self.contact_times)):
             if listed[self.places[i]]:
                 listed[self.places[i]] -= 1

@@ -20,7 +20,8 @@ ITEM_LIKE = re.compile(r"[,;]\s*[-+]?[0-9.]+\s*[,;]|[0-9][,;][-+]?[0-9]")
 def read_log(path: Path) -> DecisionLog:
     """A line with no object says nothing of any module, and is passed over, as is one that starts with #."""
     items: list[str] = []
-    numbers, sizes = [], []
+    numbers = []
+    sizes = []
     for number, line in enumerate(read_text(path).splitlines(), start=1):
         on_line = (re.sub(r"\s*,\s*", ",", line) if ", " in line or " ," in line else line).split()
         if (
@@ -49,7 +50,9 @@ def read_log(path: Path) -> DecisionLog:
     except ValueError:
         require(np.array([_all_numbers(item) for item in items]), "a value is not a number")
         raise InputError(path, "a value is not a plain decimal number") from None
-    signs, actions, distances = values[:, 0], values[:, 1], values[:, 2:]
+    signs = values[:, 0]
+    actions = values[:, 1]
+    distances = values[:, 2:]
     chosen = actions[np.cumsum(sizes) - sizes]
     require(np.abs(signs) == 1, "the sign should be 1 or -1")
     require(

@@ -40,7 +40,8 @@ def download_study(folder: Path | None = None, url: str | None = None, progress:
     """Fetch the files that are missing or damaged. Each gets its name only once its checksum is right."""
     import pooch
 
-    folder, url = folder or study_folder(), url or os.environ.get("MODVR_STUDY_URL") or PUBLISHED_URL
+    folder = folder or study_folder()
+    url = url or os.environ.get("MODVR_STUDY_URL") or PUBLISHED_URL
     registry = checksums()
     pooch.get_logger().setLevel("WARNING")
     store = pooch.create(folder, url.rstrip("/") + "/", registry=registry, allow_updates=True)

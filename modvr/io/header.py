@@ -13,8 +13,11 @@ from modvr.io.cells import CLOCK, is_number
 from modvr.io.text import read_text
 
 SEPARATORS = ",;\t| "
-HEADER_WITHIN_LINES, HEADER_WITHIN_BYTES = 100, 2**16
-BIDS_DATA, BIDS_NAMES, BIDS_SIDECAR = "_motion.tsv", "_channels.tsv", "_motion.json"
+HEADER_WITHIN_LINES = 100
+HEADER_WITHIN_BYTES = 2**16
+BIDS_DATA = "_motion.tsv"
+BIDS_NAMES = "_channels.tsv"
+BIDS_SIDECAR = "_motion.json"
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,8 @@ def turned(form: Orientation, values: Floats, vectors: Floats) -> Floats:
         matrices = pose_matrices(form, values)[:, :3, :3]
         good = np.abs(matrices @ matrices.mT - np.eye(3)).max(axis=(1, 2)) < 2 * UNIT_WITHIN
     elif form.form == "euler":
-        order, good = str(form.order), ~np.isnan(values.sum(axis=1))
+        order = str(form.order)
+        good = ~np.isnan(values.sum(axis=1))
         angles = np.nan_to_num(values[:, ["xyz".index(axis) for axis in order.lower()]])
         matrices = Rotation.from_euler(order, angles).as_matrix()
     else:

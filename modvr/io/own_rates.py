@@ -6,7 +6,9 @@ from modvr.core.arrays import Floats, Mask
 from modvr.core.series import latest
 
 LEAST_EMPTY_SHARE = 0.05
-FEWEST_SAMPLES, INTERVALS_COMPARED, REGULAR_SHARE = 12, 60, 0.8
+FEWEST_SAMPLES = 12
+INTERVALS_COMPARED = 60
+REGULAR_SHARE = 0.8
 """A channel keeps a beat if that share of its runs of so many intervals last as long, to within one row."""
 
 

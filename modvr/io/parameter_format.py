@@ -85,7 +85,9 @@ class FitPart(Part):
 
 
 class ParametersDocument(Document):
-    FORMAT, VERSION, MARK = "modvr-parameters", 2, "fits"
+    FORMAT = "modvr-parameters"
+    VERSION = 2
+    MARK = "fits"
 
     fits: list[FitPart] = Field(min_length=1)
 

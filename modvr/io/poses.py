@@ -15,7 +15,8 @@ from modvr.io.table import Table, first_cells
 
 def head_places(profile: Profile, table: Table) -> Floats:
     """Metres along x, y and, if the table has heights, z. NaN where the head is marked as lost."""
-    head, to_room = profile.head, profile.axes.matrix
+    head = profile.head
+    to_room = profile.axes.matrix
     if head.position:
         values = values_of(table, head.position, 3)
         if np.isnan(values[:, -1]).all() and len(head.position) == 1:  # cells such as (x, y)
@@ -33,7 +34,9 @@ def head_places(profile: Profile, table: Table) -> Floats:
 
 def head_rotations(profile: Profile, header: Header, table: Table) -> tuple[Floats | None, list[Finding]]:
     """modvr's quaternions, or None for a table with no rotation."""
-    head, form, to_room = profile.head, profile.head.rotation, profile.axes.matrix
+    head = profile.head
+    form = profile.head.rotation
+    to_room = profile.axes.matrix
     if form is None:
         return None, []
     values = _about_xyz(profile, form, header, table)

@@ -142,7 +142,9 @@ class EyeColumns(Orientation):
 
 
 class Profile(Document):
-    FORMAT, VERSION, MARK = "modvr-profile", 2, "head"
+    FORMAT = "modvr-profile"
+    VERSION = 2
+    MARK = "head"
 
     name: str = "own profile"
     preset: str | None = None
@@ -186,7 +188,9 @@ class Profile(Document):
         if content.get("preset") is None:
             return content
         preset = dict(preset_named(str(content["preset"]), ValueError))
-        euler, head, eyes = preset.pop("euler", {}), content.get("head"), content.get("eyes")
+        euler = preset.pop("euler", {})
+        head = content.get("head")
+        eyes = content.get("eyes")
         for part in [
             head.get("rotation") if isinstance(head, dict) else None,
             *(eyes if isinstance(eyes, list) else []),

@@ -66,7 +66,9 @@ def with_company(first_s: float, last_s: float, duration_s: float) -> bool:
 class ObjectTable:
     """The rows of one entry of a profile's `objects`."""
 
-    def __init__(self, profile: Profile, columns: ObjectColumns, head: Header, head_clock: Clock, splitter: Splitter) -> None:
+    def __init__(
+        self, profile: Profile, columns: ObjectColumns, head: Header, head_clock: Clock, splitter: Splitter
+    ) -> None:
         self._profile = profile
         self._columns = columns
         self.path = columns.path_beside(head.path)

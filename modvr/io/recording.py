@@ -51,7 +51,8 @@ def _in_order_of(rows: Mask, header: Header, table: Table, t: Floats, clock: Clo
 class _Reader:
     def __init__(self, recording: Recording, most_rows: int | None) -> None:
         self._profile = profile = recording.profile
-        self._head, self._gaze = recording.head, recording.gaze
+        self._head = recording.head
+        self._gaze = recording.gaze
         self._clock = Clock.of(profile.time, self._head)
         self._gaze_clock = self._gaze and Clock.of(profile.gaze_time or profile.time, self._gaze)
         self._same_rows = (
@@ -89,7 +90,9 @@ class _Reader:
             self._gaze_groups = self._splitter.groups(self._gaze_rows.table) if labelled else None
         self._spare = SpareColumns(self._head)
         self._settle_clocks()
-        self._objects = [ObjectTable(profile, one, self._head, self._clock, self._splitter) for one in profile.objects]
+        self._objects = [
+            ObjectTable(profile, one, self._head, self._clock, self._splitter) for one in profile.objects
+        ]
         self._room_files = [one.path for one in self._objects if one.path.is_file()]
         self._mapped = []
         if profile.obstacle_map:
@@ -121,7 +124,8 @@ class _Reader:
 
     def _findings_by_trial(self) -> list[list[Finding]]:
         """A line that is no sample is told of by the last trial that begins before it."""
-        table, findings = self._rows.table, self._rows.findings
+        table = self._rows.table
+        findings = self._rows.findings
         unlabelled = np.delete(table.lines, np.concatenate(list(self._groups.values())))
         if len(unlabelled):
             lines = tuple(unlabelled.tolist())
@@ -190,6 +194,7 @@ class _Reader:
             findings += [] if own else objects.absence()
         things += self._mapped
         tables = [header.path for header in (self._head, self._gaze) if header]
+        files_origin = self._clock.ticks(self._rows.table)[0].item()
         subject, number, task = self._labels(key)
         return Trial(
             subject,
@@ -203,13 +208,14 @@ class _Reader:
             findings=tuple(findings),
             instruction=profile.instruction_for(task),
             recorded_room=room_of(things, profile.room_kinds) if things else None,
-            clock_start_s=origin * self._clock.tick_s + start,
+            clock_start_s=float(self._clock.seconds(table, files_origin)[0] + start),
         )
 
     def _timed_gaze(self, key: Key, origin: float, head: Timed) -> Timed:
         """The trial's rows of a gaze table: those with its labels, or else those of its time."""
         assert self._gaze and self._gaze_clock and self._gaze_rows
-        clock, table = self._gaze_clock, self._gaze_rows.table
+        clock = self._gaze_clock
+        table = self._gaze_rows.table
         if self._gaze_groups is not None:
             table = table[self._gaze_groups.get(key, np.empty(0, dtype=np.int64))]
         if clock.tick_s != self._clock.tick_s:
@@ -218,7 +224,8 @@ class _Reader:
         t = clock.seconds(table, origin)
         meanwhile = (t >= head.t[0]) & (t <= head.t[-1])
         if len(self._groups) > 1 and self._gaze_groups is None:
-            table, t = table[meanwhile], t[meanwhile]
+            table = table[meanwhile]
+            t = t[meanwhile]
         if not len(t) or t.min() > head.t[-1] or t.max() < head.t[0]:
             cause = f"its times never meet those of {self._head.path.name}; do the two share a clock?"
             raise InputError(self._gaze.path, cause)
@@ -235,7 +242,9 @@ class _Reader:
 
     def _gaze_of(self, timed: Timed, start: float, track: Track) -> Gaze:
         assert self._gaze
-        profile, t, whole = self._profile, timed.t - start, track.whole
+        profile = self._profile
+        t = timed.t - start
+        whole = track.whole
         height = np.full(len(track), ASSUMED_HEAD_HEIGHT_M) if track.height is None else track.height
         heads = interpolate(t, track.t[whole], np.column_stack([track.position, height])[whole])
         eyes = tuple(poses.eye_of(profile, eye, self._gaze, timed.table, heads) for eye in profile.eyes)
@@ -248,7 +257,8 @@ class _Reader:
 
     def _labels(self, key: Key) -> tuple[Label, Label, Label]:
         """Columns come first, then the profile's pattern for the path, and then the file's name."""
-        path, pattern = self._head.path, self._profile.labels
+        path = self._head.path
+        pattern = self._profile.labels
         subject, trial, task = labels_in_name(path)
         if self._profile.others:  # the file is a clip, and is nobody's own
             subject = path.stem

@@ -169,7 +169,9 @@ class RoomBuilder:
             yield
         except ValidationError as error:
             out_of_range = hinted and error.errors()[0]["type"] != "missing"
-            raise InputError(self.path, complaint(error) + (self.hint if out_of_range else ""), line) from None
+            raise InputError(
+                self.path, complaint(error) + (self.hint if out_of_range else ""), line
+            ) from None
         except (ValueError, ModvrError) as error:
             raise InputError(self.path, str(error), line) from None
 

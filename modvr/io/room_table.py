@@ -102,7 +102,8 @@ class RoomTable:
         )
         if isinstance(own, InputError):
             return theirs
-        own_m, theirs_m = _astray_m(own.part, tracks), _astray_m(theirs.part, tracks)
+        own_m = _astray_m(own.part, tracks)
+        theirs_m = _astray_m(theirs.part, tracks)
         if theirs_m < CLEARLY_NEARER * own_m:
             return theirs
         if own_m < CLEARLY_NEARER * theirs_m or own.part == theirs.part:

@@ -37,7 +37,8 @@ def cleaned_trials(
 
     if isinstance(recording, InputError):
         raise recording
-    profile, room = recording.profile, room_beside(recording.path, top or recording.path)
+    profile = recording.profile
+    room = room_beside(recording.path, top or recording.path)
     read = read_recording(recording, most_rows)
     trials = [clean(one, profile.axes.names) for one in read if isinstance(one, Trial)]
     cleaned = [Cleaned(trial, profile, room) for trial in in_recorded_rooms(trials, profile)]
@@ -71,7 +72,8 @@ def _room_for(group: list[Cleaned], given: "RoomFile | RoomTable | None", path: 
     from modvr.io.profile import frame_of_preset
     from modvr.io.room_table import RoomTable, read_room
 
-    room, profile = given or read_room(path), group[0].profile
+    room = given or read_room(path)
+    profile = group[0].profile
     if isinstance(room, RoomTable) and profile and profile.room_axes:
         return room.settled_in(frame_of_preset(profile.room_axes))
     return room.for_walks([one.trial.track for one in group], profile.frame if profile else None)

@@ -25,9 +25,12 @@ USUAL_NAMES = {
 }
 """The columns that give labels where a profile names none."""
 USUAL_BLOCKS = "block|block_id|block_num|block_number|session"
-LEAST_ZIGZAG_M, LEAST_ZIGZAG_SHARE = 0.04, 0.1
+LEAST_ZIGZAG_M = 0.04
+LEAST_ZIGZAG_SHARE = 0.1
 MOST_INTERLEAVED = 16
-FEWEST_TURNS, LONGER_THAN_USUAL, NEARLY_ALL = 6, 5, 0.8
+FEWEST_TURNS = 6
+LONGER_THAN_USUAL = 5
+NEARLY_ALL = 0.8
 VALUES_SHOWN = 4
 TAKING_TURNS = "its rows take turns between several devices or people"
 
@@ -133,13 +136,15 @@ class SpareColumns:
 def require_one_body(spare: SpareColumns, table: Table, places: Floats) -> None:
     """Refuse rows that take turns between the head and a hand, or between people."""
     known = np.abs(places).max(axis=1) <= limits.WALKED_COORDINATE_M
-    table, places = table[known], places[known]
+    table = table[known]
+    places = places[known]
     if not _zigzags(places).any() and not _leaps(places).any():
         return
     # One value that keeps coming back is a placeholder, and not another device.
     values, counts = np.unique(places, axis=0, return_counts=True)
     known = length(places - values[counts.argmax()]) > 0
-    table, places = table[known], places[known]
+    table = table[known]
+    places = places[known]
     steps = np.diff(places, axis=0)
     if not (zigzags := _zigzags(places)).any():
         _require_no_batches(spare, table, places)

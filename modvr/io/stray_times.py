@@ -5,8 +5,10 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.series import mask_of
 
-LEAST_LEAP_S, LEAST_LEAP_INTERVALS = 1.0, 10
-MOST_IN_A_ROW, MOST_SHARE = 3, 0.2
+LEAST_LEAP_S = 1.0
+LEAST_LEAP_INTERVALS = 10
+MOST_IN_A_ROW = 3
+MOST_SHARE = 0.2
 
 
 def stray_times(t: Floats) -> Mask:

@@ -50,7 +50,8 @@ def read_data_file(path: Path) -> Trial:
 def _point(text: str, what: str, values: int = 2) -> Point:
     parts = text.split(",")
     try:
-        x, y = float(parts[0]), float(parts[1])
+        x = float(parts[0])
+        y = float(parts[1])
     except (ValueError, IndexError):
         parts = []
     if len(parts) != values:
@@ -87,7 +88,8 @@ class _Walk:
         if not self.positions:
             self.first_index = int(index)
             self.targets, self.obstacles = (Listing(kind, places) for kind, places in listed.items())
-            self.path_text, self.path = (waypoints, goal), self._path(waypoints, goal)
+            self.path_text = (waypoints, goal)
+            self.path = self._path(waypoints, goal)
         elif (waypoints, goal) != self.path_text and self._path(waypoints, goal) != self.path:
             raise _BadLineError("the path changes, so this file is not one trial")
         self.targets.update(listed["target"], len(self.positions))

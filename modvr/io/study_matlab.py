@@ -152,7 +152,8 @@ def _rows(record: Any, name: str, samples: int) -> Floats:
         return np.empty((0, 0, 2))
     x, z = np.atleast_2d(part.posX, part.posZ)
     if len(x) == 1 and x.size in (samples, samples + 1):  # one object, saved as a row
-        x, z = x.T, z.T
+        x = x.T
+        z = z.T
     if x.size and len(x) not in (samples, samples + 1):
         raise ValueError(
             f"{name}.posX has {len(x)} rows for {samples} samples; it should be samples by objects"

@@ -15,7 +15,8 @@ from modvr.io.header import HEADER_WITHIN_BYTES, Header, split_line
 from modvr.io.later_headers import in_first_order
 from modvr.io.text import read_text
 
-ROWS_AT_ONCE, ROW_BYTES = 1000, 1000
+ROWS_AT_ONCE = 1000
+ROW_BYTES = 1000
 SURVEYED_ROWS = 200
 BRACKETED = re.compile(r'(?<!")\([^()"]*\)')
 MOST_OVERFULL = 0.02
@@ -113,7 +114,8 @@ class _Rows:
     """The lines under a header. Those that do not have a cell a column are set aside as they are met."""
 
     def __init__(self, header: Header, most_rows: int | None, *, ragged: bool) -> None:
-        self.header, self._ragged = header, ragged
+        self.header = header
+        self._ragged = ragged
         self._width = len(header.titles)
         text = read_text(header.path, most_rows and HEADER_WITHIN_BYTES + most_rows * ROW_BYTES)
         self._plain = header.separator != " " and '"' not in text
@@ -158,7 +160,8 @@ class _Rows:
                 yield list(rows), [cell for row in rows.values() for cell in row]
 
     def _split(self, number: int) -> list[str]:
-        line, separator = self._lines[number - 1], self.header.separator
+        line = self._lines[number - 1]
+        separator = self.header.separator
         if "(" in line and line.count(separator) >= self._width:  # a vector printed as (x, y, z), unquoted
             line = BRACKETED.sub(r'"\g<0>"', line)
         return split_line(line, separator)
@@ -191,7 +194,8 @@ class _Column:
     """One column's values, a block at a time. A cell that cannot be read counts as empty, and is noted."""
 
     def __init__(self, header: Header, name: str, convert: Converter, marks: list[str]) -> None:
-        self._header, self._convert = header, convert
+        self._header = header
+        self._convert = convert
         self._place = header.index(name)
         self._thousands_mark = marks[self._place] if convert in (cells.numbers, cells.exact_numbers) else ""
         self.blocks: list[np.ndarray] = []

@@ -8,7 +8,8 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.io.cells import CLOCK, BadCellError
 
-HOUR_S, MINUTE_S = 3600, 60
+HOUR_S = 3600
+MINUTE_S = 60
 HALF_DAY_S = 12 * HOUR_S
 FRAME_RATES_HZ = (24, 25, 30, 48, 50, 60, 72, 90, 100, 120, 144, 240)
 """Of timecodes. Hundredths of a second are read as one too."""

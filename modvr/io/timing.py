@@ -104,7 +104,8 @@ def in_order(header: Header, table: Table, t: Floats, clock: Clock) -> Timed:
     if len(early):
         findings.append(_finding("has rows out of order", "they are sorted by time", table, early))
         order = np.argsort(t, kind="stable")
-        table, t = table[order], t[order]
+        table = table[order]
+        t = t[order]
 
     repeats = np.empty(0, dtype=np.int64)
     if (shared := np.diff(t) == 0).any():
@@ -117,7 +118,8 @@ def in_order(header: Header, table: Table, t: Floats, clock: Clock) -> Timed:
                 _finding("has rows that repeat the one before", "they are left out", table, repeats)
             )
             kept = np.delete(np.arange(len(t)), repeats)
-            table, t = table[kept], t[kept]
+            table = table[kept]
+            t = t[kept]
         if len(crowded := np.flatnonzero(np.diff(t) == 0) + 1):
             found = "has a clock so coarse that samples share a time"
             done = f"all {len(t):,} samples are kept, spread evenly over each tick"

@@ -17,10 +17,14 @@ from modvr.io.table import Table
 FLOOR_MARGIN_M = 1.5
 HEAD_HEIGHTS_M = (0.2, 3.0)
 NEARLY_ALL = 0.7
-MOST_STAND_INS, RARE = 3, 0.01
+MOST_STAND_INS = 3
+RARE = 0.01
 WALKING_M_S = (0.2, 4.0)
-FEWEST_FAR_STEPS, PACE_OVER_S = 10, 1.0
-STANDING_HEIGHTS_M, LEVEL_WITHIN_M, DEEPEST_CROUCH_M = (0.9, 2.2), 0.4, 1.3
+FEWEST_FAR_STEPS = 10
+PACE_OVER_S = 1.0
+STANDING_HEIGHTS_M = (0.9, 2.2)
+LEVEL_WITHIN_M = 0.4
+DEEPEST_CROUCH_M = 1.3
 
 
 def checked_track(
@@ -100,8 +104,10 @@ def floor_round(room: Room, *places: Floats) -> Room:
     """The room on a plain floor that holds its objects, its path and the given places."""
     reach = room.half_extents[:, :2] - room.half_sizes[:, None]  # of a long box, beyond a cube's
     points = np.vstack([room.objects[:, :2] - reach, room.objects[:, :2] + reach, room.waypoints, *places])
-    low, high = points.min(axis=0), points.max(axis=0)
-    (width, depth), (x, y) = (high - low + 2 * FLOOR_MARGIN_M).tolist(), ((low + high) / 2).tolist()
+    low = points.min(axis=0)
+    high = points.max(axis=0)
+    (width, depth) = (high - low + 2 * FLOOR_MARGIN_M).tolist()
+    (x, y) = ((low + high) / 2).tolist()
     return replace(room, size=(width, depth), centre=(x, y), fitted=True)
 
 

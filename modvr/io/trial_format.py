@@ -32,8 +32,11 @@ from modvr.io.table import Table, read_table
 from modvr.io.tracks import checked_track, require_inside
 
 TRIAL_ENDING, TRACK_ENDING, GAZE_ENDING = ENDINGS = ".trial.json", ".track.csv", ".gaze.csv"
-POSITION, HEIGHT, ROTATION = ("x", "y"), ("z",), ("qx", "qy", "qz", "qw")
-GAZE_IN_ROOM, GAZE_IN_HEAD = ("gaze_x", "gaze_y", "gaze_z"), ("eye_x", "eye_y", "eye_z")
+POSITION = ("x", "y")
+HEIGHT = ("z",)
+ROTATION = ("qx", "qy", "qz", "qw")
+GAZE_IN_ROOM = ("gaze_x", "gaze_y", "gaze_z")
+GAZE_IN_HEAD = ("eye_x", "eye_y", "eye_z")
 
 
 class ContactPart(Part):
@@ -43,7 +46,8 @@ class ContactPart(Part):
 
 
 class TrialDocument(Document):
-    FORMAT, VERSION = "modvr-trial", 2
+    FORMAT = "modvr-trial"
+    VERSION = 2
 
     subject: Label = None
     trial: Label = None
@@ -90,7 +94,9 @@ def read_trial(path: Path) -> Trial:
     """It has yet to be cleaned, which is also when contacts that the file does not give are derived."""
     document = TrialDocument.read(path)
     table = _read_samples(path, TRACK_ENDING, ["t", *POSITION], document.samples)
-    t, height, rotation = table.columns["t"], _channel(table, HEIGHT), _channel(table, ROTATION)
+    t = table.columns["t"]
+    height = _channel(table, HEIGHT)
+    rotation = _channel(table, ROTATION)
     if rotation is not None:
         table.require(
             ~(np.abs(length(rotation) - 1) > UNIT_WITHIN), "qx, qy, qz, qw is not a unit quaternion"
@@ -229,7 +235,8 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
     track_path, gaze_path = (path.with_name(stem_of(path) + ending) for ending in (TRACK_ENDING, GAZE_ENDING))
     if not overwrite and (old := next(filter(Path.exists, (path, track_path, gaze_path)), None)):
         raise ModvrError(f"{old} exists; choose another name, or allow it with {OVERWRITE}")
-    room, gaze = trial.room, trial.track.gaze
+    room = trial.room
+    gaze = trial.track.gaze
     track = trial.track.raw or trial.track
     lost = ~track.whole if track.tracked is None else ~track.tracked
     channels = {POSITION: track.position, HEIGHT: track.height, ROTATION: track.rotation}

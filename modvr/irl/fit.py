@@ -14,7 +14,8 @@ from modvr.sim.walk import Walk
 
 def why_unusable(trial: Trial, method: Method = PAPER) -> str | None:
     """Why the model can learn nothing from a trial, if so."""
-    room, protocol = trial.room, method.protocol
+    room = trial.room
+    protocol = method.protocol
     if not room.has_goal:
         return "its room has no path and no goal"
     if protocol.published and (room.moves or not room.has_path):

@@ -112,7 +112,8 @@ def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Pr
         walks.append(Walk.of(one, method.protocol))
         walks[-1].decisions_under(modules_of([one.room], method.modules))  # now, while it can be cancelled
     progress(0, 0)  # how long the fit will take is not known
-    fit, seen = fit_walks(walks, method, intervals=True), any(map(trial.overlaps, usable))
+    fit = fit_walks(walks, method, intervals=True)
+    seen = any(map(trial.overlaps, usable))
     if trial.in_crowd and any((one.subject, one.task) == (trial.subject, trial.task) for one in usable):
         seen = True
     people, tasks = ({getattr(one, name) for one in usable} for name in ("subject", "task"))

@@ -12,7 +12,8 @@ NEXT = np.ravel_multi_index(tuple(grid_landings(GRID_CELLS).T), GRID)
 PRIOR_SCALE = 2.0
 SWEEPS = 7
 """Of value iteration after one reward moves. It starts from the last solution, so few are needed."""
-PASSES, BURN_IN_PASSES = 120, 40
+PASSES = 120
+BURN_IN_PASSES = 40
 """Times that a move is proposed for each cell's reward."""
 
 
@@ -36,7 +37,8 @@ def bayesian_q(counts: Floats, rng: np.random.Generator) -> Floats:
             proposed = likelihood(solved)
             gain = proposed - current + (np.abs(rewards[cell]) - np.abs(proposal[cell])) / PRIOR_SCALE
             taken = gain > -rng.exponential(size=sets)
-            rewards, values = np.where(taken, proposal, rewards), np.where(taken, solved, values)
+            rewards = np.where(taken, proposal, rewards)
+            values = np.where(taken, solved, values)
             current = np.where(taken, proposed, current)
         total += rewards * (done >= BURN_IN_PASSES)
     return _solve(total / (PASSES - BURN_IN_PASSES), values, 5 * SWEEPS)[NEXT]

@@ -150,7 +150,8 @@ def _own_fits(trials: Sequence[Trial], method: Method) -> list[Fit]:
 
 
 def _module_rows(fit: Fit, labels: Row) -> list[Row]:
-    shares, nothing = fit.parameters.normalised_rewards(), (None, None)
+    shares = fit.parameters.normalised_rewards()
+    nothing = (None, None)
     return [
         {
             **labels,

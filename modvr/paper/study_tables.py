@@ -143,12 +143,11 @@ def anova(fits: pd.DataFrame, beside_paper: bool) -> pd.DataFrame:
 
 
 def _one_way(fits: pd.DataFrame) -> dict[str, float]:
-    values, subjects = fits.normalised_reward, fits.subject.nunique()
-    means, between, within = (
-        values.groupby(fits.subject).transform("mean"),
-        subjects - 1,
-        len(fits) - subjects,
-    )
+    values = fits.normalised_reward
+    subjects = fits.subject.nunique()
+    means = values.groupby(fits.subject).transform("mean")
+    between = subjects - 1
+    within = len(fits) - subjects
     unexplained = ((values - means) ** 2).sum() / within
     f = ((means - values.mean()) ** 2).sum() / between / unexplained if unexplained > 1e-20 else np.nan
     return {"df_between": between, "df_within": within, "F": f, "p": float(fdtrc(between, within, f))}

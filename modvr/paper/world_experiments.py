@@ -28,15 +28,18 @@ from modvr.paper.worlds import (
 )
 from modvr.sim.values import draw_actions, module_values
 
-WORLDS, DRIVES = 10, 5
-GRID_EPISODES, ROAD_EPISODES = 60, 300
+WORLDS = 10
+DRIVES = 5
+GRID_EPISODES = 60
+ROAD_EPISODES = 300
 FOUR_MODULES = Parameters.of(a=(5, 0.7), b=(10, 0.6), c=(-5, 0.3), d=(-10, 0.2))
 AGREEMENT_SAMPLES = (10, 30, 100, 300, 1000, 3000)
 # A reward of -0.0 marks an idle module that the fit is told is an obstacle, as in the authors' log.
 TWO_OF_TEN = Parameters.of(
     **{str(i): {0: (5, 0.7), 5: (-15, 0.2)}.get(i, (0.0 if i < 5 else -0.0, 0.5)) for i in range(10)}
 )
-SPARSE_SAMPLES, SPARSITIES = (100, 300, 1000, 3000), (0.0, 0.1, 0.25, 1.0)
+SPARSE_SAMPLES = (100, 300, 1000, 3000)
+SPARSITIES = (0.0, 0.1, 0.25, 1.0)
 
 Rows = list[dict[str, object]]
 
@@ -66,7 +69,8 @@ def run_experiments(seed: int, progress: Progress) -> WorldResults:
 
 
 def episodes_of(name: str, seed: int, run: int = 0) -> Episodes:
-    truth, rng = TRUTHS[name], np.random.default_rng([seed, list(TRUTHS).index(name), run])
+    truth = TRUTHS[name]
+    rng = np.random.default_rng([seed, list(TRUTHS).index(name), run])
     if "driver" in name:
         return drive(truth, ROAD_EPISODES, rng)
     return walk_gridworld(truth, grid_layout(len(truth.modules), 10, rng), GRID_EPISODES, rng)
@@ -112,8 +116,10 @@ def _sparsity(seed: int, world: int) -> Rows:
 
 def _agreement(seed: int) -> Rows:
     """Both methods get the same softmax choices at random cells of a world whose objects stay."""
-    rng, landings = np.random.default_rng([seed, 11]), grid_landings(GRID_CELLS)
-    cases, counts = [], []
+    rng = np.random.default_rng([seed, 11])
+    landings = grid_landings(GRID_CELLS)
+    cases = []
+    counts = []
     for world in range(WORLDS):
         distances = manhattan(landings, list(grid_layout(4, 4, rng)[:, None]))
         truth = np.sum(module_values(FOUR_MODULES, distances), axis=0)

@@ -17,7 +17,9 @@ GRID_EPISODE_STEPS = 100
 
 ROAD = (5, 20)
 ROAD_MOVES = np.array([(-1, 2), (0, 2), (1, 2)])
-CARS, TARGET_AHEAD, ROAD_EPISODE_STEPS = 10, 10, 11
+CARS = 10
+TARGET_AHEAD = 10
+ROAD_EPISODE_STEPS = 11
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,8 @@ class Episodes:
     """Softmax agents in many episodes at once, and the record of what they decided."""
 
     def __init__(self, parameters: Parameters, rng: np.random.Generator) -> None:
-        self.parameters, self._rng = parameters, rng
+        self.parameters = parameters
+        self._rng = rng
         self.moments: list[Moment] = []
         self._chosen: list[Ints] = []
         self._distances: list[list[Floats]] = []
@@ -78,7 +81,8 @@ def walk_gridworld(
     parameters: Parameters, layout: Floats, episodes: int, rng: np.random.Generator
 ) -> Episodes:
     """Each episode starts on a random cell with the whole layout, and an object goes when it is reached."""
-    record, objects = Episodes(parameters, rng), layout[:, None].repeat(episodes, axis=1)
+    record = Episodes(parameters, rng)
+    objects = layout[:, None].repeat(episodes, axis=1)
     agents = rng.choice(GRID_CELLS, episodes)
     for _ in range(GRID_EPISODE_STEPS):
         objects[(objects == agents[:, None]).all(axis=-1)] = np.inf
@@ -88,11 +92,13 @@ def walk_gridworld(
 
 def drive(parameters: Parameters, episodes: int, rng: np.random.Generator) -> Episodes:
     """The modules are car, off-road and target. The agent goes two cells a step, and the cars one."""
-    (lanes, cells), record = ROAD, Episodes(parameters, rng)
+    (lanes, cells) = ROAD
+    record = Episodes(parameters, rng)
     verge = np.array([(lane, cell) for cell in range(cells) for lane in (0, lanes - 1)], dtype=float)
     places = rng.permuted(np.tile(np.arange((lanes - 2) * cells), (episodes, 1)), axis=1)[:, :CARS]
     cars = np.stack([1 + places // cells, places % cells], axis=-1).astype(float)
-    agents, targets = np.tile([lanes // 2, 0], (episodes, 1)), np.zeros((episodes, 1, 2))
+    agents = np.tile([lanes // 2, 0], (episodes, 1))
+    targets = np.zeros((episodes, 1, 2))
     for _ in range(ROAD_EPISODE_STEPS):
         passed = agents[:, 1] >= targets[:, 0, 1]
         targets[passed, 0] = np.column_stack(

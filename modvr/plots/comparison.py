@@ -34,7 +34,8 @@ def _form(column: str) -> str:
 
 
 def bars(table: pd.DataFrame, inches: Inches, palette: Palette) -> Figure:
-    figure, parts = Figure(inches), [part for _, part in table.groupby("measure", sort=False)]
+    figure = Figure(inches)
+    parts = [part for _, part in table.groupby("measure", sort=False)]
     panels = figure.subplots(len(parts), squeeze=False, height_ratios=[len(part) for part in parts])[:, 0]
     for axes, part in zip(panels, parts, strict=True):
         title = column_title(part.measure.iloc[0])
@@ -64,7 +65,8 @@ def polar(table: pd.DataFrame, inches: Inches, palette: Palette) -> Figure:
         edges = np.radians(
             np.add.outer(part.left_deg.to_numpy(), np.linspace(-0.5, 0.5, 4) * BIN_DEG)
         ).ravel()
-        radii, colour = np.sqrt(part.share.to_numpy()).repeat(4), _colour(str(model), palette)
+        radii = np.sqrt(part.share.to_numpy()).repeat(4)
+        colour = _colour(str(model), palette)
         axes.plot(edges, radii, color=colour, lw=1.3, label=model_title(str(model)))
         axes.fill(edges, radii, color=colour, alpha=0.45 * (i == 0), lw=0)
     axes.set_xticks(
@@ -83,7 +85,8 @@ def parameters(
     table: pd.DataFrame, subject: object, inches: Inches, palette: Palette, room: Room | None = None
 ) -> Figure:
     """A point for each subject in each task. That of `subject` stands out. `room` has the colours."""
-    figure, modules = Figure(inches), list(table.groupby("module", sort=False))
+    figure = Figure(inches)
+    modules = list(table.groupby("module", sort=False))
     tasks = sorted(set(map(str, table.task)), key=label_order)
     grid = figure.subplots(len(modules), 2, sharex=True, squeeze=False)
     for (name, part), (rewards, discounts) in zip(modules, grid, strict=True):
@@ -112,7 +115,8 @@ def _points(
     places = part.task.map(lambda task: tasks.index(str(task))) + 0.8 * (
         (by_task.cumcount() + 0.5) / by_task.model.transform("size") - 0.5
     )
-    own, sure = part.subject.map(str) == subject, part.not_identified.isna()
+    own = part.subject.map(str) == subject
+    sure = part.not_identified.isna()
     for rows, ink, weight in ((~own, colour, 0.6), (own, palette.walker("person"), 1.5)):
         axes.vlines(
             places[rows],

@@ -24,7 +24,8 @@ from modvr.paper.study import TrialCloud
 from modvr.plots.style import INK, legend_below, task_title
 from modvr.sim.policies import Modular
 
-MESH, MESH_LINE_EVERY = 97, 8
+MESH = 97
+MESH_LINE_EVERY = 8
 TRAIL_POINTS = 61
 HEIGHTS = (-1.6, 1.8)
 
@@ -101,7 +102,8 @@ def clouds(rows: Sequence[Sequence[TrialCloud]]) -> Figure:
     columns = max(map(len, rows))
     figure = Figure((max(3.7 * columns, 8), 0.5 + 3.45 * len(rows)))
     used = np.vstack([_extent(cloud) for row in rows for cloud in row])
-    low, high = used.min(axis=0) - 0.45, used.max(axis=0) + 0.45
+    low = used.min(axis=0) - 0.45
+    high = used.max(axis=0) + 0.45
     for row, panels in zip(rows, figure.subplots(len(rows), columns, squeeze=False), strict=True):
         for axes in panels[len(row) :]:
             axes.set_visible(False)
@@ -133,7 +135,8 @@ class Plan:
 
 
 def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
-    trial, (low, high) = plan.trial, plan.room.bounds
+    trial = plan.trial
+    (low, high) = plan.room.bounds
     figure = Figure((7.2, 1.7 + 6.6 * min(plan.room.size[1] / plan.room.size[0], 1.5)))
     axes = figure.add_subplot()
     _plan(axes, plan, colours)
@@ -150,7 +153,10 @@ def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
 
 
 def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
-    trial, room, green, goal = plan.trial, plan.room, "#1f9d55", "#f4d03f"
+    trial = plan.trial
+    room = plan.room
+    green = "#1f9d55"
+    goal = "#f4d03f"
     if plan.routes:
         axes.add_collection(LineCollection(plan.routes, colors=green, alpha=0.05, linewidths=1.6, zorder=1))
         axes.plot([], [], color=green, alpha=0.6, lw=4, label="Simulated softmax runs")

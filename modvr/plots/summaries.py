@@ -37,14 +37,16 @@ def by_task(
 def subject_rewards(
     subjects: pd.DataFrame, modules: Mapping[str, Series], titles: Mapping[str, str]
 ) -> Figure:
-    tasks, names = in_order(subjects.task), in_order(subjects.subject)
+    tasks = in_order(subjects.task)
+    names = in_order(subjects.subject)
     figure = Figure((11, 1 + 1.6 * min(len(tasks), 12)))
     rows = figure.subplots(len(tasks), 1, sharex=True, squeeze=False)[:, 0]
     for axes, task in zip(rows, tasks, strict=True):
         shares = subjects[subjects.task == task].pivot(
             index="subject", columns="module", values="normalised_reward"
         )
-        shares, below = shares.reindex(index=names, columns=list(modules)).fillna(0), np.zeros(len(names))
+        shares = shares.reindex(index=names, columns=list(modules)).fillna(0)
+        below = np.zeros(len(names))
         for module, (title, colour) in modules.items():
             axes.bar(range(len(names)), shares[module], 0.82, bottom=below, color=colour, label=title)
             below = below + shares[module].to_numpy()

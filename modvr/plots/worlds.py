@@ -17,7 +17,8 @@ from modvr.plots.style import INK, legend_below
 
 OURS = palette.WALKERS["agent"]
 CURVE_COLOURS = (OURS, "#c9607f", "#2a5ea8", "#e59a1c")
-ATTRACTING, REPELLING = ("#8fbaf7", "#3f86ee", "#173f8f"), ("#f5a79f", "#e8554d", "#96190f")
+ATTRACTING = ("#8fbaf7", "#3f86ee", "#173f8f")
+REPELLING = ("#f5a79f", "#e8554d", "#96190f")
 
 
 def recovery(estimates: pd.DataFrame) -> Figure:
@@ -86,12 +87,10 @@ def film(name: str, episodes: Episodes, size: tuple[int, int], frames_a_step: in
     figure = Figure(
         (size[0] / 100, size[1] / 100), dpi=100, layout=ConstrainedLayoutEngine(h_pad=0.15, w_pad=0.25)
     )
-    canvas, axes, moments, driving = (
-        FigureCanvasAgg(figure),
-        figure.subplots(),
-        episodes.moments,
-        "driver" in name,
-    )
+    canvas = FigureCanvasAgg(figure)
+    axes = figure.subplots()
+    moments = episodes.moments
+    driving = "driver" in name
     _board(axes, ROAD if driving else GRID, driving)
     shades = {
         True: iter(ATTRACTING[1:] if driving else ATTRACTING),
@@ -117,7 +116,8 @@ def film(name: str, episodes: Episodes, size: tuple[int, int], frames_a_step: in
 
     route = np.array([moment.agent for moment in moments])
     for frame in range((len(moments) - 1) * frames_a_step + 1):
-        step, share = frame // frames_a_step, frame % frames_a_step / frames_a_step
+        step = frame // frames_a_step
+        share = frame % frames_a_step / frames_a_step
         here = route[step] + share * (route[min(step + 1, len(route) - 1)] - route[step])
         places: Sequence[np.ndarray] = moments[step].objects
         if driving:  # the cars are recorded where they will be after the step
@@ -135,7 +135,8 @@ def film(name: str, episodes: Episodes, size: tuple[int, int], frames_a_step: in
 
 
 def _board(axes: Axes, shape: tuple[int, int], driving: bool) -> None:
-    rows, columns = shape[0], shape[1] + driving  # the agent's last decision is one cell past the end
+    rows = shape[0]
+    columns = shape[1] + driving  # the agent's last decision is one cell past the end
     axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, color="#d9d5cb", lw=1, zorder=0)
     if not driving:
         axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, color="#d9d5cb", lw=1, zorder=0)

@@ -14,12 +14,14 @@ from modvr.core.geometry import arc_length, bearing, direction, interpolate, spl
 from modvr.core.track import Track
 
 FINE_S = 1 / 30
-BODY_LAG_M, COURSE_LAG_M = 0.2, 0.9
+BODY_LAG_M = 0.2
+COURSE_LAG_M = 0.9
 NECK_REACH = math.radians(70)
 HEAD_LEAD_S = 0.5
 """A derived head turns this much before the body, as people's do."""
 DERIVED_PITCH = math.radians(16)
-FULL_STRIDE_M_S, STRIDE_MEMORY_S = 0.55, 0.4
+FULL_STRIDE_M_S = 0.55
+STRIDE_MEMORY_S = 0.4
 TRAIL_SPACING_M = 0.03
 TRAIL_POINTS = 2000
 """The last 60 m."""

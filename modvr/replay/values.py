@@ -15,7 +15,8 @@ from modvr.sim.modules import GOAL
 from modvr.sim.policies import Explained
 from modvr.sim.walk import Walk
 
-CELLS, SCALE_CELLS = 104, 52
+CELLS = 104
+SCALE_CELLS = 52
 """Along the floor's longer side."""
 SUM = "sum"
 SCALE_STATES = 5

@@ -6,12 +6,19 @@ from dataclasses import dataclass
 from modvr.replay.replay import Replay
 from modvr.replay.view import Camera, Layer, View
 
-CAPTION_HEIGHT, HEADING_HEIGHT, LEGEND_HEIGHT, FOOTING_HEIGHT, CLOCK_WIDTH, GAP = 84, 104, 44, 66, 150, 10
+CAPTION_HEIGHT = 84
+HEADING_HEIGHT = 104
+LEGEND_HEIGHT = 44
+FOOTING_HEIGHT = 66
+CLOCK_WIDTH = 150
+GAP = 10
 """For a 1920 × 1080 picture."""
 LARGE = 1.3
 INSET_SHARE = 0.42
-STACK_BELOW_ASPECT, ROW_ABOVE_ASPECT = 0.95, 1.5
-NARROWEST_HEADING, LOWEST_CELL = 520, 480
+STACK_BELOW_ASPECT = 0.95
+ROW_ABOVE_ASPECT = 1.5
+NARROWEST_HEADING = 520
+LOWEST_CELL = 480
 """Headings are made smaller for a pane that is narrower or lower than this."""
 
 

@@ -18,13 +18,16 @@ from modvr.scene.mesh import lifted
 from modvr.scene.room import HORIZON_M, SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
 
 FILL = 0.965
-OVERVIEW_LENS, FOLLOW_LENS, HEADSET_LENS = 0.2, 0.46, 0.8
+OVERVIEW_LENS = 0.2
+FOLLOW_LENS = 0.46
+HEADSET_LENS = 0.8
 """Tangents of half the field of view, for a square pane."""
 HOME_ELEVATIONS_DEG = range(26, 59, 2)
 WIDE_ASPECT = 1.2
 """Side-by-side panes are under it in the window and on a slide, so the room lies the same way in both."""
 HEADROOM_M = 1.85
-FOCUS_HEIGHT_M, NEAREST_FOCUS_M = 0.5, 2.0
+FOCUS_HEIGHT_M = 0.5
+NEAREST_FOCUS_M = 2.0
 PARALLEL_LENS = 0.02
 """So long a lens that it stands in for the top view's parallel rays."""
 ROUND_THE_WALK_M = 2.2

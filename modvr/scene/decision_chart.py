@@ -13,8 +13,11 @@ from modvr.replay.values import module_colour, module_title
 from modvr.scene import rose
 from modvr.scene.sheet import Sheet
 
-ROW, TEXT, MARGIN = 21, 12.5, 6
-HEADING_ROWS, LEAST_MODULE_ROWS = 3, 3
+ROW = 21
+TEXT = 12.5
+MARGIN = 6
+HEADING_ROWS = 3
+LEAST_MODULE_ROWS = 3
 LEAST_ROSE = 70
 LEAST_NAME = "Obstacle"
 """The column of names is at least as wide as this one."""

@@ -15,7 +15,10 @@ from modvr.scene.mesh import Mesh, capsules, lifted, merge, ribbon, rings, turne
 from modvr.scene.room import FloorLayer, line_scale
 
 STEP_M = 0.5
-THIGH_M, SHIN_M, UPPER_ARM_M, FOREARM_M = 0.42, 0.42, 0.28, 0.27
+THIGH_M = 0.42
+SHIN_M = 0.42
+UPPER_ARM_M = 0.28
+FOREARM_M = 0.27
 TRAIL_WIDTH_M = 0.06
 CROWN_M = 0.12
 """From the middle of a head to its top."""

@@ -13,10 +13,13 @@ from modvr.scene.mesh import Mesh, balls, capsules, merge, quads
 from modvr.scene.room import FloorLayer, floor_image
 
 HEAD_RAY_M = 0.8
-CROSS_AT_M, CROSS_ARM, CROSS_WIDTH = 0.1, 0.055, 0.007
+CROSS_AT_M = 0.1
+CROSS_ARM = 0.055
+CROSS_WIDTH = 0.007
 """The cross floats just before the eye, so that nothing hides it. Its sizes are tangents."""
 SCAN_FIXATIONS = 8
-HEAT_PIXELS, HEAT_BLUR_M = 240, 0.12
+HEAT_PIXELS = 240
+HEAT_BLUR_M = 0.12
 HEAT_COLOURS = ("#ffe27a", "#ff9a3c", "#d6246e", "#5b1a8c")
 
 

@@ -27,7 +27,8 @@ COUNT_MARKS = {
     Shape.CYLINDER: (16, 28, 6),
     Shape.PERSON: (16, 30, 0),
 }
-WORDED_ABOVE, TITLE_WIDTH = 760, 290
+WORDED_ABOVE = 760
+TITLE_WIDTH = 290
 """Counts have words in a heading that is wider than the first, and leave the second to the title."""
 Size = tuple[int, int]
 

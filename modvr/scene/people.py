@@ -8,7 +8,8 @@ from modvr.scene import figure
 from modvr.scene.mesh import Mesh, merge, strokes
 from modvr.scene.room import FloorLayer
 
-ROUTE_WIDTH_M, ROUTE_SPACING_M = 0.022, 0.1
+ROUTE_WIDTH_M = 0.022
+ROUTE_SPACING_M = 0.1
 PALE = 0.6
 
 

@@ -18,7 +18,8 @@ from modvr.scene.placed import Placed
 from modvr.scene.room import START_RADIUS_M
 from modvr.scene.stage import occupants, shot_of
 
-WAYPOINT_REACH_M, OBJECT_REACH = 0.13, 1.35
+WAYPOINT_REACH_M = 0.13
+OBJECT_REACH = 1.35
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,13 @@ from modvr.core.palette import Palette, rgb
 from modvr.core.room import GOAL_RADIUS_M, PATH_WIDTH_M, WALL_HEIGHT_M, Room
 from modvr.scene.mesh import Mesh, grid_faces, lifted, merge, quads, ribbon, rings, strokes
 
-WALL_THICKNESS_M, SLAB_M, KERB_M, SKIRTING_M = 0.09, 0.14, 0.1, 0.1
+WALL_THICKNESS_M = 0.09
+SLAB_M = 0.14
+KERB_M = 0.1
+SKIRTING_M = 0.1
 LOW_WALL_M = 1.2
-PANEL_M, SEAM_M = 1.2, 0.025
+PANEL_M = 1.2
+SEAM_M = 0.025
 START_RADIUS_M = 0.24
 PLAIN_SIDE_M = 14.0
 """On a floor that is longer than this, lines are drawn wider so that they can still be seen."""

@@ -24,7 +24,8 @@ from modvr.scene.placed import Placed
 from modvr.scene.relief import Relief
 from modvr.scene.rose import rose
 
-GHOST_OPACITY, GHOST_SCALE = 0.35, 0.8
+GHOST_OPACITY = 0.35
+GHOST_SCALE = 0.8
 RELIEF_M = 0.55
 PERSONAL_SPACE_M = 0.55
 """From inside one walker's head, another this near is hidden: it would fill the picture."""

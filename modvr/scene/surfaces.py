@@ -25,7 +25,9 @@ from modvr.scene.relief import Relief
 from modvr.scene.room import corners
 from modvr.scene.sheet import Sheet
 
-TITLE, FOOT, TEXT = 20, 20, 12.5
+TITLE = 20
+FOOT = 20
+TEXT = 12.5
 """Heights, for a scale of 1."""
 HEIGHT_SHARE = 0.13
 """A surface's height at its scale, as a share of the floor's longer side."""

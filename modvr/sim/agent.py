@@ -93,13 +93,16 @@ class Agents:
             raise ModvrError(f"the number of runs must be from 1 to {limits.RUNS:,}, not {runs}")
         if seed is not None and seed < 0:
             raise ModvrError(f"the seed must be 0 or more, not {seed}")
-        self._policy, self._room, self._persist = policy, room, persist
+        self._policy = policy
+        self._room = room
+        self._persist = persist
         self._speed_m_s = speed_m_s or policy.speed_m_s or USUAL_SPEED_M_S
         way = room.waypoints if room.has_path else np.vstack([start.position, room.goal])
         self._most_steps = round(max(FARTHEST_M, 2 * arc_length(way)[-1]) / policy.step_m)
         self._draws = None if seed is None else np.random.default_rng(seed).random((runs, self._most_steps))
         self.states = start[np.zeros(runs, dtype=np.int64)]
-        self._routes, self._windows = [self.states.position.copy()], [self.states.window.copy()]
+        self._routes = [self.states.position.copy()]
+        self._windows = [self.states.window.copy()]
         self._times = [self.states.t.copy()]
         self._contact_steps = np.full(self.states.present.shape, np.inf)
         self._at_start = self.states.present.copy()
@@ -127,7 +130,9 @@ class Agents:
 
     def step(self) -> None:
         """Every agent that is still walking decides, and takes a step."""
-        room, rows, taken = self._room, self._walking, len(self._routes) - 1
+        room = self._room
+        rows = self._walking
+        taken = len(self._routes) - 1
         before = self.states[rows]
         if self._draws is None:
             steps = self._policy.choose(room, before)
@@ -146,7 +151,8 @@ class Agents:
         landing = before.position + np.where(free <= 1, STOPS_SHORT * np.minimum(free, 1), 1)[:, None] * steps
 
         self.states.t[rows] = times[1]
-        self.states.position[rows], self.states.window[rows] = landing, window
+        self.states.position[rows] = landing
+        self.states.window[rows] = window
         self.states.heading[rows] = bearing(steps)
         self.states.present[rows] &= np.isinf(shares) | ~room.vanishes
         self._contact_steps[rows] = np.minimum(self._contact_steps[rows], taken + shares)

@@ -16,14 +16,19 @@ from modvr.core.protocol import Protocol
 from modvr.core.room import Room
 from modvr.core.state import States
 
-SECTION_M, LANE_M, FAN_STEP = 0.25, 0.08, np.radians(11)
+SECTION_M = 0.25
+LANE_M = 0.08
+FAN_STEP = np.radians(11)
 LANES = LANE_M * np.arange(-14, 15)
 """Metres to the left of the middle."""
 FAN = FAN_STEP * np.arange(-7, 8)
 """The headings of a move, from straight on."""
-FINE_M, MIDDLE_BLUR_M, BEARING_BLUR_M = 0.05, 0.25, 0.5
+FINE_M = 0.05
+MIDDLE_BLUR_M = 0.25
+BEARING_BLUR_M = 0.5
 LEAST_STRETCH = 0.3
-NEAR_WINDOW_M, AGAINST_M = 1.5, 1.0
+NEAR_WINDOW_M = 1.5
+AGAINST_M = 1.0
 LATE_WINDOW = 3
 """A route whose first window is beyond this one did not set out along the first section."""
 
@@ -39,7 +44,8 @@ class Course:
             )
         self._path = KDTree(resample(waypoints, FINE_M / 5))
         self.middles, bearings, self._along = _sections(waypoints)
-        self.ahead, self.left = direction(bearings), direction(bearings + np.pi / 2)
+        self.ahead = direction(bearings)
+        self.left = direction(bearings + np.pi / 2)
         self.places = self.middles[:, None] + LANES[:, None] * self.left[:, None]
         self.off_path_m = self.metres_from_path(self.places)
         self.straight_on = (bearings[:-1] + bearings[1:]) / 2
@@ -87,7 +93,8 @@ class Course:
         rows = np.arange(len(places))
         against = AGAINST_M * np.maximum(-(direction(headings) @ self.ahead[:-1].T), 0)
         first = (3 * outside + np.abs(left[:, :-1]) / 2 + elsewhere + against).argmin(axis=1)
-        behind, before = beyond[rows, first], beyond[rows, first + 1]
+        behind = beyond[rows, first]
+        before = beyond[rows, first + 1]
         share = (behind / np.maximum(behind - before, 1e-3)).clip(0, 1)
         # A softmax step ends exactly on a section. Its side of it must not be left to rounding error.
         share = share.round(9)
@@ -120,7 +127,8 @@ def _course(waypoints: bytes) -> Course:
 
 def _sections(waypoints: Floats) -> tuple[Floats, Floats, Floats]:
     """Middles, bearings and metres along the path. Bearings are smoothed, so that sections seldom cross."""
-    metres, margin = arc_length(waypoints), round(6 * BEARING_BLUR_M / FINE_M)
+    metres = arc_length(waypoints)
+    margin = round(6 * BEARING_BLUR_M / FINE_M)
     along = np.linspace(0, metres[-1], int(metres[-1] / FINE_M) + 2)
     line = np.pad(interpolate(along, metres, waypoints), ((margin,), (0,)), "reflect", reflect_type="odd")
     line = gaussian_filter1d(line, MIDDLE_BLUR_M / FINE_M, axis=0)

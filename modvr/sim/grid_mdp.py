@@ -16,8 +16,10 @@ from modvr.core.state import States
 from modvr.sim.modules import module_named
 from modvr.sim.policies import Policy
 
-CELL_M, STUDY_CELLS = 0.2, (32, 24)
-DISCOUNT, CONFIDENCE = 0.5, 80.0
+CELL_M = 0.2
+STUDY_CELLS = (32, 24)
+DISCOUNT = 0.5
+CONFIDENCE = 80.0
 CLOSENESS_M = 0.8
 """An object's feature falls by e over this distance: the best of 0.1 to 1.6 m on subjects 31 to 33."""
 SWEEPS = 8
@@ -78,7 +80,8 @@ class GridPolicy(Policy):
         return CELL_M
 
     def preferences(self, room: Room, states: States) -> Floats:
-        names, weights = [m.name for m in self.parameters], np.array([[m.reward] for m in self.parameters])
+        names = [m.name for m in self.parameters]
+        weights = np.array([[m.reward] for m in self.parameters])
         return CONFIDENCE * solve(room, states, self.protocol, names, weights)[..., 0].astype(float)
 
     def steps(self, states: States, actions: Ints) -> Floats:

@@ -73,7 +73,9 @@ class WallModule(Module):
         return np.where(nearest & ~room.contains(places)[..., None], 0, metres)
 
 
-PATH, GOAL, WALL = PathModule("path", 1), GoalModule("goal", 1), WallModule("wall", -1)
+PATH = PathModule("path", 1)
+GOAL = GoalModule("goal", 1)
+WALL = WallModule("wall", -1)
 OF_ANY_ROOM: dict[str, Module] = {module.name: module for module in (PATH, GOAL, WALL)}
 """These can be added by name to a room that would not have them."""
 _kind_module = lru_cache(maxsize=256)(KindModule)

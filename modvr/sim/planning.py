@@ -7,7 +7,8 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.sim.course import FAN, LANES, SECTION_M, Course
 
-END_SPREAD_M, START_SPREAD = 0.2, 0.6
+END_SPREAD_M = 0.2
+START_SPREAD = 0.6
 """How near to the path's ends routes begin and end, and in radians how straight they set out."""
 SHARPNESS = 30.0
 """The cost to a central route of each square metre between it and the cloud's routes."""
@@ -24,7 +25,9 @@ class Plans:
     def __init__(
         self, course: Course, returns: Floats, effort: Floats | float, turning: Floats | float
     ) -> None:
-        self._course, self._kind, count = course, returns.dtype, returns.shape[2]
+        self._course = course
+        self._kind = returns.dtype
+        count = returns.shape[2]
         self._floor = np.finfo(self._kind).tiny ** 0.4
         self._gains = self._exp(returns - returns.max(axis=1, keepdims=True))[:, :, None]
         efforts, which = np.unique(effort, return_inverse=True)
@@ -37,7 +40,8 @@ class Plans:
 
     @cached_property
     def _prospects(self) -> Floats:
-        course, gains = self._course, self._gains
+        course = self._course
+        gains = self._gains
         prospects = np.empty((len(course) - 1, len(LANES), len(FAN), gains.shape[3]), self._kind)
         later = (_AT_END.astype(self._kind)[:, None, None] * gains[-1]).repeat(len(FAN), axis=1)
         for section in reversed(range(len(prospects))):
@@ -54,7 +58,9 @@ class Plans:
     @property
     def shares(self) -> Floats:
         """By section and lane: the share of all routes that cross there."""
-        course, gains, prospects = self._course, self._gains, self._prospects
+        course = self._course
+        gains = self._gains
+        prospects = self._prospects
         shares = np.empty((len(course), len(LANES), gains.shape[3]), self._kind)
         reached = np.outer(_AT_END, np.exp(-((FAN / START_SPREAD) ** 2) / 2)).astype(self._kind)[..., None]
         for section, prospect in enumerate(prospects):

@@ -6,7 +6,9 @@ from modvr.core.geometry import arc_length, interpolate, length, smooth
 from modvr.core.room import Room
 
 OBJECTS_A_KIND = 12
-APART_M, CLEAR_OF_ENDS_M, WAYPOINT_SPACING_M = 0.62, 0.9, 0.55
+APART_M = 0.62
+CLEAR_OF_ENDS_M = 0.9
+WAYPOINT_SPACING_M = 0.55
 HALF_EXTENT_M = (3.2, 2.6)
 
 
@@ -21,7 +23,8 @@ def random_room(rng: np.random.Generator) -> Room:
     metres = arc_length(line)
     waypoints = interpolate(np.linspace(0, metres[-1], round(metres[-1] / WAYPOINT_SPACING_M)), metres, line)
 
-    path, places = smooth(waypoints, 0.1), np.empty((0, 2))
+    path = smooth(waypoints, 0.1)
+    places = np.empty((0, 2))
     while len(places) < 2 * OBJECTS_A_KIND:
         place = path[rng.integers(len(path))] + rng.normal(0, 0.42, 2)
         apart = length(places - place).min(initial=np.inf) > APART_M

@@ -14,8 +14,10 @@ from modvr.sim.values import object_value
 
 NEARBY = np.arange(-8, 9)
 """The sections, from its nearest, on which an object counts. So it is not sought again on a later stretch."""
-WALL_MARGIN_M, WALL_COST = 0.15, 10.0
-WELL_CLEAR_M, EDGE_M = 0.08, 0.03
+WALL_MARGIN_M = 0.15
+WALL_COST = 10.0
+WELL_CLEAR_M = 0.08
+EDGE_M = 0.03
 """The margin by which the central route misses an obstacle, and how soft an object's edge is to it."""
 
 
@@ -23,8 +25,11 @@ class Terrain:
     """Its results are by section and lane."""
 
     def __init__(self, room: Room, protocol: Protocol, counted: Mask | None = None) -> None:
-        self.room, self.protocol, self.course = room, protocol, course_of(room, protocol)
-        course, objects = self.course, room.objects[:, :2]
+        self.room = room
+        self.protocol = protocol
+        self.course = course_of(room, protocol)
+        course = self.course
+        objects = room.objects[:, :2]
         self._counted = np.ones(len(objects), dtype=bool) if counted is None else counted
         self.nearest = length(objects[:, None] - course.middles).argmin(axis=1)
         """Each object's section."""
@@ -57,7 +62,8 @@ class Terrain:
 
     def contacts(self) -> Floats:
         """Along a last axis: what sums to 1 on a route across a target, and is -1 in or by an obstacle."""
-        room, course = self.room, self.course
+        room = self.room
+        course = self.course
         shapes = footprints(room, self.protocol)
         half_widths = shapes.half_widths
         inside_circle_m = half_widths[:, :1, None] - length(self._away)

@@ -167,7 +167,8 @@ def _standard_walk(trial: Trial, protocol: Protocol, t: Floats, position: Floats
 
 def _published_walk(trial: Trial, protocol: Protocol, t: Floats, position: Floats, seen: Mask) -> Walk:
     """Every step that is clear of the path's ends is a decision, and the window always starts at 0."""
-    room, track = trial.room, trial.track
+    room = trial.room
+    track = trial.track
     window = [0]
     for nearest in nearest_waypoint(room.waypoints, position)[:-1].tolist():
         window.append(advance_window(window[-1], nearest))

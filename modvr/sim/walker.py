@@ -20,7 +20,8 @@ from modvr.sim.policies import Explained
 from modvr.sim.terrain import Terrain, units_from_contact
 from modvr.sim.values import log_policy, object_value
 
-STEP_M, ACTIONS = SECTION_M, 36
+STEP_M = SECTION_M
+ACTIONS = 36
 BEARINGS = np.arange(ACTIONS) * 2 * np.pi / ACTIONS
 WAYS = direction(BEARINGS)
 BACKWARDS_COST = 60.0
@@ -41,7 +42,8 @@ class Walker(Explained):
     parameters: Parameters
     gait: Gait
     protocol: Protocol = STANDARD_PROTOCOL
-    basis, plans_once = "fit to routes", True
+    basis = "fit to routes"
+    plans_once = True
 
     def __post_init__(self) -> None:
         if unknown := self.parameters.values.keys() - {"target", "obstacle", "path"}:
@@ -90,7 +92,8 @@ class Walker(Explained):
         if draws is None:
             return mean_step(self._with_turning(room, place, lambda tables: tables.central))
         chances = np.exp(log_policy(self._with_turning(room, place, lambda tables: tables.soft)))
-        below, rows = chances.cumsum(axis=1) - chances, np.arange(len(draws))
+        below = chances.cumsum(axis=1) - chances
+        rows = np.arange(len(draws))
         actions = (draws[:, None] >= below[:, 1:]).sum(axis=1)
         within = (draws - below[rows, actions]) / np.maximum(chances[rows, actions], 1e-12)
         ways = direction(BEARINGS[actions] + (within.clip(0, 1) - 0.5) * BEARINGS[1])
@@ -108,7 +111,8 @@ class Walker(Explained):
 
     def contributions(self, room: Room, states: States, actions: Ints | None = None) -> Floats:
         best = self.preferences(room, states).argmax(axis=1) if actions is None else actions
-        parts, usual = self._parts(room, states)[..., 1:], self.usual_actions(room, states)
+        parts = self._parts(room, states)[..., 1:]
+        usual = self.usual_actions(room, states)
         return parts[np.arange(len(states)), best] - np.einsum("sa,sao->so", usual, parts)
 
     def usual_actions(self, room: Room, states: States) -> Floats:
@@ -198,7 +202,9 @@ class _Place:
 
     def __init__(self, course: Course, states: States) -> None:
         sections, left = course.locate(states.position, states.window, states.heading)
-        self.states, self._course, self._sections = states, course, sections
+        self.states = states
+        self._course = course
+        self._sections = sections
         self.section, self._onwards = _split(sections, len(course) - 1)
         self.at_end = sections >= len(course) - 2
         self._lane, self._leftwards = _split((left - LANES[0]) / LANE_M, len(LANES))
@@ -224,10 +230,8 @@ class _Place:
             )
 
         fan = _between(across(self.section), across(self.section + 1), self._onwards[:, None])
-        (heading, share), rows = (
-            _split((self.turns - FAN[0]) / FAN_STEP, len(FAN)),
-            np.arange(len(fan))[:, None],
-        )
+        (heading, share) = _split((self.turns - FAN[0]) / FAN_STEP, len(FAN))
+        rows = np.arange(len(fan))[:, None]
         return _between(fan[rows, heading], fan[rows, heading + 1], share)
 
 
@@ -248,10 +252,13 @@ class _ValueTables:
         self, parameters: Parameters, gait: Gait, protocol: Protocol, room: Room, gone: bytes
     ) -> None:
         self.terrain = Terrain(room, protocol, ~np.frombuffer(gone, dtype=bool))
-        self._parameters, self._gait, self._eta = parameters, gait, protocol.eta
+        self._parameters = parameters
+        self._gait = gait
+        self._eta = protocol.eta
 
     def _plans(self, extra: Floats | float = 0.0) -> Plans:
-        returns, eta = self.terrain.returns(self._parameters)[..., None] + extra, self._eta
+        returns = self.terrain.returns(self._parameters)[..., None] + extra
+        eta = self._eta
         return Plans(self.terrain.course, eta * returns, eta * self._gait.effort, eta * self._gait.turning)
 
     @cached_property
@@ -264,7 +271,9 @@ class _ValueTables:
 
     @cached_property
     def central(self) -> Floats:
-        terrain, gait, values = self.terrain, self._gait, self._parameters.values
+        terrain = self.terrain
+        gait = self._gait
+        values = self._parameters.values
         target, obstacle = (values.get(name, (0.0,))[0] for name in ("target", "obstacle"))
         push = max(-gait.obstacle_push * obstacle, -MOST_GRAZING)
         bonuses = terrain.contacts() @ [[gait.target_pull * target], [push]]
@@ -275,7 +284,8 @@ class _ValueTables:
     @cached_property
     def parts(self) -> Floats:
         """The return that is expected from a source is Q's slope along a scaling of that source."""
-        terrain, parameters = self.terrain, self._parameters
+        terrain = self.terrain
+        parameters = self._parameters
         sources = np.dstack([terrain.of_path(parameters), terrain.of_each_object(parameters)])
         return ((self._plans(NUDGE * sources).values - self.soft) / NUDGE).astype(np.float32)
 

@@ -20,7 +20,8 @@ from modvr.scene.decision_chart import draw_decision
 if TYPE_CHECKING:
     import pandas as pd
 
-KEPT_SIZE, KEPT_SCALE = (1000, 1200), 3.2
+KEPT_SIZE = (1000, 1200)
+KEPT_SCALE = 3.2
 
 
 class DecisionChart(QWidget):

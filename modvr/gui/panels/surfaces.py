@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 FOLLOW_MS = 120
 """The walker moves only a pixel or two in this time here, and the room needs the rest."""
-KEPT_SIZE, KEPT_SCALE = (1400, 1100), 2.4
+KEPT_SIZE = (1400, 1100)
+KEPT_SCALE = 2.4
 LAID = {Layer.VALUE: "map", Layer.RELIEF: "relief"}
 
 

@@ -33,8 +33,10 @@ def path_as_walked(waypoints: Floats, track: Track) -> tuple[Floats, list[Findin
     laps = math.ceil(track.walked_m / length_m) + 1 if closed else 1
     laps = max(1, min(laps, limits.WAYPOINTS // len(waypoints)))
     unrolled = np.tile(waypoints, (laps, 1))
-    curve, reversed_curve = Curve(unrolled), Curve(unrolled[::-1])
-    alignment, reversed_alignment = curve.align(route), reversed_curve.align(route)
+    curve = Curve(unrolled)
+    reversed_curve = Curve(unrolled[::-1])
+    alignment = curve.align(route)
+    reversed_alignment = reversed_curve.align(route)
     findings = []
     if reversed_alignment.cost < CLEARLY_BETTER * alignment.cost:
         waypoints = waypoints[::-1]

@@ -11,11 +11,13 @@ from modvr.core.series import mask_of, runs_of, runs_of_equal
 from modvr.core.track import Eye, Gaze, Track
 from modvr.io.cleaning.two_eyes import disagreeing, likely_cause, move_oppositely
 
-STILL_S, STILL_SAMPLES = 0.3, 4
+STILL_S = 0.3
+STILL_SAMPLES = 4
 """A real eye's measured direction is never exactly the same for so long."""
 WHOLE_SAMPLES = 10
 LONGER_THAN_USUAL = 10
-RECURRENCES, MORE_THAN_ANY_OTHER = 3, 5
+RECURRENCES = 3
+MORE_THAN_ANY_OTHER = 5
 ON_AXIS_DEG = 0.1
 NOISE_DEG = 0.01
 FARTHEST_EYE_DEG = 60

@@ -27,7 +27,8 @@ BAD_SAMPLES = {
 
 def clean_head(raw: Track) -> tuple[Track, list[Finding]]:
     """The track with bad samples bridged and marked as not tracked, and jitter smoothed."""
-    t, whole = raw.t, raw.whole
+    t = raw.t
+    whole = raw.whole
     if not whole.any():
         raise ModvrError("the track has no sample with a whole head pose")
     places = raw.position if raw.height is None else np.column_stack([raw.position, raw.height])

@@ -11,7 +11,8 @@ from modvr.core.geometry import length
 
 LEAST_HOP_M = 0.025
 MOST_ACCELERATION_M_S2 = 16.0
-PREDICTING_STEPS, NOISE_STEPS = 4, 8
+PREDICTING_STEPS = 4
+NOISE_STEPS = 8
 """Either side of a step."""
 ABOVE_NOISE = 6
 LONGEST_SPIKE_S = 0.5

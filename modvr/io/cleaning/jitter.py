@@ -14,18 +14,21 @@ from modvr.core.standing import INTERVAL_S, standing_steps
 from modvr.core.track import Track
 from modvr.io.cleaning.rounding import unrounded
 
-WINDOW_S, LEAST_WINDOW_SAMPLES = 0.5, 10
+WINDOW_S = 0.5
+LEAST_WINDOW_SAMPLES = 10
 """Either side of a sample."""
 REVERSAL = -0.35
 """The mean cosine between successive accelerations. It is about -0.55 for white noise."""
 LEAST_NOISE_M = 0.0005
 """Per axis. Rounding to millimetres stays under this."""
-LEAST_DETOUR_M_S, ENDLESS_DETOUR_M_S = 0.003, 0.03
+LEAST_DETOUR_M_S = 0.003
+ENDLESS_DETOUR_M_S = 0.03
 """How fast zigzags must add length; at the second rate, however small they are."""
 SMOOTHING_S = 0.1
 HELD_SHARE = 0.2
 """Where more of the samples repeat the one before, the tracker may update more slowly than it is logged."""
-LEAST_EXCESS_M, WALKING_M_S = 0.1, 1.0
+LEAST_EXCESS_M = 0.1
+WALKING_M_S = 1.0
 """Jitter matters if it adds this much, and more than is walked between two samples."""
 
 

@@ -20,11 +20,16 @@ from modvr.io.tracks import out_of_range
 
 SLACK_M = 0.15
 """A step may be this much longer than its speed explains, which allows for noise and rounding."""
-BRISK_M_S, RUNNING_M_S, SPRINTING_M_S = 1.2, 3.0, 12.0
-NEIGHBOURS, STANDS_OUT = 4, 2.5
+BRISK_M_S = 1.2
+RUNNING_M_S = 3.0
+SPRINTING_M_S = 12.0
+NEIGHBOURS = 4
+STANDS_OUT = 2.5
 """A step stands out if it is so many times as fast as the median of so many steps either side."""
-SHORTEST_FREEZE_S, CATCH_UP_M = 0.25, 0.1
-BRIEF_S, LONGEST_EXCURSION_S = 1.0, 10.0
+SHORTEST_FREEZE_S = 0.25
+CATCH_UP_M = 0.1
+BRIEF_S = 1.0
+LONGEST_EXCURSION_S = 10.0
 MOST_JUMPS_IN_AN_EXCURSION = 50
 MOST_JUMP_SHARE = 0.6
 """Where more of the steps are jumps, the unit of time is wrong, and there is no telling good from bad."""

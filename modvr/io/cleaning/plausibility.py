@@ -7,7 +7,8 @@ from modvr.core.geometry import length, unit
 from modvr.core.standing import INTERVAL_S
 from modvr.core.track import Track
 
-SLOWEST_M_S, FASTEST_M_S = 0.1, 8.0
+SLOWEST_M_S = 0.1
+FASTEST_M_S = 8.0
 LEAST_EXTENT_M = 2.0
 WALKING_M_S = 0.3
 FACING_AWAY_DEG = 135

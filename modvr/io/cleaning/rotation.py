@@ -7,9 +7,11 @@ from modvr.core.geometry import length
 from modvr.core.series import mask_of, runs_of_equal
 from modvr.core.track import Track
 
-SHORTEST_S, FEWEST_SAMPLES = 0.25, 4
+SHORTEST_S = 0.25
+FEWEST_SAMPLES = 4
 LEAST_CHANGES = 10
-LEAST_SNAP_DEG, SNAPS_OUT = 3.0, 3.0
+LEAST_SNAP_DEG = 3.0
+SNAPS_OUT = 3.0
 """A snap is a turn of over so many degrees in one sample, and so many times as large as nearly all others."""
 
 

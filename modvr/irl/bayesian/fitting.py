@@ -20,7 +20,10 @@ from modvr.sim.walk import Walk
 NAMES = ["target", "obstacle", "path"]
 SIGNS = np.array([1, -1, 1])
 DIVISIONS = 16
-CHAINS, CHAIN_LENGTH, BURN_IN, TUNING_STEPS = 2, 3000, 1000, 100
+CHAINS = 2
+CHAIN_LENGTH = 3000
+BURN_IN = 1000
+TUNING_STEPS = 100
 MOST_R_HAT = 1.1
 
 _solved: WeakKeyDictionary[Walk, Floats] = WeakKeyDictionary()
@@ -47,7 +50,8 @@ class GridLikelihood:
         ]
         self.seen = np.sum(counted, axis=0) > 0
         """Whether each module has any object. With none it gets no weight: the prior is no finding."""
-        self.decisions, self._taken = len(chosen), (chosen, np.arange(len(chosen)))
+        self.decisions = len(chosen)
+        self._taken = (chosen, np.arange(len(chosen)))
 
     def __call__(self, sizes: Floats) -> float:
         """The log likelihood of the weights' absolute values."""
@@ -63,7 +67,8 @@ class GridLikelihood:
 
 def fit_bayesian(walks: Sequence[Walk], seed: int) -> Fit:
     """The posterior mean, under a uniform prior on each weight's size from 0 to 1."""
-    likelihood, rng = GridLikelihood(walks), np.random.default_rng(seed)
+    likelihood = GridLikelihood(walks)
+    rng = np.random.default_rng(seed)
     chains = np.array([_chain(likelihood, rng) for _ in range(CHAINS)])
     samples = chains.reshape(-1, len(NAMES)) * likelihood.seen
     ends = np.sort(np.quantile(samples, [0.025, 0.975], axis=0) * SIGNS, axis=0).T.tolist()
@@ -88,15 +93,19 @@ def _chain(likelihood: GridLikelihood, rng: np.random.Generator) -> Floats:
     def density(logs: Floats) -> float:
         return -np.inf if logs.max() > 0 else likelihood(np.exp(logs)) + float(logs.sum())
 
-    logs, spread = np.log(rng.uniform(0.01, 0.1, len(NAMES))), 0.3 * np.eye(len(NAMES))
-    current, chain = density(logs), np.empty((CHAIN_LENGTH, len(NAMES)))
-    jumps, hurdles = rng.normal(size=chain.shape), -rng.exponential(size=CHAIN_LENGTH)
+    logs = np.log(rng.uniform(0.01, 0.1, len(NAMES)))
+    spread = 0.3 * np.eye(len(NAMES))
+    current = density(logs)
+    chain = np.empty((CHAIN_LENGTH, len(NAMES)))
+    jumps = rng.normal(size=chain.shape)
+    hurdles = -rng.exponential(size=CHAIN_LENGTH)
     for step in range(CHAIN_LENGTH):
         if step % TUNING_STEPS == 0 and 0 < step <= BURN_IN:
             spread = 1.37 * np.linalg.cholesky(np.cov(chain[step // 2 : step].T) + 1e-4 * np.eye(len(NAMES)))
         proposal = logs + spread @ jumps[step]
         if (proposed := density(proposal)) - current > hurdles[step]:
-            logs, current = proposal, proposed
+            logs = proposal
+            current = proposed
         chain[step] = logs
     return np.exp(chain[BURN_IN:])
 

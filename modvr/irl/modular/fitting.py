@@ -26,7 +26,8 @@ SPARSITIES = (0.0, 0.03, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 FOLDS = 5
 NEAR_BOUND = 0.005
 AT_BOUND = "r not identified: at its bound"
-PERFECT_WITHIN, TIE_BREAK = 0.01, 0.03
+PERFECT_WITHIN = 0.01
+TIE_BREAK = 0.03
 """Where every decision can be predicted for certain, larger rewards always fit a little better, and rounding
 error would choose among them. Such a fit is made again with this λ, which picks the smallest that do."""
 PERFECT = "r and γ not identified: every decision is predicted"
@@ -61,7 +62,8 @@ def fit_modular(
     signs = _signs(parts)
     sparsity = restrictions.sparsity
     objective = _objective(Likelihood(parts), signs, method, sparsity or 0)
-    low, high = objective.low.reshape(2, -1), objective.high.reshape(2, -1)
+    low = objective.low.reshape(2, -1)
+    high = objective.high.reshape(2, -1)
     if restrictions.discount is not None:
         low[1] = high[1] = restrictions.discount
     if restrictions.rewarded is not None:
@@ -158,7 +160,8 @@ def best_sparsity(parts: Sequence[Decisions], method: "Method") -> float:
     scores = np.zeros(len(SPARSITIES))
     for fold in range(folds):
         training = Likelihood([part for i, part in enumerate(parts) if i % folds != fold])
-        optima, path = several_starts(_objective(training, signs, method), signs), []
+        optima = several_starts(_objective(training, signs, method), signs)
+        path = []
         for sparsity in SPARSITIES:  # each λ sets out from the optima of the last
             optima = maximise(_objective(training, signs, method, sparsity), optima.theta, rough=True)
             path.append(optima.theta[optima.best])

@@ -8,7 +8,8 @@ from modvr.irl.modular.optimise import Optima, maximise
 
 Z_95 = 1.959964
 CLOSE_ENOUGH = 0.02
-MOST_ROUNDS, MOST_RESTARTS = 25, 4
+MOST_ROUNDS = 25
+MOST_RESTARTS = 4
 LOOSE_DISCOUNT = 0.12
 """A module whose γ has a wider interval than this may have other optima."""
 OTHER_DISCOUNTS = (0.05, 0.6, 0.88, 0.99)
@@ -34,16 +35,20 @@ class _Search:
     """A row for each end. All are sought at once, by false position on the square root of the shortfall."""
 
     def __init__(self, objective: Objective, optima: Optima) -> None:
-        self._objective, self._best, self._top = objective, optima.theta[optima.best], optima.value.max()
+        self._objective = objective
+        self._best = optima.theta[optima.best]
+        self._top = optima.value.max()
         self._errors, self._widening = _errors(objective, self._best)
         self.ends = np.array([self._best, self._best])
         self._side, self.index = np.nonzero([self._best > objective.low, self._best < objective.high])
-        self._outwards, self._held = 2 * self._side - 1, np.eye(len(self._best), dtype=bool)[self.index]
+        self._outwards = 2 * self._side - 1
+        self._held = np.eye(len(self._best), dtype=bool)[self.index]
         self._bound = np.where(self._side, objective.high[self.index], objective.low[self.index])
         # Each sets out from the outermost optimum that is plausible. `_theta` is always a plausible point.
         plausible = self._z(optima.value[:, None], self.index) < Z_95
         origin = np.where(plausible, optima.theta[:, self.index] * self._outwards, -np.inf).argmax(axis=0)
-        self._theta, self._inner_z = optima.theta[origin], self._z(optima.value[origin], self.index)
+        self._theta = optima.theta[origin]
+        self._inner_z = self._z(optima.value[origin], self.index)
 
     def _z(self, value: Floats, index: Ints) -> Floats:
         return np.sqrt(2 * np.maximum(self._top - value, 0) / self._widening[index])
@@ -57,18 +62,23 @@ class _Search:
 
     def push_out(self, rows: Ints) -> None:
         """Follow each row's hill outwards to the threshold, or to the bound."""
-        outer, outer_z = self._bound.copy(), np.full(len(self.index), np.inf)
+        outer = self._bound.copy()
+        outer_z = np.full(len(self.index), np.inf)
         stride = self._outwards * Z_95 * self._errors[self.index]
         for _ in range(MOST_ROUNDS):
             index = self.index[rows]
-            inner, inner_z = self._theta[rows, index], self._inner_z[rows]
+            inner = self._theta[rows, index]
+            inner_z = self._inner_z[rows]
             share = ((Z_95 - inner_z) / (outer_z[rows] - inner_z)).clip(0.1, 0.9)
             guess = inner + np.where(np.isinf(outer_z[rows]), stride[rows], share * (outer[rows] - inner))
             guess = guess.clip(self._objective.low[index], self._objective.high[index])
             theta, z = self._profile(rows, self._theta[rows], guess, damping=0.01)
-            inside, self.ends[self._side[rows], index] = z < Z_95, guess
-            self._theta[rows[inside]], self._inner_z[rows[inside]] = theta[inside], z[inside]
-            outer[rows[~inside]], outer_z[rows[~inside]] = guess[~inside], z[~inside]
+            inside = z < Z_95
+            self.ends[self._side[rows], index] = guess
+            self._theta[rows[inside]] = theta[inside]
+            self._inner_z[rows[inside]] = z[inside]
+            outer[rows[~inside]] = guess[~inside]
+            outer_z[rows[~inside]] = z[~inside]
             reach = guess - self._best[index]
             stride[rows] = reach * (Z_95 / np.maximum(z, 0.4) - 0.98)
             narrow = np.isfinite(outer_z[rows]) & (
@@ -83,7 +93,8 @@ class _Search:
     def leap(self, rows: Ints) -> Ints:
         """Move to a higher hill each end that has one, and return those rows."""
         modules = len(self._best) // 2
-        rewards, discounts = self.ends[:, :modules], self.ends[:, modules:]
+        rewards = self.ends[:, :modules]
+        discounts = self.ends[:, modules:]
         free = (self._objective.low < self._objective.high)[modules:]
         loose = np.flatnonzero(
             free & ((np.ptp(discounts, axis=0) > LOOSE_DISCOUNT) | (rewards == 0).any(axis=0))
@@ -96,13 +107,15 @@ class _Search:
         starts = self._theta[rows, None].repeat(len(changes), axis=1)
         signs = np.sign(self._objective.low + self._objective.high)
         for i, (which, discount) in enumerate(changes):
-            starts[:, i, which], starts[:, i, np.add(which, modules)] = signs[which], discount
+            starts[:, i, which] = signs[which]
+            starts[:, i, np.add(which, modules)] = discount
         every = rows.repeat(len(changes))
         at = self.ends[self._side[every], self.index[every]]
         theta, z = self._profile(every, starts.reshape(len(every), -1), at, damping=0.3)
         pick = z.reshape(len(rows), -1).argmin(axis=1) + len(changes) * np.arange(len(rows))
         higher = z[pick] < Z_95 - 3 * CLOSE_ENOUGH
-        self._theta[rows[higher]], self._inner_z[rows[higher]] = theta[pick[higher]], z[pick[higher]]
+        self._theta[rows[higher]] = theta[pick[higher]]
+        self._inner_z[rows[higher]] = z[pick[higher]]
         return rows[higher]
 
 

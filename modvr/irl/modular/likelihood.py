@@ -56,7 +56,8 @@ class Likelihood:
 
     def __call__(self, theta: Floats, *, rough: bool = False) -> Derivatives:
         """`rough` works in single precision: several times faster, and good to about 0.001."""
-        modules, points = len(self._tallies), len(theta)
+        modules = len(self._tallies)
+        points = len(theta)
         sums, log_p, p, surprise = self._terms(theta, rough)
         pulls = (sums @ surprise[:, :, None]).reshape(points, 3, modules)
 
@@ -66,7 +67,9 @@ class Likelihood:
         means = weighted.reshape(points, 2 * modules, -1, len(self)).sum(axis=2)
         scale = np.concatenate([np.ones((points, modules)), theta[:, :modules]], axis=1)
         information = (weighted @ features.mT - means @ means.mT) * scale[:, None] * scale[:, :, None]
-        hessian, r, g = -information, np.arange(modules), modules + np.arange(modules)
+        hessian = -information
+        r = np.arange(modules)
+        g = modules + np.arange(modules)
         hessian[:, r, g] += pulls[:, 1]
         hessian[:, g, r] += pulls[:, 1]
         hessian[:, g, g] += theta[:, :modules] * pulls[:, 2]
@@ -82,7 +85,8 @@ class Likelihood:
 
     def _terms(self, theta: Floats, rough: bool) -> tuple[Floats, Floats, Floats, Floats]:
         """The sums by point, order and module, and column; then log P, P, and the choice less P."""
-        modules, points = len(self._tallies), len(theta)
+        modules = len(self._tallies)
+        points = len(theta)
         sums = np.empty((points, 3, modules, self._columns), dtype=np.float32 if rough else float)
         for m, tally in enumerate(self._tallies):
             sums[:, :, m] = tally.sums(theta[:, modules + m], rough=rough)

@@ -9,7 +9,8 @@ from modvr.irl.modular.likelihood import Derivatives
 from modvr.irl.modular.objective import Objective
 
 MOST_ITERATIONS = 300
-TOLERANCE, ROUGH_TOLERANCE = 1e-6, 2e-3
+TOLERANCE = 1e-6
+ROUGH_TOLERANCE = 2e-3
 """A climb ends when its next step promises less log likelihood than this."""
 FLAT = 1e-12
 """Below this much information a parameter has no effect, like γ when r is 0."""
@@ -47,7 +48,8 @@ def maximise(
         (objective.low == objective.high) | (False if held is None else held), theta.shape
     )
     here = objective(theta, rough=rough)
-    dampings, converged = np.full(len(theta), damping), np.zeros(len(theta), dtype=bool)
+    dampings = np.full(len(theta), damping)
+    converged = np.zeros(len(theta), dtype=bool)
     climbing = np.arange(len(theta))
     for _ in range(MOST_ITERATIONS):
         slopes = here[climbing]
@@ -61,7 +63,8 @@ def maximise(
         proposal = _restrained(objective, theta[climbing], step[promising], slopes.information[promising])
         there = objective(proposal, rough=rough)
         higher = there.value > here.value[climbing]
-        theta[climbing[higher]], here[climbing[higher]] = proposal[higher], there[higher]
+        theta[climbing[higher]] = proposal[higher]
+        here[climbing[higher]] = there[higher]
         dampings[climbing] = np.where(
             higher, dampings[climbing] / 4, np.maximum(dampings[climbing] * 6, 0.01)
         )
@@ -99,7 +102,8 @@ def _restrained(objective: Objective, theta: Floats, step: Floats, information: 
     modules = theta.shape[1] // 2
     step[:, modules:] = step[:, modules:].clip(-DISCOUNT_STRIDE, DISCOUNT_STRIDE)
     proposal = (theta + step).clip(objective.low, objective.high)
-    rewards, proposed = theta[:, :modules], proposal[:, :modules]
+    rewards = theta[:, :modules]
+    proposed = proposal[:, :modules]
     matters = rewards**2 * information.diagonal(axis1=1, axis2=2)[:, :modules] > 0.01
     np.copyto(
         proposed, REWARD_SHRINK * rewards, where=matters & (abs(proposed) < REWARD_SHRINK * abs(rewards))

@@ -17,7 +17,8 @@ FINE_DAMPING = 1e-3
 
 def several_starts(objective: Objective, signs: Floats) -> Optima:
     """The optima differ in which modules look far ahead, so each module starts long- and short-sighted."""
-    alone, count = np.eye(len(signs), dtype=bool), len(signs)
+    alone = np.eye(len(signs), dtype=bool)
+    count = len(signs)
     discounts = np.vstack(
         [np.full(count, 0.8), np.full(count, 0.95), np.where(alone, 0.99, 0.6), np.where(alone, 0.05, 0.9)]
     )
@@ -48,7 +49,8 @@ def grid_search(objective: Objective, signs: Floats, spacing: float) -> Optima:
         raise ModvrError(
             f"that grid has {points:,.0f} points, over the limit of {MOST_GRID_POINTS:,}; space it wider"
         )
-    discounts, held = np.array(list(itertools.product(*axes))), np.arange(2 * count) >= count
+    discounts = np.array(list(itertools.product(*axes)))
+    held = np.arange(2 * count) >= count
     found = maximise(
         objective, np.hstack([np.broadcast_to(signs, discounts.shape), discounts]), held=held, rough=True
     )

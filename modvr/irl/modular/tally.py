@@ -18,7 +18,8 @@ from modvr.sim.values import object_value
 
 WHOLE_LEVELS = 128
 """Other distances than the whole numbers under this are counted in a sparse matrix."""
-PRECISION, ROUGH_PRECISION = 1e-13, 1e-6
+PRECISION = 1e-13
+ROUGH_PRECISION = 1e-6
 DECISIONS_AT_ONCE = 1000
 NEGLIGIBLE = 1e-15
 """Smaller powers change nothing, and would be slow subnormal numbers in single precision."""
@@ -34,7 +35,8 @@ class Tally:
         self._exact: Any
         compressed = [one for one in map(_compress, parts) if one is not None]
         if len(compressed) == len(parts):
-            self.levels, (shapes, rough) = np.arange(float(WHOLE_LEVELS)), _shapes()
+            self.levels = np.arange(float(WHOLE_LEVELS))
+            (shapes, rough) = _shapes()
             self._shapes: Floats | None = shapes
             joined = (
                 compressed[0] if len(parts) == 1 else np.concatenate(compressed, axis=2)
@@ -42,7 +44,8 @@ class Tally:
             self._exact = joined.reshape(shapes.shape[1], -1)
             self._rough = self._exact[:rough].astype(np.float32)
         else:
-            self._shapes, (self.levels, self._exact) = None, _count_sparsely(parts)
+            self._shapes = None
+            (self.levels, self._exact) = _count_sparsely(parts)
             self._rough = self._exact.astype(np.float32)
         d = self.levels
         self._factors = np.array([np.ones_like(d), d, d * (d - 1)])
@@ -80,12 +83,11 @@ def _compress(part: ModuleDistances) -> Floats | None:
 
 
 def _in_shapes(piece: Floats) -> Floats:
-    (distances, columns), (decisions, actions, _), (shapes, _) = (
-        _listed(piece, 0, len(piece)),
-        piece.shape,
-        _shapes(),
-    )
-    rows, width = distances.astype(np.int64), actions * decisions
+    (distances, columns) = _listed(piece, 0, len(piece))
+    (decisions, actions, _) = piece.shape
+    (shapes, _) = _shapes()
+    rows = distances.astype(np.int64)
+    width = actions * decisions
     levels = int(rows.max(initial=0)) + 1
     counts = np.bincount(rows * width + columns, np.ones(len(rows)), levels * width).reshape(levels, width)
     return (shapes[:levels].T @ counts).reshape(shapes.shape[1], actions, decisions)
@@ -104,6 +106,7 @@ def _count_sparsely(parts: Sequence[ModuleDistances]) -> tuple[Floats, Any]:
 
 def _listed(distances: Floats, first: int, decisions: int) -> tuple[Floats, np.ndarray]:
     """Each distance that counts and its column, for a part that begins at `first` of all the decisions."""
-    counted, (mine, actions, objects) = np.isfinite(distances), distances.shape
+    counted = np.isfinite(distances)
+    (mine, actions, objects) = distances.shape
     columns = np.add.outer(first + np.arange(mine), decisions * np.arange(actions))
     return distances[counted], columns.repeat(objects)[counted.ravel()]

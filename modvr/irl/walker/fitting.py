@@ -18,7 +18,8 @@ from modvr.irl.walker.routes import EFFORT, TURNING, Estimate, Prior, by_room, d
 from modvr.sim.walk import Walk
 from modvr.sim.walker import Stepper
 
-ROUTE_POOLING_WEIGHT, STEP_POOLING_WEIGHT = 4.0, 2.5
+ROUTE_POOLING_WEIGHT = 4.0
+STEP_POOLING_WEIGHT = 2.5
 """The weights that hold a person's parameters to the group's."""
 UNTOLD = 0.7
 """A parameter whose error is still this share of its prior's has not been told by the data."""
@@ -69,7 +70,8 @@ def fit_group(
 
 
 def fit_person(walks: Sequence[Walk], group: Fitted) -> Fitted:
-    rooms, theta = by_room(walks), group.routes.theta
+    rooms = by_room(walks)
+    theta = group.routes.theta
     found = walker_routes.fit_routes(rooms, Prior(theta, np.full(len(theta), ROUTE_POOLING_WEIGHT)))
     steps = Prior(
         np.array([group.gait.steering, *group.gait.momentum]), STEP_POOLING_WEIGHT / walker_steps.SIZES
@@ -98,7 +100,8 @@ def _gait(rooms: Sequence[walker_routes.Crossings], routes: Estimate, gait: Gait
 
 
 def as_fit(fitted: Fitted, protocol: Protocol) -> Fit:
-    theta, errors = fitted.routes.theta, np.sqrt(fitted.covariance.diagonal())
+    theta = fitted.routes.theta
+    errors = np.sqrt(fitted.covariance.diagonal())
     ends = np.exp(theta + np.outer([-Z_95, Z_95], np.hypot(errors, COARSENESS))).T.tolist()
     untold = errors * walker_routes.VAGUE.weight > UNTOLD
 

@@ -22,8 +22,11 @@ from modvr.sim.walker import MOST_GRAZING
 
 MODULES = {"target": 1, "obstacle": -1, "path": 1}
 """θ holds the logarithms of each module's |r| and reach (metres to 1/e), then of effort and turning."""
-EFFORT, TURNING = 6, 7
-NUDGE, GOOD_ENOUGH, MOST_ROUNDS = 0.02, 2e-3, 30
+EFFORT = 6
+TURNING = 7
+NUDGE = 0.02
+GOOD_ENOUGH = 2e-3
+MOST_ROUNDS = 30
 BLOCK = 8
 """Crossings this many sections apart are taken as independent."""
 TARGET_BONUSES = (0.0, 0.02, 0.04, 0.07, 0.1, 0.15, 0.22, 0.3, 0.4, 0.55, 0.8)
@@ -76,7 +79,8 @@ class Crossings:
         fullest = max((walk.trial.room for walk in walks), key=lambda room: len(room.objects))
         self.terrain = Terrain(fullest, walks[0].protocol)
         left = np.array([self.terrain.course.seen_crossings(walk.seen_stretches) for walk in walks])
-        self.seen, self.left = ~np.isnan(left), np.nan_to_num(left)
+        self.seen = ~np.isnan(left)
+        self.left = np.nan_to_num(left)
         self.to_the_right = ((LANES - self.left[..., None]) / LANE_M + 0.5).clip(0, 1) * self.seen[..., None]
         """Also by lane: whether the walk crossed in it or to its right."""
         self.count = self.seen.sum(axis=0)[:, None]
@@ -121,7 +125,8 @@ def fit_routes(rooms: Sequence[Crossings], prior: Prior) -> Estimate:
         ftol=GOOD_ENOUGH,
         max_nfev=MOST_ROUNDS,
     )
-    theta, jacobian = prior.mean + found.x, np.asarray(found.jac)
+    theta = prior.mean + found.x
+    jacobian = np.asarray(found.jac)
     curvature = jacobian.T @ jacobian
     inverse = np.linalg.inv(curvature)
     scores = np.vstack(
@@ -135,9 +140,12 @@ def fit_routes(rooms: Sequence[Crossings], prior: Prior) -> Estimate:
 def fit_bonuses(rooms: Sequence[Crossings], theta: Floats) -> Floats:
     """For touching a target and for missing an obstacle: those whose central routes match the walks best."""
     bonuses = np.array(list(product(TARGET_BONUSES, OBSTACLE_BONUSES)))
-    misses, miscounts = [], []
+    misses = []
+    miscounts = []
     for crossings, shares in zip(rooms, _shares(rooms, theta[None]), strict=True):
-        terrain, course, room = crossings.terrain, crossings.terrain.course, crossings.terrain.room
+        terrain = crossings.terrain
+        course = crossings.terrain.course
+        room = crossings.terrain.room
         plans = central_plans(course, shares[..., 0], terrain.contacts() @ bonuses.T, np.exp(theta[TURNING]))
         left = LANES @ plans.shares
         routes = course.middles[:, None] + left[..., None] * course.left[:, None]

@@ -19,16 +19,20 @@ VAGUE = Prior(0 * SIZES, 0.1 / SIZES)
 
 def fit_steps(rooms: Sequence[Crossings], policy: Stepper, prior: Prior) -> Floats:
     """The likeliest steering and momentum."""
-    parts, chosen = [], []
+    parts = []
+    chosen = []
     for crossings in rooms:
         room = crossings.terrain.room
         for walk in crossings.walks:  # with every object present, so that one plan serves them all
             present = np.ones((len(walk.deciding), len(room.objects)), dtype=bool)
             parts.append(policy.features(room, replace(walk.states[walk.deciding], present=present)))
             chosen.append(walk.chosen_among(BEARINGS))
-    features, actions = np.concatenate(parts) * SIZES, np.concatenate(chosen)
-    taken, flat = features[np.arange(len(actions)), actions], features.reshape(-1, len(SIZES))
-    mean, precision = prior.mean / SIZES, (prior.weight * SIZES) ** 2
+    features = np.concatenate(parts) * SIZES
+    actions = np.concatenate(chosen)
+    taken = features[np.arange(len(actions)), actions]
+    flat = features.reshape(-1, len(SIZES))
+    mean = prior.mean / SIZES
+    precision = (prior.weight * SIZES) ** 2
 
     def cost(weights: Floats) -> tuple[float, Floats]:
         chances = log_policy((flat @ weights).reshape(len(actions), -1))
