@@ -13,7 +13,7 @@ import modvr
 from modvr.core.standing import INTERVAL_S
 from modvr.io.kind_format import KNOWN_KINDS
 from modvr.io.profile import OWN_FRAME
-from modvr.io.recorded_objects import Thing, room_of
+from modvr.io.recorded_objects import RecordedObject, room_of
 from modvr.io.room_table import RoomTable
 from modvr.sim.agent import Agents
 from modvr.sim.policies import Modular
@@ -37,7 +37,7 @@ def passer_by(rng: np.random.Generator) -> modvr.ObjectTrack:
 
 
 def walk_among(tracks: list[modvr.ObjectTrack], hall: modvr.Room, rng: np.random.Generator) -> np.ndarray:
-    people = [Thing("person", "", (*track.position[0], np.nan), track) for track in tracks]
+    people = [RecordedObject("person", "", (*track.position[0], np.nan), track) for track in tracks]
     room = hall.with_objects_of(room_of(people, (KNOWN_KINDS["person"],)))
     start = np.array([[-5.2, rng.uniform(-3.0, 1.5)]])
     state = modvr.States(

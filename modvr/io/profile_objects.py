@@ -13,7 +13,7 @@ FileName = Annotated[str, Field(pattern=r"^[^/\\\x00]+$")]
 """Of a file beside the recording."""
 
 
-class Heading(Part):
+class HeadingColumn(Part):
     """An angle that is 0 along one of the file's axes, and a quarter turn along another."""
 
     column: str
@@ -30,7 +30,7 @@ class ObjectColumns(Part):
     name: str = ""
     id: str | None = None
     """The column that tells several objects apart."""
-    heading: Heading | None = None
+    heading: HeadingColumn | None = None
     ahead_m: Annotated[float, Field(ge=-20, le=20)] = 0.0
     """How far its centre is ahead of the point that was tracked."""
     file: FileName | None = None

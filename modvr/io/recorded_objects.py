@@ -32,7 +32,7 @@ LINE_THICKNESS_M = 0.06
 
 
 @dataclass(frozen=True, eq=False)
-class Thing:
+class RecordedObject:
     """One object on its way into a room."""
 
     kind: str
@@ -43,7 +43,7 @@ class Thing:
     sides_m: tuple[float, float, float] = (np.nan, np.nan, np.nan)
 
 
-def room_of(things: list[Thing], kinds: tuple[Kind, ...]) -> Room:
+def room_of(things: list[RecordedObject], kinds: tuple[Kind, ...]) -> Room:
     """The objects, on a floor that has yet to be fitted."""
     names = [kind.name for kind in kinds]
     return Room(
@@ -103,7 +103,7 @@ class ObjectTable:
         except NoRowsError:
             return
 
-    def things(self, key: Key, origin: float, start_s: float, duration_s: float) -> Iterator[Thing]:
+    def things(self, key: Key, origin: float, start_s: float, duration_s: float) -> Iterator[RecordedObject]:
         """Those of one trial, whose clock begins `start_s` after the tick `origin`."""
         if (table := self._table) is None:
             return
@@ -127,7 +127,7 @@ class ObjectTable:
         done = "it is taken to have none; check that file's labels and clock, or mark it as optional"
         return [] if self._columns.optional else [Finding(FindingKind.OBJECTS, found, done)]
 
-    def _stays(self, table: Table, t: Floats, name: str, duration_s: float) -> Iterator[Thing]:
+    def _stays(self, table: Table, t: Floats, name: str, duration_s: float) -> Iterator[RecordedObject]:
         """One object, as a thing for each time that it is in the room."""
         centres = self._centres(table)
         headings = self._headings(table)
@@ -151,7 +151,9 @@ class ObjectTable:
                 x, y, z = centres[rows[0]].tolist()
                 throughout = t[rows[0]] <= usual_s and t[rows[-1]] >= duration_s - usual_s
                 still = throughout and not np.ptp(track.position, axis=0).any() and not np.ptp(track.bearings)
-                yield Thing(self._columns.kind, name, (x, y, z), None if still else track, track.bearings[0])
+                yield RecordedObject(
+                    self._columns.kind, name, (x, y, z), None if still else track, track.bearings[0]
+                )
 
     def _centres(self, table: Table) -> Floats:
         values = values_of(table, self._columns.position, 3) * METRES[self._profile.length_unit]
@@ -172,7 +174,7 @@ class ObjectTable:
         return bearing(np.cos(angles)[:, None] * zero[:2] + np.sin(angles)[:, None] * quarter[:2])
 
 
-def mapped_things(profile: Profile, obstacle_map: ObstacleMap, path: Path) -> list[Thing]:
+def mapped_things(profile: Profile, obstacle_map: ObstacleMap, path: Path) -> list[RecordedObject]:
     """The lines and circles of a map in OpenTraj's XML, as thin boxes and as round objects."""
     try:
         elements = list(ElementTree.fromstring(read_bytes(path)).iter())
@@ -194,13 +196,15 @@ def mapped_things(profile: Profile, obstacle_map: ObstacleMap, path: Path) -> li
             x, y = ((start + end) / 2).tolist()
             sides_m = (float(length(end - start)) + LINE_THICKNESS_M, LINE_THICKNESS_M, np.nan)
             things.append(
-                Thing(obstacle_map.lines, "", (x, y, np.nan), None, float(bearing(end - start)), sides_m)
+                RecordedObject(
+                    obstacle_map.lines, "", (x, y, np.nan), None, float(bearing(end - start)), sides_m
+                )
             )
         elif shape == "Circle":
             x, y = (values[:2] @ to_room.T).tolist()
             diameter = max(2 * values[2] * METRES[profile.length_unit], LINE_THICKNESS_M)
             things.append(
-                Thing(obstacle_map.circles, "", (x, y, np.nan), sides_m=(diameter, diameter, np.nan))
+                RecordedObject(obstacle_map.circles, "", (x, y, np.nan), sides_m=(diameter, diameter, np.nan))
             )
     if not 0 < len(things) <= limits.OBJECTS:
         raise InputError(path, f"a map needs from 1 to {limits.OBJECTS} elements called Line or Circle")

@@ -11,7 +11,7 @@ from modvr.core.movement import ObjectTrack
 from modvr.core.trial import Trial, label
 from modvr.io.cleaning.trial import placed_in
 from modvr.io.profile import Profile
-from modvr.io.recorded_objects import Thing, room_of, with_company
+from modvr.io.recorded_objects import RecordedObject, room_of, with_company
 from modvr.io.tracks import floor_round
 
 
@@ -39,7 +39,7 @@ def in_recorded_rooms(trials: Sequence[Trial], profile: Profile) -> Iterator[Tri
         yield placed_in(trial, room, derive_contacts=True)
 
 
-def _others(trial: Trial, trials: Sequence[Trial], kind: str) -> Iterator[Thing]:
+def _others(trial: Trial, trials: Sequence[Trial], kind: str) -> Iterator[RecordedObject]:
     """Everyone else in its clip, while they were seen."""
     duration_s = trial.track.duration_s
     for other in trials:
@@ -54,4 +54,4 @@ def _others(trial: Trial, trials: Sequence[Trial], kind: str) -> Iterator[Thing]
         for rows in other.track.stretches:
             track = ObjectTrack(other.track.t[rows] + later_s, other.track.position[rows])
             x, y = track.position[0].tolist()
-            yield Thing(kind, f"{kind} {other.trial}", (x, y, np.nan), track)
+            yield RecordedObject(kind, f"{kind} {other.trial}", (x, y, np.nan), track)

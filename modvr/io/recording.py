@@ -19,7 +19,7 @@ from modvr.io.labels import labels_in_name
 from modvr.io.own_rates import own_rows
 from modvr.io.profile import Profile
 from modvr.io.recorded_objects import ObjectTable, mapped_things, room_of
-from modvr.io.sample_rows import SampleRows, read_samples, rules_hold, values_of
+from modvr.io.sample_rows import SampleRows, read_samples, values_of
 from modvr.io.splitting import Key, SpareColumns, Splitter, require_one_body
 from modvr.io.table import Table
 from modvr.io.timing import Clock, Timed, in_order
@@ -233,11 +233,11 @@ class _Reader:
         return replace(timed, findings=[*about_strays, *timed.findings])
 
     def _has_gaze(self, table: Table) -> Mask:
-        """The rows in which some eye has numbers other than zeros, and is not marked invalid."""
+        """The rows in which some eye has numbers other than zeros, whether or not they are valid."""
         filled = np.zeros(len(table), dtype=bool)
         for eye in self._profile.eyes:
             values = values_of(table, eye.columns, eye.size)
-            filled |= (np.abs(values) > 0).any(axis=1) & ~rules_hold(table, eye.invalid)
+            filled |= (np.abs(values) > 0).any(axis=1)
         return filled
 
     def _gaze_of(self, timed: Timed, start: float, track: Track) -> Gaze:

@@ -20,7 +20,7 @@ from modvr.core.series import runs_of
 from modvr.core.track import Track
 from modvr.core.trial import Label, Trial, label
 from modvr.io.contacts import Listing, ObjectsChangedError, Points, assemble
-from modvr.io.recorded_objects import Thing, room_of
+from modvr.io.recorded_objects import RecordedObject, room_of
 from modvr.io.study_tasks import study_instruction
 from modvr.io.text import read_bytes
 
@@ -137,7 +137,9 @@ def _with_moving_objects(room: Room, track: Track, kinds: list[Floats]) -> tuple
                     position = np.vstack([position, position[-1]])
                 still = first == 0 and (touched or not goes) and not np.ptp(position, axis=0).any()
                 movement = None if still else ObjectTrack(t, position, np.zeros(len(t)))
-                things.append(Thing(kind.name, "", (position[0, 0], position[0, 1], np.nan), movement))
+                things.append(
+                    RecordedObject(kind.name, "", (position[0, 0], position[0, 1], np.nan), movement)
+                )
                 contact_times.append(track.t[last + 1] if touched else np.inf)
     if len(things) > limits.OBJECTS:
         raise ValueError(f"it has more than the limit of {limits.OBJECTS} objects")

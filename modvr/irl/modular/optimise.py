@@ -11,7 +11,7 @@ from modvr.irl.modular.objective import Objective
 MOST_ITERATIONS = 300
 TOLERANCE = 1e-6
 ROUGH_TOLERANCE = 2e-3
-"""A climb ends when its next step promises less log likelihood than this."""
+"""A search ends when its next step promises less log likelihood than this."""
 FLAT = 1e-12
 """Below this much information a parameter has no effect, like γ when r is 0."""
 DISCOUNT_STRIDE = 0.2
@@ -20,7 +20,7 @@ REWARD_SHRINK = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Optima:
-    """Where each climb ended."""
+    """Where each search ended."""
 
     theta: Floats
     value: Floats
@@ -39,9 +39,9 @@ def maximise(
     rough: bool = False,
     damping: float = 0.3,
 ) -> Optima:
-    """`held` marks the parameters that stay as they start, for each climb or for all.
+    """`held` marks the parameters that stay as they start, for each search or for all.
 
-    Without it the climbs are rivals, and one that is about to join the leader is dropped.
+    Without it the searches are rivals, and one that is about to join the leader is dropped.
     """
     theta = np.clip(starts, objective.low, objective.high)
     fixed = np.broadcast_to(
@@ -50,26 +50,24 @@ def maximise(
     here = objective(theta, rough=rough)
     dampings = np.full(len(theta), damping)
     converged = np.zeros(len(theta), dtype=bool)
-    climbing = np.arange(len(theta))
+    active = np.arange(len(theta))
     for _ in range(MOST_ITERATIONS):
-        slopes = here[climbing]
-        step = _newton_step(objective, theta[climbing], slopes, dampings[climbing], fixed[climbing])
-        gain = (step * slopes.gradient).sum(axis=1) / 2
+        derivatives = here[active]
+        step = _newton_step(objective, theta[active], derivatives, dampings[active], fixed[active])
+        gain = (step * derivatives.gradient).sum(axis=1) / 2
         promising = gain > (ROUGH_TOLERANCE if rough else TOLERANCE)
-        converged[climbing] = ~promising
-        climbing = climbing[promising]
-        if not len(climbing):
+        converged[active] = ~promising
+        active = active[promising]
+        if not len(active):
             break
-        proposal = _restrained(objective, theta[climbing], step[promising], slopes.information[promising])
+        proposal = _restrained(objective, theta[active], step[promising], derivatives.information[promising])
         there = objective(proposal, rough=rough)
-        higher = there.value > here.value[climbing]
-        theta[climbing[higher]] = proposal[higher]
-        here[climbing[higher]] = there[higher]
-        dampings[climbing] = np.where(
-            higher, dampings[climbing] / 4, np.maximum(dampings[climbing] * 6, 0.01)
-        )
+        higher = there.value > here.value[active]
+        theta[active[higher]] = proposal[higher]
+        here[active[higher]] = there[higher]
+        dampings[active] = np.where(higher, dampings[active] / 4, np.maximum(dampings[active] * 6, 0.01))
         if held is None and len(theta) > 1:
-            climbing = climbing[~_trailing(theta, here)[climbing]]
+            active = active[~_trailing(theta, here)[active]]
     return Optima(theta, here.value, converged)
 
 
@@ -97,7 +95,7 @@ def _newton_step(
 def _restrained(objective: Objective, theta: Floats, step: Floats, information: Floats) -> Floats:
     """Where a step leads, with r kept from dropping to 0 while it still matters.
 
-    At r = 0 the module's γ stops moving, and the climb would never find a γ at which the module helps.
+    At r = 0 the module's γ stops moving, and the search would never find a γ at which the module helps.
     """
     modules = theta.shape[1] // 2
     step[:, modules:] = step[:, modules:].clip(-DISCOUNT_STRIDE, DISCOUNT_STRIDE)
@@ -112,7 +110,7 @@ def _restrained(objective: Objective, theta: Floats, step: Floats, information: 
 
 
 def _trailing(theta: Floats, here: Derivatives) -> Mask:
-    """The climbs that are within a standard error of the leader, and so on the same hill."""
+    """The searches that are within a standard error of the leader, and so on the same hill."""
     leader = here.value.argmax()
     gap = theta - theta[leader]
     near = ((gap @ here.information[leader]) * gap).sum(axis=1) < 1

@@ -10,7 +10,7 @@ from modvr.irl.modular.objective import Objective
 from modvr.irl.modular.optimise import Optima, maximise
 
 CONTENDER = 0.1
-"""Rough optima this near to the best are climbed exactly, to tell which is highest."""
+"""Rough optima this near to the best are optimised exactly, to tell which is highest."""
 MOST_GRID_POINTS = 200_000
 FINE_DAMPING = 1e-3
 
