@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,8 @@ class RoomBuilder:
     path: Path
     hint: str
     """What to ask when a number is out of range."""
+    has_z: bool
+    """Without a column for the up axis, `height` is the centre's for whatever floats or is a sphere."""
     unused_sizes: list[int] = field(default_factory=list)
     """The lines with a size that nothing takes."""
     unused_colours: list[int] = field(default_factory=list)
@@ -71,7 +73,7 @@ class RoomBuilder:
                 kinds[name] = part.kind(TARGET.colour)
         by_labels: dict[tuple[tuple[str, str], ...], list[RoomRow]] = defaultdict(list)
         for row in rows:
-            by_labels[row.labels].append(row)
+            by_labels[row.labels].append(self._with_height_settled(row, kinds.get(row.kind)))
         content = self._furnishing(by_labels.pop((), []), kinds)
         if by_labels:
             content["per_trial"] = [
@@ -83,6 +85,13 @@ class RoomBuilder:
             return RoomPart(**content)
         except ValidationError as error:
             raise InputError(self.path, complaint(error)) from None
+
+    def _with_height_settled(self, row: RoomRow, kind: Kind | None) -> RoomRow:
+        stands = kind is not None and not kind.floats and kind.shape is not Shape.SPHERE
+        if self.has_z or stands:
+            return row
+        sizes = dict(row.sizes)
+        return replace(row, z=sizes.pop("height", np.nan), sizes=sizes)
 
     def _kind_parts(self, rows: list[RoomRow]) -> dict[str, tuple[int, KindPart]]:
         """Each kind with its first line. Any one of its rows may describe it."""

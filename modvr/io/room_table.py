@@ -120,7 +120,11 @@ class RoomTable:
         if missing := [axis for axis in (right, forward) if axis not in self._table.columns]:
             cause = f"there is no column {missing[0]!r}; is {up} the height? (see --room-axes)"
             raise InputError(self.path, cause, self._header.line)
-        builder = RoomBuilder(self.path, f"; is the unit right, and is {up} the height? (see --room-axes)")
+        builder = RoomBuilder(
+            self.path,
+            f"; is the unit right, and is {up} the height? (see --room-axes)",
+            has_z=up in self._table.columns,
+        )
         part = builder.part(list(self._rows(frame)))
         findings = [self._finding(*words) for words in self._findings]
         if builder.unused_sizes:
@@ -139,9 +143,6 @@ class RoomTable:
         table = self._table
         empty = np.full(len(table), np.nan)
         metres = {name: METRES[frame.length_unit] * table.columns.get(name, empty) for name in LENGTHS}
-        if (up := frame.axes.names[2]) not in table.columns:  # `height` is then the centre's, and not a side
-            metres[up] = metres["height"]
-            metres["height"] = empty
         places = np.column_stack([metres[axis] for axis in frame.axes.names]) * frame.axes.matrix.sum(axis=1)
         # A heading turns about the file's own up axis, so a left-handed file's turns the other way.
         headings = table.columns.get(HEADING, empty) * round(np.linalg.det(frame.axes.matrix))

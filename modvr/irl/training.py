@@ -17,6 +17,8 @@ from modvr.sim.walk import Walk
 ROOM_SEEN = "This trial is held out, but not its room."
 MOST_BORROWED = 24
 """Other people's trials to learn from when a person has none to spare: ample for six parameters."""
+MOST_NAMED = 6
+"""More trials than this would not fit in a caption."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def train_for(
     if own := usable(
         [other for other in alike if trial.subject is not None and other.subject == trial.subject]
     ):
-        which = named("trial", [one.trial for one in own])
+        which = _trials_named(own)
         return trained(
             own, f"fitted to this person's {which}", f"Fitted to this person's other {which} of this task"
         )
@@ -96,7 +98,7 @@ def _drawn_to_group(trial: Trial, others: Sequence[Trial], method: Method) -> Tr
             f"fitted to routes {where}",
             f"Fitted to {count} of this task {where}. {verdict}",
         )
-    which = f"this person's {named('trial', [one.trial for one in own])}"
+    which = f"this person's {_trials_named(own)}"
     detail = f"Fitted to {which}, and drawn towards all {count} of this task {where}. {verdict}"
     return Training(fit, f"fitted to routes {where}", detail)
 
@@ -132,3 +134,9 @@ def given(trial: Trial, fit: Fit, name: str) -> Training:
     seen = fit.has_seen(trial)
     source = f"parameters from {name}" + (", not held out" if seen else "")
     return Training(fit, source, f"The agent uses {source}.")
+
+
+def _trials_named(trials: Sequence[Trial]) -> str:
+    if len(trials) > MOST_NAMED:
+        return f"trials ({len(trials)} of them)"
+    return named("trial", [trial.trial for trial in trials])

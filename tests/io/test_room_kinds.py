@@ -104,3 +104,9 @@ def test_colours_change_nothing_but_the_picture(tmp_path):
     assert [kind.colour for kind in trial.room.kinds] == ["#008000", "#e8362f"]
     assert "on lines 2 and 4; it is not used" in str(trial.findings[0])
     assert not modvr.left_out(trial, model="walker")
+
+
+def test_with_no_z_a_height_is_a_standing_objects_own_and_a_floating_ones_centre(tmp_path):
+    (trial,) = in_room(tmp_path, "kind,x,y,height,shape\ntarget,0,1,1.2\npillar,1,1,3,cylinder")
+    assert trial.room.centres[:, 2].tolist() == [1.2, 1.5]
+    assert trial.room.half_extents[:, 2].tolist() == [0.152, 1.5]
