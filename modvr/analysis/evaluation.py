@@ -15,6 +15,7 @@ from modvr.core.parameters import Fit
 from modvr.core.trial import Trial
 from modvr.irl.fit import fit_walks
 from modvr.irl.method import Method, model_of, policy_of
+from modvr.irl.modular.fitting import NO_OBJECTS
 from modvr.irl.splits import Sources, groups
 from modvr.sim.agent import CLOUD_RUNS, Agents, Outcome, Run
 from modvr.sim.policies import KeepHeading
@@ -109,6 +110,9 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
     about = {
         "protocol": str(fit.protocol.conventions),
         "converged": fit.converged,
+        "not_identified": "; ".join(
+            f"{one.name}: {one.not_identified}" for one in fit.parameters if one.not_identified
+        ),
         **({} if fit.sparsity is None else {"sparsity": fit.sparsity}),
         **_closest_columns(walk, run),
         "simulated": trial.simulated,
@@ -120,15 +124,16 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
 
 
 def _parameter_columns(fit: Fit) -> dict[str, float | None]:
-    modules = fit.parameters
-    return {
-        **{f"reward_{module.name}": module.reward for module in modules},
-        **{f"discount_{module.name}": module.discount for module in modules},
-        **{
-            f"halves_in_m_{module.name}": fit.halves_in(module) if module.reward else None
-            for module in modules
-        },
-    }
+    """A module that had no objects in the fitted walks has no estimate."""
+    rewards = {}
+    discounts = {}
+    halving = {}
+    for module in fit.parameters:
+        estimated = module.not_identified != NO_OBJECTS
+        rewards[f"reward_{module.name}"] = module.reward if estimated else np.nan
+        discounts[f"discount_{module.name}"] = module.discount if estimated else np.nan
+        halving[f"halves_in_m_{module.name}"] = fit.halves_in(module) if module.reward else None
+    return {**rewards, **discounts, **halving}
 
 
 def _closest_columns(walk: Walk, run: Run) -> dict[str, float]:

@@ -22,6 +22,7 @@ from modvr.core.progress import Progress
 from modvr.core.trial import Label, Trial, label_order
 from modvr.irl.fit import fit_walks
 from modvr.irl.method import Method, model_of
+from modvr.irl.modular.fitting import NO_OBJECTS
 from modvr.sim.walk import Walk
 
 MOST_GROUPS = 10
@@ -64,7 +65,10 @@ def compare_tasks(trials: Sequence[Trial], method: Method, progress: Progress) -
     rows = [row for first, second in combinations(found, 2) for row in _differences(first, second)]
     if not rows:
         raise ModvrError(f"the model {method.model} has no parameters that these tasks share")
-    return pd.DataFrame(rows).assign(model=method.model, simulated=trials[0].simulated)
+    whole = "clips" if trials[0].in_crowd else "people"
+    return pd.DataFrame(rows).assign(
+        units="trials" if one_person else whole, model=method.model, simulated=trials[0].simulated
+    )
 
 
 def _estimates(members: list[tuple[Trial, int]], method: Method, groups: int) -> Estimates:
@@ -83,7 +87,7 @@ def _estimates(members: list[tuple[Trial, int]], method: Method, groups: int) ->
 
 def _values(fit: Fit) -> dict[tuple[str, str], float]:
     values = {}
-    for module in fit.parameters:
+    for module in (one for one in fit.parameters if one.not_identified != NO_OBJECTS):
         values[module.name, "reward"] = module.reward
         values[module.name, "discount"] = module.discount if module.reward else np.nan
     return values | {("", name): value for name, value in model_of(fit).columns(fit).items()}

@@ -28,6 +28,7 @@ from modvr.api.options import (
     listed,
     method_of,
     saved_fits,
+    source_name,
     supplied,
 )
 from modvr.core.errors import ModvrError
@@ -43,6 +44,7 @@ from modvr.irl.splits import groups
 from modvr.irl.training import group_for, train_for
 from modvr.paper.published import conventions_for
 from modvr.sim.agent import Agents
+from modvr.sim.modules import GOAL, PATH
 from modvr.sim.walk import Walk
 
 if TYPE_CHECKING:
@@ -421,9 +423,13 @@ def _given_fits(
         if not isinstance(saved, Parameters) and not fits_for(trial, saved):
             reasons[trial] = "none of the fits is for its subject and task"
             continue
-        fit = supplied(trial, saved, options).fit
+        fit = supplied(trial, saved, options, source_name(source)).fit
         if reason := why_unusable(trial, Method(fit.model, fit.protocol, definition=model_of(fit))):
             reasons[trial] = reason
+        elif PATH.name in (named := fit.parameters.values) and not (
+            trial.room.has_path or GOAL.name in named
+        ):
+            reasons[trial] = "the fit follows a path, and its room has none"
         else:
             fits[trial] = fit
     return fits, reasons

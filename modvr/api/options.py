@@ -107,10 +107,14 @@ def saved_fits(source: ParameterSource) -> Parameters | list[Fit]:
     return [source] if isinstance(source, Fit) else list(source)
 
 
-def supplied(trial: Trial, source: ParameterSource, options: Options) -> Training:
+def source_name(source: ParameterSource) -> str:
+    return Path(source).name if isinstance(source, str | os.PathLike) else "a script"
+
+
+def supplied(trial: Trial, source: ParameterSource, options: Options, name: str = "") -> Training:
     """Bare parameters take their model and protocol from the options. A fit brings its own."""
     method = method_of(options)
-    name = Path(source).name if isinstance(source, str | os.PathLike) else "a script"
+    name = name or source_name(source)
     saved = saved_fits(source)
     fit = (
         Fit(saved, method.model, protocol=method.protocol)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from modvr.analysis.gaze_tables import describe, dwell_classes
-from modvr.analysis.measures import ANGLE, GRAY_PATH, object_measures, route_measure
+from modvr.analysis.measures import ANGLE, object_measures
 from modvr.cli.printing import say, show_table, warn
 from modvr.core.kinds import Kind
 from modvr.core.parameters import Fit, halving_distance
@@ -132,7 +132,8 @@ def show_evaluation(table: "pd.DataFrame", scored: Sequence[Trial], notes: Seque
             for task, part in parts
         ]
         show_table(["task", "trials", *columns, *shares], rows)
-    line = "the gray path's" if route_measure(scored).baseline == GRAY_PATH else "a straight line's"
+    lines = {"the gray path's" if trial.room.has_path else "a straight line's" for trial in scored}
+    line = " or ".join(sorted(lines, reverse=True))
     say(f"Baselines in brackets: keep-heading's angle, {line} gap, and the person's own figures.")
     for note in filter(None, notes):
         say(note)
@@ -145,7 +146,7 @@ def show_comparison(table: "pd.DataFrame") -> None:
         first = pair.iloc[0]
         tasks = [f"task {first['task']}", f"task {first['other_task']}"]
         simulated = ", simulated" if first["simulated"] else ""
-        say(f"{tasks[1].capitalize()} less {tasks[0]}: model {first['model']}, pooled over people{simulated}")
+        say(f"{tasks[1].capitalize()} less {tasks[0]}: pooled fits of the model {first['model']}{simulated}")
         rows = [
             [
                 row["module"] if isinstance(row["module"], str) else None,
@@ -159,7 +160,10 @@ def show_comparison(table: "pd.DataFrame") -> None:
         ]
         show_table(["module", "", *tasks, "difference", "95%"], rows)
         say("")
-    say("Intervals are from a jackknife over people, and are not corrected for the number of comparisons.")
+    say(
+        f"Intervals are from a jackknife over {table['units'].iloc[0]}, so each task needs two or more of those."
+    )
+    say("They are not corrected for the number of comparisons.")
 
 
 def _figure(value: float) -> str:

@@ -27,7 +27,7 @@ class Split(ABC):
 
     def pool_key(self, trial: Trial) -> Hashable:
         """The same for trials that may learn from each other."""
-        return trial.task, trial.simulated
+        return setting(trial)
 
     @abstractmethod
     def tested_together(self, pool: Sequence[Trial], wanted: Set[Trial]) -> list[list[Trial]]:
@@ -41,11 +41,11 @@ class Split(ABC):
 class ByPerson(Split):
     """The paper's: a trial is fitted to that person's other trials of the task."""
 
-    why_none = "there is no other trial of its subject and task to fit to"
+    why_none = "there is no other trial of its subject and task to fit to, with or without a path as it is"
     words = "Each trial is held out from a fit to that person's other trials of the task."
 
     def pool_key(self, trial: Trial) -> Hashable:
-        return person_and_task(trial)
+        return person_and_task(trial), setting(trial)
 
     def tested_together(self, pool: Sequence[Trial], wanted: Set[Trial]) -> list[list[Trial]]:
         return [] if wanted.isdisjoint(pool) else [list(pool)]
@@ -91,13 +91,18 @@ class ByClip(BySubject):
     words = "Whole clips are held out, each from a fit to the task's other clips."
 
     def pool_key(self, trial: Trial) -> Hashable:
-        return trial.task, trial.simulated, "crowd"
+        return setting(trial), "crowd"
 
 
 BY_PERSON = ByPerson()
 BY_ROOM = ByRoom()
 BY_SUBJECT = BySubject()
 BY_CLIP = ByClip()
+
+
+def setting(trial: Trial) -> Hashable:
+    """Walks along a path say nothing of a goal's reward, nor simulated walks of real ones."""
+    return trial.task, trial.simulated, trial.room.has_path
 
 
 def person_and_task(trial: Trial) -> Hashable:
@@ -117,8 +122,8 @@ def groups(trials: Iterable[Trial]) -> list[list[Trial]]:
 
 
 def peers(trial: Trial, trials: Iterable[Trial]) -> list[Trial]:
-    """The trials of its task, real or simulated as it is."""
-    return [other for other in trials if (other.task, other.simulated) == (trial.task, trial.simulated)]
+    """The trials of its task that are, like it, real or simulated, and with a path or without."""
+    return [other for other in trials if setting(other) == setting(trial)]
 
 
 def elsewhere(trial: Trial, trials: Iterable[Trial]) -> list[Trial]:

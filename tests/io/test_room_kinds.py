@@ -110,3 +110,14 @@ def test_with_no_z_a_height_is_a_standing_objects_own_and_a_floating_ones_centre
     (trial,) = in_room(tmp_path, "kind,x,y,height,shape\ntarget,0,1,1.2\npillar,1,1,3,cylinder")
     assert trial.room.centres[:, 2].tolist() == [1.2, 1.5]
     assert trial.room.half_extents[:, 2].tolist() == [0.152, 1.5]
+
+
+def test_walks_with_a_path_and_without_never_learn_from_each_other(tmp_path):
+    room = "trial,kind,x,y,shape\n,goal,3,0\n1,start,-3,0\n2,bench,0,1,box\n"
+    study = in_room(tmp_path, room, **{f"p_{number}_1": walk(y=number / 100) for number in (1, 2, 3)})
+    table = modvr.evaluate(study)
+    assert table.trial.tolist() == [2, 3] and table.arrived.all()
+    assert table.reward_bench.isna().tolist() == [True, False]
+    assert "bench: not identified: it has no objects" in table.not_identified[0]
+    assert list(modvr.left_out(study, held_out=True)) == [study[0]]
+    assert list(modvr.left_out(study, parameters=modvr.fit(study[0]))) == list(study[1:])
