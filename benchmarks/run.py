@@ -78,6 +78,24 @@ def window(study: Path) -> Iterator[Row]:
     yield "memory, whole study open", f"{ours['memory_mb']:.0f} MB", f"{stock['memory_mb']:.0f} MB", ""
 
 
+def crowds(study: Path) -> Iterator[Row]:
+    """It needs the folders crowds/citr and crowds/eth-hotel beside the study's."""
+    for folder, name in (("citr", "citr"), ("eth-hotel", "eth")):
+        data = [
+            study.parent / "crowds" / folder,
+            "--profile",
+            HERE.parent / f"examples/profiles/{name}.profile.toml",
+        ]
+        ours = json.loads(python(HERE / "window.py", time.time(), *data))
+        yield (
+            f"{name.upper()}: playback, overview and follow",
+            f"{ours['overview']:.0f}, {ours['follow']:.0f} frames/s",
+            "",
+            "",
+        )
+        yield f"{name.upper()}: modvr evaluate", command("evaluate", *data), "", ""
+
+
 def workbench(study: Path) -> Iterator[Row]:
     ours = json.loads(python(HERE / "window.py", time.time(), study, "workbench"))
     waits = ours["longest_wait_s"]
@@ -211,7 +229,7 @@ def large(study: Path) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (window, workbench, export, fit, gaze, commands, large)}
+    parts = {part.__name__: part for part in (window, crowds, workbench, export, fit, gaze, commands, large)}
     print("| | modvr | baseline | ratio |\n| --- | --- | --- | --- |")
     for name in sys.argv[2:] or parts:
         for row in parts[name](Path(sys.argv[1])):

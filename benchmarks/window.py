@@ -158,4 +158,4 @@ if __name__ == "__main__":
     load = Talk.of
     Talk.of = lambda *arguments: (load(*arguments), watch())[0]
     with tempfile.TemporaryDirectory() as os.environ["MODVR_DATA_DIR"]:  # so that the layout is the default
-        run(sys.argv[2:3])
+        run([argument for argument in sys.argv[2:] if argument != "workbench"])

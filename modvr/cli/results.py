@@ -160,9 +160,7 @@ def show_comparison(table: "pd.DataFrame") -> None:
         ]
         show_table(["module", "", *tasks, "difference", "95%"], rows)
         say("")
-    say(
-        f"Intervals are from a jackknife over {table['units'].iloc[0]}, so each task needs two or more of those."
-    )
+    say(f"Intervals are from a jackknife over {table['units'].iloc[0]}, and need two or more in each task.")
     say("They are not corrected for the number of comparisons.")
 
 

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Self
 
 from modvr.core.errors import InputError, ModvrError
-from modvr.core.trial import Study
+from modvr.core.trial import Study, Trial
 from modvr.io.load import sample_folder
 from modvr.io.origin import Origin
+from modvr.irl.fit import why_unusable
 from modvr.irl.method import Method
 from modvr.replay.scenario import Bookmark, Scenario, others_in_room
 from modvr.replay.view import View
 
 TALK_ENDING = ".modvr"
+TRIALS_TRIED = 20
 
 
 class MissingPluginError(InputError):
@@ -36,9 +38,14 @@ class Talk:
     def of(cls, origin: Origin, method: Method) -> Self:
         """A new one, playing its first trial. The samples open on the task that has every module at work."""
         study = origin.load()
-        first = study.select(task=4)[0] if origin.paths == (sample_folder(),) else study[0]
+        first = study.select(task=4)[0] if origin.paths == (sample_folder(),) else _first_walk(study, method)
         scenario = Scenario(first, method=method, others=others_in_room(first, study.trials))
         return cls(origin, study, Bookmark(scenario, View(), playing=True))
+
+
+def _first_walk(study: Study, method: Method) -> Trial:
+    """The first that an agent can walk beside, since a crowd may begin with someone who is just leaving."""
+    return next((trial for trial in study.trials[:TRIALS_TRIED] if not why_unusable(trial, method)), study[0])
 
 
 def split_talk(paths: Sequence[Path]) -> tuple[Path | None, list[Path]]:
