@@ -14,8 +14,8 @@ import modvr
 from modvr.core.parallel import each, one_thread
 from modvr.core.progress import silent
 from modvr.irl.method import PAPER
-from modvr.irl.modular import fit_modular
-from modvr.irl.training import groups
+from modvr.irl.modular.fitting import fit_modular
+from modvr.irl.splits import groups
 from modvr.sim.policies import Modular
 from modvr.sim.values import draw_actions
 from modvr.sim.walk import Walk
@@ -29,7 +29,8 @@ TRUTHS = {
 
 def covered(truth: modvr.Parameters, repeats: int, case: tuple[int, list[modvr.Trial]]) -> list[bool]:
     """For each r and then each γ; and last, whether the target is called not identified."""
-    rng, parts = np.random.default_rng(case[0]), []
+    rng = np.random.default_rng(case[0])
+    parts = []
     for walk in map(Walk.of, case[1]):
         preferences = Modular(truth).preferences(walk.trial.room, walk.states[walk.deciding])
         drawn = replace(walk.decisions, chosen=draw_actions(preferences, rng.random(len(preferences))))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import modvr
-from modvr.analysis.evaluation import Part, parts_of, score
+from modvr.analysis.evaluation import Fold, folds_of, score
 from modvr.analysis.routes import cloud_coverage, route_gap
 from modvr.core.geometry import arc_length
 from modvr.core.parallel import each, one_thread
@@ -17,23 +17,30 @@ from modvr.core.parameters import Gait
 from modvr.core.progress import silent
 from modvr.core.protocol import STANDARD_PROTOCOL
 from modvr.core.room import rooms_alike
-from modvr.irl import walker_routes, walker_steps
-from modvr.irl.method import WALKER, Method, policy_of
-from modvr.irl.training import elsewhere, peers, train_for
-from modvr.irl.walker import as_fit, fit_group
-from modvr.irl.walker_routes import EFFORT, TURNING, Prior, parameters_of
+from modvr.irl.method import Method, policy_of
+from modvr.irl.registry import WALKER
+from modvr.irl.splits import elsewhere, peers
+from modvr.irl.training import train_for
+from modvr.irl.walker import routes as walker_routes
+from modvr.irl.walker import steps as walker_steps
+from modvr.irl.walker.fitting import as_fit, fit_group
+from modvr.irl.walker.routes import EFFORT, TURNING, Prior, parameters_of
 from modvr.sim.agent import CLOUD_RUNS, Agents
 from modvr.sim.walk import Walk
 from modvr.sim.walker import Walker
 
 MEASURES = ["angular_difference_deg", "route_gap_m", "targets_collected", "obstacles_hit", "arrived"]
-NOTHING, FIRMLY = -14.0, 1e4
-TRUTHS, WALKERS_A_ROOM = 60, 5
+NOTHING = -14.0
+FIRMLY = 1e4
+TRUTHS = 60
+WALKERS_A_ROOM = 5
 
 
 def held_at(prior: Prior, which: int | slice, value: float) -> Prior:
-    mean, weight = prior.mean.copy(), prior.weight.copy()
-    mean[which], weight[which] = value, FIRMLY
+    mean = prior.mean.copy()
+    weight = prior.weight.copy()
+    mean[which] = value
+    weight[which] = FIRMLY
     return Prior(mean, weight)
 
 
@@ -64,7 +71,8 @@ def route(trial: modvr.Trial) -> np.ndarray:
 
 
 def baselines(study: modvr.Study, trial: modvr.Trial) -> dict[str, float]:
-    walk, alike = Walk.of(trial), peers(trial, study)
+    walk = Walk.of(trial)
+    alike = peers(trial, study)
     others = [one for one in alike if one.subject != trial.subject and one.room.same_layout(trial.room)]
     runs = Agents.beside(walk, policy_of(train_for(trial, alike).fit), runs=CLOUD_RUNS, seed=0).finish()
     gaps = [route_gap(route(trial), route(one)) for one in others]
@@ -87,16 +95,16 @@ def comparison(study: modvr.Study) -> None:
     print(rest.groupby("task").mean().T.assign(all=rest.mean()).round(3).to_string())
 
 
-def ablated(priors: dict[str, Prior], part: Part) -> list[dict]:
+def ablated(priors: dict[str, Prior], fold: Fold) -> list[dict]:
     with one_thread():
-        group = fit_group([Walk.of(trial) for trial in elsewhere(part.tested[0], part.pool)], **priors)
-    return [score(Walk.of(trial), as_fit(group, STANDARD_PROTOCOL), clouds=False) for trial in part.tested]
+        group = fit_group([Walk.of(trial) for trial in elsewhere(fold.tested[0], fold.pool)], **priors)
+    return [score(Walk.of(trial), as_fit(group, STANDARD_PROTOCOL), clouds=False) for trial in fold.tested]
 
 
 def ablation(study: modvr.Study) -> None:
-    parts = parts_of(study.trials, study.trials, Method(WALKER))
+    folds = folds_of(study.trials, study.trials, Method(WALKER.name))
     for name, priors in ABLATIONS.items():
-        table = pd.DataFrame([row for rows in spread(partial(ablated, priors), parts) for row in rows])
+        table = pd.DataFrame([row for rows in spread(partial(ablated, priors), folds) for row in rows])
         means = table.groupby("task").mean(numeric_only=True)
         off = [(means[count] - means[f"person_{count}"]).abs().mean() for count in MEASURES[2:4]]
         print(
@@ -108,10 +116,12 @@ def ablation(study: modvr.Study) -> None:
 
 def recovered(trials: Sequence[modvr.Trial], seed: int) -> list[dict]:
     """From a walker drawn at random, over about the range that people's fits span."""
-    rng, walks = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    walks = []
     truth = parameters_of(rng.uniform(*np.log([[1, 0.1, 1, 0.05, 2, 0.3], [15, 0.4, 30, 0.2, 15, 1.2]])))
     for trial in trials:
-        policy, room = Walker(truth, Gait()), trial.room
+        policy = Walker(truth, Gait())
+        room = trial.room
         for run in Agents.beside(
             Walk.of(trial), policy, runs=WALKERS_A_ROOM, seed=seed + len(walks)
         ).finish():

@@ -16,7 +16,10 @@ from modvr.replay.scenario import Guest
 from modvr.replay.session import Session
 
 PICTURES = Path(__file__).parent / "pictures"
-SUBJECT, TRIAL, TIME_S, TURN_S = 47, 32, 16.0, 11.0
+SUBJECT = 47
+TRIAL = 32
+TIME_S = 16.0
+TURN_S = 11.0
 """A trial whose route gap is near the median of task 4."""
 
 
@@ -52,7 +55,7 @@ def main(folder: str) -> None:
 
     press("decision", "value", "overview", "cloud", "start", "move")
     window.tabs.setCurrentIndex(0)
-    window.agent.tuning.rewards["obstacle"].setValue(0)
+    window.agent.tuning.rows["obstacle"].reward_slider.setValue(0)
     picture("editing", TIME_S)
 
     press("undo", "escape", "cloud", "top")

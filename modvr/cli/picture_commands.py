@@ -49,7 +49,7 @@ PICTURE = {
     "layout": (str, "--layout", f"One of: {', '.join(Layout)}."),
     "camera": (str, "--camera", f"One of: {', '.join(Camera)}."),
     "layers": (str, "--layers", f"To add, with commas: {', '.join(Layer)}. no-NAME hides one."),
-    "surface": (str, "--surface", "Of the value and relief layers: target, obstacle, path or sum."),
+    "surface": (str, "--surface", "Of the value and relief layers: a module's name, or sum."),
     "panels": (str, "--panels", f"To put beside the room, with commas: {', '.join(Panel)}."),
     "caption": (str, "--caption", "A title over the picture."),
     "light": (bool, "--light/--dark", "The theme."),
@@ -92,7 +92,8 @@ def render(
     """
     from modvr.export.batch import is_pattern
 
-    (session_file, data), path = split_talk(paths), Path(output).expanduser()
+    (session_file, data) = split_talk(paths)
+    path = Path(output).expanduser()
     if "size" in options:
         options["size"] = parse_size(options["size"])
     if session_file:
@@ -124,10 +125,10 @@ def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
     with printing.progress_bar("Rendering") as progress:
         job = modvr.render(chosen[0], path, progress=progress, **options)
     scenario = job.scenes[0].scenario
-    advice = f", the first of {len(chosen)}; choose with --subject and --trial, or write all to a folder"
-    printing.say(
-        f"Wrote {path}: {job.trial.name}{' (simulated)' * job.trial.simulated}{advice * (len(chosen) > 1)}."
-    )
+    what = f"{job.trial.name} (simulated)" if job.trial.simulated else job.trial.name
+    if len(chosen) > 1:
+        what += f", the first of {len(chosen)}; choose with --subject and --trial, or write all to a folder"
+    printing.say(f"Wrote {path}: {what}.")
     printing.say(
         job.training.detail if job.training else f"No agent: {why_unusable(job.trial, scenario.method)}."
     )
@@ -144,8 +145,10 @@ def _render_many(chosen: Study, pattern: Path, options: dict[str, Any]) -> None:
         batch = modvr.render_all(chosen, pattern, progress=progress, **options)
     for trial, cause in batch.failed.items():
         printing.warn(f"failed {trial.name}: {cause}")
-    kept = f", and skipped {len(batch.skipped)} already there (--overwrite makes them again)" * bool(
-        batch.skipped
+    kept = (
+        f", and skipped {len(batch.skipped)} already there (--overwrite makes them again)"
+        if batch.skipped
+        else ""
     )
     printing.say(f"Wrote {len(batch.written)}{kept}.")
     if batch.failed:

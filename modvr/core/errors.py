@@ -15,11 +15,15 @@ class InputError(ModvrError):
 
     def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
         super().__init__(path, cause, line)
-        self.path, self.cause, self.line = path, cause, line
+        self.path = path
+        self.cause = cause
+        self.line = line
 
     def __str__(self) -> str:
         where = "" if self.line is None else f", line {self.line}"
-        return f"{self.path}{where}: {self.cause[:CAUSE_LETTERS]}" + "…" * (len(self.cause) > CAUSE_LETTERS)
+        return f"{self.path}{where}: {self.cause[:CAUSE_LETTERS]}" + (
+            "…" if len(self.cause) > CAUSE_LETTERS else ""
+        )
 
 
 class UnknownTableError(InputError):

@@ -13,17 +13,21 @@ from modvr.replay.replay import Replay
 from modvr.replay.scenario import Bookmark
 from modvr.replay.view import Camera, View
 from modvr.scene.arrangement import arrange
-from modvr.scene.cameras import Glide, orbit_of
+from modvr.scene.cameras import Glide, framed, orbit_of
 
-DISSOLVE_S, GLIDE_S = 0.4, 1.4
-LOOK_S, LETTERS_A_SECOND = 2.5, 20
+DISSOLVE_S = 0.4
+GLIDE_S = 1.4
+LOOK_S = 2.5
+LETTERS_A_SECOND = 20
 """A paused bookmark stays this long, and for as long again as its caption takes to read."""
 SHOWN_TO_S = 0.05
 """Durations are shown to a tenth of a second, so one that is typed back may be this much over."""
 
 
 @dataclass(frozen=True)
-class Moment:
+class FilmFrame:
+    """What one frame of an export shows."""
+
     replay: Replay
     t: float
     view: View
@@ -47,7 +51,8 @@ class Film:
     """Making one refuses an impossible range. It holds no frames, and one replay at a time."""
 
     def __init__(self, job: Export) -> None:
-        self._job, self._settings = job, job.settings
+        self._job = job
+        self._settings = job.settings
         self._replay: Replay | None = None
         self.scenes = list(self._bookmarked()) if job.settings.film else [self._lone(job.scenes[0])]
         self._held = round(job.settings.hold * job.settings.fps)
@@ -69,9 +74,12 @@ class Film:
 
     def _lone(self, bookmark: Bookmark) -> Scene:
         """A video is by default of the whole recording. A still is of its start if given, or else its end."""
-        replay, settings, scenario = self.replay(bookmark), self._settings, bookmark.scenario
+        replay = self.replay(bookmark)
+        settings = self._settings
+        scenario = bookmark.scenario
         whole_s = replay.duration_s if scenario.edits or scenario.guests else replay.trial.track.duration_s
-        start, end = settings.start or 0.0, whole_s if settings.end is None else settings.end
+        start = settings.start or 0.0
+        end = whole_s if settings.end is None else settings.end
         for name, t in (("start", start), ("end", end)):
             if not 0 <= t <= replay.duration_s + SHOWN_TO_S:
                 raise ModvrError(
@@ -89,9 +97,11 @@ class Film:
 
     def _bookmarked(self) -> Iterator[Scene]:
         """One that plays runs until the next, if that is later in its trial, and else to the replay's end."""
-        marks, fps = self._job.scenes, self._settings.fps
+        marks = self._job.scenes
+        fps = self._settings.fps
         for last, mark, following in zip([None, *marks], marks, [*marks[1:], None], strict=False):
-            whole_s, trial = self.replay(mark).duration_s, mark.scenario.trial
+            whole_s = self.replay(mark).duration_s
+            trial = mark.scenario.trial
             start = end = min(mark.t, whole_s)
             if mark.playing:
                 goes_on = following and following.scenario.trial is trial and following.t > start
@@ -104,35 +114,39 @@ class Film:
                 mark, start, end, frames, round(GLIDE_S * fps) if glides else 0, last.view if last else None
             )
 
-    def __iter__(self) -> Iterator[Moment]:
+    def __iter__(self) -> Iterator[FilmFrame]:
         for scene in self.scenes:
             for i in range(scene.lead_in + scene.frames + self._held * (scene is self.scenes[-1])):
-                yield self._moment(scene, i)
+                yield self._frame(scene, i)
 
-    def moment_at(self, frame: int) -> Moment:
+    def frame_at(self, frame: int) -> FilmFrame:
         for scene in self.scenes[:-1]:
             if frame < scene.lead_in + scene.frames:
-                return self._moment(scene, frame)
+                return self._frame(scene, frame)
             frame -= scene.lead_in + scene.frames
-        return self._moment(self.scenes[-1], frame)
+        return self._frame(self.scenes[-1], frame)
 
-    def _moment(self, scene: Scene, i: int) -> Moment:
-        settings, replay, view = self._settings, self.replay(scene.bookmark), scene.bookmark.view
+    def _frame(self, scene: Scene, i: int) -> FilmFrame:
+        settings = self._settings
+        replay = self.replay(scene.bookmark)
+        view = scene.bookmark.view
         t = min(scene.start_s + max(0, i - scene.lead_in) * settings.speed / settings.fps, scene.end_s)
         if settings.turntable:
             pane = next(iter(arrange(replay, view, lay_out(settings).room.size).panes.values()))
-            bearing, elevation = orbit_of(view, replay.trial.room, pane.aspect)
+            bearing, elevation = orbit_of(view, framed(replay.trial), pane.aspect)
             view = replace(view, orbit=(bearing + 360 * i / self.frames, elevation), turntable=True)
         if scene.came_from is None:
-            return Moment(replay, t, view)
+            return FilmFrame(replay, t, view)
         glide = Glide(scene.came_from, _eased(i / scene.lead_in)) if i < scene.lead_in else None
-        return Moment(replay, t, view, glide, min(1, (i + 1) / (DISSOLVE_S * settings.fps)))
+        return FilmFrame(replay, t, view, glide, min(1, (i + 1) / (DISSOLVE_S * settings.fps)))
 
     def sounds(self) -> Iterator[tuple[float, str]]:
         """Each contact's sound, with its time in the video."""
-        frame, fps = 0, self._settings.fps
+        frame = 0
+        fps = self._settings.fps
         for scene in self.scenes:
-            replay, frame = self.replay(scene.bookmark), frame + scene.lead_in
+            replay = self.replay(scene.bookmark)
+            frame = frame + scene.lead_in
             replay.frame_at(scene.end_s)
             for t, name in sounds.heard(replay, scene.bookmark.view, scene.start_s, scene.end_s):
                 yield frame / fps + (t - scene.start_s) / self._settings.speed, name

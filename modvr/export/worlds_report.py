@@ -5,18 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from modvr.analysis import world_experiments as experiments
-from modvr.analysis.study_tables import summarised
+from modvr.analysis.measures import summarised
 from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
 from modvr.export.report import Section, estimate, grid, write_report
 from modvr.export.video import check_encoder, write_video
+from modvr.paper import world_experiments as experiments
+from modvr.paper.worlds import GRID_EPISODE_STEPS, ROAD_EPISODE_STEPS
 from modvr.plots import worlds
 from modvr.plots.style import styled
-from modvr.sim.worlds import GRID_EPISODE_STEPS, ROAD_EPISODE_STEPS
 
 FPS = 30
-GRID_FILM, ROAD_FILM = ((1280, 720), 5), ((1280, 480), 20)
+GRID_FILM = ((1280, 720), 5)
+ROAD_FILM = ((1280, 480), 20)
 """Each one's size, and frames a step."""
 
 
@@ -96,7 +97,7 @@ def _estimates(experiment: str, rows: pd.DataFrame) -> pd.DataFrame:
     ]
     halving = table["mean"].where(table.parameter == "discount").map(halving_distance)
     cells = [
-        cell + f"\nhalves in {steps:.2f} cells" * pd.notna(steps)
+        cell + (f"\nhalves in {steps:.2f} cells" if pd.notna(steps) else "")
         for cell, steps in zip(cells, halving, strict=True)
     ]
     return grid(

@@ -1,20 +1,21 @@
 """Having the agents on show fitted, in the background."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.child import Child, in_child
+from modvr.core.memo import Memo
 from modvr.core.trial import Trial
-from modvr.gui.dialogs import complain
-from modvr.gui.fit_dialog import FitDialog
+from modvr.gui.dialogs.fit import FitDialog
+from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
-from modvr.irl.method import OWN_FITTING, WALKER, Method
-from modvr.irl.training import Training, peers, train_for, train_on
+from modvr.irl.method import Method
+from modvr.irl.splits import peers
+from modvr.irl.training import Training, train_for, train_on
 from modvr.replay.scenario import Scenario
 from modvr.replay.session import Session
 
@@ -22,12 +23,37 @@ LINGER_S = 0.5
 """Intervals are slow, so they wait until a trial is more than passed through."""
 
 
+class ClipFits:
+    """Everyone in a clip is held out from the same fit, so it is made once for them all."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Training] = {}
+
+    def training(
+        self, trial: Trial, method: Method, train: Callable[[], Training], *, intervals: bool = False
+    ) -> Training:
+        """The clip's fit if there is one, with its intervals if it has them; or else what `train` gives."""
+        if not trial.in_crowd:
+            return train()
+        clip = (trial.subject, trial.task, trial.simulated, method)
+        if kept := self._kept.get((clip, True)) or self._kept.get((clip, intervals)):
+            return kept
+        training = train()
+        if not training.fit.has_seen(trial):  # with no other clip, each person has a fit to the rest
+            self._kept[clip, intervals] = training
+        return training
+
+
 class Fitting(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
-        self.fitter, self.refiner, self.chosen = Worker(self), Worker(self), Worker(self)
+        self._window = window
+        self._session = session
+        self.fitter = Worker(self)
+        self.refiner = Worker(self)
+        self.chosen = Worker(self)
         self._child = Child()
+        self._memo = Memo()
         self.fitter.failed.connect(session.fit_failed)
         for worker in (self.refiner, self.chosen):
             worker.failed.connect(lambda error: complain(window, error))
@@ -48,7 +74,8 @@ class Fitting(QObject):
     def _fit(self) -> None:
         """The agents walk at once, and the intervals follow."""
         session = self._session
-        scenario, trials = session.scenario, session.study.trials
+        scenario = session.scenario
+        trials = session.study.trials
         self.fitter.cancel()
         self.refiner.cancel()
 
@@ -57,18 +84,27 @@ class Fitting(QObject):
             self._refine()
 
         if session.awaits_fit or any(guest.method and not guest.training for guest in scenario.guests):
-            self.fitter.start(lambda _: scenario.fitted(trials, self._train), show)
+            train = partial(self._train, self._clip_fits)
+            self.fitter.start(lambda _: scenario.fitted(trials, train), show)
         else:
             self._refine()
 
-    def _train(self, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
-        """The walker's fit is long enough to fight playback for Python, so it has a process of its own."""
-        if method.model != WALKER:
+    @property
+    def _clip_fits(self) -> ClipFits:
+        """They go when the scores do: with the study, or when a plug-in is loaded."""
+        return self._memo("clips", self._session.scores, ClipFits)
+
+    def _train(self, kept: ClipFits, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
+        return kept.training(trial, method, partial(self._train_afresh, trial, trials, method))
+
+    def _train_afresh(self, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
+        """A fit that is long enough to fight playback for Python has a process of its own."""
+        if not method.definition.fitted_apart:
             return train_for(trial, trials, method)
         alike = peers(trial, trials)
 
         def meanwhile(done: int, total: int) -> None:
-            import_module("modvr.sim.walker")  # or the window would wait for SciPy at the first frame
+            method.definition.prepare()
 
         return self._child.run(lambda _: train_for(trial, alike, method), meanwhile)
 
@@ -78,12 +114,15 @@ class Fitting(QObject):
 
     def _refine(self) -> None:
         session = self._session
-        scenario, trials, plain = session.scenario, session.study.trials, session.scenario.training
+        scenario = session.scenario
+        trials = session.study.trials
+        plain = scenario.training
+        method = scenario.method
         if (
             plain is None
             or scenario.trials_chosen
-            or scenario.method.model in OWN_FITTING
-            or scenario.method.grid
+            or method.grid
+            or not method.definition.intervals_cost_extra
         ):
             return
         if any(module.reward_interval or module.discount_interval for module in plain.fit.parameters):
@@ -94,8 +133,8 @@ class Fitting(QObject):
             if training.fit.parameters.values == plain.fit.parameters.values:
                 session.set_fitted(replace(scenario, training=training))
 
+        kept = self._clip_fits
+        train = partial(train_for, scenario.trial, trials, method, intervals=True)
         self.refiner.start(
-            lambda _: train_for(scenario.trial, trials, scenario.method, intervals=True),
-            show,
-            after_s=LINGER_S,
+            lambda _: kept.training(scenario.trial, method, train, intervals=True), show, after_s=LINGER_S
         )

@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from modvr.analysis.gaze import GazeAnalysis
 from modvr.core.arrays import Ints
 from modvr.core.findings import Finding, FindingKind
+from modvr.core.kinds import Shape
 from modvr.core.memo import Memo
 from modvr.core.palette import rgb
 from modvr.core.series import mask_of, runs_of
@@ -18,12 +19,15 @@ from modvr.replay.session import Session
 from modvr.replay.walkers import LiveAgent, Person
 from modvr.scene.captions import title
 
-LANE_PX, MARK_PX, END_PX, STRIP_PX = 17, 4.5, 12, 10
+LANE_PX = 17
+MARK_PX = 4.5
+END_PX = 12
+STRIP_PX = 10
 
 STRIP_POINTS = 2400
 FAULT_PX = 3
 HELP = (
-    "Click or drag to seek. Circles are targets collected, and squares obstacles hit. Ticks are edits.\n"
+    "Click or drag to seek. Each contact has a mark in its object's colour. Ticks are edits.\n"
     "Yellow marks are faults in the recording; point at one to read what was done.\n"
     "The gaze strip has the colours of the Gaze panel."
 )
@@ -32,8 +36,10 @@ HELP = (
 class Timeline(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._resume = session, False
+        self._session = session
+        self._resume = False
         self._seen: Ints | None = None
+        self._kind_colours: list[str] = []
         self._memo = Memo()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(150)
@@ -48,6 +54,7 @@ class Timeline(QWidget):
     def show_gaze(self, analysis: GazeAnalysis | None) -> None:
         """A strip of what was looked at: fine enough to be scaled down to any width."""
         self._seen = analysis.strip(STRIP_POINTS) if analysis else None
+        self._kind_colours = [kind.colour for kind in analysis.trial.room.kinds] if analysis else []
         self.update()
 
     def _lanes(self) -> dict[str, str]:
@@ -64,7 +71,8 @@ class Timeline(QWidget):
 
     def fault_marks(self) -> list[tuple[QRectF, Finding]]:
         """Where each fault in a person's recording is marked. Marks that would overlap are joined."""
-        replay, heights = self._session.replay, self._lane_heights()
+        replay = self._session.replay
+        heights = self._lane_heights()
         key = (tuple(replay.walkers.values()), self.size(), self._left, self._session.clock.duration_s)
 
         def marks() -> Iterator[tuple[QRectF, Finding]]:
@@ -126,7 +134,8 @@ class Timeline(QWidget):
         self._resume = False
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        replay, now = self._session.replay, self.x_of(self._session.frame.t)
+        replay = self._session.replay
+        now = self.x_of(self._session.frame.t)
         left, right = self._span
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -135,7 +144,8 @@ class Timeline(QWidget):
                 painter.setPen(QPen(QColor(colour), width, cap=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(start, end)
 
-            lanes, palette = self._lanes(), self._session.view.palette
+            lanes = self._lanes()
+            palette = self._session.view.palette
             heights = self._lane_heights()
             for name, y in heights.items():
                 painter.setPen(QColor(palette.muted if name == "gaze" else palette.ink(palette.walker(name))))
@@ -143,9 +153,8 @@ class Timeline(QWidget):
                     QRectF(END_PX / 2, y - 10, left, 20), Qt.AlignmentFlag.AlignVCenter, lanes[name]
                 )
             if self._seen is not None and "gaze" in heights:
-                pixels = np.array([rgb(colour) for colour in palette.seen], dtype=np.uint8)[
-                    self._seen
-                ].tobytes()
+                colours = [rgb(colour) for colour in palette.gaze_colours(self._kind_colours)]
+                pixels = np.array(colours, dtype=np.uint8)[self._seen].tobytes()
                 strip = QRectF(
                     left,
                     heights["gaze"] - STRIP_PX / 2,
@@ -154,7 +163,8 @@ class Timeline(QWidget):
                 )
                 painter.drawImage(strip, QImage(pixels, STRIP_POINTS, 1, QImage.Format.Format_RGB888))
             for role, walker in replay.walkers.items():
-                y, (start, end) = heights[role], map(self.x_of, walker.span)
+                y = heights[role]
+                start, end = map(self.x_of, walker.span)
                 stroke(palette.raised, 1, QPointF(left, y), QPointF(right, y))
                 stroke(palette.raised, 5, QPointF(start, y), QPointF(end, y))
                 if now > start:
@@ -174,11 +184,10 @@ class Timeline(QWidget):
             for role, walker in replay.walkers.items():
                 y = heights[role]
                 painter.setPen(QPen(QColor(palette.panel), 1.5))
-                for t, is_target in zip(*walker.contacts, strict=True):
+                for t, kind in zip(*walker.contacts, strict=True):
                     if np.isfinite(t):
-                        painter.setBrush(
-                            QColor(palette.target if is_target else palette.obstacle).lighter(115)
-                        )
+                        painter.setBrush(QColor(palette.shown(kind.colour)).lighter(115))
                         mark = QRectF(self.x_of(t) - MARK_PX, y - MARK_PX, 2 * MARK_PX, 2 * MARK_PX)
-                        (painter.drawEllipse if is_target else painter.drawRect)(mark.adjusted(-1, -1, 1, 1))
+                        draw = painter.drawRect if kind.shape is Shape.BOX else painter.drawEllipse
+                        draw(mark.adjusted(-1, -1, 1, 1))
             stroke(palette.text, 2.5, QPointF(now, 3), QPointF(now, self.height() - 3))

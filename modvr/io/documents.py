@@ -11,7 +11,7 @@ from modvr.core.errors import InputError, ModvrError
 from modvr.io.output import atomic
 from modvr.io.text import quoted, read_text
 
-any_case = BeforeValidator(lambda word: str(word).strip().casefold())
+any_case = BeforeValidator(lambda word: None if word is None else str(word).strip().casefold())
 
 
 class Part(BaseModel):
@@ -93,7 +93,7 @@ def complaint(error: ValidationError) -> str:
         first["type"], first["msg"]
     )
     cause = cause.removeprefix("Value error, ")
-    return f"at {where[1:]}: " * bool(where) + cause[0].lower() + cause[1:]
+    return (f"at {where[1:]}: " if where else "") + cause[0].lower() + cause[1:]
 
 
 def _one_line(match: re.Match[str]) -> str:

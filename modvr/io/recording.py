@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
 from modvr.core.findings import Finding, FindingKind
 from modvr.core.geometry import interpolate
@@ -15,9 +16,12 @@ from modvr.io import poses
 from modvr.io.cleaning.gaze import mean_of_eyes
 from modvr.io.header import Header
 from modvr.io.labels import labels_in_name
+from modvr.io.own_rates import own_rows
 from modvr.io.profile import Profile
-from modvr.io.sample_rows import SampleRows, read_samples
-from modvr.io.splitting import Key, Splitter, require_one_body
+from modvr.io.recorded_objects import ObjectTable, mapped_things, room_of
+from modvr.io.sample_rows import SampleRows, read_samples, values_of
+from modvr.io.splitting import Key, SpareColumns, Splitter, require_one_body
+from modvr.io.table import Table
 from modvr.io.timing import Clock, Timed, in_order
 from modvr.io.tracks import checked_track
 
@@ -40,10 +44,15 @@ def read_recording(recording: Recording, most_rows: int | None = None) -> list[T
     return _Reader(recording, most_rows).trials()
 
 
+def _in_order_of(rows: Mask, header: Header, table: Table, t: Floats, clock: Clock) -> Timed:
+    return in_order(header, table if rows.all() else table[rows], t[rows], clock)
+
+
 class _Reader:
     def __init__(self, recording: Recording, most_rows: int | None) -> None:
         self._profile = profile = recording.profile
-        self._head, self._gaze = recording.head, recording.gaze
+        self._head = recording.head
+        self._gaze = recording.gaze
         self._clock = Clock.of(profile.time, self._head)
         self._gaze_clock = self._gaze and Clock.of(profile.gaze_time or profile.time, self._gaze)
         self._same_rows = (
@@ -79,6 +88,25 @@ class _Reader:
                 most_rows=most_rows,
             )
             self._gaze_groups = self._splitter.groups(self._gaze_rows.table) if labelled else None
+        self._spare = SpareColumns(self._head)
+        self._settle_clocks()
+        self._objects = [
+            ObjectTable(profile, one, self._head, self._clock, self._splitter) for one in profile.objects
+        ]
+        self._room_files = [one.path for one in self._objects if one.path.is_file()]
+        self._mapped = []
+        if profile.obstacle_map:
+            self._room_files.append(self._head.path.with_name(profile.obstacle_map.file))
+            self._mapped = mapped_things(profile, profile.obstacle_map, self._room_files[-1])
+
+    def _settle_clocks(self) -> None:
+        """Times written as HHMMSS show only where a minute ends, and it may end in one table alone."""
+        compact = self._clock.reads_as_compact(self._rows.table)
+        if self._gaze_clock and self._gaze_rows:
+            compact = compact or self._gaze_clock.reads_as_compact(self._gaze_rows.table)
+        if compact:
+            self._clock = self._clock.as_compact()
+            self._gaze_clock = self._gaze_clock and self._gaze_clock.as_compact()
 
     def trials(self) -> list[Trial | InputError]:
         if not self._groups:
@@ -96,7 +124,8 @@ class _Reader:
 
     def _findings_by_trial(self) -> list[list[Finding]]:
         """A line that is no sample is told of by the last trial that begins before it."""
-        table, findings = self._rows.table, self._rows.findings
+        table = self._rows.table
+        findings = self._rows.findings
         unlabelled = np.delete(table.lines, np.concatenate(list(self._groups.values())))
         if len(unlabelled):
             lines = tuple(unlabelled.tolist())
@@ -119,9 +148,13 @@ class _Reader:
     def _trial(self, key: Key, findings: list[Finding]) -> Trial:
         profile = self._profile
         table = self._rows.table[self._groups[key]]
-        require_one_body(self._head, table, poses.head_places(profile, table))
+        require_one_body(self._spare, table, poses.head_places(profile, table))
+        table, about_strays = self._clock.without_strays(table)
         origin = self._clock.ticks(table)[0].item()
-        timed = in_order(self._head, table, self._clock.seconds(table, origin), self._clock)
+        t = self._clock.seconds(table, origin)
+        has_pose = np.any([~np.isnan(table.columns[name]) for name in profile.pose_columns], axis=0)
+        head_rows = own_rows(t, has_pose)
+        timed = _in_order_of(head_rows, self._head, table, t, self._clock)
         start = timed.t[0]
 
         places = poses.head_places(profile, timed.table)
@@ -139,43 +172,79 @@ class _Reader:
         track = replace(
             track, floor_assumed=floor_assumed, disorder=timed.disorder, simulated=profile.simulated
         )
-        findings = [*findings, *timed.findings, *about_rotation]
+        findings = [*findings, *about_strays, *timed.findings, *about_rotation]
         if self._gaze:
-            gaze_timed = timed if self._same_rows else self._timed_gaze(key, origin, timed)
-            findings += [] if self._same_rows else [self._of_gaze(finding) for finding in gaze_timed.findings]
+            if not self._same_rows:
+                gaze_timed = self._timed_gaze(key, origin, timed)
+            elif np.array_equal(gaze_rows := own_rows(t, self._has_gaze(table)), head_rows):
+                gaze_timed = replace(timed, findings=[])
+            else:
+                gaze_timed = _in_order_of(gaze_rows, self._head, table, t, self._clock)
+            findings += [
+                self._of_gaze(one)
+                for one in gaze_timed.findings
+                if one not in timed.findings or not self._same_rows
+            ]
             track = replace(track, gaze=self._gaze_of(gaze_timed, start, track))
 
-        files = tuple(dict.fromkeys(header.path for header in (self._head, self._gaze) if header))
+        things = []
+        for objects in self._objects:
+            own = list(objects.things(key, origin, start, track.duration_s))
+            things += own
+            findings += [] if own else objects.absence()
+        things += self._mapped
+        tables = [header.path for header in (self._head, self._gaze) if header]
+        files_origin = self._clock.ticks(self._rows.table)[0].item()
+        subject, number, task = self._labels(key)
         return Trial(
-            *self._labels(key),
+            subject,
+            number,
+            task,
             Room(fitted=True),
             track,
             np.empty(0),
-            files=files,
+            files=tuple(dict.fromkeys([*tables, *self._room_files])),
             caution=profile.caution,
             findings=tuple(findings),
+            instruction=profile.instruction_for(task),
+            recorded_room=room_of(things, profile.room_kinds) if things else None,
+            clock_start_s=float(self._clock.seconds(table, files_origin)[0] + start),
         )
 
     def _timed_gaze(self, key: Key, origin: float, head: Timed) -> Timed:
         """The trial's rows of a gaze table: those with its labels, or else those of its time."""
         assert self._gaze and self._gaze_clock and self._gaze_rows
-        clock, table = self._gaze_clock, self._gaze_rows.table
+        clock = self._gaze_clock
+        table = self._gaze_rows.table
         if self._gaze_groups is not None:
             table = table[self._gaze_groups.get(key, np.empty(0, dtype=np.int64))]
         if clock.tick_s != self._clock.tick_s:
             origin = origin * self._clock.tick_s / clock.tick_s
+        table, about_strays = clock.without_strays(table)
         t = clock.seconds(table, origin)
         meanwhile = (t >= head.t[0]) & (t <= head.t[-1])
         if len(self._groups) > 1 and self._gaze_groups is None:
-            table, t = table[meanwhile], t[meanwhile]
+            table = table[meanwhile]
+            t = t[meanwhile]
         if not len(t) or t.min() > head.t[-1] or t.max() < head.t[0]:
             cause = f"its times never meet those of {self._head.path.name}; do the two share a clock?"
             raise InputError(self._gaze.path, cause)
-        return in_order(self._gaze, table, t, clock)
+        timed = _in_order_of(own_rows(t, self._has_gaze(table)), self._gaze, table, t, clock)
+        return replace(timed, findings=[*about_strays, *timed.findings])
+
+    def _has_gaze(self, table: Table) -> Mask:
+        """The rows in which some eye has numbers other than zeros, whether or not they are valid."""
+        filled = np.zeros(len(table), dtype=bool)
+        for eye in self._profile.eyes:
+            values = values_of(table, eye.columns, eye.size)
+            filled |= (np.abs(values) > 0).any(axis=1)
+        return filled
 
     def _gaze_of(self, timed: Timed, start: float, track: Track) -> Gaze:
         assert self._gaze
-        profile, t, whole = self._profile, timed.t - start, track.whole
+        profile = self._profile
+        t = timed.t - start
+        whole = track.whole
         height = np.full(len(track), ASSUMED_HEAD_HEIGHT_M) if track.height is None else track.height
         heads = interpolate(t, track.t[whole], np.column_stack([track.position, height])[whole])
         eyes = tuple(poses.eye_of(profile, eye, self._gaze, timed.table, heads) for eye in profile.eyes)
@@ -188,8 +257,12 @@ class _Reader:
 
     def _labels(self, key: Key) -> tuple[Label, Label, Label]:
         """Columns come first, then the profile's pattern for the path, and then the file's name."""
-        path, pattern = self._head.path, self._profile.labels
+        path = self._head.path
+        pattern = self._profile.labels
         subject, trial, task = labels_in_name(path)
+        if self._profile.others:  # the file is a clip, and is nobody's own
+            subject = path.stem
+            task = None
         match = pattern and pattern.search(path.absolute().as_posix())
         in_path = {role: value for role, value in match.groupdict().items() if value} if match else {}
         if in_path and "trial" not in in_path:

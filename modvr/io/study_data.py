@@ -14,6 +14,7 @@ from modvr.core.errors import InputError
 from modvr.core.trial import Trial
 from modvr.io.contacts import SAMPLE_S, Listing, ObjectsChangedError, Point, Points, assemble
 from modvr.io.labels import labels_in_name
+from modvr.io.study_tasks import study_instruction
 from modvr.io.text import quoted, read_text
 
 SAMPLE_LIKE = re.compile(r"^\s*[0-9]+\s*#|#[ 0-9.-]+,[ 0-9.-]+")
@@ -39,17 +40,18 @@ def read_data_file(path: Path) -> Trial:
             raise InputError(path, f"{error}, so this file is not one trial", number) from None
     if not walk.positions:
         raise InputError(path, "this is not a trial: no line has the form 'index#x,z,angle#targets#…'", 1)
+    subject, trial, task = labels_in_name(path)
+    room, track, contact_times = assemble(np.array(walk.positions), walk.targets, walk.obstacles, walk.path)
     return Trial(
-        *labels_in_name(path),
-        *assemble(np.array(walk.positions), walk.targets, walk.obstacles, walk.path),
-        files=(path,),
+        subject, trial, task, room, track, contact_times, files=(path,), instruction=study_instruction(task)
     )
 
 
 def _point(text: str, what: str, values: int = 2) -> Point:
     parts = text.split(",")
     try:
-        x, y = float(parts[0]), float(parts[1])
+        x = float(parts[0])
+        y = float(parts[1])
     except (ValueError, IndexError):
         parts = []
     if len(parts) != values:
@@ -86,7 +88,8 @@ class _Walk:
         if not self.positions:
             self.first_index = int(index)
             self.targets, self.obstacles = (Listing(kind, places) for kind, places in listed.items())
-            self.path_text, self.path = (waypoints, goal), self._path(waypoints, goal)
+            self.path_text = (waypoints, goal)
+            self.path = self._path(waypoints, goal)
         elif (waypoints, goal) != self.path_text and self._path(waypoints, goal) != self.path:
             raise _BadLineError("the path changes, so this file is not one trial")
         self.targets.update(listed["target"], len(self.positions))

@@ -10,15 +10,21 @@ import numpy as np
 from modvr.core.arrays import Ints, Mask
 from modvr.core.errors import InputError
 from modvr.io import cells
-from modvr.io.cells import BadCellError, Converter, MixedMarksError
+from modvr.io.cells import BadCellError, ColumnStyleError, Converter
 from modvr.io.header import HEADER_WITHIN_BYTES, Header, split_line
+from modvr.io.later_headers import in_first_order
 from modvr.io.text import read_text
 
-ROWS_AT_ONCE, ROW_BYTES = 1000, 1000
+ROWS_AT_ONCE = 1000
+ROW_BYTES = 1000
 SURVEYED_ROWS = 200
 BRACKETED = re.compile(r'(?<!")\([^()"]*\)')
 MOST_OVERFULL = 0.02
 """If a greater share of the rows have too many numbers, that is no accident, and the table is misread."""
+
+
+class NoRowsError(InputError):
+    """A table has only its header."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,11 +114,12 @@ class _Rows:
     """The lines under a header. Those that do not have a cell a column are set aside as they are met."""
 
     def __init__(self, header: Header, most_rows: int | None, *, ragged: bool) -> None:
-        self.header, self._ragged = header, ragged
+        self.header = header
+        self._ragged = ragged
         self._width = len(header.titles)
         text = read_text(header.path, most_rows and HEADER_WITHIN_BYTES + most_rows * ROW_BYTES)
         self._plain = header.separator != " " and '"' not in text
-        self._lines = text.splitlines()
+        self._lines = in_first_order(header, text.splitlines())
         self._last_is_open = not text.endswith(("\n", "\r"))
         blank = f'{header.separator} \t"'
         numbered = enumerate(self._lines, start=1)
@@ -153,7 +160,8 @@ class _Rows:
                 yield list(rows), [cell for row in rows.values() for cell in row]
 
     def _split(self, number: int) -> list[str]:
-        line, separator = self._lines[number - 1], self.header.separator
+        line = self._lines[number - 1]
+        separator = self.header.separator
         if "(" in line and line.count(separator) >= self._width:  # a vector printed as (x, y, z), unquoted
             line = BRACKETED.sub(r'"\g<0>"', line)
         return split_line(line, separator)
@@ -186,7 +194,8 @@ class _Column:
     """One column's values, a block at a time. A cell that cannot be read counts as empty, and is noted."""
 
     def __init__(self, header: Header, name: str, convert: Converter, marks: list[str]) -> None:
-        self._header, self._convert = header, convert
+        self._header = header
+        self._convert = convert
         self._place = header.index(name)
         self._thousands_mark = marks[self._place] if convert in (cells.numbers, cells.exact_numbers) else ""
         self.blocks: list[np.ndarray] = []
@@ -205,7 +214,7 @@ class _Column:
         except BadCellError as error:
             cause = f"{error.cell} in column {self._header.titles[self._place]} {error.cause}"
             complaint = InputError(self._header.path, cause, lines[error.rows[0]])
-            if isinstance(error, MixedMarksError):
+            if isinstance(error, ColumnStyleError):
                 raise complaint from None
             self.complaint = self.complaint or complaint
             for row in error.rows:
@@ -227,7 +236,7 @@ def _converted(
         for column in [*numeric.values(), *textual.values()]:
             column.add(numbers, block)
     if not lines:
-        no_rows = InputError(header.path, "there are no rows under the header", header.line)
+        no_rows = NoRowsError(header.path, "there are no rows under the header", header.line)
         raise next(iter(rows.misfits.values()), no_rows)
     table = Table(
         header.path,

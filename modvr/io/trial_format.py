@@ -7,16 +7,18 @@ import csv
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
 
+from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.findings import Finding
 from modvr.core.geometry import UNIT_WITHIN, length, unit
-from modvr.core.room import Room
+from modvr.core.room import STUDY_FLOOR_M, Room
+from modvr.core.tasks import Instruction
 from modvr.core.track import Disorder, Gaze
 from modvr.core.trial import Label, Trial, label, task_label
 from modvr.io import cells
@@ -25,26 +27,33 @@ from modvr.io.documents import Document, Part, any_case
 from modvr.io.header import find_header
 from modvr.io.output import OVERWRITE, atomic, atomic_folder
 from modvr.io.room_format import RoomPart
+from modvr.io.study_tasks import study_instruction
 from modvr.io.table import Table, read_table
 from modvr.io.tracks import checked_track, require_inside
 
 TRIAL_ENDING, TRACK_ENDING, GAZE_ENDING = ENDINGS = ".trial.json", ".track.csv", ".gaze.csv"
-POSITION, HEIGHT, ROTATION = ("x", "y"), ("z",), ("qx", "qy", "qz", "qw")
-GAZE_IN_ROOM, GAZE_IN_HEAD = ("gaze_x", "gaze_y", "gaze_z"), ("eye_x", "eye_y", "eye_z")
+POSITION = ("x", "y")
+HEIGHT = ("z",)
+ROTATION = ("qx", "qy", "qz", "qw")
+GAZE_IN_ROOM = ("gaze_x", "gaze_y", "gaze_z")
+GAZE_IN_HEAD = ("eye_x", "eye_y", "eye_z")
 
 
 class ContactPart(Part):
-    kind: Annotated[Literal["target", "obstacle"], any_case]
+    kind: Annotated[str, any_case]
     index: int = Field(ge=0)
     t: float
 
 
 class TrialDocument(Document):
-    FORMAT, VERSION = "modvr-trial", 2
+    FORMAT = "modvr-trial"
+    VERSION = 2
 
     subject: Label = None
     trial: Label = None
     task: Label = None
+    instruction: Instruction = Instruction()
+    in_crowd: bool = False
     simulated: bool = False
     samples: int | None = None
     gaze_samples: int | None = None
@@ -56,6 +65,12 @@ class TrialDocument(Document):
     room: RoomPart | None = None
     contacts: list[ContactPart] | None = None
     notes: object = None
+
+    def upgraded_from(self, version: int) -> Self:
+        """In version 1, tasks 1 to 4 were always the study's. They still are on the study's own floor."""
+        if version == 1 and self.room and self.room.size == STUDY_FLOOR_M:
+            self.instruction = study_instruction(task_label(self.task))
+        return self
 
 
 def stem_of(path: Path) -> str:
@@ -79,7 +94,9 @@ def read_trial(path: Path) -> Trial:
     """It has yet to be cleaned, which is also when contacts that the file does not give are derived."""
     document = TrialDocument.read(path)
     table = _read_samples(path, TRACK_ENDING, ["t", *POSITION], document.samples)
-    t, height, rotation = table.columns["t"], _channel(table, HEIGHT), _channel(table, ROTATION)
+    t = table.columns["t"]
+    height = _channel(table, HEIGHT)
+    rotation = _channel(table, ROTATION)
     if rotation is not None:
         table.require(
             ~(np.abs(length(rotation) - 1) > UNIT_WITHIN), "qx, qy, qz, qw is not a unit quaternion"
@@ -119,9 +136,22 @@ def read_trial(path: Path) -> Trial:
         label(stem_of(path) if document.trial is None else document.trial),
         task_label(document.task),
     )
-    files = (path, table.path, *[partner(path, GAZE_ENDING)] * bool(apart))
+    files = (path, table.path, *([partner(path, GAZE_ENDING)] if apart else []))
+    crowd = room.with_objects(np.flatnonzero(room.moving)) if document.in_crowd else None
     derived = document.contacts is None and len(room.objects) > 0
-    return Trial(*labels, room, track, contact_times, derived, files, document.caution, document.findings)
+    return Trial(
+        *labels,
+        room,
+        track,
+        contact_times,
+        derived,
+        files,
+        document.caution,
+        document.findings,
+        document.instruction,
+        document.in_crowd,
+        crowd,
+    )
 
 
 def _read_samples(trial_file: Path, ending: str, required: list[str], expected: int | None) -> Table:
@@ -181,7 +211,7 @@ def _gaze(table: Table, origin: float, disorder: Disorder) -> Gaze | None:
 def _contact_times(path: Path, contacts: list[ContactPart], room: Room, t: Floats) -> Floats:
     times = np.full(len(room.objects), np.inf)
     for i, contact in enumerate(contacts):
-        rows = np.flatnonzero(room.is_target == (contact.kind == "target"))
+        rows = np.flatnonzero(room.of_kind(contact.kind))
         where = f"at contacts[{i}]: {contact.kind} {contact.index}"
         if contact.index >= len(rows):
             raise InputError(path, f"{where} does not exist; the room has {len(rows)}, counted from 0")
@@ -205,7 +235,8 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
     track_path, gaze_path = (path.with_name(stem_of(path) + ending) for ending in (TRACK_ENDING, GAZE_ENDING))
     if not overwrite and (old := next(filter(Path.exists, (path, track_path, gaze_path)), None)):
         raise ModvrError(f"{old} exists; choose another name, or allow it with {OVERWRITE}")
-    room, gaze = trial.room, trial.track.gaze
+    room = trial.room
+    gaze = trial.track.gaze
     track = trial.track.raw or trial.track
     lost = ~track.whole if track.tracked is None else ~track.tracked
     channels = {POSITION: track.position, HEIGHT: track.height, ROTATION: track.rotation}
@@ -219,9 +250,9 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
     apart = gaze is not None and not np.array_equal(gaze.t, track.t)
 
     contacts = [
-        ContactPart.model_validate({"kind": kind, "index": index, "t": t})
-        for kind, rows in (("target", room.is_target), ("obstacle", ~room.is_target))
-        for index, t in enumerate(trial.contact_times[rows])
+        ContactPart.model_validate({"kind": kind.name, "index": index, "t": t})
+        for kind in room.kinds
+        for index, t in enumerate(trial.contact_times[room.of_kind(kind.name)])
         if math.isfinite(t)
     ]
     rare: dict[str, Any] = {
@@ -229,16 +260,20 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         "floor_assumed": track.floor_assumed,
         "disorder": track.disorder,
         "gaze_disorder": gaze.disorder if gaze else Disorder(),
+        "instruction": trial.instruction,
+        "in_crowd": trial.in_crowd,
         "caution": trial.caution,
         "findings": tuple(one for one in trial.findings if one.kind not in FOUND_AGAIN),
     }
+    is_bare = room.fitted and not room.has_goal and not len(room.objects)  # it is fitted again on opening
+    is_bare_and_far = is_bare and np.abs(trial.track.position).max() > limits.COORDINATE_M
     document = TrialDocument(
         subject=trial.subject,
         trial=trial.trial,
         task=trial.task,
         simulated=trial.simulated,
         samples=len(track),
-        room=RoomPart.of(room),
+        room=None if is_bare_and_far else RoomPart.of(room),
         contacts=None if trial.contacts_derived else sorted(contacts, key=lambda contact: contact.t),
         **{name: value for name, value in rare.items() if value != TrialDocument.model_fields[name].default},
     )

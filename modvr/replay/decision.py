@@ -7,15 +7,16 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.geometry import bearing, turn_between
 from modvr.core.room import Room
+from modvr.core.state import States
 from modvr.replay.walkers import LiveAgent, Person
 from modvr.sim.agent import Outcome
 from modvr.sim.policies import Explained, Policy
-from modvr.sim.state import States
 from modvr.sim.values import log_policy
 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
+    room: Room
     bearings: Floats
     probabilities: Floats
     chosen: int
@@ -48,15 +49,18 @@ class Decision:
         bearings = bearing(policy.steps(state[np.zeros_like(actions)], actions))
         heading = float(bearing(policy.choose(room, state))[0]) if taken is None else taken
         chosen = int(turn_between(bearings, np.array(heading)).argmin())
-        values, pulls, object_pulls = {}, {}, None
+        values = {}
+        pulls = {}
+        object_pulls = None
         if isinstance(policy, Explained):
             values = {name: q[0] for name, q in policy.action_values(room, state).items()}
             (usual,) = policy.usual_actions(room, state)
             pulls = {name: float(q[chosen] - usual @ q) for name, q in values.items()}
             (object_pulls,) = policy.contributions(room, state, np.array([chosen]))
-        chances, in_view = np.exp(log_policy(preferences)), policy.in_view(room, int(state.window[0]))
+        chances = np.exp(log_policy(preferences))
+        in_view = policy.in_view(room, int(state.window[0]))
         return cls(
-            bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view, policy.basis
+            room, bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view, policy.basis
         )
 
     @property
@@ -83,10 +87,13 @@ def in_place_of(person: Person, sample: int, policy: Policy) -> Decision | None:
 
 def of_agent(agent: LiveAgent, t: float) -> Decision | None:
     """The step under way; or, if an edit has come since that was decided, the next one."""
-    run, point, edit = agent.run, agent.point_at(t), agent.edit_at(t)
+    run = agent.run
+    point = agent.point_at(t)
+    edit = agent.edit_at(t)
     under_way = point + 1 < len(run.times) and t >= run.times[0]
     if under_way and edit.t > run.times[point]:
-        point, under_way = point + 1, False
+        point = point + 1
+        under_way = False
     if run.outcomes[point] is not Outcome.WALKING:
         return None
     taken = float(run.headings[point + 1]) if under_way else None

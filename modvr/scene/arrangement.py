@@ -6,12 +6,19 @@ from dataclasses import dataclass
 from modvr.replay.replay import Replay
 from modvr.replay.view import Camera, Layer, View
 
-CAPTION_HEIGHT, HEADING_HEIGHT, LEGEND_HEIGHT, FOOTING_HEIGHT, CLOCK_WIDTH, GAP = 84, 104, 44, 66, 150, 10
+CAPTION_HEIGHT = 84
+HEADING_HEIGHT = 104
+LEGEND_HEIGHT = 44
+FOOTING_HEIGHT = 66
+CLOCK_WIDTH = 150
+GAP = 10
 """For a 1920 × 1080 picture."""
 LARGE = 1.3
 INSET_SHARE = 0.42
-STACK_BELOW_ASPECT, ROW_ABOVE_ASPECT = 0.95, 1.5
-NARROWEST_HEADING, LOWEST_CELL = 520, 480
+STACK_BELOW_ASPECT = 0.95
+ROW_ABOVE_ASPECT = 1.5
+NARROWEST_HEADING = 520
+LOWEST_CELL = 480
 """Headings are made smaller for a pane that is narrower or lower than this."""
 
 
@@ -66,7 +73,8 @@ def lettering_scale(width: int, height: int) -> float:
 
 def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
     """Panes stand in a row, in a column in a tall picture, or two by two."""
-    (width, height), groups = size, replay.panes(view.layout)
+    width, height = size
+    groups = replay.panes(view.layout)
     roles = [role for group in groups for role in group]
     scale = lettering_scale(width, height) * (LARGE if view.look.large else 1)
     caption, legend, gap = (max(1, round(units * scale)) for units in (CAPTION_HEIGHT, LEGEND_HEIGHT, GAP))
@@ -75,11 +83,13 @@ def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
     )
     caption *= bool(view.caption)
     legend *= view.look.large or bool(view.layers & {Layer.LEGEND, Layer.ROUTES, Layer.CROWD})
-    bottom, shared = height - footing - legend, len(groups) < len(roles)
+    bottom = height - footing - legend
+    shared = len(groups) < len(roles)
 
     across = _columns(len(roles), width / height)
     down = -(-len(roles) // across)
-    cell_width, cell_height = (width - gap * (across - 1)) // across, (bottom - caption) // down
+    cell_width = (width - gap * (across - 1)) // across
+    cell_height = (bottom - caption) // down
     heading_scale = min(scale, cell_width / NARROWEST_HEADING, cell_height / LOWEST_CELL)
     heading = max(1, round(HEADING_HEIGHT * heading_scale))
     headings = {

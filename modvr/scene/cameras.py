@@ -10,22 +10,31 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.geometry import direction, length, unit
 from modvr.core.room import Room
+from modvr.core.trial import Trial
 from modvr.replay.motion import Pose
 from modvr.replay.view import Camera, View
 from modvr.scene.arrangement import Box
 from modvr.scene.mesh import lifted
-from modvr.scene.room import SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
+from modvr.scene.room import HORIZON_M, SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
 
 FILL = 0.965
-OVERVIEW_LENS, FOLLOW_LENS, HEADSET_LENS = 0.2, 0.46, 0.8
+OVERVIEW_LENS = 0.2
+FOLLOW_LENS = 0.46
+HEADSET_LENS = 0.8
 """Tangents of half the field of view, for a square pane."""
 HOME_ELEVATIONS_DEG = range(26, 59, 2)
 WIDE_ASPECT = 1.2
 """Side-by-side panes are under it in the window and on a slide, so the room lies the same way in both."""
 HEADROOM_M = 1.85
-FOCUS_HEIGHT_M, NEAREST_FOCUS_M = 0.5, 2.0
+FOCUS_HEIGHT_M = 0.5
+NEAREST_FOCUS_M = 2.0
 PARALLEL_LENS = 0.02
 """So long a lens that it stands in for the top view's parallel rays."""
+ROUND_THE_WALK_M = 2.2
+LEAST_FRAMED_M = 9.0
+OPEN_TURN_DEG = 28
+OPEN_ELEVATION_DEG = 38
+"""Open ground is seen aslant, so that a walker does not hide their own trail or those ahead of them."""
 
 Vector = tuple[float, ...]
 
@@ -96,6 +105,26 @@ def between(first: Shot, second: Shot, share: float) -> Shot:
     return Shot(tuple(focus + distance * back), tuple(-back), tuple(up), lens, depths, shift=(x, y))
 
 
+@lru_cache(maxsize=8)
+def framed(trial: Trial) -> Room:
+    """The floor that the cameras are fitted to.
+
+    Open ground reaches as far as anything ever goes, which would leave the walkers tiny. So only the walk,
+    its path and what stands still are framed, and whatever moves comes into the picture and leaves it.
+    """
+    room = trial.room
+    if not (room.fitted and room.moves):
+        return room
+    still = room.with_objects(np.flatnonzero(~room.moving))
+    places = np.vstack([*trial.track.routes, room.waypoints, still.objects[:, :2]])
+    margin = max(ROUND_THE_WALK_M, (LEAST_FRAMED_M - np.ptp(places, axis=0).max()) / 2)
+    ways = direction(np.linspace(0, math.tau, 16, endpoint=False))
+    hull = places[(places @ ways.T).argmax(axis=0)] + margin * ways
+    x, y = ((hull.min(axis=0) + hull.max(axis=0)) / 2).tolist()
+    width, depth = np.ptp(hull, axis=0).tolist()
+    return replace(still, size=(width, depth), centre=(x, y), outline=hull)
+
+
 def shot_for(view: View, room: Room, pose: Pose, aspect: float) -> Shot:
     match view.camera:
         case Camera.OVERVIEW:
@@ -108,6 +137,8 @@ def shot_for(view: View, room: Room, pose: Pose, aspect: float) -> Shot:
             shot = _moving(room, position, *_looking(pose.course, math.radians(43)), FOLLOW_LENS, aspect)
         case Camera.FIRST_PERSON:
             shot = _moving(room, pose.head, pose.head_axes[:, 0], pose.head_axes[:, 2], HEADSET_LENS, aspect)
+    if room.fitted and view.camera is Camera.OVERVIEW:  # the ground goes on beyond what is framed
+        shot = replace(shot, depths=(shot.depths[0] / 3, shot.depths[1] * 3))
     shift = (view.centre[0] * view.zoom, view.centre[1] * view.zoom)
     return replace(shot, half_height=shot.half_height / view.zoom, shift=shift)
 
@@ -118,8 +149,9 @@ def orbit_of(view: View, room: Room, aspect: float) -> tuple[float, float]:
 
 def bearing_in_picture(view: View, room: Room, aspect: float) -> float:
     """The bearing in degrees that runs up the picture, by which the panels are turned."""
-    turned_by_hand = view.orbit and view.camera is Camera.OVERVIEW
-    return view.orbit[0] if view.orbit and turned_by_hand else 0.0 if is_turned(room, aspect) else 90.0
+    if view.camera is Camera.OVERVIEW:
+        return float(orbit_of(view, room, aspect)[0])
+    return 0.0 if is_turned(room, aspect) else 90.0
 
 
 def is_turned(room: Room, aspect: float) -> bool:
@@ -130,27 +162,26 @@ def is_turned(room: Room, aspect: float) -> bool:
 def outline(room: Room, orbit: tuple[float, float]) -> Floats:
     """Points that the overview must keep in the picture."""
     outer = corners(room, WALL_THICKNESS_M)
-    tops = lifted(outer, cutaway_heights(*orbit))
+    tops = lifted(outer, 0 if room.fitted else cutaway_heights(room, *orbit))
+    objects = lifted(room.centres[:, :2], room.centres[:, 2] + room.half_extents[:, 2].clip(min=0.2))
     return np.vstack(
-        [
-            lifted(outer, -SLAB_M),
-            tops,
-            lifted(corners(room, -1.0), HEADROOM_M),
-            room.centres + np.array([0, 0, 0.2]),
-        ]
+        [lifted(outer, -SLAB_M), tops, lifted(corners(room, -1.0), HEADROOM_M), objects[~room.moving]]
     )
 
 
 @lru_cache(maxsize=8)
 def _home(room: Room, aspect: float) -> tuple[float, float]:
     """The orbit in which the room covers most of the pane."""
+    square_on = 0 if is_turned(room, aspect) else 90
+    if room.fitted:
+        return square_on + OPEN_TURN_DEG, OPEN_ELEVATION_DEG
 
     def cover(orbit: tuple[int, int]) -> float:
         return float(
             np.ptp(_overview(room, *orbit, aspect).project(outline(room, orbit), aspect), axis=0).prod()
         )
 
-    return max(((0 if is_turned(room, aspect) else 90, rise) for rise in HOME_ELEVATIONS_DEG), key=cover)
+    return max(((square_on, rise) for rise in HOME_ELEVATIONS_DEG), key=cover)
 
 
 @lru_cache(maxsize=8)
@@ -162,7 +193,7 @@ def _all_round(room: Room, bearing_deg: float, elevation_deg: float, aspect: flo
     """Framed on the circle that the room's corners sweep."""
     radius = math.hypot(*room.size) / 2 + WALL_THICKNESS_M
     circle = room.centre + radius * direction(np.radians(bearing_deg + np.arange(0, 360, 10)))
-    tallest = float(cutaway_heights(45, elevation_deg).max())
+    tallest = float(cutaway_heights(room, 45, elevation_deg).max())
     return framing(
         np.vstack([lifted(circle, -SLAB_M), lifted(circle, tallest)]), bearing_deg, elevation_deg, aspect
     )
@@ -171,8 +202,10 @@ def _all_round(room: Room, bearing_deg: float, elevation_deg: float, aspect: flo
 def framing(points: Floats, bearing_deg: float, elevation_deg: float, aspect: float) -> Shot:
     """As near as the camera can stand with all the points in view."""
     forward, up = _looking(math.radians(bearing_deg), math.radians(elevation_deg))
-    axes, half_height = _axes(forward, up), OVERVIEW_LENS / math.sqrt(aspect)
-    seen, slopes = points @ axes.T, FILL * half_height * np.array([aspect, 1])
+    axes = _axes(forward, up)
+    half_height = OVERVIEW_LENS / math.sqrt(aspect)
+    seen = points @ axes.T
+    slopes = FILL * half_height * np.array([aspect, 1])
     high = (seen[:, :2] - slopes * seen[:, 2:]).max(axis=0)
     low = (seen[:, :2] + slopes * seen[:, 2:]).min(axis=0)
     place = np.append((high + low) / 2, ((low - high) / (2 * slopes)).min())
@@ -193,19 +226,21 @@ def _top(room: Room, aspect: float) -> Shot:
 
 def _moving(room: Room, position: Floats, forward: Floats, up: Floats, lens: float, aspect: float) -> Shot:
     farthest = float(length(lifted(corners(room), 0) - position).max()) + 3
+    if room.fitted:
+        farthest += 2 * HORIZON_M
     return Shot(tuple(position), tuple(forward), tuple(up), lens / math.sqrt(aspect), (0.06, farthest))
 
 
 def _looking(bearing: float, downwards: float) -> tuple[Floats, Floats]:
     """Forward and up."""
-    level, cos, sin = direction(bearing), math.cos(downwards), math.sin(downwards)
+    level = direction(bearing)
+    cos = math.cos(downwards)
+    sin = math.sin(downwards)
     return np.append(cos * level, -sin), np.append(sin * level, cos)
 
 
 def _axes(forward: Floats, up: Floats) -> Floats:
     """Rows: right, up, forward."""
-    (a, b, c), (d, e, f) = (
-        forward.tolist(),
-        up.tolist(),
-    )  # np.cross is slow on one pair, and this is in every frame
+    a, b, c = forward.tolist()
+    d, e, f = up.tolist()
     return np.array([(b * f - c * e, c * d - a * f, a * e - b * d), up, forward])

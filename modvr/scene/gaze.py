@@ -8,23 +8,25 @@ from modvr.core import palette
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate, unit
 from modvr.core.palette import rgb
-from modvr.core.room import Room
 from modvr.replay.motion import Pose
-from modvr.scene import objects
 from modvr.scene.mesh import Mesh, balls, capsules, merge, quads
-from modvr.scene.room import Coat, floor_image
+from modvr.scene.room import FloorLayer, floor_image
 
 HEAD_RAY_M = 0.8
-CROSS_AT_M, CROSS_ARM, CROSS_WIDTH = 0.1, 0.055, 0.007
+CROSS_AT_M = 0.1
+CROSS_ARM = 0.055
+CROSS_WIDTH = 0.007
 """The cross floats just before the eye, so that nothing hides it. Its sizes are tangents."""
 SCAN_FIXATIONS = 8
-HEAT_PIXELS, HEAT_BLUR_M = 240, 0.12
+HEAT_PIXELS = 240
+HEAT_BLUR_M = 0.12
 HEAT_COLOURS = ("#ffe27a", "#ff9a3c", "#d6246e", "#5b1a8c")
 
 
 def rays(pose: Pose, looks: Looks | None, *, head_recorded: bool) -> Mesh | None:
     """A short dark ray where the head points, and a bright one from the eyes to what they are on."""
-    start, parts = pose.head[None], []
+    start = pose.head[None]
+    parts = []
     if head_recorded:
         parts.append(
             capsules(
@@ -46,10 +48,8 @@ def cross(pose: Pose) -> Mesh | None:
     if pose.gaze is None:
         return None
     right = unit(np.cross(pose.gaze, pose.head_axes[:, 2]))
-    sides, signs = (
-        np.array([right, np.cross(right, pose.gaze)]),
-        np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]),
-    )
+    sides = np.array([right, np.cross(right, pose.gaze)])
+    signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
     def layer(edge: float, depth: float, colour: Floats) -> Mesh:
         bars = np.array([[CROSS_ARM, CROSS_WIDTH], [CROSS_WIDTH, CROSS_ARM]]) + edge
@@ -60,19 +60,12 @@ def cross(pose: Pose) -> Mesh | None:
     )
 
 
-def halo(room: Room, index: int) -> Mesh | None:
-    """A glow round an object. Only its far side is drawn, so the object keeps its colour."""
-    half = float(room.half_extents[index].max())
-    shell = objects.bodies(
-        room, np.arange(len(room.objects)) == index, palette.DARK, scale=1 + min(0.4, 0.06 / half)
-    )
-    return shell and Mesh.of(shell.points[None], shell.faces[:, ::-1], rgb(palette.LIT))
-
-
 def scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
     """The latest of the first `count` fixations, joined in order. Larger ones lasted longer."""
-    found, rows = analysis.fixations, slice(max(0, count - SCAN_FIXATIONS), count)
-    points, colour = found.point[rows], rgb(palette.GAZE) * 0.85
+    found = analysis.fixations
+    rows = slice(max(0, count - SCAN_FIXATIONS), count)
+    points = found.point[rows]
+    colour = rgb(palette.GAZE) * 0.85
     fade = np.linspace(0.3, 0.9, SCAN_FIXATIONS)[SCAN_FIXATIONS - len(points) :, None]
     radii = 0.1 * np.sqrt((found.end[rows] - found.start[rows]).clip(max=1.5))
     links = capsules(points[:-1], points[1:], np.full((len(points[1:]), 2), 0.009), colour, fade[1:], sides=4)
@@ -81,7 +74,8 @@ def scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
 
 def heat_map(analysis: GazeAnalysis) -> Mesh | None:
     """Time spent on each place of the floor, and on the objects above it, over the whole trial."""
-    room, looks = analysis.trial.room, analysis.looks
+    room = analysis.trial.room
+    looks = analysis.looks
     counted = (looks.seen != Seen.MISSING) & ((looks.object >= 0) | (looks.point[:, 2] < 1e-6))
     cell = max(room.size) / HEAT_PIXELS
     edges = [np.linspace(low, high, round((high - low) / cell) + 2) for low, high in room.bounds.T[::-1]]
@@ -97,4 +91,4 @@ def heat_map(analysis: GazeAnalysis) -> Mesh | None:
     colours = interpolate(
         heat, np.linspace(0.1, 1, len(HEAT_COLOURS)), np.array([rgb(colour) for colour in HEAT_COLOURS])
     )
-    return floor_image(room, colours, (2.6 * heat).clip(max=0.8), Coat.HEAT.height)
+    return floor_image(room, colours, (2.6 * heat).clip(max=0.8), FloorLayer.HEAT.height)

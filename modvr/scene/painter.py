@@ -30,6 +30,7 @@ class Painter:
     def __init__(self) -> None:
         self.canvas = Canvas()
         self._memos: dict[object, Memo] = defaultdict(Memo)
+        self._shared = Memo()
         self._setting: object = None
 
     def paint(
@@ -47,9 +48,11 @@ class Painter:
 
         `behind` replaces the theme's background.
         """
-        places, background = arrange(replay, view, size), behind or view.palette.background
+        places = arrange(replay, view, size)
+        background = behind or view.palette.background
         if (places, background) != self._setting:
-            self._setting, self._picture = (places, background), blank(size, background)
+            self._setting = (places, background)
+            self._picture = blank(size, background)
             self._inset = blank(places.inset.size if places.inset else (1, 1), background)
             self._lettered: dict[Box, Pixels] = {}
             self.canvas.forget()
@@ -58,7 +61,7 @@ class Painter:
         def draw(
             name: object, roles: tuple[str, ...], view: View, into: Pixels, glide: Glide | None = None
         ) -> None:
-            stage = Stage(replay, frame, roles, view, self._memos[name])
+            stage = Stage(replay, frame, roles, view, self._memos[name], self._shared)
             self.canvas.draw(name, *stage.compose(into.shape[1] / into.shape[0], glide), into, background)
 
         for pane, (roles, box) in enumerate(places.panes.items()):
@@ -66,7 +69,8 @@ class Painter:
         if inset := places.inset:
             inside = view.through(Camera.FIRST_PERSON)
             draw("inset", next(iter(places.panes)), inside, self._inset)
-            edge, framed = max(1, round(INSET_EDGE * places.scale)), self._picture[inset.region]
+            edge = max(1, round(INSET_EDGE * places.scale))
+            framed = self._picture[inset.region]
             framed[:] = blank(inset.size, background)
             framed[edge:-edge, edge:-edge] = self._inset[edge:-edge, edge:-edge]
         self._letter(replay, frame, view, places, background)
@@ -74,7 +78,8 @@ class Painter:
 
     def _letter(self, replay: Replay, frame: Frame, view: View, places: Arrangement, background: str) -> None:
         palette = replace(view.palette, background=background)
-        look, small = (places.scale, palette), (places.footing_scale, palette)
+        look = (places.scale, palette)
+        small = (places.footing_scale, palette)
         strips = {
             box: lettering.draw_heading(
                 captions.heading(role, replay, frame, view), box.size, places.heading_scale, palette

@@ -21,7 +21,8 @@ class Relief:
         self, surfaces: Surfaces, name: str, full_height_m: float, *, valleys: bool, stride: int = 1
     ) -> None:
         """`stride` thins the mesh. The colours keep their detail."""
-        shares, self._places = surfaces.shares(name), surfaces.places[::stride, ::stride]
+        shares = surfaces.shares(name)
+        self._places = surfaces.places[::stride, ::stride]
         heights = TALLEST_SHARE * np.tanh(shares / TALLEST_SHARE) * full_height_m * (-1 if valleys else 1)
         north, east = np.gradient(heights, surfaces.places[:, 0, 1], surfaces.places[0, :, 0])
         facing = unit(np.dstack([-east, -north, np.ones_like(east)])) @ KEY_LIGHT
@@ -31,17 +32,23 @@ class Relief:
         colours = (value_colours(shares) * light[..., None]).clip(0, 255)
         self._heights = heights[::stride, ::stride]
         points = lifted(self._places, self._heights).reshape(1, -1, 3)
+        faces = grid_faces(*self._heights.shape)
+        if surfaces.room.outline is not None:
+            faces = faces[surfaces.room.contains(points[0, faces, :2].mean(axis=1))]
         self.mesh = replace(
-            Mesh.of(points, grid_faces(*self._heights.shape), np.full(3, 255.0)),
+            Mesh.of(points, faces, np.full(3, 255.0)),
             image=np.dstack([colours, np.full_like(light, 255)]).astype(np.uint8),
             image_bounds=surfaces.room.bounds,
         )
 
     def height_at(self, places: Floats) -> Floats:
         last = np.array(self._heights.shape[::-1]) - 1
-        low, high = self._places[0, 0], self._places[-1, -1]
+        low = self._places[0, 0]
+        high = self._places[-1, -1]
         cells = ((places - low) / (high - low)).clip(0, 1 - 1e-9) * last
-        (column, row), (u, v), z = cells.astype(int).T, (cells % 1).T, self._heights
+        column, row = cells.astype(int).T
+        u, v = (cells % 1).T
+        z = self._heights
         # As the mesh's triangles lie, which share each cell's rising diagonal.
         corner = np.where(u > v, z[row, column + 1], z[row + 1, column])
         return (

@@ -1,6 +1,8 @@
 """The value surfaces of Fig. 2 in 3D, with the walker and its route on them."""
 
+import math
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,32 +13,46 @@ from modvr.core.memo import Memo
 from modvr.core.palette import SHADOW, Palette, rgb
 from modvr.core.room import Room
 from modvr.replay.replay import Frame, Replay
-from modvr.replay.values import SUM, Surfaces
+from modvr.replay.values import Surfaces, module_title
 from modvr.replay.view import SurfaceView, View
 from modvr.replay.walkers import WalkerFrame
 from modvr.scene.arrangement import Box
 from modvr.scene.cameras import Shot, framing
 from modvr.scene.canvas import Canvas
-from modvr.scene.mesh import Mesh, capsules, lifted, merge, ribbon
+from modvr.scene.mesh import Mesh, capsules, lifted, merge, ribbon, rings
 from modvr.scene.painter import blank
 from modvr.scene.relief import Relief
 from modvr.scene.room import corners
 from modvr.scene.sheet import Sheet
-from modvr.sim.modules import MODULES
 
-NAMES = (*MODULES, SUM)
-TITLE, FOOT, TEXT = 20, 20, 12.5
+TITLE = 20
+FOOT = 20
+TEXT = 12.5
 """Heights, for a scale of 1."""
 HEIGHT_SHARE = 0.13
 """A surface's height at its scale, as a share of the floor's longer side."""
 THINNED_BELOW_PX = 260
+SURFACE_ASPECT = 1.5
 
 
-def tiles(size: tuple[int, int], scale: float, alone: str | None) -> dict[str, Box]:
-    """Each surface's box, with its title."""
-    names = [alone] if alone else NAMES
-    across = 1 if alone else 2
-    width, height = size[0] // across, (size[1] - round(FOOT * scale)) // -(-len(names) // across)
+def tiles(size: tuple[int, int], scale: float, names: Sequence[str], alone: str | None) -> dict[str, Box]:
+    """Each surface's box, with its title. `alone` fills the panel, if it is one of them."""
+    if not names:
+        return {}
+    if alone is not None and alone in names:
+        names = [alone]
+    tall = size[1] - round(FOOT * scale)
+
+    def tile(across: int) -> tuple[int, int]:
+        return size[0] // across, tall // math.ceil(len(names) / across)
+
+    def drawn_width(across: int) -> float:
+        width, height = tile(across)
+        return min(width, SURFACE_ASPECT * (height - TITLE * scale))
+
+    # Up to four go two by two, as in Fig. 2.
+    across = min(len(names), 2) if len(names) <= 4 else max(range(2, len(names)), key=drawn_width)
+    width, height = tile(across)
     return {
         name: Box(i % across * width, i // across * height, width, height) for i, name in enumerate(names)
     }
@@ -62,23 +78,30 @@ class SurfacePainter:
         behind: str = "",
     ) -> Pixels:
         """`bearing_deg` is the room's in the main picture. The next call uses the array again."""
-        palette, how = view.palette, view.surfaces
-        surfaces, background = replay.surfaces(frame, how.whose), behind or palette.panel
+        palette = view.palette
+        how = view.surfaces
+        surfaces = replay.surfaces(frame, how.whose)
+        background = behind or palette.panel
         scales = tuple(surfaces.scales.items()) if surfaces else None
         note = (
             f"Reward is a {'valley' if how.valleys else 'hill'}: blue attracts, red repels"
             if surfaces
-            else "This model has no value surfaces" * (replay.training is not None)
+            else "This model has no value surfaces"
+            if replay.training
+            else ""
         )
         setting = (size, scale, how.alone, scales, note, palette, background)
-        boxes = tiles(size, scale, how.alone)
+        boxes = tiles(size, scale, replay.surface_names if surfaces else (), how.alone)
         if setting != self._setting:
-            self._setting, self._picture = setting, blank(size, background)
-            self._canvas.forget([("surface", name) for name in NAMES])
-            self._letter(boxes if surfaces else {}, dict(scales or ()), note, scale, palette, background)
-        for name, box in boxes.items() if surfaces else ():
+            self._setting = setting
+            self._picture = blank(size, background)
+            self._canvas.forget([("surface", name) for name in boxes])
+            self._letter(boxes, dict(scales or ()), note, scale, palette, background)
+        for name, box in boxes.items():
             assert surfaces
             into = self._picture[box.region][round(TITLE * scale) :]
+            if not into.size:  # so many modules in so small a panel leave room only for their titles
+                continue
             floor = replay.trial.room
             shot = _shot(floor, bearing_deg + how.turn_deg, how.elevation_deg, into.shape[1] / into.shape[0])
             meshes = self._meshes(name, surfaces, frame.walkers[how.whose], how, palette, box.width / scale)
@@ -96,11 +119,10 @@ class SurfacePainter:
     ) -> None:
         for name, box in boxes.items():
             sheet = Sheet((box.width, round(TITLE * scale)), scale, background)
-            end = sheet.text(6, TITLE / 2, name.title(), TEXT, palette.text)
-            sheet.text(
-                end + 8, TITLE / 2, f"±{scales[name]:.3g}" if name in scales else "none", TEXT, palette.muted
-            )
-            self._picture[box.region][: round(TITLE * scale)] = sheet.pixels()
+            end = sheet.text(6, TITLE / 2, module_title(name), TEXT, palette.text, until=sheet.right)
+            reach = f"±{scales[name]:.3g}" if name in scales else "none"
+            sheet.text(end + 8, TITLE / 2, reach, TEXT, palette.muted, until=sheet.right)
+            self._picture[box.region][: round(TITLE * scale)] = sheet.pixels()[: box.height]
         sheet = Sheet((self._picture.shape[1], round(FOOT * scale)), scale, background)
         sheet.text(6, FOOT / 2, note, TEXT, palette.muted, until=sheet.right)
         self._picture[-round(FOOT * scale) :] = sheet.pixels()
@@ -114,18 +136,24 @@ class SurfacePainter:
         palette: Palette,
         width: float,
     ) -> list[Mesh | None]:
-        memo, side, stride = self._memos[name], max(surfaces.room.size), 1 + (width < THINNED_BELOW_PX)
+        memo = self._memos[name]
+        side = max(surfaces.room.size)
+        stride = 1 + (width < THINNED_BELOW_PX)
         relief = memo(
             "relief",
-            (surfaces.shares(name).tobytes(), surfaces.room.size, surfaces.room.centre, how.valleys, stride),
+            (surfaces.shares(name).tobytes(), surfaces.room.corners.tobytes(), how.valleys, stride),
             lambda: Relief(surfaces, name, HEIGHT_SHARE * side, valleys=how.valleys, stride=stride),
         )
-        line, colour = 2.6 * side / width, rgb(palette.walker(walker.role))
+        line = 2.6 * side / width
+        colour = rgb(palette.walker(walker.role))
         spacing = side / 100
 
         def path() -> Mesh | None:
+            waypoints = walker.room.waypoints
+            if walker.room.has_path:
+                return relief.under(ribbon(resample(waypoints, spacing), 0.5 * line, 0.04, rgb(SHADOW) + 70))
             return relief.under(
-                ribbon(resample(walker.room.waypoints, spacing), 0.5 * line, 0.04, rgb(SHADOW) + 70)
+                rings(waypoints, line * np.array([1, 2]), 0.04, rgb(palette.goal), np.ones(2))
             )
 
         place = walker.pose.head[:2]
@@ -143,7 +171,7 @@ class SurfacePainter:
         )
         return [
             relief.mesh,
-            memo("path", (relief, walker.room, line), path),
+            memo("path", (relief, walker.room, line, palette), path),
             merge([relief.under(trail), relief.standing(pin, place)]),
         ]
 

@@ -12,12 +12,14 @@ from modvr.core.arrays import Floats, Ints
 from modvr.core.parameters import Parameters
 from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.core.room import Room
-from modvr.sim.modules import metres_to, module_named
+from modvr.core.state import States
+from modvr.sim.modules import module_named
 from modvr.sim.policies import Policy
-from modvr.sim.state import States
 
-CELL_M, STUDY_CELLS = 0.2, (32, 24)
-DISCOUNT, CONFIDENCE = 0.5, 80.0
+CELL_M = 0.2
+STUDY_CELLS = (32, 24)
+DISCOUNT = 0.5
+CONFIDENCE = 80.0
 CLOSENESS_M = 0.8
 """An object's feature falls by e over this distance: the best of 0.1 to 1.6 m on subjects 31 to 33."""
 SWEEPS = 8
@@ -59,7 +61,7 @@ def _patches(room: Room, states: States, protocol: Protocol, names: list[str]) -
     centres = here[:, None, None] + np.stack(np.meshgrid(reach, reach, indexing="ij"), axis=-1) + 0.5
     places = CELL_M * centres.reshape(len(states), len(reach) ** 2, 2)
     closeness = [
-        np.exp(-metres_to(module_named(name), room, states, protocol, places) / CLOSENESS_M).sum(axis=-1)
+        np.exp(-module_named(name, room).metres(room, states, places, protocol) / CLOSENESS_M).sum(axis=-1)
         for name in names
     ]
     return np.stack(closeness, axis=-1).reshape(*centres.shape[:3], len(names)), (np.abs(centres) / half).max(
@@ -78,7 +80,8 @@ class GridPolicy(Policy):
         return CELL_M
 
     def preferences(self, room: Room, states: States) -> Floats:
-        names, weights = [m.name for m in self.parameters], np.array([[m.reward] for m in self.parameters])
+        names = [m.name for m in self.parameters]
+        weights = np.array([[m.reward] for m in self.parameters])
         return CONFIDENCE * solve(room, states, self.protocol, names, weights)[..., 0].astype(float)
 
     def steps(self, states: States, actions: Ints) -> Floats:

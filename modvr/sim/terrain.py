@@ -4,17 +4,20 @@ import numpy as np
 from scipy.special import expit
 
 from modvr.core.arrays import Floats, Mask
+from modvr.core.contact import Outlines, footprints, model_outlines
 from modvr.core.geometry import length
 from modvr.core.parameters import Parameters
 from modvr.core.protocol import UNIT_M, Protocol
-from modvr.core.room import Outlines, Room
+from modvr.core.room import Room
 from modvr.sim.course import LANES, SECTION_M, course_of
 from modvr.sim.values import object_value
 
 NEARBY = np.arange(-8, 9)
 """The sections, from its nearest, on which an object counts. So it is not sought again on a later stretch."""
-WALL_MARGIN_M, WALL_COST = 0.15, 10.0
-WELL_CLEAR_M, EDGE_M = 0.08, 0.03
+WALL_MARGIN_M = 0.15
+WALL_COST = 10.0
+WELL_CLEAR_M = 0.08
+EDGE_M = 0.03
 """The margin by which the central route misses an obstacle, and how soft an object's edge is to it."""
 
 
@@ -22,8 +25,11 @@ class Terrain:
     """Its results are by section and lane."""
 
     def __init__(self, room: Room, protocol: Protocol, counted: Mask | None = None) -> None:
-        self.room, self.protocol, self.course = room, protocol, course_of(room, protocol)
-        course, objects = self.course, room.objects[:, :2]
+        self.room = room
+        self.protocol = protocol
+        self.course = course_of(room, protocol)
+        course = self.course
+        objects = room.objects[:, :2]
         self._counted = np.ones(len(objects), dtype=bool) if counted is None else counted
         self.nearest = length(objects[:, None] - course.middles).argmin(axis=1)
         """Each object's section."""
@@ -32,7 +38,7 @@ class Terrain:
         self._valid = ((around == self._sections) & self._counted[:, None])[..., None]
         self._away = course.places[self._sections] - objects[:, None, None]
         self._units = np.moveaxis(
-            units_from_contact(np.moveaxis(self._away, 0, 2), room.outlines(protocol)), 2, 0
+            units_from_contact(np.moveaxis(self._away, 0, 2), model_outlines(room, protocol)), 2, 0
         )
         self._metres = SECTION_M * course.stretch[self._sections] * self._valid
         low, high = room.bounds
@@ -56,11 +62,13 @@ class Terrain:
 
     def contacts(self) -> Floats:
         """Along a last axis: what sums to 1 on a route across a target, and is -1 in or by an obstacle."""
-        room, course = self.room, self.course
-        half_widths = room.contact_half_widths(self.protocol)
+        room = self.room
+        course = self.course
+        shapes = footprints(room, self.protocol)
+        half_widths = shapes.half_widths
         inside_circle_m = half_widths[:, :1, None] - length(self._away)
         inside_square_m = (half_widths[:, None, None] - np.abs(self._away)).min(axis=-1)
-        is_round = room.contact_is_round(self.protocol)[:, None, None]
+        is_round = shapes.is_round[:, None, None]
         inside = expit(np.where(is_round, inside_circle_m, inside_square_m) / EDGE_M)
         per_metre = room.is_target / half_widths.sum(axis=1)
         targets = self._summed(inside * self._metres * per_metre[:, None, None])

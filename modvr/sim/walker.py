@@ -7,19 +7,21 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.contact import model_outlines
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import bearing, direction, signed_turn, unit
 from modvr.core.parameters import Gait, Parameters
 from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
+from modvr.core.state import States
 from modvr.sim.course import FAN, FAN_STEP, LANE_M, LANES, SECTION_M, Course, course_of
 from modvr.sim.planning import Plans, central_plans
 from modvr.sim.policies import Explained
-from modvr.sim.state import States
 from modvr.sim.terrain import Terrain, units_from_contact
 from modvr.sim.values import log_policy, object_value
 
-STEP_M, ACTIONS = SECTION_M, 36
+STEP_M = SECTION_M
+ACTIONS = 36
 BEARINGS = np.arange(ACTIONS) * 2 * np.pi / ACTIONS
 WAYS = direction(BEARINGS)
 BACKWARDS_COST = 60.0
@@ -40,7 +42,8 @@ class Walker(Explained):
     parameters: Parameters
     gait: Gait
     protocol: Protocol = STANDARD_PROTOCOL
-    basis, plans_once = "fit to routes", True
+    basis = "fit to routes"
+    plans_once = True
 
     def __post_init__(self) -> None:
         if unknown := self.parameters.values.keys() - {"target", "obstacle", "path"}:
@@ -72,7 +75,7 @@ class Walker(Explained):
 
     def preferences(self, room: Room, states: States) -> Floats:
         return self._with_turning(
-            room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.soft
+            room, _Place(course_of(room, self.protocol), states), lambda tables: tables.soft
         )
 
     def choose(self, room: Room, states: States, draws: Floats | None = None) -> Floats:
@@ -87,9 +90,10 @@ class Walker(Explained):
 
     def _planned_steps(self, room: Room, place: "_Place", draws: Floats | None) -> Floats:
         if draws is None:
-            return mean_step(self._with_turning(room, place, lambda outlook: outlook.central))
-        chances = np.exp(log_policy(self._with_turning(room, place, lambda outlook: outlook.soft)))
-        below, rows = chances.cumsum(axis=1) - chances, np.arange(len(draws))
+            return mean_step(self._with_turning(room, place, lambda tables: tables.central))
+        chances = np.exp(log_policy(self._with_turning(room, place, lambda tables: tables.soft)))
+        below = chances.cumsum(axis=1) - chances
+        rows = np.arange(len(draws))
         actions = (draws[:, None] >= below[:, 1:]).sum(axis=1)
         within = (draws - below[rows, actions]) / np.maximum(chances[rows, actions], 1e-12)
         ways = direction(BEARINGS[actions] + (within.clip(0, 1) - 0.5) * BEARINGS[1])
@@ -107,7 +111,8 @@ class Walker(Explained):
 
     def contributions(self, room: Room, states: States, actions: Ints | None = None) -> Floats:
         best = self.preferences(room, states).argmax(axis=1) if actions is None else actions
-        parts, usual = self._parts(room, states)[..., 1:], self.usual_actions(room, states)
+        parts = self._parts(room, states)[..., 1:]
+        usual = self.usual_actions(room, states)
         return parts[np.arange(len(states)), best] - np.einsum("sa,sao->so", usual, parts)
 
     def usual_actions(self, room: Room, states: States) -> Floats:
@@ -116,7 +121,7 @@ class Walker(Explained):
         return weights / weights.sum(axis=1, keepdims=True)
 
     def surfaces(self, room: Room, state: States, places: Floats) -> dict[str, Floats]:
-        units = units_from_contact(places[:, None] - room.objects[:, :2], room.outlines(self.protocol))
+        units = units_from_contact(places[:, None] - room.objects[:, :2], model_outlines(room, self.protocol))
         distances = {
             "target": units[:, room.is_target & state.present[0]],
             "obstacle": units[:, ~room.is_target & state.present[0]],
@@ -129,31 +134,31 @@ class Walker(Explained):
 
     def _parts(self, room: Room, states: States) -> Floats:
         """By state and action: the expected return from the path, and then from each object."""
-        return self._read(room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.parts)
+        return self._read(room, _Place(course_of(room, self.protocol), states), lambda tables: tables.parts)
 
-    def _planned(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
+    def _planned(self, room: Room, place: "_Place", table: Callable[["_ValueTables"], Floats]) -> Floats:
         outside = np.maximum(np.abs(place.turns) - FAN[-1], 0)
         return self._read(room, place, table)[..., 0] - BACKWARDS_COST * outside
 
-    def _with_turning(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
+    def _with_turning(self, room: Room, place: "_Place", table: Callable[["_ValueTables"], Floats]) -> Floats:
         cost = self.protocol.eta * self.gait.turning / (SECTION_M * place.stretch[:, None])
         return (
             self._planned(room, place, table)
             - cost * signed_turn(BEARINGS, place.states.heading[:, None]) ** 2
         )
 
-    def _read(self, room: Room, place: "_Place", table: Callable[["_Outlook"], Floats]) -> Floats:
+    def _read(self, room: Room, place: "_Place", table: Callable[["_ValueTables"], Floats]) -> Floats:
         """One plan serves all states, but for those where an object that lies ahead is already gone."""
 
-        def outlook(gone: Mask) -> _Outlook:
-            return _outlook(self.parameters, self.gait, self.protocol, room, gone.tobytes())
+        def tables(gone: Mask) -> _ValueTables:
+            return _value_tables(self.parameters, self.gait, self.protocol, room, gone.tobytes())
 
-        whole = outlook(np.zeros(len(room.objects), dtype=bool))
+        whole = tables(np.zeros(len(room.objects), dtype=bool))
         values = place.read(table(whole))
         missing = ~place.states.present & (whole.terrain.nearest > place.section[:, None] + PASSED)
         for gone in np.unique(missing[missing.any(axis=1)], axis=0) if missing.any() else ():
             rows = (missing == gone).all(axis=1)
-            values[rows] = place.read(table(outlook(gone)))[rows]
+            values[rows] = place.read(table(tables(gone)))[rows]
         return values
 
 
@@ -176,7 +181,7 @@ class Stepper(Walker):
 
     def _regret(self, room: Room, states: States) -> Floats:
         planned = self._planned(
-            room, _Place(course_of(room, self.protocol), states), lambda outlook: outlook.soft
+            room, _Place(course_of(room, self.protocol), states), lambda tables: tables.soft
         )
         return planned.max(axis=1, keepdims=True) - planned
 
@@ -197,7 +202,9 @@ class _Place:
 
     def __init__(self, course: Course, states: States) -> None:
         sections, left = course.locate(states.position, states.window, states.heading)
-        self.states, self._course, self._sections = states, course, sections
+        self.states = states
+        self._course = course
+        self._sections = sections
         self.section, self._onwards = _split(sections, len(course) - 1)
         self.at_end = sections >= len(course) - 2
         self._lane, self._leftwards = _split((left - LANES[0]) / LANE_M, len(LANES))
@@ -223,10 +230,8 @@ class _Place:
             )
 
         fan = _between(across(self.section), across(self.section + 1), self._onwards[:, None])
-        (heading, share), rows = (
-            _split((self.turns - FAN[0]) / FAN_STEP, len(FAN)),
-            np.arange(len(fan))[:, None],
-        )
+        (heading, share) = _split((self.turns - FAN[0]) / FAN_STEP, len(FAN))
+        rows = np.arange(len(fan))[:, None]
         return _between(fan[rows, heading], fan[rows, heading + 1], share)
 
 
@@ -240,17 +245,20 @@ def _between(first: Floats, second: Floats, share: Floats) -> Floats:
     return first + (second - first) * share[..., None]
 
 
-class _Outlook:
+class _ValueTables:
     """A room's tables of Q, each worked out when it is first read."""
 
     def __init__(
         self, parameters: Parameters, gait: Gait, protocol: Protocol, room: Room, gone: bytes
     ) -> None:
         self.terrain = Terrain(room, protocol, ~np.frombuffer(gone, dtype=bool))
-        self._parameters, self._gait, self._eta = parameters, gait, protocol.eta
+        self._parameters = parameters
+        self._gait = gait
+        self._eta = protocol.eta
 
     def _plans(self, extra: Floats | float = 0.0) -> Plans:
-        returns, eta = self.terrain.returns(self._parameters)[..., None] + extra, self._eta
+        returns = self.terrain.returns(self._parameters)[..., None] + extra
+        eta = self._eta
         return Plans(self.terrain.course, eta * returns, eta * self._gait.effort, eta * self._gait.turning)
 
     @cached_property
@@ -263,7 +271,9 @@ class _Outlook:
 
     @cached_property
     def central(self) -> Floats:
-        terrain, gait, values = self.terrain, self._gait, self._parameters.values
+        terrain = self.terrain
+        gait = self._gait
+        values = self._parameters.values
         target, obstacle = (values.get(name, (0.0,))[0] for name in ("target", "obstacle"))
         push = max(-gait.obstacle_push * obstacle, -MOST_GRAZING)
         bonuses = terrain.contacts() @ [[gait.target_pull * target], [push]]
@@ -274,9 +284,10 @@ class _Outlook:
     @cached_property
     def parts(self) -> Floats:
         """The return that is expected from a source is Q's slope along a scaling of that source."""
-        terrain, parameters = self.terrain, self._parameters
+        terrain = self.terrain
+        parameters = self._parameters
         sources = np.dstack([terrain.of_path(parameters), terrain.of_each_object(parameters)])
         return ((self._plans(NUDGE * sources).values - self.soft) / NUDGE).astype(np.float32)
 
 
-_outlook = lru_cache(maxsize=32)(_Outlook)
+_value_tables = lru_cache(maxsize=32)(_ValueTables)

@@ -9,8 +9,8 @@ from PIL import Image
 from scipy.stats import f_oneway
 
 import modvr
-from modvr.analysis import study_tables
-from modvr.analysis.published import is_published_study
+from modvr.paper import study_tables
+from modvr.paper.published import is_published_study
 from tests.helpers import SAMPLES, decode, headless, run_modvr, straight_trial
 
 FIGURES = [
@@ -31,7 +31,7 @@ def published(study, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def worlds(tmp_path_factory):
-    with patch.multiple("modvr.analysis.world_experiments", WORLDS=4, DRIVES=3):
+    with patch.multiple("modvr.paper.world_experiments", WORLDS=4, DRIVES=3):
         return modvr.worlds(tmp_path_factory.mktemp("worlds"), animate=True).parent
 
 
@@ -108,7 +108,7 @@ def test_a_small_study_says_what_it_cannot_support_and_keeps_names_as_text(tmp_p
     trials[2] = replace(trials[2], track=replace(trials[2].track, simulated=True))
     text = page(modvr.study(trials, tmp_path / "out", bayesian=True).parent)
     assert text.count("cannot support") == 2 and "no subject has trials of all" in text
-    assert "Simulated data" in text and "paper 17" not in text and "binary-reward model needs" in text
+    assert "Simulated data" in text and "paper 17" not in text and "Binary reward" in text
     table = pd.read_csv(tmp_path / "out" / "trials.csv")
     assert set(table.subject) == {f"'{name}"} and table.simulated.all() and "bayesian" in set(table.model)
 

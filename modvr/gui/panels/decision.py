@@ -8,8 +8,8 @@ from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from modvr.core.arrays import Pixels
-from modvr.gui.keep import Keep, Table
 from modvr.gui.panels.surfaces import whose_choice
+from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import image_of, lettering_scale, row_of
 from modvr.replay.decision import Decision
@@ -20,13 +20,15 @@ from modvr.scene.decision_chart import draw_decision
 if TYPE_CHECKING:
     import pandas as pd
 
-KEPT_SIZE, KEPT_SCALE = (1000, 1200), 3.2
+KEPT_SIZE = (1000, 1200)
+KEPT_SCALE = 3.2
 
 
 class DecisionChart(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self._bearing = session, 0.0
+        self._session = session
+        self._bearing = 0.0
         self._drawn: Decision | None = None
         self.setMinimumSize(260, 250)
         self.setAccessibleName("Decision")
@@ -63,7 +65,8 @@ class DecisionChart(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        size, self._drawn = self.size() * self.devicePixelRatioF(), self.decision
+        size = self.size() * self.devicePixelRatioF()
+        self._drawn = self.decision
         pixels = self.pixels((size.width(), size.height()), lettering_scale(self))
         with QPainter(self) as painter:
             painter.drawImage(0, 0, image_of(pixels, self.devicePixelRatioF(), opaque=True))
@@ -72,14 +75,12 @@ class DecisionChart(QWidget):
 class DecisionPanel(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self.chart, self.whose = (
-            session,
-            DecisionChart(session, viewport),
-            whose_choice(session, "deciding"),
-        )
+        self._session = session
+        self.chart = DecisionChart(session, viewport)
+        self.whose = whose_choice(session, "deciding")
         self.in_room = QCheckBox("At the walkers' feet")
         self.in_room.setToolTip("Draw the rose in the room, with the waypoints in view (D).")
-        self.keep = Keep(
+        self.keep = SaveMenu(
             session, "decision", self._table, picture=lambda: self.chart.pixels(KEPT_SIZE, KEPT_SCALE)
         )
         column = QVBoxLayout(self)

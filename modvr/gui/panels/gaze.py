@@ -15,16 +15,17 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from modvr.analysis.gaze import analyse_gaze
+from modvr.analysis.gaze import GazeAnalysis, analyse_gaze
 from modvr.analysis.gaze_tables import GazeTables, TrialGaze, describe
-from modvr.analysis.looking import MOST_TOLERANCE_DEG, Seen
+from modvr.analysis.looking import MOST_TOLERANCE_DEG, gaze_classes
 from modvr.core import errors
 from modvr.core.progress import Progress
-from modvr.gui.dialogs import complain
+from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
 from modvr.gui.widgets import plain_label
 from modvr.io.output import check_output, write_table
 from modvr.replay.session import Session
+from modvr.replay.values import module_title
 
 TABLES = {"Summary (*.csv)": "summary", "Fixations (*.csv)": "fixations", "Samples (*.csv)": "samples"}
 ROW_PX = 21
@@ -34,20 +35,30 @@ class DwellBars(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.seconds: dict[Seen, float] = {}
-        self.setFixedHeight(ROW_PX * len(Seen))
+        self.show_dwell(None)
+
+    def show_dwell(self, analysis: GazeAnalysis | None) -> None:
+        self._room = analysis.trial.room if analysis else self._session.trial.room
+        self.seconds = analysis.dwell_s if analysis else {}
+        self.setFixedHeight(ROW_PX * len(gaze_classes(self._room)))
+        self.update()
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.height())
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         palette = self._session.view.palette
-        total, width = sum(self.seconds.values()) or 1.0, self.fontMetrics().horizontalAdvance
-        left, right = width("Obstacle") + 10, self.width() - width("0000.0 s  100%")
+        colours = palette.gaze_colours([kind.colour for kind in self._room.kinds])
+        total = sum(self.seconds.values()) or 1.0
+        metrics = self.fontMetrics()
+        widest = max((metrics.horizontalAdvance(module_title(name)) for name in self.seconds), default=0)
+        left = min(widest, self.width() // 3) + 10
+        right = self.width() - metrics.horizontalAdvance("0000.0 s  100%")
         with QPainter(self) as painter:
-            for seen, seconds in self.seconds.items():
-                row = (0, ROW_PX * seen, self.width(), ROW_PX)
-                painter.drawText(*row, Qt.AlignmentFlag.AlignVCenter, str(seen).title())
+            for index, (name, seconds) in enumerate(self.seconds.items()):
+                row = (0, ROW_PX * index, self.width(), ROW_PX)
+                label = metrics.elidedText(module_title(name), Qt.TextElideMode.ElideRight, left - 6)
+                painter.drawText(*row, Qt.AlignmentFlag.AlignVCenter, label)
                 painter.drawText(
                     *row,
                     Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
@@ -59,7 +70,7 @@ class DwellBars(QWidget):
                     row[1] + 5,
                     round((right - left) * seconds / total),
                     ROW_PX - 10,
-                    QColor(palette.seen[seen]),
+                    QColor(colours[index]),
                 )
 
 
@@ -69,11 +80,16 @@ class GazePanel(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.worker, self.saver = session, Worker(self), Worker(self)
+        self._session = session
+        self.worker = Worker(self)
+        self.saver = Worker(self)
         self._found: TrialGaze | None = None
         self._asked: object = None
-        self.note, self.dwell, self.figures = plain_label(muted=True, wrap=True), DwellBars(session), QLabel()
-        self.tolerance, self.save = QDoubleSpinBox(), QPushButton("Save CSV…")
+        self.note = plain_label(muted=True, wrap=True)
+        self.dwell = DwellBars(session)
+        self.figures = QLabel()
+        self.tolerance = QDoubleSpinBox()
+        self.save = QPushButton("Save CSV…")
         self.tolerance.setRange(0, MOST_TOLERANCE_DEG)
         self.tolerance.setDecimals(1)
         self.tolerance.setSingleStep(0.5)
@@ -82,7 +98,8 @@ class GazePanel(QWidget):
         self.tolerance.setValue(session.view.tolerance_deg)
         self.tolerance.setToolTip("How far gaze may miss an object or the path and still count as on it.")
         self.save.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        row, column = QHBoxLayout(), QVBoxLayout(self)
+        row = QHBoxLayout()
+        column = QVBoxLayout(self)
         for widget in (plain_label("Tolerance", muted=True), self.tolerance, self.save):
             row.addWidget(widget)
         column.setContentsMargins(10, 2, 10, 4)
@@ -102,11 +119,10 @@ class GazePanel(QWidget):
         self._session.set_view(tolerance_deg=degrees)
 
     def refresh(self) -> None:
-        replay, tolerance = self._session.replay, self._session.view.tolerance_deg
-        gaze, asked = (
-            replay.trial.track.gaze,
-            (replay.trial, replay.training and replay.training.fit.parameters.values, tolerance),
-        )
+        replay = self._session.replay
+        tolerance = self._session.view.tolerance_deg
+        gaze = replay.trial.track.gaze
+        asked = (replay.trial, replay.agent and replay.agent.fitted_policy, tolerance)
         if asked == self._asked:
             return
         self._asked = asked
@@ -124,10 +140,10 @@ class GazePanel(QWidget):
             self.worker.start(work, lambda result: self._show(*result))
 
     def _show(self, found: TrialGaze | None, summary: dict[str, object]) -> None:
-        self._found, self.dwell.seconds = found, found.analysis.dwell_s if found else {}
+        self._found = found
+        self.dwell.show_dwell(found.analysis if found else None)
         for control in (self.tolerance, self.save):
             control.setEnabled(found is not None)
-        self.dwell.update()
         self.figures.setText(_table(describe(summary)) if found else "")
         if found:
             trial = found.analysis.trial
@@ -135,7 +151,7 @@ class GazePanel(QWidget):
                 "All of its gaze is invalid.": summary["gaze_invalid_share"] == 1,
                 "This gaze is simulated.": trial.simulated,
                 "With no room attached, all gaze is on “other”.": not (
-                    len(trial.room.objects) or trial.room.has_path
+                    len(trial.room.objects) or trial.room.has_goal
                 ),
                 f"The agent is {summary['agent']}.": summary["agent"],
             }
@@ -143,11 +159,13 @@ class GazePanel(QWidget):
         self.analysed.emit(found and found.analysis)
 
     def _save(self) -> None:
-        found, dialog = self._found, QFileDialog(self, "Save gaze", "gaze.csv", ";;".join(TABLES))
+        found = self._found
+        dialog = QFileDialog(self, "Save gaze", "gaze.csv", ";;".join(TABLES))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("csv")
         if found and dialog.exec():
-            path, name = Path(dialog.selectedFiles()[0]), TABLES[dialog.selectedNameFilter()]
+            path = Path(dialog.selectedFiles()[0])
+            name = TABLES[dialog.selectedNameFilter()]
 
             def work(_: Progress) -> None:
                 check_output(path, overwrite=True, inputs=found.analysis.trial.files)

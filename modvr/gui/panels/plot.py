@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import QRectF
-from PyQt6.QtGui import QImage, QPainter, QPaintEvent
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.palette import LIGHT, Palette
 from modvr.core.progress import Progress
-from modvr.gui.dialogs import complain
+from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
-from modvr.gui.keep import Drawing, Keep, Table
+from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import image_of, lettering_scale
 from modvr.replay.session import Session
 
@@ -36,16 +36,27 @@ class Content:
 class Plot(QWidget):
     def __init__(self, session: Session, name: str, tip: str) -> None:
         super().__init__()
-        self._session, self.worker = session, Worker(self)
+        self._session = session
+        self.worker = Worker(self)
         self.content: Content | None = None
         self.image: QImage | None = None
         self._asked: object = None
-        self.keep = Keep(session, name, self._table, figure=self._figure)
+        self._remark = ""
+        self.keep = SaveMenu(session, name, self._table, figure=self._figure)
         self.setToolTip(tip)
         self.worker.failed.connect(lambda error: complain(self, error))
 
+    def show_remark(self, remark: str) -> None:
+        """Say why there is nothing to draw."""
+        self.show_content(None)
+        self._remark = remark
+        self.setFixedHeight(2 * self.fontMetrics().height())
+
     def show_content(self, content: Content | None) -> None:
-        self.content, self.image, self._asked = content, None, None
+        self._remark = ""
+        self.content = content
+        self.image = None
+        self._asked = None
         self.worker.cancel()
         if content:
             self.setFixedHeight(round(content.height * lettering_scale(self) / self.devicePixelRatioF()))
@@ -53,12 +64,11 @@ class Plot(QWidget):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         """The last picture is stretched until the next is ready."""
-        content, palette, size = (
-            self.content,
-            self._session.view.palette,
-            self.size() * self.devicePixelRatioF(),
-        )
-        pixels, scale = (size.width(), size.height()), lettering_scale(self)
+        content = self.content
+        palette = self._session.view.palette
+        size = self.size() * self.devicePixelRatioF()
+        pixels = (size.width(), size.height())
+        scale = lettering_scale(self)
         if content and self._asked != (palette, pixels):
             self._asked = palette, pixels
 
@@ -74,6 +84,10 @@ class Plot(QWidget):
         if self.image:
             with QPainter(self) as painter:
                 painter.drawImage(QRectF(self.rect()), self.image)
+        elif self._remark:
+            with QPainter(self) as painter:
+                painter.setPen(QColor(palette.muted))
+                painter.drawText(self.rect().adjusted(10, 0, 0, 0), Qt.AlignmentFlag.AlignTop, self._remark)
 
     def _show(self, image: QImage) -> None:
         self.image = image

@@ -8,20 +8,21 @@ from PyQt6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from modvr.core.arrays import Pixels
-from modvr.gui.keep import Keep, Table
+from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.viewport import DEGREES_A_PIXEL, Viewport
 from modvr.gui.widgets import Choice, image_of, lettering_scale, row_of
 from modvr.replay.session import Session
-from modvr.replay.values import Surfaces
+from modvr.replay.values import SUM, Surfaces, module_title
 from modvr.replay.view import ELEVATION_RANGE_DEG, Layer
-from modvr.scene.surfaces import NAMES, SurfacePainter, tiles
+from modvr.scene.surfaces import SurfacePainter, tiles
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FOLLOW_MS = 120
 """The walker moves only a pixel or two in this time here, and the room needs the rest."""
-KEPT_SIZE, KEPT_SCALE = (1400, 1100), 2.4
+KEPT_SIZE = (1400, 1100)
+KEPT_SCALE = 2.4
 LAID = {Layer.VALUE: "map", Layer.RELIEF: "relief"}
 
 
@@ -36,7 +37,9 @@ def whose_choice(session: Session, field: str) -> Choice:
 class SurfaceView(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self._painter, self._bearing = session, SurfacePainter(viewport.painter.canvas), 0.0
+        self._session = session
+        self._painter = SurfacePainter(viewport.painter.canvas)
+        self._bearing = 0.0
         self._image: QImage | None = None
         self._dragged_from = QPointF()
         self._due = QTimer(self)
@@ -88,22 +91,20 @@ class SurfaceView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         if event:
-            how, moved = (
-                self._session.view.surfaces,
-                (event.position() - self._dragged_from) * 2 * DEGREES_A_PIXEL,
-            )
-            self._dragged_from, elevation = (
-                event.position(),
-                np.clip(how.elevation_deg + moved.y(), *ELEVATION_RANGE_DEG),
-            )
+            how = self._session.view.surfaces
+            moved = (event.position() - self._dragged_from) * 2 * DEGREES_A_PIXEL
+            self._dragged_from = event.position()
+            elevation = np.clip(how.elevation_deg + moved.y(), *ELEVATION_RANGE_DEG)
             self._session.set_surfaces(
                 turn_deg=(how.turn_deg - moved.x()) % 360, elevation_deg=float(elevation)
             )
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         if event:
-            self._dragged_from, alone = event.position(), self._session.view.surfaces.alone
-            boxes, place = tiles((self.width(), self.height()), 1, None).items(), event.position()
+            self._dragged_from = place = event.position()
+            names = self._session.replay.surface_names
+            alone = self._session.view.surfaces.alone in names
+            boxes = tiles((self.width(), self.height()), 1, names, None).items()
             under = [name for name, box in boxes if box.x <= place.x() and box.y <= place.y()]
             self._session.set_surfaces(alone=None if alone or not under else under[-1])
 
@@ -111,21 +112,15 @@ class SurfaceView(QWidget):
 class SurfacesPanel(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
-        self._session, self.view, self.whose = (
-            session,
-            SurfaceView(session, viewport),
-            whose_choice(session, "whose"),
-        )
+        self._session = session
+        self.view = SurfaceView(session, viewport)
+        self.whose = whose_choice(session, "whose")
         self.sign = Choice(
             {True: "Valleys", False: "Hills"}, "How reward is drawn. The paper draws it as a valley."
         )
-        laid = {
-            f"{layer} {name}": f"{name.title()} as {word}" for layer, word in LAID.items() for name in NAMES
-        }
-        self.in_room = Choice(
-            {"": "Not in the room"} | laid, "Lay a surface into the room, as a floor map or a relief."
-        )
-        self.keep = Keep(session, "value-surfaces", self._table, picture=self._large)
+        self.in_room = Choice({}, "Lay a surface into the room, as a floor map or a relief.")
+        self._offered: tuple[str, ...] = ()
+        self.keep = SaveMenu(session, "value-surfaces", self._table, picture=self._large)
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 0, 6, 4)
         column.setSpacing(2)
@@ -134,6 +129,7 @@ class SurfacesPanel(QWidget):
         self.sign.chosen.connect(lambda valleys: session.set_surfaces(valleys=valleys))
         self.in_room.chosen.connect(self._lay)
         session.view_changed.connect(self._follow)
+        session.replay_changed.connect(self._follow)
         self._follow()
 
     def _lay(self, choice: str) -> None:
@@ -145,6 +141,15 @@ class SurfacesPanel(QWidget):
 
     def _follow(self) -> None:
         view = self._session.view
+        names = tuple(dict.fromkeys([*self._session.replay.surface_names, SUM, view.surfaces.in_room]))
+        if names != self._offered:
+            self._offered = names
+            laid = {
+                f"{layer} {name}": f"{module_title(name)} as {word}"
+                for layer, word in LAID.items()
+                for name in names
+            }
+            self.in_room.offer({"": "Not in the room"} | laid)
         self.whose.show_value(view.surfaces.whose)
         self.sign.show_value(view.surfaces.valleys)
         self.in_room.show_value(
