@@ -119,3 +119,11 @@ def test_tasks_differ_only_where_their_walks_do(samples):
     )
     same = table.loc[2, "again"].dropna()
     assert len(same) > 3 and not same[["difference_low", "difference_high"]].any().any()  # people are paired
+
+
+def test_a_plugins_module_is_in_the_agent_that_is_rendered(samples):
+    modvr.load_plugin(MODULE)
+    made = modvr.render(
+        samples[0], "still.png", study=samples, surface="ahead", layers=["value"], size=(320, 180)
+    )
+    assert made.training.fit.parameters["ahead"].reward > 0

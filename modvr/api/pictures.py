@@ -177,7 +177,7 @@ def _chosen_scenes(talk: Talk, bookmark: int | None, film: bool) -> list[Bookmar
 
 
 def _trial_job(trial: Trial, path: Path, study: list[Trial], options: PictureOptions) -> Export:
-    scenario = Scenario(trial, others=others_in_room(trial, study))
+    scenario = Scenario(trial, method=method_of({}), others=others_in_room(trial, study))
     return _job([Bookmark(scenario, View(), math.inf)], path, study, options)
 
 

@@ -267,6 +267,10 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
     }
     is_bare = room.fitted and not room.has_goal and not len(room.objects)  # it is fitted again on opening
     is_bare_and_far = is_bare and np.abs(trial.track.position).max() > limits.COORDINATE_M
+    if not is_bare and np.abs(np.vstack([room.centre, room.waypoints])).max() > limits.COORDINATE_M:
+        raise ModvrError(
+            f"{trial.name} cannot be saved: its room is over {limits.COORDINATE_M} m from the origin"
+        )
     document = TrialDocument(
         subject=trial.subject,
         trial=trial.trial,

@@ -59,7 +59,7 @@ class ByRoom(Split):
 
     learns_from_group = True
     why_none = "there is no trial of its task in another room to fit to"
-    words = "It also learns from other people, and each trial is held out with its room."
+    words = "Each trial is held out with its room, from a fit that also learns from other people."
 
     def tested_together(self, pool: Sequence[Trial], wanted: Set[Trial]) -> list[list[Trial]]:
         trials = [trial for trial in pool if trial in wanted]
