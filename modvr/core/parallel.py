@@ -5,8 +5,8 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import TypeVar
 
@@ -58,9 +58,27 @@ def _leave_after(parent_id: int) -> None:
     os._exit(1)
 
 
-def one_thread() -> AbstractContextManager[object]:
-    """For small matrix products: they gain nothing from threads, and their sums would depend on the cores."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+_holders_lock = threading.Lock()
+_holders: list[ExitStack] = []
+"""An entry for each thread that is inside `one_thread`. The first holds the limit."""
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For small matrix products: they gain nothing from threads, and their sums would depend on the cores.
+
+    The limit is the whole process's, so it lasts until the last of any overlapping fits has ended.
+    """
+    with _holders_lock:
+        holder = ExitStack()
+        if not _holders:
+            holder.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        _holders.append(holder)
+    try:
+        yield
+    finally:
+        with _holders_lock:
+            _holders.pop().close()
 
 
 @cache
