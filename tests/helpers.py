@@ -13,8 +13,8 @@ import psutil
 
 import modvr
 from modvr import Fit, Parameters, Room, Track, Trial
-from modvr.core import palette
 from modvr.irl.training import Training
+from modvr.replay import palette
 from modvr.replay.replay import Replay
 from modvr.replay.scenario import Manner, Scenario
 

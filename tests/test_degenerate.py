@@ -8,10 +8,10 @@ from PIL import Image
 
 import modvr
 from modvr import ModvrError
-from modvr.core import palette
 from modvr.irl.method import Method
 from modvr.irl.registry import BUILT_IN
 from modvr.irl.training import train_for
+from modvr.replay import palette
 from tests.helpers import coloured
 from tests.odd_studies import STUDIES, usual
 

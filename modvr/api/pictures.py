@@ -30,11 +30,11 @@ from modvr.gui.probe import start_display_probe
 from modvr.io.load import sample_folder
 from modvr.io.origin import Origin
 from modvr.irl.method import model_of
+from modvr.render.probe import check_opengl, start_opengl_probe
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Bookmark, Scenario, others_in_room
 from modvr.replay.talk import MissingPluginError, Talk, split_talk
 from modvr.replay.view import Camera, Layout, View, choose, layers_with
-from modvr.scene.probe import check_opengl, start_opengl_probe
 from modvr.sim.modules import modules_of
 
 if TYPE_CHECKING:

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from modvr.core import palette
 from modvr.core.errors import ModvrError
 
 RESERVED_NAMES = ("path", "goal", "wall", "sum", "gait", "other", "missing")
 """These name other modules, surfaces and classes of gaze."""
 FLOATING_HEIGHT_M = 1.52
 """Of an object that floats at an unknown height: the middle of the study's range, 1.22 to 1.83 m."""
+SPARE_COLOURS = ("#8792a8", "#c2527a", "#3f9d6b", "#9b6bf2", "#c98a3a", "#3aa6c9", "#8a6a4a")
+"""For kinds of object that are given no colour, in turn."""
 
 
 class Shape(StrEnum):
@@ -65,7 +66,7 @@ class Kind:
 
     name: str
     shape: Shape = Shape.BOX
-    colour: str = palette.KINDS[0]
+    colour: str = SPARE_COLOURS[0]
     contact: Contact = Contact.STAYS
     sign: int = -1
     sides_m: tuple[float, float, float] | None = None
@@ -105,9 +106,7 @@ class Kind:
         return f"closest_{self.name}_m"
 
 
-TARGET = Kind("target", Shape.SPHERE, palette.TARGET, Contact.VANISHES, 1, (0.304,) * 3, True, 0.0766, True)
-OBSTACLE = Kind(
-    "obstacle", Shape.BOX, palette.OBSTACLE, Contact.VANISHES, -1, (0.228,) * 3, True, 0.0765, True
-)
+TARGET = Kind("target", Shape.SPHERE, "#2673f2", Contact.VANISHES, 1, (0.304,) * 3, True, 0.0766, True)
+OBSTACLE = Kind("obstacle", Shape.BOX, "#e8362f", Contact.VANISHES, -1, (0.228,) * 3, True, 0.0765, True)
 STUDY_KINDS = (TARGET, OBSTACLE)
 """Their contact squares have the experiment's half-widths, 0.2286 and 0.1905 m."""

@@ -7,19 +7,19 @@ from modvr.analysis.gaze import analyse_gaze
 from modvr.analysis.looking import gaze_classes
 from modvr.core.arrays import Pixels
 from modvr.core.memo import Memo
-from modvr.core.palette import rgb
 from modvr.export.film import FilmFrame
 from modvr.export.job import Panel, Settings
 from modvr.export.layout import lay_out
+from modvr.render import captions
+from modvr.render.arrangement import arrange, lettering_scale
+from modvr.render.cameras import bearing_in_picture, framed
+from modvr.render.decision_chart import draw_decision
+from modvr.render.lettering import MARGIN
+from modvr.render.painter import Painter, blank
+from modvr.render.sheet import Sheet
+from modvr.render.surfaces import SurfacePainter
+from modvr.replay.palette import rgb
 from modvr.replay.replay import Frame
-from modvr.scene import captions
-from modvr.scene.arrangement import arrange, lettering_scale
-from modvr.scene.cameras import bearing_in_picture, framed
-from modvr.scene.decision_chart import draw_decision
-from modvr.scene.lettering import MARGIN
-from modvr.scene.painter import Painter, blank
-from modvr.scene.sheet import Sheet
-from modvr.scene.surfaces import SurfacePainter
 
 TITLE_HEIGHT = 30
 TITLE_TEXT = 14

@@ -8,12 +8,12 @@ from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.export.job import Export
 from modvr.export.layout import lay_out
+from modvr.render.arrangement import arrange
+from modvr.render.cameras import Glide, framed, orbit_of
 from modvr.replay import sounds
 from modvr.replay.replay import Replay
 from modvr.replay.scenario import Bookmark
 from modvr.replay.view import Camera, View
-from modvr.scene.arrangement import arrange
-from modvr.scene.cameras import Glide, framed, orbit_of
 
 DISSOLVE_S = 0.4
 GLIDE_S = 1.4

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from modvr.export.job import Panel, Settings
-from modvr.scene.arrangement import Box, lettering_scale
+from modvr.render.arrangement import Box, lettering_scale
 
 WEIGHTS = {Panel.SURFACES: 1.0, Panel.DECISION: 1.05, Panel.ANGLES: 0.62}
 """Each panel's height, for a width of 1."""

@@ -6,11 +6,11 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
-from modvr.core.palette import LIGHT
 from modvr.irl.registry import BUILT_IN
 from modvr.paper.study import StudyResults, task_text
 from modvr.plots import summaries
 from modvr.plots.style import BASELINE_SERIES, Series, model_series, task_title
+from modvr.replay.palette import LIGHT
 from modvr.replay.values import module_colour
 
 

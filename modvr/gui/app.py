@@ -9,10 +9,10 @@ from types import TracebackType
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
-from modvr.core import palette
 from modvr.gui import style
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.window import Window
+from modvr.replay import palette
 from modvr.replay.session import Session
 from modvr.replay.talk import Talk
 

@@ -9,10 +9,10 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError, describe
 from modvr.core.kinds import Kind
+from modvr.render.picking import Pane, Thing
 from modvr.replay.edits import Edit
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layer, Layout
-from modvr.scene.picking import Pane, Thing
 
 
 class Tool(StrEnum):

@@ -4,7 +4,7 @@ import qtawesome
 from PyQt6.QtGui import QColor, QIcon, QPalette
 from PyQt6.QtWidgets import QApplication
 
-from modvr.core.palette import Palette
+from modvr.replay.palette import Palette
 
 SHEET = """
 QMainWindow::separator {{ background: {background}; width: 3px; height: 3px; }}

@@ -13,11 +13,11 @@ from modvr.core.arrays import Ints
 from modvr.core.findings import Finding, FindingKind
 from modvr.core.kinds import Shape
 from modvr.core.memo import Memo
-from modvr.core.palette import rgb
 from modvr.core.series import mask_of, runs_of
+from modvr.render.captions import title
+from modvr.replay.palette import rgb
 from modvr.replay.session import Session
 from modvr.replay.walkers import LiveAgent, Person
-from modvr.scene.captions import title
 
 LANE_PX = 17
 MARK_PX = 4.5

@@ -13,13 +13,13 @@ from PyQt6.QtWidgets import QToolTip, QWidget
 from modvr.core.arrays import Floats
 from modvr.gui.editor import Editor, Tool
 from modvr.gui.widgets import image_of
+from modvr.render import captions
+from modvr.render.arrangement import arrange
+from modvr.render.cameras import bearing_in_picture, framed, orbit_of
+from modvr.render.painter import Painter
+from modvr.render.picking import Pane
 from modvr.replay.session import Session
 from modvr.replay.view import ELEVATION_RANGE_DEG, ZOOM_RANGE, Camera
-from modvr.scene import captions
-from modvr.scene.arrangement import arrange
-from modvr.scene.cameras import bearing_in_picture, framed, orbit_of
-from modvr.scene.painter import Painter
-from modvr.scene.picking import Pane
 
 DEGREES_A_PIXEL = 0.35
 ZOOM_A_NOTCH = 1.15

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, AliasChoices, Field
 
-from modvr.core import limits, palette
+from modvr.core import limits
 from modvr.core.errors import ModvrError
-from modvr.core.kinds import STUDY_KINDS, Contact, Kind, Shape
+from modvr.core.kinds import SPARE_COLOURS, STUDY_KINDS, Contact, Kind, Shape
 from modvr.io.documents import Part, any_case
 
 Extent = Annotated[float, Field(gt=0, le=limits.COORDINATE_M)]
@@ -68,4 +68,4 @@ class KindPart(Part):
 def kinds_from(parts: Sequence[KindPart]) -> tuple[Kind, ...]:
     if len({part.name for part in parts}) < len(parts):
         raise ModvrError("two kinds have the same name")
-    return tuple(map(KindPart.kind, parts, cycle(palette.KINDS[1:])))
+    return tuple(map(KindPart.kind, parts, cycle(SPARE_COLOURS[1:])))

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import ModvrError
-from modvr.core.kinds import STUDY_KINDS
-from modvr.core.palette import PATH
+from modvr.core.kinds import SPARE_COLOURS, STUDY_KINDS
 from modvr.core.parameters import Fit
 from modvr.core.trial import Trial
 from modvr.irl.splits import BY_PERSON, Split
@@ -115,9 +114,9 @@ def why_not_like_the_study(trial: Trial) -> str | None:
     room = trial.room
     if not room.has_path:
         return "its room has no path"
-    kinds = [replace(kind, colour=PATH) for kind in room.kinds]
+    kinds = [replace(kind, colour=SPARE_COLOURS[0]) for kind in room.kinds]
     if (
-        kinds != [replace(kind, colour=PATH) for kind in STUDY_KINDS]
+        kinds != [replace(kind, colour=SPARE_COLOURS[0]) for kind in STUDY_KINDS]
         or room.moves
         or room.turns
         or room.outline is not None

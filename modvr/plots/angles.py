@@ -4,8 +4,8 @@ from matplotlib.figure import Figure
 
 from modvr.analysis.angles import AngleSeries
 from modvr.core.arrays import Pixels
-from modvr.core.palette import Palette
 from modvr.plots.style import inches_for, rasterised, styled
+from modvr.replay.palette import Palette
 
 
 def angles_over_time(

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from modvr.analysis.comparison import BIN_DEG
 from modvr.analysis.measures import ANGLE, PERSON, column_title
-from modvr.core.palette import Palette
 from modvr.core.room import Room
 from modvr.core.trial import label_order
 from modvr.irl.registry import BASELINE, FULL_MODEL
 from modvr.plots.style import model_series, model_title
+from modvr.replay.palette import Palette
 from modvr.replay.values import module_colour
 
 Inches = tuple[float, float]

@@ -12,9 +12,8 @@ from matplotlib.colors import LightSource
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Rectangle
 
-from modvr.core import contact, palette
+from modvr.core import contact
 from modvr.core.arrays import Floats
-from modvr.core.palette import Palette
 from modvr.core.parameters import Fit, Parameters
 from modvr.core.protocol import STANDARD_PROTOCOL
 from modvr.core.room import GOAL_RADIUS_M, Room
@@ -22,6 +21,8 @@ from modvr.core.state import States
 from modvr.core.trial import Trial
 from modvr.paper.study import TrialCloud
 from modvr.plots.style import INK, legend_below, task_title
+from modvr.replay import palette
+from modvr.replay.palette import Palette
 from modvr.sim.policies import Modular
 
 MESH = 97

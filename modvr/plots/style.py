@@ -15,11 +15,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from modvr.analysis.measures import GRAY_PATH, PERSON, STRAIGHT_LINE
-from modvr.core import palette
 from modvr.core.arrays import Pixels
-from modvr.core.palette import Palette
 from modvr.irl import registry
 from modvr.irl.model import Model
+from modvr.replay import palette
+from modvr.replay.palette import Palette
 
 INK = "#20242c"
 PANEL_DPI = 90

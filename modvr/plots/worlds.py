@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import NullLocator, StrMethodFormatter
 
-from modvr.core import palette
 from modvr.core.arrays import Pixels
 from modvr.paper.worlds import GRID, ROAD, Episodes
 from modvr.plots.style import INK, legend_below
+from modvr.replay import palette
 
 OURS = palette.WALKERS["agent"]
 CURVE_COLOURS = (OURS, "#c9607f", "#2a5ea8", "#e59a1c")

@@ -9,7 +9,6 @@ import numpy as np
 
 from modvr.analysis.looking import Looks, Sight
 from modvr.core.memo import Memo
-from modvr.core.palette import ROLES
 from modvr.core.protocol import Protocol
 from modvr.core.state import States
 from modvr.core.trial import Trial
@@ -19,6 +18,7 @@ from modvr.replay import decision
 from modvr.replay.crowd import Crowd
 from modvr.replay.edits import Edit, whole_log
 from modvr.replay.pace import Pace
+from modvr.replay.palette import ROLES
 from modvr.replay.scenario import Guest, Scenario
 from modvr.replay.values import SUM, Surfaces, ValueMaps
 from modvr.replay.view import Layout

@@ -7,10 +7,11 @@ from zlib import crc32
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
+from modvr.core.kinds import SPARE_COLOURS
 from modvr.core.module import TAKEN_NAMES
-from modvr.core.palette import KINDS, PATH, SKIRTING, Palette
 from modvr.core.room import Room
 from modvr.core.state import States
+from modvr.replay.palette import PATH, SKIRTING, Palette
 from modvr.sim.modules import GOAL
 from modvr.sim.policies import Explained
 from modvr.sim.walk import Walk
@@ -32,7 +33,7 @@ def module_colour(name: str, room: Room, palette: Palette) -> str:
         return known[name]
     if name in TAKEN_NAMES:  # a part of Q that is no module's
         return palette.walker("agent")
-    spare = [colour for colour in KINDS[1:] if colour not in own.values()] or KINDS
+    spare = [colour for colour in SPARE_COLOURS[1:] if colour not in own.values()] or SPARE_COLOURS
     return spare[crc32(name.encode()) % len(spare)]
 
 

@@ -10,7 +10,7 @@ from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.kinds import check_name
-from modvr.core.palette import DARK, LIGHT, Palette, colour_blind_safe
+from modvr.replay.palette import DARK, LIGHT, Palette, colour_blind_safe
 from modvr.replay.values import SUM
 
 

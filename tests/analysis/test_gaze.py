@@ -11,7 +11,7 @@ from modvr.analysis.gaze_tables import TrialGaze
 from modvr.analysis.looking import Sight, class_of, gaze_classes
 from modvr.core.geometry import unit
 from tests.helpers import straight_trial, training
-from tests.scene.squares import BENCH, CART, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
+from tests.render.squares import BENCH, CART, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
 
 HEAD = np.array([0, 0, 1.52])
 

@@ -12,11 +12,10 @@ import pytest
 from PIL import Image
 
 import modvr
-from modvr.core import palette
 from modvr.export.film import GLIDE_S, Film
-from modvr.replay import sounds
+from modvr.render import canvas
+from modvr.replay import palette, sounds
 from modvr.replay.talk import sample_talk
-from modvr.scene import canvas
 from tests.helpers import (
     PATIENCE_S,
     SAMPLES,

@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 import modvr
-from modvr.core import palette
 from modvr.core.child import in_child
 from modvr.export.job import Export, Settings
 from modvr.export.render import render
+from modvr.replay import palette
 from modvr.replay.scenario import Bookmark, Scenario
 from modvr.replay.view import View
 from tests.helpers import TYPICAL, coloured, decode, middle, straight_trial, training

@@ -8,11 +8,11 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QToolTip
 
 import modvr
-from modvr.core import palette
 from modvr.gui.dialogs.fit import FitDialog
+from modvr.render import captions
+from modvr.replay import palette
 from modvr.replay.replay import Replay
 from modvr.replay.view import Layer
-from modvr.scene import captions
 from tests.gui.driving import (
     LEFT,
     click_tool,

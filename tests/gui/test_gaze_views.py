@@ -5,9 +5,9 @@ from PyQt6.QtCore import QMetaObject, Qt
 from PyQt6.QtTest import QTest
 
 import modvr
-from modvr.core import palette
 from modvr.gui.dialogs.import_recording import ImportDialog
 from modvr.io.header import likeliest_header
+from modvr.replay import palette
 from tests.gui.driving import LEFT, click_menu, name_file, press, seen, type_into
 from tests.helpers import assert_same_trial, coloured, straight_trial
 

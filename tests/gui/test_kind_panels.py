@@ -12,7 +12,7 @@ from modvr.core.trial import Study
 from modvr.replay.view import Layer
 from tests.gui.driving import LEFT, open_tab, pick, seen
 from tests.helpers import coloured
-from tests.scene.squares import BENCH, PERSON, TREE, crossing, room_of, trial_in
+from tests.render.squares import BENCH, PERSON, TREE, crossing, room_of, trial_in
 
 
 def test_the_panels_follow_the_rooms_kinds(qtbot, open_window):

@@ -9,9 +9,9 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
 import modvr
-from modvr.core import palette
+from modvr.render import captions
+from modvr.replay import palette
 from modvr.replay.view import Layer
-from modvr.scene import captions
 from tests.gui.driving import (
     LEFT,
     choose_entry,

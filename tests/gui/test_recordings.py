@@ -9,8 +9,8 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox, QToolTip
 
 import modvr
-from modvr.core import palette
 from modvr.gui.dialogs.import_recording import ImportDialog
+from modvr.replay import palette
 from tests.gui.driving import LEFT, click_item, name_file, pick, seen
 from tests.helpers import assert_same_trial, coloured
 from tests.laboratory import loaded, walk

@@ -11,9 +11,9 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
 import modvr
-from modvr.core import palette
 from modvr.io.download import data_folder
 from modvr.io.study_tasks import study_instruction
+from modvr.replay import palette
 from modvr.replay.talk import sample_talk
 from modvr.replay.talk_format import read_talk
 from modvr.replay.view import Camera

@@ -11,11 +11,11 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLabel
 
 import modvr
-from modvr.core import palette
 from modvr.gui import fitting
 from modvr.gui.dialogs.method import MethodDialog
 from modvr.gui.window import Window
 from modvr.irl.registry import BUILT_IN
+from modvr.replay import palette
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
 from modvr.replay.session import Session

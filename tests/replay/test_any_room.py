@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 from modvr import Fit, ModvrError, Parameters
-from modvr.core import palette
 from modvr.core.module import Module
 from modvr.core.tasks import Instruction
 from modvr.irl.method import policy_of
 from modvr.irl.training import Training
-from modvr.replay import sounds
+from modvr.replay import palette, sounds
 from modvr.replay.edits import Edit
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
@@ -19,7 +18,7 @@ from modvr.replay.values import module_colour
 from modvr.replay.view import SurfaceView, View
 from modvr.sim.agent import Agents, Outcome
 from tests.helpers import replay_of, training
-from tests.scene.squares import BENCH, CART, COIN, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
+from tests.render.squares import BENCH, CART, COIN, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
 
 WARY = Parameters.of(person=(-8, 0.8), goal=(100, 0.98))
 HEEDLESS = Parameters.of(goal=(100, 0.98))

@@ -10,10 +10,10 @@ from PyQt6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 
 from modvr.analysis.angles import SERIES, AngleSeries, angle_series
 from modvr.core.memo import Memo
-from modvr.core.palette import LIGHT
 from modvr.gui.grouping import marked
 from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import plain_label, row_of
+from modvr.replay.palette import LIGHT
 from modvr.replay.session import Session
 
 if TYPE_CHECKING:

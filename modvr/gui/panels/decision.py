@@ -12,10 +12,10 @@ from modvr.gui.panels.surfaces import whose_choice
 from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import image_of, lettering_scale, row_of
+from modvr.render.decision_chart import draw_decision
 from modvr.replay.decision import Decision
 from modvr.replay.session import Session
 from modvr.replay.view import Layer
-from modvr.scene.decision_chart import draw_decision
 
 if TYPE_CHECKING:
     import pandas as pd

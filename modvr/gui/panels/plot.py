@@ -8,12 +8,12 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
-from modvr.core.palette import LIGHT, Palette
 from modvr.core.progress import Progress
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
 from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import image_of, lettering_scale
+from modvr.replay.palette import LIGHT, Palette
 from modvr.replay.session import Session
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from modvr.core.arrays import Pixels
 from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.viewport import DEGREES_A_PIXEL, Viewport
 from modvr.gui.widgets import Choice, image_of, lettering_scale, row_of
+from modvr.render.surfaces import SurfacePainter, tiles
 from modvr.replay.session import Session
 from modvr.replay.values import SUM, Surfaces, module_title
 from modvr.replay.view import ELEVATION_RANGE_DEG, Layer
-from modvr.scene.surfaces import SurfacePainter, tiles
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from modvr.core import kinds
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate
 
@@ -16,15 +17,13 @@ SKIRTING = "#7f8b9d"
 SHADOW = "#2a3040"
 PATH = "#9a9da3"
 GOAL = "#3dbb4f"
-TARGET = "#2673f2"
-OBSTACLE = "#e8362f"
+TARGET = kinds.TARGET.colour
+OBSTACLE = kinds.OBSTACLE.colour
 GAZE = "#c737e0"
 LIT = "#ffd60a"
 BADGE = "#f7d774"
 WALKERS = {"person": "#ff9f1c", "agent": "#12b5a5"}
 ROLES = (*WALKERS, "guest 1", "guest 2", "guest 3")
-KINDS = ("#8792a8", "#c2527a", "#3f9d6b", "#9b6bf2", "#c98a3a", "#3aa6c9", "#8a6a4a")
-"""For kinds of object that are given no colour, in turn."""
 
 _VALUE_SCALE = {-1.0: "#b5232b", -0.4: "#f0907a", 0.0: FLOOR, 0.3: "#b5d9e6", 0.65: "#6aa9d8", 1.0: "#33569f"}
 _DARKEST_INK = 125

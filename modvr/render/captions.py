@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from modvr.core.kinds import Kind, Shape
-from modvr.core.palette import GAZE, PATH
 from modvr.core.trial import Trial
 from modvr.irl.fit import why_unusable
 from modvr.irl.method import PAPER, model_of
+from modvr.render.people import task_colours
+from modvr.replay.palette import GAZE, PATH
 from modvr.replay.replay import FITTING, Frame, Replay
 from modvr.replay.values import SUM, module_title
 from modvr.replay.view import Layer, View
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene.people import task_colours
 from modvr.sim.agent import Outcome
 
 ENDINGS = {Outcome.STUCK: "stuck: stopped", Outcome.LEFT_ROOM: "left the room", Outcome.GAVE_UP: "gave up"}

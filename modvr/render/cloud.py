@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from modvr.core.geometry import length
-from modvr.core.palette import rgb
-from modvr.scene.mesh import Mesh
-from modvr.scene.room import FloorLayer, floor_image
+from modvr.render.mesh import Mesh
+from modvr.render.room import FloorLayer, floor_image
+from modvr.replay.palette import rgb
 from modvr.sim.agent import Cloud
 
 PIXELS = 420

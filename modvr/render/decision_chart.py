@@ -7,11 +7,11 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Pixels
 from modvr.core.geometry import direction
-from modvr.core.palette import Palette, rgb
+from modvr.render import rose
+from modvr.render.sheet import Sheet
 from modvr.replay.decision import Decision
+from modvr.replay.palette import Palette, rgb
 from modvr.replay.values import module_colour, module_title
-from modvr.scene import rose
-from modvr.scene.sheet import Sheet
 
 ROW = 21
 TEXT = 12.5

@@ -16,11 +16,11 @@ from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkRenderer, vtkRenderWindow, vtkTexture
 
 from modvr.core.arrays import Pixels
-from modvr.core.palette import rgb
-from modvr.scene.arrangement import Box
-from modvr.scene.cameras import Shot
-from modvr.scene.changes import changed_box
-from modvr.scene.mesh import Mesh
+from modvr.render.arrangement import Box
+from modvr.render.cameras import Shot
+from modvr.render.changes import changed_box
+from modvr.render.mesh import Mesh
+from modvr.replay.palette import rgb
 
 SAMPLES = 4
 LARGEST_TILE = 2048

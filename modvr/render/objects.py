@@ -8,13 +8,13 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import direction
 from modvr.core.kinds import Shape
-from modvr.core.palette import LIT, SHADOW, Palette, rgb
 from modvr.core.room import Room
+from modvr.render import figure
+from modvr.render.mesh import Mesh, balls, boxes, capsules, cylinders, lifted, merge, rings
+from modvr.render.placed import Placed
+from modvr.render.room import FloorLayer
+from modvr.replay.palette import LIT, SHADOW, Palette, rgb
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene import figure
-from modvr.scene.mesh import Mesh, balls, boxes, capsules, cylinders, lifted, merge, rings
-from modvr.scene.placed import Placed
-from modvr.scene.room import FloorLayer
 
 CUE_S = 0.7
 SPARKS = 10

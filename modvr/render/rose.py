@@ -6,10 +6,10 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.geometry import direction
-from modvr.core.palette import SHADOW, rgb
+from modvr.render.mesh import Mesh, lifted, merge, rings
+from modvr.render.room import FloorLayer
 from modvr.replay.decision import Decision
-from modvr.scene.mesh import Mesh, lifted, merge, rings
-from modvr.scene.room import FloorLayer
+from modvr.replay.palette import SHADOW, rgb
 
 RADIUS_M = 1.15
 """Of the likeliest action's petal."""

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import modvr
-from modvr.core import palette
 from modvr.core.geometry import unit
+from modvr.render import captions
+from modvr.render.arrangement import arrange
+from modvr.render.painter import Painter
+from modvr.replay import palette
 from modvr.replay.view import Camera, Layer, Layout, View
-from modvr.scene import captions
-from modvr.scene.arrangement import arrange
-from modvr.scene.painter import Painter
 from tests.helpers import coloured, middle, replay_of, straight_trial, training
 
 SIZE = (800, 600)

@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from modvr.core import palette
+from modvr.replay import palette
 
 # Machado, Oliveira and Fernandes's (2009) matrices for full dichromacy, on linear RGB.
 VISION = {

@@ -7,14 +7,14 @@ import numpy as np
 
 from modvr.core.arrays import Pixels
 from modvr.core.memo import Memo
-from modvr.core.palette import rgb
+from modvr.render import captions, lettering
+from modvr.render.arrangement import Arrangement, Box, arrange
+from modvr.render.cameras import Glide
+from modvr.render.canvas import Canvas
+from modvr.render.stage import Stage
+from modvr.replay.palette import rgb
 from modvr.replay.replay import Frame, Replay
 from modvr.replay.view import Camera, View
-from modvr.scene import captions, lettering
-from modvr.scene.arrangement import Arrangement, Box, arrange
-from modvr.scene.cameras import Glide
-from modvr.scene.canvas import Canvas
-from modvr.scene.stage import Stage
 
 INSET_EDGE = 4
 

@@ -8,9 +8,9 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import length
 from modvr.core.room import Room
+from modvr.render.mesh import lifted
+from modvr.render.relief import Relief
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene.mesh import lifted
-from modvr.scene.relief import Relief
 
 ON_THE_FLOOR_M = 0.05
 

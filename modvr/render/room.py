@@ -6,12 +6,12 @@ from enum import IntEnum, auto
 import numpy as np
 
 from modvr.core import floor as outlines
-from modvr.core import palette
 from modvr.core.arrays import Floats
 from modvr.core.geometry import bearing, direction, length, smooth
-from modvr.core.palette import Palette, rgb
 from modvr.core.room import GOAL_RADIUS_M, PATH_WIDTH_M, WALL_HEIGHT_M, Room
-from modvr.scene.mesh import Mesh, grid_faces, lifted, merge, quads, ribbon, rings, strokes
+from modvr.render.mesh import Mesh, grid_faces, lifted, merge, quads, ribbon, rings, strokes
+from modvr.replay import palette
+from modvr.replay.palette import Palette, rgb
 
 WALL_THICKNESS_M = 0.09
 SLAB_M = 0.14

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from modvr.core.arrays import Pixels
 from modvr.core.kinds import Contact, Kind, Shape
-from modvr.core.palette import BADGE, DARK, Palette, rgb
-from modvr.scene.arrangement import CAPTION_HEIGHT, FOOTING_HEIGHT, LEGEND_HEIGHT
-from modvr.scene.captions import Footing, Heading, Key
-from modvr.scene.sheet import Sheet
+from modvr.render.arrangement import CAPTION_HEIGHT, FOOTING_HEIGHT, LEGEND_HEIGHT
+from modvr.render.captions import Footing, Heading, Key
+from modvr.render.sheet import Sheet
+from modvr.replay.palette import BADGE, DARK, Palette, rgb
 
 MARGIN = 26
 MARKS = {

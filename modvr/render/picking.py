@@ -8,15 +8,15 @@ import numpy as np
 from modvr.analysis.rays import first_objects
 from modvr.core.arrays import Floats
 from modvr.core.geometry import length
+from modvr.render.arrangement import Box, arrange
+from modvr.render.cameras import Shot
+from modvr.render.mesh import lifted
+from modvr.render.placed import Placed
+from modvr.render.room import START_RADIUS_M
+from modvr.render.stage import occupants, shot_of
 from modvr.replay.replay import Frame, Replay
 from modvr.replay.view import Layer, View
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene.arrangement import Box, arrange
-from modvr.scene.cameras import Shot
-from modvr.scene.mesh import lifted
-from modvr.scene.placed import Placed
-from modvr.scene.room import START_RADIUS_M
-from modvr.scene.stage import occupants, shot_of
 
 WAYPOINT_REACH_M = 0.13
 OBJECT_REACH = 1.35

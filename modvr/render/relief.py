@@ -6,9 +6,9 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.geometry import unit
-from modvr.core.palette import value_colours
+from modvr.render.mesh import KEY_LIGHT, Mesh, grid_faces, lifted
+from modvr.replay.palette import value_colours
 from modvr.replay.values import Surfaces
-from modvr.scene.mesh import KEY_LIGHT, Mesh, grid_faces, lifted
 
 TALLEST_SHARE = 1.5
 """Heights level off towards this many times a surface's scale."""

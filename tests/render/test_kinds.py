@@ -8,23 +8,23 @@ import pytest
 
 import modvr
 from modvr import Fit, Parameters
-from modvr.core import palette
 from modvr.core.geometry import unit
 from modvr.core.kinds import Kind
 from modvr.core.tasks import Instruction
 from modvr.irl.training import Training
+from modvr.render import captions, objects
+from modvr.render.decision_chart import draw_decision
+from modvr.render.lettering import draw_heading
+from modvr.render.painter import Painter
+from modvr.render.picking import Pane
+from modvr.render.placed import Placed
+from modvr.render.surfaces import SurfacePainter, tiles
+from modvr.replay import palette
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
 from modvr.replay.view import Camera, Layer, Layout, SurfaceView, View
-from modvr.scene import captions, objects
-from modvr.scene.decision_chart import draw_decision
-from modvr.scene.lettering import draw_heading
-from modvr.scene.painter import Painter
-from modvr.scene.picking import Pane
-from modvr.scene.placed import Placed
-from modvr.scene.surfaces import SurfacePainter, tiles
 from tests.helpers import ROOT, coloured, middle, replay_of, training
-from tests.scene.squares import BENCH, CART, COIN, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
+from tests.render.squares import BENCH, CART, COIN, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
 
 SIZE = (640, 560)
 TOP = View(Layout.PERSON, Camera.TOP, frozenset())

@@ -4,13 +4,13 @@ import numpy as np
 
 from modvr.analysis.gaze import GazeAnalysis
 from modvr.analysis.looking import Looks, Seen
-from modvr.core import palette
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate, unit
-from modvr.core.palette import rgb
+from modvr.render.mesh import Mesh, balls, capsules, merge, quads
+from modvr.render.room import FloorLayer, floor_image
+from modvr.replay import palette
 from modvr.replay.motion import Pose
-from modvr.scene.mesh import Mesh, balls, capsules, merge, quads
-from modvr.scene.room import FloorLayer, floor_image
+from modvr.replay.palette import rgb
 
 HEAD_RAY_M = 0.8
 CROSS_AT_M = 0.1

@@ -11,11 +11,11 @@ from modvr.core.arrays import Floats
 from modvr.core.geometry import direction, length, unit
 from modvr.core.room import Room
 from modvr.core.trial import Trial
+from modvr.render.arrangement import Box
+from modvr.render.mesh import lifted
+from modvr.render.room import HORIZON_M, SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
 from modvr.replay.motion import Pose
 from modvr.replay.view import Camera, View
-from modvr.scene.arrangement import Box
-from modvr.scene.mesh import lifted
-from modvr.scene.room import HORIZON_M, SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
 
 FILL = 0.965
 OVERVIEW_LENS = 0.2

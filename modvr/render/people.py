@@ -1,12 +1,12 @@
 """Everyone else who walked the room, coloured by their task."""
 
 from modvr.core.geometry import resample
-from modvr.core.palette import Palette, rgb
 from modvr.core.trial import Label
+from modvr.render import figure
+from modvr.render.mesh import Mesh, merge, strokes
+from modvr.render.room import FloorLayer
 from modvr.replay.crowd import Crowd
-from modvr.scene import figure
-from modvr.scene.mesh import Mesh, merge, strokes
-from modvr.scene.room import FloorLayer
+from modvr.replay.palette import Palette, rgb
 
 ROUTE_WIDTH_M = 0.022
 ROUTE_SPACING_M = 0.1

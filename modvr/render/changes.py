@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modvr.core.arrays import Floats, Mask
-from modvr.scene.arrangement import Box
-from modvr.scene.cameras import Shot
-from modvr.scene.mesh import Mesh
+from modvr.render.arrangement import Box
+from modvr.render.cameras import Shot
+from modvr.render.mesh import Mesh
 
 MARGIN_PX = 2
 _WEIGHTS = np.random.default_rng(0).integers(2**63, size=10, dtype=np.uint64) * 2 + 1

@@ -11,18 +11,18 @@ from modvr.core.arrays import Mask
 from modvr.core.geometry import length
 from modvr.core.kinds import Shape
 from modvr.core.memo import Memo
-from modvr.core.palette import rgb, value_colours
+from modvr.render import figure, gaze, objects, people
+from modvr.render import room as fixtures
+from modvr.render.cameras import Glide, Shot, between, framed, orbit_of, shot_for
+from modvr.render.cloud import cloud
+from modvr.render.mesh import Mesh, merge
+from modvr.render.placed import Placed
+from modvr.render.relief import Relief
+from modvr.render.rose import rose
+from modvr.replay.palette import rgb, value_colours
 from modvr.replay.replay import Frame, Replay
 from modvr.replay.view import Camera, Layer, View
 from modvr.replay.walkers import Person, WalkerFrame
-from modvr.scene import figure, gaze, objects, people
-from modvr.scene import room as fixtures
-from modvr.scene.cameras import Glide, Shot, between, framed, orbit_of, shot_for
-from modvr.scene.cloud import cloud
-from modvr.scene.mesh import Mesh, merge
-from modvr.scene.placed import Placed
-from modvr.scene.relief import Relief
-from modvr.scene.rose import rose
 
 GHOST_OPACITY = 0.35
 GHOST_SCALE = 0.8

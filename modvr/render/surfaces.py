@@ -10,20 +10,20 @@ import numpy as np
 from modvr.core.arrays import Pixels
 from modvr.core.geometry import resample
 from modvr.core.memo import Memo
-from modvr.core.palette import SHADOW, Palette, rgb
 from modvr.core.room import Room
+from modvr.render.arrangement import Box
+from modvr.render.cameras import Shot, framing
+from modvr.render.canvas import Canvas
+from modvr.render.mesh import Mesh, capsules, lifted, merge, ribbon, rings
+from modvr.render.painter import blank
+from modvr.render.relief import Relief
+from modvr.render.room import corners
+from modvr.render.sheet import Sheet
+from modvr.replay.palette import SHADOW, Palette, rgb
 from modvr.replay.replay import Frame, Replay
 from modvr.replay.values import Surfaces, module_title
 from modvr.replay.view import SurfaceView, View
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene.arrangement import Box
-from modvr.scene.cameras import Shot, framing
-from modvr.scene.canvas import Canvas
-from modvr.scene.mesh import Mesh, capsules, lifted, merge, ribbon, rings
-from modvr.scene.painter import blank
-from modvr.scene.relief import Relief
-from modvr.scene.room import corners
-from modvr.scene.sheet import Sheet
 
 TITLE = 20
 FOOT = 20

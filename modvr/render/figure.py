@@ -7,12 +7,12 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.geometry import resample
-from modvr.core.palette import SHADOW, Palette, rgb
 from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Track
+from modvr.render.mesh import Mesh, capsules, lifted, merge, ribbon, rings, turned
+from modvr.render.room import FloorLayer, line_scale
 from modvr.replay.motion import FULL_STRIDE_M_S, Pose
+from modvr.replay.palette import SHADOW, Palette, rgb
 from modvr.replay.walkers import WalkerFrame
-from modvr.scene.mesh import Mesh, capsules, lifted, merge, ribbon, rings, turned
-from modvr.scene.room import FloorLayer, line_scale
 
 STEP_M = 0.5
 THIGH_M = 0.42
