@@ -17,8 +17,12 @@ Every function that fits or runs a model takes these options:
 """
 
 from modvr.api.data import clean, convert, download, info, load, load_fits, load_plugin, save_fits, save_trial
-from modvr.api.models import compare, evaluate, fit, gaze, left_out, parameter_table, simulate, study, worlds
+from modvr.api.fitting import compare, fit, parameter_table
+from modvr.api.looking import gaze
 from modvr.api.pictures import doctor, render, render_all, show
+from modvr.api.reports import study, worlds
+from modvr.api.scoring import evaluate, left_out
+from modvr.api.simulating import simulate
 from modvr.core.errors import CancelledError, InputError, ModvrError
 from modvr.core.findings import Finding
 from modvr.core.kinds import Contact, Kind, Shape

@@ -1,0 +1,113 @@
+"""Fitting the models, and comparing tasks by their fits."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from operator import call
+from typing import TYPE_CHECKING, Unpack
+
+from modvr.analysis.evaluation import INTERVALS_S
+from modvr.api.options import Options, Trials, listed, method_of
+from modvr.api.usable import usable_groups, with_group
+from modvr.core.parallel import each
+from modvr.core.parameters import Fit
+from modvr.core.progress import Progress, silent
+from modvr.core.trial import Study, Trial
+from modvr.irl.fit import fit_log, fit_trials
+from modvr.irl.training import group_for
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LOG_FIT_S = 0.3
+USUAL_TRIALS = 5
+"""Of one person and task, which is the size of fit that a model's `fit_s` is for."""
+
+
+def fit(
+    trials: Trials,
+    *,
+    study: Iterable[Trial] = (),
+    pooled: bool = False,
+    intervals: bool = False,
+    seed: int = 0,
+    progress: Progress = silent,
+    **options: Unpack[Options],
+) -> list[Fit]:
+    """Fit a model to the walks of each subject and task, and to each of a study's decision logs.
+
+    Args:
+        trials: A trial, several, or a `Study`.
+        study: More trials, for a model that draws each person towards everyone of the task.
+        pooled: Make one fit for each task, to everyone who did it.
+        intervals: Find 95% intervals, and what is not identified. They take several times as long as the fit,
+            and treat decisions as independent; `compare` has intervals over people.
+        seed: Of whatever is random in a fit.
+        progress: Called with the number of fits done, and their total.
+        **options: The model and its settings; see `help(modvr)`.
+
+    Returns:
+        The fits. A reward r is signed and not normalised, and a discount γ is per 0.1 m.
+
+    Example:
+        >>> (found,) = modvr.fit(modvr.load().select(task=4), pooled=True)
+        >>> found.parameters["obstacle"].reward < 0
+        True
+    """
+    method = replace(method_of(options, seed), pooled=pooled)
+    logs = trials.logs if isinstance(trials, Study) else ()
+    trials = listed(trials)
+    parts = usable_groups(trials, method) if trials or not logs else []
+    usable = [trial for part in parts for trial in part]
+    if pooled:
+        by_task = defaultdict(list)
+        for trial in usable:
+            by_task[trial.task, trial.simulated].append(trial)
+        parts = list(by_task.values())
+    pool = with_group(usable, study, method)
+    jobs = [
+        partial(fit_trials, part, method, intervals=intervals, group=group_for(part[0], pool, method))
+        for part in parts
+    ]
+    jobs += [partial(fit_log, log, method, intervals=intervals) for log in logs]
+    sizes = sum(max(1, len(part) / USUAL_TRIALS) for part in parts)
+    expected_s = (method.fit_s + (INTERVALS_S if intervals else 0)) * sizes + LOG_FIT_S * len(logs)
+    return each(call, jobs, progress, expected_s=expected_s)
+
+
+def parameter_table(fits: Fit | Iterable[Fit]) -> "pd.DataFrame":
+    """Put fits in a table.
+
+    Args:
+        fits: One fit, or several.
+
+    Returns:
+        A row for each module of each fit: `reward`, `discount` per `discount_unit_m`, their 95% intervals,
+        and `halves_in_m`, the distance in metres over which the module's value halves.
+    """
+    from modvr.analysis.comparison import parameters
+
+    return parameters([fits] if isinstance(fits, Fit) else list(fits))
+
+
+def compare(
+    trials: Trials, *, seed: int = 0, progress: Progress = silent, **options: Unpack[Options]
+) -> "pd.DataFrame":
+    """Compare tasks by one fit to each, pooled over people.
+
+    Args:
+        trials: Trials of two or more tasks.
+        seed: Of whatever is random in a fit.
+        progress: Called with the number of tasks done, and their total.
+        **options: The model and its settings; see `help(modvr)`.
+
+    Returns:
+        A row for each parameter and pair of tasks. `difference` is `other_value` less `value`, and its 95%
+        interval is from a jackknife over people, over clips, or over a lone person's trials.
+    """
+    from modvr.analysis.task_comparison import compare_tasks
+
+    method = method_of(options, seed)
+    usable = [trial for group in usable_groups(listed(trials), method) for trial in group]
+    return compare_tasks(usable, method, progress)

@@ -1,0 +1,53 @@
+"""Saying what was looked at."""
+
+from collections.abc import Iterable
+from typing import Unpack
+
+from modvr.analysis.gaze import analyse_gaze
+from modvr.analysis.gaze_tables import GazeTables, TrialGaze
+from modvr.analysis.looking import TOLERANCE_DEG
+from modvr.api.options import Options, Trials, listed, method_of
+from modvr.core.errors import ModvrError
+from modvr.core.parallel import each
+from modvr.core.progress import Progress, silent
+from modvr.core.trial import Trial
+from modvr.irl.fit import why_unusable
+from modvr.irl.training import train_for
+
+
+def gaze(
+    trials: Trials,
+    *,
+    study: Iterable[Trial] | None = None,
+    tolerance_deg: float = TOLERANCE_DEG,
+    progress: Progress = silent,
+    **options: Unpack[Options],
+) -> GazeTables:
+    """Say what was looked at, in the trials that have gaze.
+
+    Args:
+        trials: The trials.
+        study: The trials that each one's agent is fitted to; by default `trials`.
+        tolerance_deg: Degrees by which gaze may miss what it is on.
+        progress: Called with the number of trials done, and their total.
+        **options: The agent's model and its settings; see `help(modvr)`.
+
+    Returns:
+        Three tables: `samples`, `fixations` and `summary`.
+    """
+    method = method_of(options)
+    trials = listed(trials)
+    others = trials if study is None else list(study)
+    seeing = [trial for trial in trials if trial.track.gaze]
+    if not seeing:
+        raise ModvrError(
+            "no gaze recorded in " + (trials[0].name if len(trials) == 1 else "any of these trials")
+        )
+
+    def analysed(trial: Trial) -> TrialGaze:
+        comparable = len(trial.room.objects) and not why_unusable(trial, method)
+        return TrialGaze(
+            analyse_gaze(trial, tolerance_deg), train_for(trial, others, method) if comparable else None
+        )
+
+    return GazeTables(each(analysed, seeing, progress, expected_s=0))

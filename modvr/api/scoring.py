@@ -1,0 +1,144 @@
+"""Scoring a model on trials that are held out, or a fit that was saved."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from operator import call
+from typing import TYPE_CHECKING, Unpack
+
+from modvr.analysis.evaluation import evaluate_fold, folds_of, score_given
+from modvr.api.options import (
+    Options,
+    ParameterSource,
+    Trials,
+    listed,
+    method_of,
+    saved_fits,
+    source_name,
+    supplied,
+)
+from modvr.api.usable import require_any, usable_groups, with_group
+from modvr.core.errors import ModvrError
+from modvr.core.parallel import each
+from modvr.core.parameters import Fit, Parameters, fits_for
+from modvr.core.progress import Progress, silent
+from modvr.core.trial import Trial
+from modvr.irl.fit import why_unusable
+from modvr.irl.method import Method, model_of
+from modvr.irl.splits import groups
+from modvr.sim.modules import GOAL, PATH
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SCORE_S = 0.01
+
+
+def evaluate(
+    trials: Trials,
+    *,
+    study: Iterable[Trial] = (),
+    parameters: ParameterSource | None = None,
+    pooled: bool = False,
+    seed: int = 0,
+    progress: Progress = silent,
+    **options: Unpack[Options],
+) -> "pd.DataFrame":
+    """Score a model on each trial, held out from its fit and beside baselines.
+
+    A trial is fitted to that person's other trials of the task. The walker is held out from the trial's
+    room too, and a walk in a crowd from its whole clip.
+
+    Args:
+        trials: The trials to score.
+        study: More trials for the fits to learn from.
+        parameters: Score these, and fit nothing: `Parameters`, fits, or a file of fits. The column
+            `held_out` then says whether the fit had not seen the trial.
+        pooled: Hold out whole people, each from one fit to everyone else who did the task.
+        seed: Of whatever is random in a fit.
+        progress: Called with the work done, and its total.
+        **options: The model and its settings; see `help(modvr)`.
+
+    Returns:
+        A row a trial. `angular_difference_deg` stands beside `keep_heading_deg`, and `route_gap_m` beside
+        `path_gap_m`. Each kind has a count and a closest approach in metres, beside the person's.
+
+    Example:
+        >>> table = modvr.evaluate(modvr.load().select(task=4))
+        >>> means = table[["angular_difference_deg", "keep_heading_deg"]].mean()
+    """
+    import pandas as pd
+
+    if parameters is not None:
+        if pooled:
+            raise ModvrError("given parameters are scored as they are, so nothing can be pooled")
+        fits, reasons = _given_fits(listed(trials), parameters, options)
+        require_any(fits, reasons, "score")
+        jobs = [partial(score_given, trial, fit) for trial, fit in fits.items()]
+        return pd.DataFrame(each(call, jobs, progress, expected_s=SCORE_S * len(jobs)))
+    method = replace(method_of(options, seed), pooled=pooled)
+    usable = [trial for group in usable_groups(listed(trials), method) for trial in group]
+    if not (folds := folds_of(usable, with_group(usable, study, method), method)):
+        raise ModvrError(f"no trial can be held out: for each, {method.split_for(usable[0]).why_none}")
+    expected_s = method.fit_s * sum(len(fold.tested) for fold in folds)
+    results = each(partial(evaluate_fold, methods=[method]), folds, progress, expected_s=expected_s)
+    rows = {scored.trial: scored.row for scores in results for scored in scores}
+    return pd.DataFrame([rows[trial] for trial in usable if trial in rows])
+
+
+def left_out(
+    trials: Trials,
+    *,
+    study: Iterable[Trial] = (),
+    held_out: bool = False,
+    parameters: ParameterSource | None = None,
+    pooled: bool = False,
+    **options: Unpack[Options],
+) -> dict[Trial, str]:
+    """Say which trials `fit` passes over, and why.
+
+    Args:
+        trials: The trials.
+        study: As for `evaluate`.
+        held_out: Say which trials `evaluate` passes over.
+        parameters: As for `evaluate`.
+        pooled: As for `evaluate`.
+        **options: The model and its settings; see `help(modvr)`.
+
+    Returns:
+        The reason for each such trial.
+    """
+    trials = listed(trials)
+    if parameters is not None:
+        return _given_fits(trials, parameters, options)[1]
+    method = replace(method_of(options), pooled=pooled)
+    reasons = {trial: reason for trial in trials if (reason := why_unusable(trial, method))}
+    if held_out:
+        usable = [trial for group in groups(one for one in trials if one not in reasons) for trial in group]
+        folds = folds_of(usable, with_group(usable, study, method), method)
+        tested = {trial for fold in folds for trial in fold.tested}
+        reasons |= {trial: method.split_for(trial).why_none for trial in usable if trial not in tested}
+    return reasons
+
+
+def _given_fits(
+    trials: Sequence[Trial], source: ParameterSource, options: Options
+) -> tuple[dict[Trial, Fit], dict[Trial, str]]:
+    """The fit of each trial that can be scored, and the reason for each of the others."""
+    saved = saved_fits(source)
+    fits = {}
+    reasons = {}
+    for trial in trials:
+        if not isinstance(saved, Parameters) and not fits_for(trial, saved):
+            reasons[trial] = "none of the fits is for its subject and task"
+            continue
+        fit = supplied(trial, saved, options, source_name(source)).fit
+        if reason := why_unusable(trial, Method(fit.model, fit.protocol, definition=model_of(fit))):
+            reasons[trial] = reason
+        elif PATH.name in (named := fit.parameters.values) and not (
+            trial.room.has_path or GOAL.name in named
+        ):
+            reasons[trial] = "the fit follows a path, and its room has none"
+        else:
+            fits[trial] = fit
+    return fits, reasons
