@@ -10,7 +10,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.geometry import length
-from modvr.core.path import SPACING_M, Alignment, Curve
+from modvr.core.path import SPACING_M, Curve, PathMatch
 from modvr.core.trial import FINISHED_WITHIN_M
 
 TURNED_BACK_M = 1.0
@@ -30,13 +30,13 @@ class Pass:
     """The runs within it from where the walker turns back to where that ground is made up."""
 
 
-def aligned(curve: Curve, position: Floats, seen: Mask) -> Alignment:
+def aligned(curve: Curve, position: Floats, seen: Mask) -> PathMatch:
     """Only the samples that were seen are matched to the path. Each other one takes the last such match."""
     known = np.append(seen, False) | np.append(False, seen)
     if not known.any():
         known[0] = True
-    alignment = curve.align(position[known])
-    return Alignment(alignment.nearest[(np.cumsum(known) - 1).clip(min=0)], alignment.cost)
+    match = curve.align(position[known])
+    return PathMatch(match.nearest[(np.cumsum(known) - 1).clip(min=0)], match.cost)
 
 
 def only_advances(curve: Curve, position: Floats) -> bool:
@@ -51,9 +51,9 @@ def only_advances(curve: Curve, position: Floats) -> bool:
     return bool((np.maximum.accumulate(progress_m) - progress_m).max() <= TURNED_BACK_M)
 
 
-def chosen_pass(curve: Curve, position: Floats, alignment: Alignment) -> Pass:
+def chosen_pass(curve: Curve, position: Floats, match: PathMatch) -> Pass:
     """The first pass that covers about as much of the path as any, from the last time that it set out."""
-    progress_m = _progress_m(curve, position, alignment.nearest)
+    progress_m = _progress_m(curve, position, match.nearest)
     advances = _advances(progress_m)
     begin = 0
     end = len(position) - 1
@@ -71,7 +71,7 @@ def chosen_pass(curve: Curve, position: Floats, alignment: Alignment) -> Pass:
         others = np.vstack([advances[:opening], advances[closing + 1 :]])
         retraced = _retraced(progress_m, advances[opening:closing, 1], int(advances[closing, 1]))
     rows = slice(begin, end + 1)
-    first, last = _under_way(curve, position[rows], Alignment(alignment.nearest[rows], alignment.cost))
+    first, last = _under_way(curve, position[rows], PathMatch(match.nearest[rows], match.cost))
     return Pass(begin + first, begin + last, others, retraced)
 
 
@@ -110,17 +110,17 @@ def _retraced(progress_m: Floats, turns: Ints, end: int) -> Ints:
     return np.array(found, dtype=np.int64).reshape(-1, 2)
 
 
-def _under_way(curve: Curve, position: Floats, alignment: Alignment) -> tuple[int, int]:
+def _under_way(curve: Curve, position: Floats, match: PathMatch) -> tuple[int, int]:
     """The first and last sample, without a walk to the path's start before, or away from its goal after."""
     first = 0
     last = len(position) - 1
-    from_m, to_m = curve.along[alignment.nearest[[alignment.first, alignment.last]]]
+    from_m, to_m = curve.along[match.nearest[[match.first, match.last]]]
     if to_m - from_m < FINISHED_WITHIN_M:
         return first, last
     from_start_m, from_goal_m = length(position[:, None] - curve.waypoints[[0, -1]]).T
     if from_m <= FINISHED_WITHIN_M < from_start_m[0]:
-        first = int(from_start_m[: alignment.first + 1].argmin())
+        first = int(from_start_m[: match.first + 1].argmin())
     if curve.length_m - to_m <= FINISHED_WITHIN_M < from_goal_m[-1]:
-        at_goal = np.flatnonzero(alignment.nearest[: alignment.last + 1] == alignment.nearest[alignment.last])
+        at_goal = np.flatnonzero(match.nearest[: match.last + 1] == match.nearest[match.last])
         last = max(first, int(at_goal[from_goal_m[at_goal].argmin()]))
     return first, last

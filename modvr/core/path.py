@@ -32,7 +32,7 @@ LEAST_WEIGHT_M = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Alignment:
+class PathMatch:
     """A whole walk matched to a path."""
 
     nearest: Ints
@@ -75,7 +75,7 @@ class Curve:
             nearest.append(previous)
         return nearest
 
-    def align(self, route: Floats) -> Alignment:
+    def align(self, route: Floats) -> PathMatch:
         """The cheapest match of all of a route's places, by dynamic programming.
 
         A place weighs as much as the step into it is long, so neither pauses nor the sampling rate matter.
@@ -96,7 +96,7 @@ class Curve:
             at = nearest[-1]
             moves = np.maximum(forward[at] - forward, backward - backward[at])
             nearest.append(int((before + moves).argmin()))
-        return Alignment(np.array(nearest[::-1]), float(totals[-1].min()))
+        return PathMatch(np.array(nearest[::-1]), float(totals[-1].min()))
 
     @cached_property
     def _leaps(self) -> Floats:

@@ -25,7 +25,9 @@ class Command:
     """Of its icon. By default it is the text's."""
 
 
-Menus = dict[str, list[list[Command]]]
+Groups = list[list[Command]]
+"""The commands of one menu. A line is drawn between groups."""
+Menus = dict[str, Groups]
 """Each menu's groups of commands. Those under no title are keys alone."""
 
 

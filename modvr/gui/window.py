@@ -29,7 +29,8 @@ from modvr.gui.files import Files
 from modvr.gui.fitting import Fitting
 from modvr.gui.grouping import marked
 from modvr.gui.jobs import JobBar, Worker
-from modvr.gui.menus import adding, declare
+from modvr.gui.menus.bar import declare
+from modvr.gui.menus.edit import adding
 from modvr.gui.panels.agent import AgentPanel
 from modvr.gui.panels.angles import AnglesPanel
 from modvr.gui.panels.column import SidePanels
