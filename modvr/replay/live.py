@@ -34,6 +34,7 @@ class LiveRun:
         self.route = [start.position[0]]
         self.windows = [start.window[0]]
         self.headings = [start.heading[0]]
+        self._strides = [start.strides[0]]
         self.contacts = np.full(1 + max(max(edit.ids, default=0) for edit in log), np.inf)
         """By object id: inf for never, and -inf for one that went before the agent's start."""
         self.contacts[np.array(log[0].ids, dtype=int)[~start.present[0]]] = -np.inf
@@ -49,7 +50,8 @@ class LiveRun:
             present[None],
             np.array([window]),
             np.array([self.headings[point]]),
-            t=np.array([self.times[point]]),
+            self._strides[point][None],
+            np.array([self.times[point]]),
         )
 
     def decide_until(self, t: float) -> None:
@@ -85,16 +87,21 @@ class LiveRun:
         else:
             self._touch_as_simulated(np.array([now, then]), run, edit)
         outcome = Outcome.WALKING if overtaken and run.outcome is not Outcome.ARRIVED else run.outcome
-        self._append(then, landing, window, self._agents.states.heading[0], outcome)
+        after = self._agents.states
+        self._append(then, landing, window, after.heading[0], after.strides[0].copy(), outcome)
 
     def _stand_until(self, t: float) -> None:
-        self._append(t, self.route[-1], self.windows[-1], self.headings[-1], Outcome.WALKING)
+        at_rest = np.zeros_like(self._strides[-1])
+        self._append(t, self.route[-1], self.windows[-1], self.headings[-1], at_rest, Outcome.WALKING)
 
-    def _append(self, t: float, place: Floats, window: int, heading: float, outcome: Outcome) -> None:
+    def _append(
+        self, t: float, place: Floats, window: int, heading: float, strides: Floats, outcome: Outcome
+    ) -> None:
         self.times.append(t)
         self.route.append(place)
         self.windows.append(window)
         self.headings.append(heading)
+        self._strides.append(strides)
         self.outcomes.append(outcome)
 
     def _touch_as_simulated(self, times: Floats, run: Run, edit: Edit) -> None:

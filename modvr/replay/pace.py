@@ -26,6 +26,7 @@ class Pace:
     def __init__(self, walk: Walk, alignment: Alignment, policy: Policy) -> None:
         self.alignment = Alignment.SPEED if policy.changes_with_time(walk.trial.room) else alignment
         self.departure, self.speed = setting_out(walk, policy)
+        self._step_s = policy.step_s
         self._waypoints = walk.line
         self._along = arc_length(self._waypoints)
         if self.alignment is Alignment.PROGRESS:
@@ -40,7 +41,7 @@ class Pace:
 
     def level_arrival(self, left_at: float, start: Floats, landing: Floats, window: int) -> float:
         """When a step that began at `left_at` lands, for an agent that is kept level with the person."""
-        step_s = float(length(landing - start)) / self.speed
+        step_s = self._step_s or float(length(landing - start)) / self.speed
         progress = self._progress(landing, window)
         beyond = max(0.0, progress - self._reached[-1]) / self.speed
         return max(

@@ -83,7 +83,13 @@ class Replay:
         edits = self.scenario.edits if role == "agent" else ()
         walk = self._walk(role, trial, fit.protocol)
         policy = policy_of(fit)
-        timing = (walk, manner.alignment, policy.speed_m_s, policy.changes_with_time(trial.room))
+        timing = (
+            walk,
+            manner.alignment,
+            policy.step_s,
+            policy.speed_m_s,
+            policy.changes_with_time(trial.room),
+        )
         pace = self._memo(("pace", role), timing, lambda: Pace(walk, manner.alignment, policy))
         return self._memo(
             ("agent", role),

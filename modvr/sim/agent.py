@@ -10,12 +10,15 @@ from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, length
 from modvr.core.room import GOAL_RADIUS_M, Room
-from modvr.core.state import States
+from modvr.core.state import STRIDES, States
 from modvr.sim.policies import Policy
 from modvr.sim.walk import USUAL_SPEED_M_S, Walk
 
 FARTHEST_M = 40
-"""An agent gives up after this far, which is the paper's 80 steps, or twice the path if that is more."""
+"""An agent gives up after this far, which is the paper's 80 steps, or twice the path if that is more.
+
+One that steps in time gives up after as long as a slow walk of that length would take.
+"""
 CLOUD_RUNS = 200
 LEAST_STEP_SHARE = 0.01
 STOPS_SHORT = 0.9
@@ -59,12 +62,14 @@ class Cloud:
 
 def starting_state(walk: Walk) -> States:
     """Where a person set out, with the objects left then. The published protocol has the whole path ahead."""
-    state = replace(walk.states[walk.start : walk.start + 1], strides=None)
+    state = walk.states[walk.start : walk.start + 1]
     return replace(state, window=np.zeros(1, dtype=np.int64)) if walk.protocol.published else state
 
 
 def setting_out(walk: Walk, policy: Policy) -> tuple[float, float]:
     """When an agent beside a person sets off, and its speed. With none of its own it takes the person's."""
+    if policy.step_s:
+        return walk.set_off_s, policy.speed_m_s or walk.speed_m_s
     if policy.speed_m_s:
         return float(walk.t[walk.start]), policy.speed_m_s
     return walk.departure_s(walk.speed_m_s), walk.speed_m_s
@@ -98,8 +103,11 @@ class Agents:
         self._persist = persist
         self._speed_m_s = speed_m_s or policy.speed_m_s or USUAL_SPEED_M_S
         way = room.waypoints if room.has_path else np.vstack([start.position, room.goal])
-        self._most_steps = round(max(FARTHEST_M, 2 * arc_length(way)[-1]) / policy.step_m)
-        self._draws = None if seed is None else np.random.default_rng(seed).random((runs, self._most_steps))
+        step_m = policy.step_s * min(self._speed_m_s, USUAL_SPEED_M_S) if policy.step_s else policy.step_m
+        self._most_steps = round(max(FARTHEST_M, 2 * arc_length(way)[-1]) / step_m)
+        each_step = () if policy.draws_per_step == 1 else (policy.draws_per_step,)
+        shape = (runs, self._most_steps, *each_step)
+        self._draws = None if seed is None else np.random.default_rng(seed).random(shape)
         self.states = start[np.zeros(runs, dtype=np.int64)]
         self._routes = [self.states.position.copy()]
         self._windows = [self.states.window.copy()]
@@ -144,16 +152,18 @@ class Agents:
         left = len(room.model_waypoints(protocol)) - window
         if not protocol.published:
             steps = np.where((left < ARRIVAL_WAYPOINTS)[:, None], self._stopped_at_goal(before, steps), steps)
-        times = np.array([before.t, before.t + length(steps) / self._speed_m_s])
+        times = np.array([before.t, before.t + (self._policy.step_s or length(steps) / self._speed_m_s)])
         shares = room.sweep(before.position, before.position + steps, protocol, times)
         free = contact.free_share(room, before.position, steps, protocol, times)
         shares = np.where(before.present & (shares <= free[:, None]), shares, np.inf)
-        landing = before.position + np.where(free <= 1, STOPS_SHORT * np.minimum(free, 1), 1)[:, None] * steps
+        stride = np.where(free <= 1, STOPS_SHORT * np.minimum(free, 1), 1)[:, None] * steps
+        landing = before.position + stride
 
         self.states.t[rows] = times[1]
         self.states.position[rows] = landing
         self.states.window[rows] = window
-        self.states.heading[rows] = bearing(steps)
+        self.states.heading[rows] = np.where(steps.any(axis=1), bearing(steps), before.heading)
+        self.states.strides[rows] = np.concatenate([stride[:, None], before.strides[:, :-1]], axis=1)
         self.states.present[rows] &= np.isinf(shares) | ~room.vanishes
         self._contact_steps[rows] = np.minimum(self._contact_steps[rows], taken + shares)
         self._steps[rows] += 1
@@ -185,6 +195,8 @@ class Agents:
 
     def _repeats(self, rows: Ints) -> Mask:
         now = self.states[rows]
+        if self._policy.step_s:  # its strides are part of its state, so a place alone is no repeat
+            return (length(now.strides).sum(axis=1) == 0) & (self._steps[rows] >= STRIDES)
         same_place = length(np.array(self._routes)[:, rows] - now.position) < 1e-6
         same_window = np.array(self._windows)[:, rows] == now.window
         last_contact = np.nan_to_num(self._contact_steps[rows], posinf=-1).max(axis=1, initial=-1)

@@ -33,6 +33,10 @@ class Policy(ABC):
     """Which of its model's fits it follows, where there are two."""
     plans_once = False
     """Whether a softmax run reckons with the objects that there were at its start, so runs share a plan."""
+    step_s: float | None = None
+    """Where this is set, each step takes so long whatever its length, so the agent can slow down or stand."""
+    draws_per_step = 1
+    """How many uniform random numbers `choose` takes for each step of a softmax run."""
 
     @property
     def step_m(self) -> float:
@@ -41,8 +45,12 @@ class Policy(ABC):
 
     @property
     def speed_m_s(self) -> float | None:
-        """None for a model with no time of its own."""
+        """Its speed, or with `step_s` its usual speed. None for a model that takes the person's."""
         return None
+
+    @property
+    def has_own_speed(self) -> bool:
+        return bool(self.step_s or self.speed_m_s)
 
     @property
     def predicting(self) -> "Policy":
@@ -74,7 +82,10 @@ class Policy(ABC):
         return room.moves or any(module.takes_state for module in self.modules)
 
     def choose(self, room: Room, states: States, draws: Floats | None = None) -> Floats:
-        """A step for each state: the best, or with a uniform random number for each, one by softmax."""
+        """A step for each state: the best or, with `draws`, one by softmax.
+
+        `draws` are uniform random numbers of shape (states,), or (states, `draws_per_step`) for several.
+        """
         preferences = self.preferences(room, states)
         if room.blocks.any() or room.outline is not None:
             preferences = np.where(self._blocked(room, states, preferences.shape[1]), BLOCKED, preferences)

@@ -91,10 +91,20 @@ class Walk:
 
     def departure_s(self, speed_m_s: float) -> float:
         """The start sample's time; or, if the person lingers there, when someone so fast should leave."""
-        t = self.t[self.start :]
-        away = length(self.states.position[self.start :] - self.states.position[self.start])
-        gone = int(np.argmax(away >= GONE_M))
-        return float(max(t[0], t[gone] - away[gone] / speed_m_s))
+        away_m = length(self.states.position[self._gone] - self.states.position[self.start])
+        return float(max(self.t[self.start], self.t[self._gone] - away_m / speed_m_s))
+
+    @property
+    def set_off_s(self) -> float:
+        """When the person began the unbroken walk that took them away from the start sample's place."""
+        standing = length(self.steps[self.start : self._gone]) < STANDING_M_S * INTERVAL_S
+        return float(self.t[self.start + np.flatnonzero(standing).max(initial=-1) + 1])
+
+    @property
+    def _gone(self) -> int:
+        """The first sample at which the person has clearly left the start sample's place."""
+        away_m = length(self.states.position[self.start :] - self.states.position[self.start])
+        return self.start + int(np.argmax(away_m >= GONE_M))
 
     @property
     def line(self) -> Floats:

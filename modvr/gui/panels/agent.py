@@ -89,7 +89,7 @@ class AgentPanel(QWidget):
         self.seed.setEnabled(seed is not None)
         with QSignalBlocker(self.seed):
             self.seed.setValue(self.seed.value() if seed is None else seed)
-        own_speed = replay.agent and replay.agent.policy_at(0).speed_m_s
+        own_speed = replay.agent and replay.agent.policy_at(0).has_own_speed
         self.pace.setItemText(0, "Own speed" if own_speed else PACES[Alignment.SPEED])
         self.source.setText(_account(replay.training) if replay.training else capitalised(replay.no_agent))
 
