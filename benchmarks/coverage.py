@@ -11,7 +11,8 @@ from functools import partial
 import numpy as np
 
 import modvr
-from modvr.core.parallel import each, one_thread
+from modvr.background.executor import each
+from modvr.background.threads import one_thread
 from modvr.core.progress import silent
 from modvr.irl.method import PAPER
 from modvr.irl.modular.fitting import fit_modular

@@ -11,8 +11,9 @@ import pandas as pd
 import modvr
 from modvr.analysis.evaluation import Fold, folds_of, score
 from modvr.analysis.routes import cloud_coverage, route_gap
+from modvr.background.executor import each
+from modvr.background.threads import one_thread
 from modvr.core.geometry import arc_length
-from modvr.core.parallel import each, one_thread
 from modvr.core.parameters import Gait
 from modvr.core.progress import silent
 from modvr.core.protocol import STANDARD_PROTOCOL

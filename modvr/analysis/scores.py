@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from modvr.analysis.angles import signed_differences
-from modvr.analysis.evaluation import INTERVALS_S, Fold, evaluate_fold, folds_of
+from modvr.analysis.evaluation import Fold, evaluate_fold, folds_of
+from modvr.background.executor import each_in_child
 from modvr.core.arrays import Floats
-from modvr.core.parallel import each
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial, kinds_of
@@ -68,20 +68,21 @@ def measures_for(trials: Sequence[Trial], method: Method) -> dict[str, Measure]:
 
 
 class ScoreBook:
-    """Threads may share one. They take turns, so nothing is worked out twice."""
+    """It fits in child processes, so that a window plays on meanwhile and can stop it at once.
 
-    _turn = threading.Lock()
-    """Of all books, since they share the processes that a cancellation ends."""
+    Threads may share one. They take turns, so nothing is worked out twice.
+    """
 
     def __init__(self, trials: Sequence[Trial]) -> None:
         self._trials = trials
+        self._turn = threading.Lock()
         self._kept: dict[object, Any] = {}
 
     def scores(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> dict[Trial, Score]:
         """Of those trials that can be held out."""
         wanted = set(wanted)
         folds = folds_of(wanted, self._usable(method, wanted), method)
-        found = self._each(_score_fold, method, folds, progress, lambda fold: method.fit_s * len(fold.tested))
+        found = self._each(_score_fold, method, folds, progress)
         return {
             trial: score
             for fold, scores in zip(folds, found, strict=True)
@@ -97,7 +98,7 @@ class ScoreBook:
             for own in groups(usable)
             if wanted.intersection(own)
         ]
-        return self._each(_fit_fold, method, folds, progress, lambda _: method.fit_s + INTERVALS_S)
+        return self._each(_fit_fold, method, folds, progress)
 
     def _usable(self, method: Method, wanted: set[Trial]) -> list[Trial]:
         """All that the wanted trials' fits could learn from."""
@@ -114,13 +115,12 @@ class ScoreBook:
         method: Method,
         folds: list[Fold],
         progress: Progress,
-        seconds: Callable[[Fold], float],
     ) -> list[Result]:
         while not self._turn.acquire(timeout=WAIT_S):
             progress(0, 0)
         try:
             missing = [fold for fold in folds if (work, method, fold) not in self._kept]
-            found = each(partial(work, method), missing, progress, expected_s=sum(map(seconds, missing)))
+            found = each_in_child(partial(work, method), missing, progress)
             self._kept |= {(work, method, fold): one for fold, one in zip(missing, found, strict=True)}
         finally:
             self._turn.release()

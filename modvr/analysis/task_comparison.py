@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from modvr.background.executor import each
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
-from modvr.core.parallel import each
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
 from modvr.core.trial import Label, Trial, label_order

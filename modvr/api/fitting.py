@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 from modvr.analysis.evaluation import INTERVALS_S
 from modvr.api.options import Options, Trials, listed, method_of
 from modvr.api.usable import usable_groups, with_group
-from modvr.core.parallel import each
+from modvr.background.executor import each
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial

@@ -7,8 +7,8 @@ from modvr.analysis.gaze import analyse_gaze
 from modvr.analysis.gaze_tables import GazeTables, TrialGaze
 from modvr.analysis.looking import TOLERANCE_DEG
 from modvr.api.options import Options, Trials, listed, method_of
+from modvr.background.executor import each
 from modvr.core.errors import ModvrError
-from modvr.core.parallel import each
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial
 from modvr.irl.fit import why_unusable

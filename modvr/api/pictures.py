@@ -20,7 +20,7 @@ from modvr.api.options import (
     method_of,
     supplied,
 )
-from modvr.core.checks import Check
+from modvr.background.checks import Check
 from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial

@@ -18,8 +18,8 @@ from modvr.api.options import (
     supplied,
 )
 from modvr.api.usable import require_any, usable_groups, with_group
+from modvr.background.executor import each
 from modvr.core.errors import ModvrError
-from modvr.core.parallel import each
 from modvr.core.parameters import Fit, Parameters, fits_for
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial

@@ -10,9 +10,9 @@ from pathlib import Path
 import typer
 
 from modvr.api.data import load_plugin
+from modvr.background.interrupts import STOPS, interrupt_once
 from modvr.cli import analysis_commands, data_commands, picture_commands  # noqa: F401 - they join the app
 from modvr.cli.app import app
-from modvr.core.child import STOPS, interrupt_once
 from modvr.core.errors import ModvrError, describe
 
 INTERRUPTED = 130

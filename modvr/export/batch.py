@@ -1,17 +1,15 @@
 """Many exports, each core with a child process of its own."""
 
-import queue
 import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from modvr.core.child import REPORT_S, Child
-from modvr.core.errors import CancelledError, ModvrError, describe
+from modvr.background.executor import in_child, share_out
+from modvr.core.errors import ModvrError, describe
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial
 from modvr.export.job import Export
@@ -63,38 +61,16 @@ def render_each(jobs: dict[Trial, Callable[[], Export]], batch: Batch, progress:
 
     A failure or a crash stops no other.
     """
-    from joblib import cpu_count
-
-    waiting: queue.SimpleQueue[Trial | None] = queue.SimpleQueue()
-    shares = dict.fromkeys(jobs, 0.0)
-    stopping = threading.Event()
     making = threading.Lock()
-    workers = min(len(jobs), cpu_count())
-    for trial in [*jobs, *[None] * workers]:
-        waiting.put(trial)
 
-    def hear(trial: Trial, done: int, total: int) -> None:
-        if stopping.is_set():
-            raise CancelledError
-        shares[trial] = done / (total or 1)
-
-    def work() -> None:
-        with Child() as child:
-            while not stopping.is_set() and (trial := waiting.get()):
-                try:
-                    with making:
-                        job = jobs[trial]()
-                    child.run(partial(render, job), partial(hear, trial))
-                    batch.written.append(job.path)
-                except Exception as error:
-                    batch.failed[trial] = describe(error)
-                shares[trial] = 1.0
-
-    with ThreadPoolExecutor(max(1, workers)) as threads:
-        running = [threads.submit(work) for _ in range(workers)]
+    def attend(trial: Trial, heard: Progress) -> None:
         try:
-            while wait(running, REPORT_S).not_done:
-                progress(round(STEPS_A_TRIAL * sum(shares.values())), STEPS_A_TRIAL * len(jobs))
-        finally:
-            stopping.set()
+            with making:
+                job = jobs[trial]()
+            in_child(partial(render, job), heard)
+            batch.written.append(job.path)
+        except Exception as error:
+            batch.failed[trial] = describe(error)
+
+    share_out(attend, list(jobs), progress, parts=STEPS_A_TRIAL)
     batch.written.sort()

@@ -13,7 +13,7 @@ import pandas as pd
 from jinja2 import Environment
 from matplotlib.figure import Figure
 
-from modvr.core.parallel import each
+from modvr.background.executor import each
 from modvr.core.progress import Progress
 from modvr.io.output import atomic_folder, remove_leftovers, write_table
 from modvr.plots.style import styled

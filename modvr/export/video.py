@@ -13,8 +13,8 @@ from av.container import OutputContainer
 from av.filter import Graph
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from modvr.background.checks import Check
 from modvr.core.arrays import Pixels
-from modvr.core.checks import Check
 from modvr.replay import sounds
 
 # A constant quantiser suits a picture that is mostly still: it is faster than CRF, and its files are smaller.

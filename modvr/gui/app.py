@@ -9,6 +9,7 @@ from types import TracebackType
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
+from modvr.background.executor import dismiss_idle
 from modvr.gui import style
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.window import Window
@@ -63,6 +64,7 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
         QTimer.singleShot(0, begin)
         app.exec()
     finally:
+        dismiss_idle()
         sys.excepthook = hook
         sys.setswitchinterval(switch_s)
         gc.unfreeze()

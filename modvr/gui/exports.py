@@ -7,8 +7,8 @@ from pathlib import Path
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QApplication, QWidget
 
+from modvr.background.executor import in_child
 from modvr.core.arrays import Pixels
-from modvr.core.child import in_child
 from modvr.export.job import DEFAULT_SIZE, Export, Settings
 from modvr.export.render import preview_of, render
 from modvr.gui.dialogs.export import ExportDialog

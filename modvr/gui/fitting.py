@@ -7,16 +7,18 @@ from functools import partial
 from PyQt6.QtCore import QObject
 from PyQt6.QtWidgets import QWidget
 
-from modvr.core.child import Child, in_child
+from modvr.background.executor import in_child
 from modvr.core.memo import Memo
+from modvr.core.progress import Progress
 from modvr.core.trial import Trial
 from modvr.gui.dialogs.fit import FitDialog
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
 from modvr.irl.method import Method
+from modvr.irl.registry import BUILT_IN
 from modvr.irl.splits import peers
 from modvr.irl.training import Training, train_for, train_on
-from modvr.replay.scenario import Scenario
+from modvr.replay.replay import Replay
 from modvr.replay.session import Session
 
 LINGER_S = 0.5
@@ -52,7 +54,6 @@ class Fitting(QObject):
         self.fitter = Worker(self)
         self.refiner = Worker(self)
         self.chosen = Worker(self)
-        self._child = Child()
         self._memo = Memo()
         self.fitter.failed.connect(session.fit_failed)
         for worker in (self.refiner, self.chosen):
@@ -78,14 +79,18 @@ class Fitting(QObject):
         trials = session.study.trials
         self.fitter.cancel()
         self.refiner.cancel()
+        kept = self._clip_fits
 
-        def show(fitted: Scenario) -> None:
-            session.set_fitted(fitted)
+        def fit(progress: Progress) -> Replay:
+            """Making a replay walks its agents to their ends, which is too slow for the window's thread."""
+            return Replay(scenario.fitted(trials, partial(_train, kept, progress)))
+
+        def show(fitted: Replay) -> None:
+            session.set_fitted(fitted.scenario, like=fitted)
             self._refine()
 
         if session.awaits_fit or any(guest.method and not guest.training for guest in scenario.guests):
-            train = partial(self._train, self._clip_fits)
-            self.fitter.start(lambda _: scenario.fitted(trials, train), show)
+            self.fitter.start(fit, show)
         else:
             self._refine()
 
@@ -93,24 +98,6 @@ class Fitting(QObject):
     def _clip_fits(self) -> ClipFits:
         """They go when the scores do: with the study, or when a plug-in is loaded."""
         return self._memo("clips", self._session.scores, ClipFits)
-
-    def _train(self, kept: ClipFits, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
-        return kept.training(trial, method, partial(self._train_afresh, trial, trials, method))
-
-    def _train_afresh(self, trial: Trial, trials: Sequence[Trial], method: Method) -> Training:
-        """A fit that is long enough to fight playback for Python has a process of its own."""
-        if not method.definition.fitted_apart:
-            return train_for(trial, trials, method)
-        alike = peers(trial, trials)
-
-        def meanwhile(done: int, total: int) -> None:
-            method.definition.prepare()
-
-        return self._child.run(lambda _: train_for(trial, alike, method), meanwhile)
-
-    def release(self) -> None:
-        self.fitter.stop()
-        self._child.close()
 
     def _refine(self) -> None:
         session = self._session
@@ -134,7 +121,37 @@ class Fitting(QObject):
                 session.set_fitted(replace(scenario, training=training))
 
         kept = self._clip_fits
-        train = partial(train_for, scenario.trial, trials, method, intervals=True)
-        self.refiner.start(
-            lambda _: kept.training(scenario.trial, method, train, intervals=True), show, after_s=LINGER_S
-        )
+
+        def refine(progress: Progress) -> Training:
+            train = partial(_train_in_child, scenario.trial, trials, method, progress, intervals=True)
+            return kept.training(scenario.trial, method, train, intervals=True)
+
+        self.refiner.start(refine, show, after_s=LINGER_S)
+
+
+def _train(
+    kept: ClipFits, progress: Progress, trial: Trial, trials: Sequence[Trial], method: Method
+) -> Training:
+    if _is_quick(trial, method):
+        return train_for(trial, trials, method)
+    return kept.training(trial, method, partial(_train_in_child, trial, trials, method, progress))
+
+
+def _is_quick(trial: Trial, method: Method) -> bool:
+    """Whether a fit is over sooner than it could be handed to a child. Users' code may take any time."""
+    own_code = method.model not in BUILT_IN or any(module.distances for module in method.modules)
+    to_many_people = trial.in_crowd or method.pooled
+    return not (own_code or to_many_people or method.grid or method.definition.fitted_apart)
+
+
+def _train_in_child(
+    trial: Trial, trials: Sequence[Trial], method: Method, progress: Progress, *, intervals: bool = False
+) -> Training:
+    """There it does not compete with playback for Python, and it can be stopped at once."""
+    alike = peers(trial, trials)
+
+    def meanwhile(done: int, total: int) -> None:
+        progress(done, total)
+        method.definition.prepare()
+
+    return in_child(lambda _: train_for(trial, alike, method, intervals=intervals), meanwhile)

@@ -1,10 +1,13 @@
-"""Work in the background."""
+"""Waiting for work on another thread, and bringing its news to the window's.
+
+Work that is long, or of unknown length, goes on from that thread to `background.executor`.
+"""
 
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
@@ -78,13 +81,11 @@ class Worker(QObject):
             self._cancelled = None
             self.busy_changed.emit(False)
 
-    def stop(self, then: Callable[[], object] | None = None) -> None:
-        """For good. It waits until the job has cleaned up, unless `then` is given to follow that instead."""
+    def stop(self, *, wait: bool = True) -> None:
+        """For good. By default it waits until the job has cleaned up."""
         self.cancel()
-        if then and not self._stopped:
-            self._thread.submit(then)
         self._stopped = True
-        self._thread.shutdown(wait=then is None)
+        self._thread.shutdown(wait=wait)
 
     def _deliver(self, cancelled: threading.Event, news: Callable[[], None]) -> None:
         if not cancelled.is_set():
@@ -97,6 +98,11 @@ class Worker(QObject):
         then(result)
 
 
+class Sighting(NamedTuple):
+    t: float
+    done: int
+
+
 class JobBar(QWidget):
     """A worker's progress, the time left and a button to cancel it, shown while it is busy."""
 
@@ -105,7 +111,7 @@ class JobBar(QWidget):
         self.title = plain_label(title)
         self.bar = QProgressBar()
         self.cancel = QPushButton("Cancel")
-        self._first: tuple[float, int] | None = None
+        self._first: Sighting | None = None
         """The time and the count at which progress was first seen, which leaves out starting up."""
         self._worker = worker
         self.bar.setMaximumWidth(200)
@@ -124,21 +130,14 @@ class JobBar(QWidget):
 
     def _show(self, done: int, total: int) -> None:
         now = time.perf_counter()
-        began, first = self._first = (
-            self._first if self._first and 0 < self._first[1] <= done else (now, done)
-        )
-        left_s = (
-            (total - done) * (now - began) / (done - first)
-            if done > first and now - began > JUDGED_AFTER_S
-            else None
-        )
-        words = (
-            ""
-            if left_s is None
-            else f", {left_s / 60:.0f} min left"
-            if left_s > 100
-            else f", {left_s:.0f} s left"
-        )
-        self.bar.setFormat(f"%p%{words}")
+        if self._first is None or not 0 < self._first.done <= done:
+            self._first = Sighting(now, done)
+        taken_s = now - self._first.t
+        gained = done - self._first.done
+        words = "%p%"
+        if gained and taken_s > JUDGED_AFTER_S:
+            left_s = (total - done) * taken_s / gained
+            words += f", {left_s / 60:.0f} min left" if left_s > 100 else f", {left_s:.0f} s left"
+        self.bar.setFormat(words)
         self.bar.setRange(0, total)
         self.bar.setValue(done)

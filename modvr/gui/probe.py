@@ -3,7 +3,7 @@
 import os
 import sys
 
-from modvr.core.checks import Probe
+from modvr.background.checks import Probe
 
 _CODE = """
 from PyQt6.QtGui import QGuiApplication

@@ -374,9 +374,10 @@ class Window(QMainWindow):
         self.session.clock.set_playing(False)
         self.exports.cancel_all()
         self.sessions.close(keep_work=keep_work)
+        for worker in self.findChildren(Worker):  # all are told first, so that they clean up together
+            worker.cancel()
         for worker in self.findChildren(Worker):
             worker.stop()
-        self.fitting.release()
         self.surfaces.setUpdatesEnabled(False)
         self.viewport.release()
 

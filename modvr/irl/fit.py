@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from modvr.background.threads import one_thread
 from modvr.core.decisions import DecisionLog
-from modvr.core.parallel import one_thread
 from modvr.core.parameters import Fit
 from modvr.core.trial import Label, Trial
 from modvr.irl.method import PAPER, Method

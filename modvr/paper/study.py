@@ -9,9 +9,9 @@ from operator import call
 import pandas as pd
 
 from modvr.analysis.evaluation import INTERVALS_S, Fold, Scored, evaluate_fold, folds_of
+from modvr.background.executor import each
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
-from modvr.core.parallel import each
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
 from modvr.core.protocol import PAPER_PROTOCOL

@@ -7,9 +7,10 @@ from operator import call
 import numpy as np
 import pandas as pd
 
+from modvr.background.executor import each
+from modvr.background.threads import one_thread
 from modvr.core.arrays import Floats
 from modvr.core.decisions import Decisions, ModuleDistances
-from modvr.core.parallel import each, one_thread
 from modvr.core.parameters import Parameters
 from modvr.core.progress import Progress
 from modvr.irl.method import PAPER

@@ -3,7 +3,7 @@
 import sys
 from functools import cache
 
-from modvr.core.checks import Check, Probe
+from modvr.background.checks import Check, Probe
 
 _CODE = """
 import os, re

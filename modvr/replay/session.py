@@ -201,10 +201,13 @@ class Session:
     def set_manner(self, manner: Manner) -> None:
         self._cast(replace(self.scenario, manner=manner))
 
-    def set_fitted(self, scenario: Scenario) -> None:
-        """The scenario on show, with its agents fitted or their intervals added."""
+    def set_fitted(self, scenario: Scenario, like: Replay | None = None) -> None:
+        """The scenario on show, with its agents fitted or their intervals added.
+
+        `like` is a replay of it that was made in the background, and lends what it has worked out.
+        """
         try:
-            self._show(scenario, "" if scenario.training else self.replay.no_agent)
+            self._show(scenario, "" if scenario.training else self.replay.no_agent, like)
         except Exception as error:  # a user's code may fit well, and fail only when the agent walks
             self.fit_failed(error)
             if not is_foreseen(error):
@@ -314,8 +317,8 @@ class Session:
         self._show(scenario, "" if scenario.training else f"no agent: {reason}" if reason else FITTING)
         self.fit_wanted.emit()
 
-    def _show(self, scenario: Scenario, no_agent: str) -> None:
-        self.replay = Replay(scenario, no_agent=no_agent, like=self.replay)
+    def _show(self, scenario: Scenario, no_agent: str, like: Replay | None = None) -> None:
+        self.replay = Replay(scenario, no_agent=no_agent, like=like or self.replay)
         self._frame = None
         # The clock keeps its place while an agent that may outlast the person is being fitted.
         self.clock.set_duration(max(self.replay.duration_s, self.clock.t * self.awaits_fit))

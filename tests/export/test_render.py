@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import modvr
-from modvr.core.child import in_child
+from modvr.background.executor import in_child
 from modvr.export.job import Export, Settings
 from modvr.export.render import render
 from modvr.replay import palette

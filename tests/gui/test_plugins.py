@@ -1,5 +1,7 @@
 """Users' modules and models, through the real window."""
 
+import time
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint
@@ -135,3 +137,16 @@ def test_a_module_that_raises_in_the_fit_or_the_walk_is_named(open_window, sampl
     window = open_window(samples, samples[9], Method(modules=(Module("lamp", -1, distances),)))
     assert window.agent.source.text() == "No agent: the module lamp failed: KeyError: 'lamp post'"
     assert window.session.replay.agent is None and not (data_folder() / "errors.log").exists()
+
+
+def test_quitting_does_not_wait_for_a_fit_that_would_never_end(qtbot, window, tmp_path):
+    def distances(room, places):
+        (tmp_path / "fitting").touch()
+        while True:
+            time.sleep(0.01)
+
+    window.session.set_method(Method(modules=(Module("lamp", -1, distances),)))
+    qtbot.waitUntil((tmp_path / "fitting").exists)
+    assert window.fitting.fitter.busy
+    window.interrupt()
+    assert window.settled and not window.isVisible()

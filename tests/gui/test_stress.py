@@ -12,6 +12,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QMessageBox, QSlider
 
 import modvr
+from modvr.background.executor import dismiss_idle
 from modvr.export.job import Export, Settings
 from modvr.io.download import data_folder
 from modvr.irl.fit import why_unusable
@@ -155,10 +156,12 @@ def test_random_use_leaves_no_error_nothing_stale_and_nothing_running(
 
 
 def children():
+    """Those that are at work."""
+    dismiss_idle()
     found = set()
     for process in psutil.Process().children():
         with suppress(psutil.Error):
-            found |= {process.pid} if "modvr.core.child" in process.cmdline() else set()
+            found |= {process.pid} if "modvr.background.child" in process.cmdline() else set()
     return found
 
 

@@ -7,8 +7,8 @@ from PyQt6.QtCore import QRectF, QSizeF, Qt
 from PyQt6.QtGui import QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QSlider, QVBoxLayout, QWidget
 
+from modvr.background.executor import in_child
 from modvr.core.arrays import Pixels
-from modvr.core.child import Child
 from modvr.core.errors import describe
 from modvr.core.progress import silent
 from modvr.export.job import LEAST_SIDE_WITH_PANELS, Export
@@ -40,7 +40,6 @@ class Preview(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._job: Export | None = None
-        self._child = Child()
         self.worker = Worker(self)
         self.screen_ = _Screen()
         self.place = QSlider(Qt.Orientation.Horizontal)
@@ -65,13 +64,13 @@ class Preview(QWidget):
         self._draw()
 
     def release(self) -> None:
-        """The child is told to go once it has finished, so that nothing waits for it."""
-        self.worker.stop(then=self._child.close)
+        self.worker.stop(wait=False)
 
     def _draw(self) -> None:
         if job := self._job:
             work = partial(preview_of, job, self.place.value() / PLACES)
-            self.worker.start(lambda _: self._child.run(work, silent), self._show)
+            # A frame that is overtaken is still finished, since a new child would take longer to start.
+            self.worker.start(lambda _: in_child(work, silent), self._show)
 
     def _show(self, preview: tuple[Pixels, int]) -> None:
         pixels, frames = preview
