@@ -1,7 +1,4 @@
-"""Session files. They name their data and hold everything else, so that nothing is fitted again.
-
-They hold no code: a user's model or module is stored by its name, with the plug-in that it came from.
-"""
+"""A session file as a talk, with its data found and opened."""
 
 import os
 from collections import defaultdict
@@ -10,184 +7,36 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainSerializer, TypeAdapter
-
-from modvr.core import limits
 from modvr.core.errors import InputError, MissingDataError, ModvrError
 from modvr.core.module import Module
 from modvr.core.parameters import ModuleParameters, Parameters
 from modvr.core.progress import Progress, silent
-from modvr.core.protocol import RANGES, Protocol
 from modvr.core.room import Room
-from modvr.core.trial import Label, Study, Trial, label
-from modvr.io.documents import Document, Part
-from modvr.io.download import study_folder
-from modvr.io.load import Reading, sample_folder
+from modvr.core.trial import Study, Trial, label
+from modvr.io.load import Reading
 from modvr.io.origin import Origin
-from modvr.io.parameter_format import FitPart, as_in_version_1
-from modvr.io.profile import Profile
 from modvr.io.room_file import RoomFile
-from modvr.io.room_format import Metres, RoomPart
 from modvr.irl import registry
 from modvr.irl.method import PAPER, Method, policy_of, with_code
 from modvr.irl.model import Model
 from modvr.irl.training import Training
-from modvr.replay.clock import SPEEDS
 from modvr.replay.edits import Edit
-from modvr.replay.scenario import MOST_GUESTS, Bookmark, Guest, Manner, Scenario, others_in_room
+from modvr.replay.scenario import Bookmark, Guest, Scenario, others_in_room
 from modvr.replay.talk import MissingPluginError, Talk
-from modvr.replay.view import View
+from modvr.replay.talk_format.schema import (
+    BUILT_IN,
+    BookmarkPart,
+    DataPart,
+    EditPart,
+    GuestPart,
+    MethodPart,
+    PlacePart,
+    ScenarioPart,
+    TalkDocument,
+    TrialPart,
+)
 from modvr.sim.modules import module_named, modules_of
-
-Seconds = Annotated[float, Field(ge=0, le=2 * limits.DURATION_S)]
-Identity = Annotated[int, Field(ge=0, le=1_000_000)]
-BUILT_IN = {"samples": sample_folder, "download": study_folder}
-_VIEW = TypeAdapter(View)
-
-
-def _in_order(view: View) -> dict[str, Any]:
-    """So that the same session always gives the same file."""
-    return _VIEW.dump_python(view, mode="json") | {"layers": sorted(view.layers)}
-
-
-class PlacePart(Part):
-    path: str
-    """With forward slashes, from the session file's folder or from `within`."""
-    within: Literal["samples", "download"] | None = None
-    last_seen: str | None = None
-    """The whole path of data outside the session file's folder, for when only the file is moved."""
-
-
-class DataPart(Part):
-    places: list[PlacePart] = Field(min_length=1)
-    profile: Profile | None = None
-    paired: bool = False
-    room: RoomPart | None = None
-    attached: dict[str, RoomPart] = Field(default={})
-
-
-class TrialPart(Part):
-    subject: Label = None
-    trial: Label = None
-    task: Label = None
-    fingerprint: str | None = None
-
-
-class TrainingPart(Part):
-    fit: FitPart
-    source: str = "parameters from a session file"
-    detail: str = "The agent uses parameters from a session file."
-
-
-class ModulePart(Part):
-    name: str
-    plugin: str | None = None
-    """That of a user's module: a file's name, an entry point's, or "" for a script."""
-
-
-class MethodPart(Part):
-    model: str = PAPER.model
-    plugin: str | None = None
-    """That of a user's model."""
-    protocol: Protocol = PAPER.protocol
-    sparsity: float | None = None
-    grid: float | None = None
-    max_discount: float = PAPER.max_discount
-    seed: int = PAPER.seed
-    pooled: bool = False
-    modules: list[ModulePart] = Field(default=[], max_length=limits.MODULES)
-
-    @classmethod
-    def of(cls, method: Method) -> Self:
-        modules = [
-            ModulePart(name=one.name, plugin=one.source) if one.distances else ModulePart(name=one.name)
-            for one in method.modules
-        ]
-        rare = _given(pooled=method.pooled, modules=modules)
-        if method.model not in registry.BUILT_IN:
-            rare["plugin"] = method.definition.source
-        return cls(
-            model=method.model,
-            protocol=method.protocol,
-            sparsity=method.sparsity,
-            grid=method.grid,
-            max_discount=method.max_discount,
-            seed=method.seed,
-            **rare,
-        )
-
-
-class GuestPart(Part):
-    trial: TrialPart
-    method: MethodPart | None = None
-    training: TrainingPart | None = None
-
-
-class EditPart(Part):
-    t: Seconds = 0.0
-    room: RoomPart | None = None
-    ids: list[Identity] | None = None
-    movers: list[Identity] = Field(default=[])
-    """The ids of the objects that follow their recorded tracks, from the places that `room` gives them."""
-    start: tuple[Metres, Metres] | None = None
-    modules: dict[str, tuple[float, float]] | None = None
-    """Each one's reward and discount."""
-    eta: Annotated[float, Field(ge=RANGES["eta"][0], le=RANGES["eta"][1])] | None = None
-
-
-class ScenarioPart(Part):
-    trial: TrialPart
-    method: MethodPart = Field(default_factory=MethodPart)
-    training: TrainingPart | None = None
-    trials_chosen: bool = False
-    manner: Manner = Manner()
-    edits: list[EditPart] = Field(default=[], max_length=limits.EDITS)
-    guests: list[GuestPart] = Field(default=[], max_length=MOST_GUESTS)
-
-
-class BookmarkPart(ScenarioPart):
-    t: Seconds = 0.0
-    playing: bool = False
-    film_s: Annotated[float, Field(gt=0, le=limits.DURATION_S)] | None = None
-    view: Annotated[View, PlainSerializer(_in_order)] = View()
-
-
-class TalkDocument(Document):
-    FORMAT = "modvr-session"
-    VERSION = 2
-
-    data: DataPart
-    shown: BookmarkPart
-    bookmarks: list[BookmarkPart] = Field(default=[], max_length=limits.BOOKMARKS)
-    set_aside: list[ScenarioPart] = Field(default=[])
-    speed: float = Field(default=1.0, ge=SPEEDS[0], le=SPEEDS[-1])
-    loop: bool = True
-    sounds: bool = False
-
-    def upgraded_from(self, version: int) -> Self:
-        scenarios = [self.shown, *self.bookmarks, *self.set_aside] if version == 1 else []
-        agents: list[ScenarioPart | GuestPart] = [*scenarios]
-        agents += [guest for scenario in scenarios for guest in scenario.guests]
-        for agent in agents:
-            if agent.method:
-                agent.method.protocol = as_in_version_1(agent.method.protocol)
-            if agent.training:
-                agent.training.fit.protocol = as_in_version_1(agent.training.fit.protocol)
-        return self
-
-
-def write_talk(talk: Talk, path: Path) -> None:
-    TalkDocument(
-        data=_data_part(talk.origin, path.resolve().parent),
-        shown=_bookmark_part(talk.shown),
-        bookmarks=[_bookmark_part(bookmark) for bookmark in talk.bookmarks],
-        set_aside=[ScenarioPart(**_scenario_fields(scenario)) for scenario in talk.set_aside],
-        speed=talk.speed,
-        loop=talk.loop,
-        sounds=talk.sounds,
-    ).write(path)
 
 
 def read_talk(
@@ -217,33 +66,6 @@ def read_talk(
     )
 
 
-def _data_part(origin: Origin, folder: Path) -> DataPart:
-    if not origin.paths:
-        raise ModvrError(
-            "a session names the files of its data, and these trials have none; convert them first"
-        )
-    reading = origin.reading
-    return DataPart(
-        places=[_place_part(path.resolve(), folder) for path in origin.paths],
-        **_given(
-            profile=reading.profile and reading.profile.model_dump(mode="json", exclude_defaults=True),
-            paired=origin.paired,
-            room=reading.room and reading.room.part,
-            attached={fingerprint: room.part for fingerprint, room in origin.attached},
-        ),
-    )
-
-
-def _place_part(path: Path, folder: Path) -> PlacePart:
-    for name, home in BUILT_IN.items():
-        if path.is_relative_to(root := home().resolve()):
-            return PlacePart.model_validate({"path": path.relative_to(root).as_posix(), "within": name})
-    if path.is_relative_to(folder):
-        return PlacePart(path=path.relative_to(folder).as_posix())
-    way = Path(os.path.relpath(path, folder)) if path.anchor == folder.anchor else path
-    return PlacePart(path=way.as_posix(), last_seen=path.as_posix())
-
-
 def _origin(part: DataPart, path: Path, data: Sequence[Path]) -> Origin:
     def find(place: PlacePart) -> Path:
         home = BUILT_IN[place.within]() if place.within else path.resolve().parent
@@ -262,48 +84,6 @@ def _origin(part: DataPart, path: Path, data: Sequence[Path]) -> Origin:
     return Origin(tuple(data or map(find, part.places)), reading, part.paired, attached)
 
 
-def _bookmark_part(bookmark: Bookmark) -> BookmarkPart:
-    return BookmarkPart(
-        t=bookmark.t,
-        playing=bookmark.playing,
-        view=bookmark.view,
-        **_given(film_s=bookmark.film_s),
-        **_scenario_fields(bookmark.scenario),
-    )
-
-
-def _scenario_fields(scenario: Scenario) -> dict[str, Any]:
-    return _guest_fields(scenario) | _given(
-        trials_chosen=scenario.trials_chosen,
-        manner=scenario.manner,
-        edits=[_edit_part(edit, scenario.trial) for edit in scenario.edits],
-        guests=[GuestPart(**_guest_fields(guest)) for guest in scenario.guests],
-    )
-
-
-def _guest_fields(who: Guest | Scenario) -> dict[str, Any]:
-    trial = who.trial
-    training = who.training
-    return _given(
-        trial=TrialPart(
-            subject=trial.subject, trial=trial.trial, task=trial.task, fingerprint=trial.fingerprint.hex()
-        ),
-        method=who.method and MethodPart.of(who.method),
-        training=training
-        and TrainingPart(fit=FitPart.of(training.fit), source=training.source, detail=training.detail),
-    )
-
-
-def _edit_part(edit: Edit, trial: Trial) -> EditPart:
-    fields = _given(start=edit.start, modules=edit.parameters and edit.parameters.values, eta=edit.eta)
-    if edit.room is not trial.room:
-        ordered = edit.by_kind()
-        movers = [identity for identity, moves in zip(ordered.ids, ordered.room.moving, strict=True) if moves]
-        still = replace(ordered.room, tracks=())  # the data has the tracks already
-        fields |= _given(room=RoomPart.of(still), ids=ordered.ids, movers=movers)
-    return EditPart(t=edit.t, **fields)
-
-
 def _with_tracks(room: Room, ids: Sequence[int], movers: Sequence[int], recorded: Room) -> Room:
     """An edited room, with its movers' tracks from the recorded one, where each object's index is its id."""
     if not movers:
@@ -315,10 +95,6 @@ def _with_tracks(room: Room, ids: Sequence[int], movers: Sequence[int], recorded
         room,
         tracks=tuple(tracks[identity] if identity in movers else None for identity in ids),
     )
-
-
-def _given(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
 
 
 class _Reader:
