@@ -65,14 +65,14 @@ class Axes(Part):
         return int(f"{direction[0]}1") * self.matrix[:, "xyz".index(direction[1])]
 
 
-class Frame(Part):
+class FrameOfReference(Part):
     """The axes and the unit that a file's places are in."""
 
     axes: Axes
     length_unit: LengthUnit
 
 
-OWN_FRAME = Frame(axes=Axes(right="+x", up="+z", forward="+y"), length_unit="m")
+OWN_FRAME = FrameOfReference(axes=Axes(right="+x", up="+z", forward="+y"), length_unit="m")
 
 
 class Orientation(Part):
@@ -258,8 +258,8 @@ class Profile(Document):
         return Instruction(described) if isinstance(described, str) else described
 
     @property
-    def frame(self) -> Frame:
-        return Frame(axes=self.axes, length_unit=self.length_unit)
+    def frame(self) -> FrameOfReference:
+        return FrameOfReference(axes=self.axes, length_unit=self.length_unit)
 
     @property
     def pose_columns(self) -> list[str]:
@@ -319,9 +319,9 @@ def preset_named(name: str, error: type[Exception] = ModvrError) -> dict[str, An
     return presets()[name.strip().casefold()]
 
 
-def frame_of_preset(name: str) -> Frame:
+def frame_of_preset(name: str) -> FrameOfReference:
     preset = preset_named(name)
-    return Frame(axes=preset["axes"], length_unit=preset["length_unit"])
+    return FrameOfReference(axes=preset["axes"], length_unit=preset["length_unit"])
 
 
 @cache

@@ -23,7 +23,7 @@ from modvr.io.sample_rows import read_samples, rules_hold, values_of
 from modvr.io.splitting import Key, Splitter, id_text
 from modvr.io.table import NoRowsError, Table
 from modvr.io.text import read_bytes
-from modvr.io.timing import Clock
+from modvr.io.timing import TimeColumn
 
 AWAY_S = 1.0
 AWAY_INTERVALS = 5
@@ -67,7 +67,12 @@ class ObjectTable:
     """The rows of one entry of a profile's `objects`."""
 
     def __init__(
-        self, profile: Profile, columns: ObjectColumns, head: Header, head_clock: Clock, splitter: Splitter
+        self,
+        profile: Profile,
+        columns: ObjectColumns,
+        head: Header,
+        head_clock: TimeColumn,
+        splitter: Splitter,
     ) -> None:
         self._profile = profile
         self._columns = columns
@@ -80,7 +85,7 @@ class ObjectTable:
                 head.path, f"its {columns.kind} should be beside it in {self.path.name}, which is missing"
             )
         header = head if self.path == head.path else find_header(self.path, columns.required)
-        self._clock = Clock.of(columns.time, header) if columns.time else head_clock
+        self._clock = TimeColumn.of(columns.time, header) if columns.time else head_clock
         self._head_tick_s = head_clock.tick_s
         # In a crowd the column of trials tells people apart, and the objects are there for them all.
         people = splitter.labels.get("trial") if profile.others else None

@@ -22,7 +22,7 @@ from modvr.io.recorded_objects import ObjectTable, mapped_things, room_of
 from modvr.io.sample_rows import SampleRows, read_samples, values_of
 from modvr.io.splitting import Key, SpareColumns, Splitter, require_one_body
 from modvr.io.table import Table
-from modvr.io.timing import Clock, Timed, in_order
+from modvr.io.timing import TimeColumn, Timed, in_order
 from modvr.io.tracks import checked_track
 
 
@@ -44,7 +44,7 @@ def read_recording(recording: Recording, most_rows: int | None = None) -> list[T
     return _Reader(recording, most_rows).trials()
 
 
-def _in_order_of(rows: Mask, header: Header, table: Table, t: Floats, clock: Clock) -> Timed:
+def _in_order_of(rows: Mask, header: Header, table: Table, t: Floats, clock: TimeColumn) -> Timed:
     return in_order(header, table if rows.all() else table[rows], t[rows], clock)
 
 
@@ -53,8 +53,8 @@ class _Reader:
         self._profile = profile = recording.profile
         self._head = recording.head
         self._gaze = recording.gaze
-        self._clock = Clock.of(profile.time, self._head)
-        self._gaze_clock = self._gaze and Clock.of(profile.gaze_time or profile.time, self._gaze)
+        self._clock = TimeColumn.of(profile.time, self._head)
+        self._gaze_clock = self._gaze and TimeColumn.of(profile.gaze_time or profile.time, self._gaze)
         self._same_rows = (
             self._gaze == self._head and self._gaze_clock == self._clock and profile.gaze_skip is None
         )

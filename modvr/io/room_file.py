@@ -16,7 +16,7 @@ from modvr.io.room_format import RoomPart
 from modvr.io.tracks import FLOOR_MARGIN_M, floor_round, require_inside
 
 if TYPE_CHECKING:
-    from modvr.io.profile import Frame
+    from modvr.io.profile import FrameOfReference
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class RoomFile:
     part: RoomPart
     findings: tuple[Finding, ...] = ()
 
-    def for_walks(self, tracks: Sequence[Track], frame: "Frame | None") -> "RoomFile":
+    def for_walks(self, tracks: Sequence[Track], frame: "FrameOfReference | None") -> "RoomFile":
         """Its axes are known already, unlike a `RoomTable`'s."""
         return self
 

@@ -16,7 +16,7 @@ from modvr.core.track import Track
 from modvr.io import cells
 from modvr.io.header import Header, find_header, plain_name
 from modvr.io.kind_format import KNOWN_KINDS
-from modvr.io.profile import METRES, OWN_FRAME, Frame, frame_of_preset
+from modvr.io.profile import METRES, OWN_FRAME, FrameOfReference, frame_of_preset
 from modvr.io.room_file import RoomFile, room_finding
 from modvr.io.room_format import RoomDocument, RoomPart, given_values
 from modvr.io.room_rows import PLACES, RoomBuilder, RoomRow
@@ -68,7 +68,7 @@ class RoomTable:
         self.part: RoomPart | None = None
         """The room in the axes that were settled on, which is what a session stores."""
 
-    def for_walks(self, tracks: Sequence[Track], frame: Frame | None) -> RoomFile:
+    def for_walks(self, tracks: Sequence[Track], frame: FrameOfReference | None) -> RoomFile:
         """In modvr's axes or in `frame`, the recordings' own: whichever puts the room round the walks."""
         if frame is None or frame == OWN_FRAME:
             return self.settled_in(OWN_FRAME)
@@ -76,12 +76,12 @@ class RoomTable:
         self.part = room.part
         return room
 
-    def settled_in(self, frame: Frame) -> RoomFile:
+    def settled_in(self, frame: FrameOfReference) -> RoomFile:
         room = self.in_frame(frame)
         self.part = room.part
         return room
 
-    def _likelier(self, tracks: Sequence[Track], frame: Frame) -> RoomFile:
+    def _likelier(self, tracks: Sequence[Track], frame: FrameOfReference) -> RoomFile:
         readings: list[RoomFile | InputError] = []
         for candidate in (OWN_FRAME, frame):
             try:
@@ -115,7 +115,7 @@ class RoomTable:
     def _finding(self, found: str, done: str, lines: Sequence[int] = ()) -> Finding:
         return room_finding(self.path, found, done, lines)
 
-    def in_frame(self, frame: Frame) -> RoomFile:
+    def in_frame(self, frame: FrameOfReference) -> RoomFile:
         right, forward, up = frame.axes.names
         if missing := [axis for axis in (right, forward) if axis not in self._table.columns]:
             cause = f"there is no column {missing[0]!r}; is {up} the height? (see --room-axes)"
@@ -139,7 +139,7 @@ class RoomTable:
             )
         return RoomFile(self.path, part, tuple(findings))
 
-    def _rows(self, frame: Frame) -> Iterator[RoomRow]:
+    def _rows(self, frame: FrameOfReference) -> Iterator[RoomRow]:
         table = self._table
         empty = np.full(len(table), np.nan)
         metres = {name: METRES[frame.length_unit] * table.columns.get(name, empty) for name in LENGTHS}

@@ -11,7 +11,7 @@ from modvr.io import cells
 from modvr.io.header import Header
 from modvr.io.profile_columns import PART, Rule, column_of, spread
 from modvr.io.table import Table, read_log
-from modvr.io.timing import Clock
+from modvr.io.timing import TimeColumn
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class SampleRows:
 
 def read_samples(
     header: Header,
-    clock: Clock,
+    clock: TimeColumn,
     needed: list[str],
     *,
     optional: list[str],

@@ -25,7 +25,7 @@ COARSE_SHARE = 0.2
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimeColumn:
     """How one table tells the time."""
 
     column: str | None
@@ -37,7 +37,7 @@ class Clock:
     """Whether its numbers are times of day, written as HHMMSS."""
 
     @classmethod
-    def of(cls, time: Time, header: Header) -> "Clock":
+    def of(cls, time: Time, header: Header) -> "TimeColumn":
         if time.column is None:
             return cls(None, time.tick_s, time.unit)
         if header.rate_hz and not header.has([time.column]):
@@ -52,7 +52,7 @@ class Clock:
     def reads_as_compact(self, table: Table) -> bool:
         return self.unit in ("s", "ms") and is_compact(self.ticks(table) * self.tick_s)
 
-    def as_compact(self) -> "Clock":
+    def as_compact(self) -> "TimeColumn":
         return replace(self, compact=self.unit in ("s", "ms"))
 
     @property
@@ -91,7 +91,7 @@ class Timed:
     findings: list[Finding]
 
 
-def in_order(header: Header, table: Table, t: Floats, clock: Clock) -> Timed:
+def in_order(header: Header, table: Table, t: Floats, clock: TimeColumn) -> Timed:
     """Only a row that repeats another is dropped. Samples that share a time are spread over its tick."""
     if (restarted := _restarted(t)).any():
         remedy = remedy_by_column(
