@@ -10,5 +10,11 @@ def counted(count: int, noun: str) -> str:
 
 def named(noun: str, labels: Iterable[object]) -> str:
     """Such as "trial 4" and "trials 4, 5 and 9"."""
-    *most, last = map(str, labels)
-    return f"{noun}s {', '.join(most)} and {last}" if most else f"{noun} {last}"
+    words = list(map(str, labels))
+    return f"{noun}s {listed(words)}" if len(words) > 1 else f"{noun} {listed(words)}"
+
+
+def listed(words: Iterable[str]) -> str:
+    """Such as "head" and "route, head and gaze"."""
+    *most, last = words
+    return f"{', '.join(most)} and {last}" if most else last

@@ -7,7 +7,8 @@ from typing import Self
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Trial
 from modvr.irl.fit import why_unusable
-from modvr.irl.method import PAPER, Method
+from modvr.irl.method import PAPER, Method, model_of
+from modvr.irl.model import Model
 from modvr.irl.training import Training, train_for
 from modvr.replay.edits import Edit
 from modvr.replay.pace import Alignment
@@ -39,6 +40,13 @@ class Guest:
     trial: Trial
     method: Method | None = None
     training: Training | None = None
+
+    @property
+    def model(self) -> Model | None:
+        """None for a person."""
+        if self.training:
+            return model_of(self.training.fit)
+        return self.method.definition if self.method else None
 
 
 @dataclass(frozen=True)

@@ -132,6 +132,7 @@ class LiveAgent:
         ahead.decide_until(np.inf)
         self.span = (ahead.times[0], ahead.times[-1])
         """When it sets off and stops, which a second run finds out ahead of the clock."""
+        self.whole_route = np.array(ahead.route)
         self.duration_s = max(self.span[1], log[-1].t) + SETTLE_S
         self._motion: tuple[int, Motion] | None = None
 
