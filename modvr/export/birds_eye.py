@@ -4,6 +4,8 @@ from matplotlib.figure import Figure
 
 from modvr.export.film import FilmFrame
 from modvr.plots.rooms import Plan, birds_eye
+from modvr.render.captions import title
+from modvr.replay.colours import palette_for
 
 
 def figure_of(shown: FilmFrame) -> Figure:
@@ -16,5 +18,6 @@ def figure_of(shown: FilmFrame) -> Figure:
     cloud = replay.cloud(replay.frame_at(shown.t), "agent")
     assert cloud and replay.training
     source = "parameters set by hand" if edit.retuned else replay.training.source
-    plan = Plan(trial, edit.room, edit.applied_to(agent.fit), list(cloud.routes.swapaxes(0, 1)), source)
-    return birds_eye(plan, shown.view.caption, shown.view.palette)
+    routes = list(cloud.routes.swapaxes(0, 1))
+    plan = Plan(trial, edit.room, edit.applied_to(agent.fit), routes, f"{title('agent', replay)}: {source}")
+    return birds_eye(plan, shown.view.caption, palette_for(replay, shown.view))

@@ -15,6 +15,7 @@ from modvr.core.kinds import Shape
 from modvr.core.memo import Memo
 from modvr.core.series import mask_of, runs_of
 from modvr.render.captions import title
+from modvr.replay.colours import palette_for
 from modvr.replay.palette import rgb
 from modvr.replay.session import Session
 from modvr.replay.walkers import LiveAgent, Person
@@ -145,7 +146,7 @@ class Timeline(QWidget):
                 painter.drawLine(start, end)
 
             lanes = self._lanes()
-            palette = self._session.view.palette
+            palette = palette_for(self._session.replay, self._session.view)
             heights = self._lane_heights()
             for name, y in heights.items():
                 painter.setPen(QColor(palette.muted if name == "gaze" else palette.ink(palette.walker(name))))

@@ -15,6 +15,8 @@ from modvr.sim.modules import modules_of
 from modvr.sim.walk import Walk
 
 ROOM_SEEN = "This trial is held out, but not its room."
+NOT_HELD_OUT = "not held out"
+"""A source ends with this if the trial on show was among those fitted."""
 MOST_BORROWED = 24
 """Other people's trials to learn from when a person has none to spare: ample for six parameters."""
 MOST_NAMED = 6
@@ -71,7 +73,7 @@ def train_for(
     ):
         which = _trials_named(own)
         return trained(
-            own, f"fitted to this person's {which}", f"Fitted to this person's other {which} of this task"
+            own, f"fitted to this person's {which}", f"Fitted to this person's {which} of this task"
         )
 
     none_left = "No other trial of this person and task is open, so the agent is fitted to"
@@ -80,7 +82,7 @@ def train_for(
         return trained(borrowed, f"fitted to {which}", f"{none_left} {which} in this task")
     verdict = "Not held out: its match is flattered."
     return trained(
-        [trial], "fitted to this very trial, not held out", f"{none_left} this trial itself", verdict
+        [trial], f"fitted to this very trial, {NOT_HELD_OUT}", f"{none_left} this trial itself", verdict
     )
 
 
@@ -126,17 +128,18 @@ def train_on(trial: Trial, chosen: Sequence[Trial], method: Method, progress: Pr
     if method.split_for(trial).learns_from_group and not seen and len(elsewhere(trial, usable)) < len(usable):
         verdict = ROOM_SEEN
     detail = f"Fitted to {which} of {whose} in {where} ({fit.decisions} decisions). {verdict}"
-    return Training(fit, f"fitted to {which}" + (", not held out" if seen else ""), detail)
+    return Training(fit, f"fitted to {which}" + (f", {NOT_HELD_OUT}" if seen else ""), detail)
 
 
 def given(trial: Trial, fit: Fit, name: str) -> Training:
     """Parameters that the user supplied."""
     seen = fit.has_seen(trial)
-    source = f"parameters from {name}" + (", not held out" if seen else "")
+    source = f"parameters from {name}" + (f", {NOT_HELD_OUT}" if seen else "")
     return Training(fit, source, f"The agent uses {source}.")
 
 
 def _trials_named(trials: Sequence[Trial]) -> str:
+    """Such as "trials 4 and 9" and "15 other trials"."""
     if len(trials) > MOST_NAMED:
-        return f"trials ({len(trials)} of them)"
+        return counted(len(trials), "other trial")
     return named("trial", [trial.trial for trial in trials])

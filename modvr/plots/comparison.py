@@ -9,7 +9,6 @@ from modvr.analysis.comparison import BIN_DEG
 from modvr.analysis.measures import ANGLE, PERSON, column_title
 from modvr.core.room import Room
 from modvr.core.trial import label_order
-from modvr.irl.registry import BASELINE, FULL_MODEL
 from modvr.plots.style import model_series, model_title
 from modvr.replay.palette import Palette
 from modvr.replay.values import module_colour
@@ -19,12 +18,9 @@ MOST_TASK_LETTERS = 6
 
 
 def _colour(model: str, palette: Palette) -> str:
-    themed = {
-        PERSON: palette.walker("person"),
-        FULL_MODEL.name: palette.walker("agent"),
-        BASELINE.name: palette.muted,
-    }
-    return themed.get(model) or model_series(model).colour
+    if model == PERSON:
+        return palette.walker("person")
+    return palette.model(model, model_series(model).colour)
 
 
 def _form(column: str) -> str:

@@ -146,7 +146,7 @@ def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
         axis.set_major_formatter("{x:g} m")
     notes = {"simulated data": trial.simulated, "edited room": plan.room is not trial.room}
     title = " · ".join([trial.name, trial.task_name, *(note for note, holds in notes.items() if holds)])
-    agent = f"\nAgent: {plan.source}" if plan.source else ""
+    agent = f"\n{plan.source}" if plan.source else ""
     axes.set_title(textwrap.fill(title, 80) + agent, fontsize=10.5)
     figure.suptitle(textwrap.fill(caption, 60), x=0.02, ha="left", weight="bold")
     legend_below(figure, 3)
@@ -156,11 +156,11 @@ def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
 def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
     trial = plan.trial
     room = plan.room
-    green = "#1f9d55"
+    model = colours.walker("agent")
     goal = "#f4d03f"
     if plan.routes:
-        axes.add_collection(LineCollection(plan.routes, colors=green, alpha=0.05, linewidths=1.6, zorder=1))
-        axes.plot([], [], color=green, alpha=0.6, lw=4, label="Simulated softmax runs")
+        axes.add_collection(LineCollection(plan.routes, colors=model, alpha=0.05, linewidths=1.6, zorder=1))
+        axes.plot([], [], color=model, alpha=0.6, lw=4, label="Simulated softmax runs")
     if room is trial.room:
         who = "Simulated person" if trial.simulated else "Person"
         axes.plot([], [], color=INK, lw=1.8, label=who)

@@ -23,6 +23,7 @@ GAZE = "#c737e0"
 LIT = "#ffd60a"
 BADGE = "#f7d774"
 WALKERS = {"person": "#ff9f1c", "agent": "#12b5a5"}
+"""The agent's is that of the paper's model. Any other model brings its own."""
 ROLES = (*WALKERS, "guest 1", "guest 2", "guest 3")
 
 _VALUE_SCALE = {-1.0: "#b5232b", -0.4: "#f0907a", 0.0: FLOOR, 0.3: "#b5d9e6", 0.65: "#6aa9d8", 1.0: "#33569f"}
@@ -51,13 +52,19 @@ class Palette:
     obstacle: str = OBSTACLE
     goal: str = GOAL
     cloud: str = "#7fbf2a"
-    walkers: tuple[str, ...] = (*WALKERS.values(), "#9b6bf2", "#f064a6", "#8a6a4a")
-    """In the order of `ROLES`."""
+    walkers: tuple[str, ...] = (*WALKERS.values(), "#f064a6", "#e3c522", "#b5651d")
+    """In the order of `ROLES`. `palette_for` gives each agent the colour of its model."""
+    models: tuple[tuple[str, str], ...] = ()
+    """Models by name, each with a stand-in for its own colour."""
     tasks: tuple[str, ...] = ("#4a5261", "#c2527a", "#5fb4ea", "#7a4fd0")
     """Of other people, by their task."""
 
     def walker(self, role: str) -> str:
         return self.walkers[ROLES.index(role)]
+
+    def model(self, name: str, colour: str) -> str:
+        """What a model of this name and colour is drawn in, in the room and in every panel and chart."""
+        return dict(self.models).get(name, colour)
 
     def shown(self, colour: str) -> str:
         """A kind's or a module's colour. The study's own have stand-ins for colour-blind viewers."""
@@ -75,7 +82,7 @@ class Palette:
             values = values * min(1, _LIGHTEST_INK / luma)
         elif luma < _DARKEST_INK:
             values = values + (255 - values) * (_DARKEST_INK - luma) / (255 - luma)
-        return "#" + values.round().astype(np.uint8).tobytes().hex()
+        return _written(values)
 
 
 DARK = Palette()
@@ -102,7 +109,14 @@ def colour_blind_safe(palette: Palette) -> Palette:
         obstacle="#b83a00",
         goal="#00553f",
         cloud="#35c4ff",
-        walkers=("#ffb000", "#35c4ff", "#3b1a70", "#f5e960", "#20242c"),
+        walkers=("#ffb000", "#35c4ff", "#f5e960", "#8c5a14", "#ffd9a0"),
+        models=(
+            ("paper", "#35c4ff"),
+            ("walker", "#3b1a70"),
+            ("keep-heading", "#20242c"),
+            ("steering", "#8d7bff"),
+            ("social-force", "#c2649b"),
+        ),
         tasks=("#20242c", "#c98a5a", "#a9c8ff", "#5e3cb8"),
     )
 
@@ -111,6 +125,15 @@ def colour_blind_safe(palette: Palette) -> Palette:
 def rgb(colour: str) -> Floats:
     """Red, green and blue from 0 to 255."""
     return np.array(list(bytes.fromhex(colour[1:])), dtype=float)
+
+
+def mixed(first: str, second: str, share: float) -> str:
+    """The colour that is a share of the way from the first to the second."""
+    return _written((1 - share) * rgb(first) + share * rgb(second))
+
+
+def _written(values: Floats) -> str:
+    return "#" + values.round().astype(np.uint8).tobytes().hex()
 
 
 def value_colours(shares: Floats) -> Floats:

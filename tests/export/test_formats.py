@@ -151,7 +151,11 @@ def test_the_birds_eye_figure_is_vector_and_labelled(tmp_path, samples):
     for name in ("a.svg", "a.pdf"):
         modvr.render(samples[9], tmp_path / name, parameters=TYPICAL, caption="$x$ <b>")
     drawing, document = (tmp_path / "a.svg").read_text(encoding="utf-8"), (tmp_path / "a.pdf").read_bytes()
-    assert drawing.count("#1f9d55") > 200 and "<image" not in drawing and b"/Subtype /Image" not in document
+    assert (
+        drawing.count(palette.WALKERS["agent"]) > 200
+        and "<image" not in drawing
+        and b"/Subtype /Image" not in document
+    )
     assert "simulated data" in drawing and "$x$ &lt;b&gt;" in drawing and document.startswith(b"%PDF")
 
 

@@ -13,8 +13,9 @@ from modvr.core.memo import Memo
 from modvr.gui.grouping import marked
 from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import plain_label, row_of
-from modvr.replay.palette import LIGHT
+from modvr.replay.colours import palette_for
 from modvr.replay.session import Session
+from modvr.replay.view import Look, View
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,12 +74,13 @@ class AnglesPanel(QWidget):
     def _follow(self) -> None:
         if self.isVisible():
             session = self._session
-            self._memo("plot", (self.series, session.replay.duration_s, session.view.palette), self._fill)
+            palette = palette_for(session.replay, session.view)
+            self._memo("plot", (self.series, session.replay.duration_s, palette), self._fill)
             self._cursor.setValue(session.clock.t)
 
     def _fill(self) -> None:
         series = self.series
-        palette = self._session.view.palette
+        palette = palette_for(self._session.replay, self._session.view)
         self.plot.setBackground(palette.panel)
         self._cursor.setPen(palette.text)
         for side in ("left", "bottom"):
@@ -120,12 +122,13 @@ class AnglesPanel(QWidget):
     def _figure(self) -> Drawing | None:
         series = self.series
         trial = self._session.trial
+        palette = palette_for(self._session.replay, View(look=Look(light=True)))
 
         def figure() -> "Figure":
             from modvr.plots.angles import angles_over_time
 
             assert series
-            drawing = angles_over_time(series, trial.track.duration_s, LIGHT)
+            drawing = angles_over_time(series, trial.track.duration_s, palette)
             drawing.axes[0].set_xlabel(f"Angular difference: {marked(trial.name, trial)}")
             return drawing
 

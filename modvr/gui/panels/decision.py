@@ -13,6 +13,7 @@ from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import image_of, lettering_scale, row_of
 from modvr.render.decision_chart import draw_decision
+from modvr.replay.colours import palette_for
 from modvr.replay.decision import Decision
 from modvr.replay.session import Session
 from modvr.replay.view import Layer
@@ -50,7 +51,7 @@ class DecisionChart(QWidget):
         return self._session.replay.decision(self._session.frame, self._session.view.surfaces.deciding)
 
     def pixels(self, size: tuple[int, int], scale: float) -> Pixels:
-        palette = self._session.view.palette
+        palette = palette_for(self._session.replay, self._session.view)
         return draw_decision(self.decision, size, scale, self._bearing, palette, palette.panel)
 
     def _turn(self, bearing: float) -> None:

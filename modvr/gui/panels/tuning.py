@@ -14,6 +14,7 @@ from modvr.core.parameters import Fit, ModuleParameters, ModuleText
 from modvr.core.protocol import RANGES
 from modvr.gui.widgets import capitalised, empty, plain_label, row_of
 from modvr.irl.method import model_of
+from modvr.replay.colours import palette_for
 from modvr.replay.edits import Edit
 from modvr.replay.session import Session
 from modvr.replay.values import module_colour
@@ -82,7 +83,7 @@ class _ShareLabel(QLabel):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         super().paintEvent(event)
-        palette = self._session.view.palette
+        palette = palette_for(self._session.replay, self._session.view)
         colour = module_colour(self._name, self._session.trial.room, palette)
         with QPainter(self) as painter:
             painter.fillRect(0, self.height() - 4, self.width(), 4, QColor(palette.raised))
