@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.core.geometry import interpolate, length, resample
+from modvr.core.geometry import interpolate, length, nearest_of, resample
 from modvr.core.state import States
 from modvr.core.trial import FINISHED_WITHIN_M
 from modvr.sim.agent import Run
@@ -16,8 +16,8 @@ SPACING_M = 0.05
 BESIDE_PATH_M = 1.5
 """People stay nearer to the path than this, so a route that strays further is off wherever it does so."""
 BAND = (0.05, 0.95)
-BLOCK = 500
-"""Points compared at a time, which bounds the memory for long routes."""
+MOST_PAIRS = 1_000_000
+"""Comparing every pair of points is quicker than a tree, up to about so many pairs."""
 
 
 def route_gap(first: Floats, second: Floats) -> float:
@@ -63,20 +63,22 @@ def _unseen_path(walk: Walk, stretches: Sequence[States]) -> Floats:
 
 
 def _gap(route: Floats, seen: Floats, unseen: Floats) -> float:
-    others = np.vstack([seen, unseen])
-    there = np.empty(len(route))
-    back = np.full(len(seen), np.inf)
-    counted = np.empty(len(route), dtype=bool)
-    for first in range(0, len(route), BLOCK):
-        rows = slice(first, first + BLOCK)
-        squared = (route[rows, :1] - others[:, 0]) ** 2 + (route[rows, 1:] - others[:, 1]) ** 2
-        there[rows] = squared[:, : len(seen)].min(axis=1)
-        back = np.minimum(back, squared[:, : len(seen)].min(axis=0))
-        to_unseen = squared[:, len(seen) :].min(axis=1, initial=np.inf)
-        counted[rows] = (there[rows] <= to_unseen) | (to_unseen > BESIDE_PATH_M**2)
-    if counted.any():
-        there = there[counted]
-    return float(np.sqrt(there).mean() + np.sqrt(back).mean()) / 2
+    there = _metres_to_nearest(route, seen)
+    back = _metres_to_nearest(seen, route)
+    if len(unseen):
+        to_unseen = _metres_to_nearest(route, unseen)
+        counted = (there <= to_unseen) | (to_unseen > BESIDE_PATH_M)
+        if counted.any():
+            there = there[counted]
+    return float(there.mean() + back.mean()) / 2
+
+
+def _metres_to_nearest(points: Floats, others: Floats) -> Floats:
+    if len(points) * len(others) > MOST_PAIRS:
+        from scipy.spatial import KDTree  # it is slow to import
+
+        return np.asarray(KDTree(others).query(points)[0])
+    return length(points - others[nearest_of(others, points)])
 
 
 def cloud_coverage(walk: Walk, runs: Sequence[Run]) -> float:

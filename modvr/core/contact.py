@@ -11,6 +11,7 @@ from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import length
 from modvr.core.kinds import Shape
 from modvr.core.protocol import Protocol
+from modvr.core.state import States
 
 if TYPE_CHECKING:
     from modvr.core.room import Room
@@ -31,6 +32,8 @@ class Footprints:
     half_widths: Floats
     """Along the object's heading and across it; shape (objects, 2)."""
     is_round: Mask
+    reach_m: Floats
+    """No step that begins further than this and its own length from an object's centre can touch it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +65,10 @@ def _footprints(room: "Room", published: bool) -> Footprints:
     """In the experiment a sphere's footprint was a square. The authors' model made it a circle."""
     margins = room.by_kind([kind.margin_m for kind in room.kinds]) - (MODEL_SHORTFALL_M if published else 0)
     square = room.by_kind([kind.square_contact and not published for kind in room.kinds]).astype(bool)
-    return Footprints(room.half_extents[:, :2] + margins[:, None], ~room.of_shape(Shape.BOX) & ~square)
+    half_widths = room.half_extents[:, :2] + margins[:, None]
+    overhead = room.centres[:, 2] - room.half_extents[:, 2] > OVERHEAD_M
+    reach_m = np.where(overhead, -np.inf, length(half_widths))
+    return Footprints(half_widths, ~room.of_shape(Shape.BOX) & ~square, reach_m)
 
 
 @lru_cache(maxsize=16)
@@ -90,18 +96,19 @@ def sweep(room: "Room", starts: Floats, ends: Floats, protocol: Protocol, times:
     shapes = footprints(room, protocol)
     before = room.placement_at(times[0])
     after = room.placement_at(times[1])
-    steps = (
-        (ends - starts)[:, None] - (after.position - before.position)
-        if room.moves
-        else (ends - starts)[:, None]
-    )
-    x, y = np.moveaxis(before.position, 2, 0)
-    reach = length(shapes.half_widths) + length(steps)
-    near = (starts[:, :1] - x) ** 2 + (starts[:, 1:] - y) ** 2 <= reach**2
-    near &= before.exists & after.exists & (room.centres[:, 2] - room.half_extents[:, 2] <= OVERHEAD_M)
-    rows, objects = np.nonzero(near)
+    steps = (ends - starts)[:, None]
+    if room.moves:
+        steps = steps - (after.position - before.position)
+    offsets = starts[:, None] - before.position
+    near = length(offsets) <= shapes.reach_m + length(steps)
+    if room.moves:
+        near &= before.exists & after.exists
+    shares = np.full(near.shape, np.inf)
+    rows, objects = near.nonzero()
+    if not len(rows):
+        return shares
     when = rows if room.moves else 0
-    offsets = starts[rows] - before.position[when, objects]
+    offsets = offsets[rows, objects]
     steps = steps[rows, objects if room.moves else 0]
     if room.turns:
         headings = (before.heading + after.heading)[when, objects] / 2 * room.of_shape(Shape.BOX)[objects]
@@ -110,7 +117,6 @@ def sweep(room: "Room", starts: Floats, ends: Floats, protocol: Protocol, times:
     met = meets_rectangle(offsets, steps, shapes.half_widths[objects])
     if (is_round := shapes.is_round[objects]).any():
         met = np.where(is_round, meets_circle(offsets, steps, shapes.half_widths[objects, 0]), met)
-    shares = np.full(near.shape, np.inf)
     shares[rows, objects] = met
     return shares
 
@@ -131,12 +137,26 @@ def free_share(room: "Room", starts: Floats, steps: Floats, protocol: Protocol, 
     An object that has already reached the walker does not hold them fast.
     """
     free = np.full(len(starts), np.inf)
-    if room.blocks.any():
+    if room.has_blocking_objects:
         shares = sweep(_blocking_part(room), starts, starts + steps, protocol, times)
         free = np.where(shares > 0, shares, np.inf).min(axis=1)
     if room.outline is not None:
         free = np.minimum(free, floor.meets_walls(starts, steps, room.outline))
     return free
+
+
+def blocked(room: "Room", states: States, steps: Floats, protocol: Protocol) -> Mask:
+    """Whether a wall or a blocking object is in the way of each step, as things stand in its state.
+
+    `steps` is by state, action and axis, and the result by state and action. Someone who is hemmed in on all
+    sides must still choose, so none of their steps counts as blocked.
+    """
+    actions = steps.shape[1]
+    starts = states.position.repeat(actions, axis=0)
+    t = states.t.repeat(actions)
+    free = free_share(room, starts, steps.reshape(-1, 2), protocol, np.array([t, t]))
+    stopped = (free <= 1).reshape(len(states), actions)
+    return stopped & ~stopped.all(axis=1, keepdims=True)
 
 
 @lru_cache(maxsize=16)
@@ -148,11 +168,16 @@ def _blocking_part(room: "Room") -> "Room":
 def clearances(room: "Room", t: Floats, positions: Floats) -> Floats:
     """From a timed route to each object's surface along the floor, by sample; inf while it is not there."""
     placed = room.placement_at(t)
-    x, y = np.moveaxis(positions[:, None] - placed.position, 2, 0)
-    beyond = np.abs(turned(x, y, placed.heading)) - room.half_extents.T[:2, None]
-    to_box = np.hypot(*np.maximum(beyond, 0))
-    to_round = np.maximum(np.hypot(x, y) - room.half_extents[:, 0], 0)
-    return np.where(placed.exists, np.where(room.of_shape(Shape.BOX), to_box, to_round), np.inf)
+    x: Floats = positions[:, :1] - placed.position[..., 0]
+    y: Floats = positions[:, 1:] - placed.position[..., 1]
+    if room.turns:
+        x, y = turned(x, y, placed.heading)
+    # A box is a rectangle with no radius round it, and a round object is a point with one.
+    is_box = room.of_shape(Shape.BOX)
+    along = np.maximum(np.abs(x) - room.half_extents[:, 0] * is_box, 0)
+    across = np.maximum(np.abs(y) - room.half_extents[:, 1] * is_box, 0)
+    metres = np.maximum(np.sqrt(along**2 + across**2) - room.half_extents[:, 0] * ~is_box, 0)
+    return np.where(placed.exists, metres, np.inf)
 
 
 def meets_rectangle(offsets: Floats, steps: Floats, half_widths: Floats) -> Floats:
@@ -163,9 +188,9 @@ def meets_rectangle(offsets: Floats, steps: Floats, half_widths: Floats) -> Floa
     steps = _never_zero(steps)
     abreast = -offsets / steps
     half_crossing = half_widths / np.abs(steps)
-    enters = np.maximum(*(abreast - half_crossing).T)
-    leaves = np.minimum(*(abreast + half_crossing).T)
-    return _within_step(enters, leaves)
+    enters = abreast - half_crossing
+    leaves = abreast + half_crossing
+    return _within_step(np.maximum(enters[:, 0], enters[:, 1]), np.minimum(leaves[:, 0], leaves[:, 1]))
 
 
 def meets_circle(offsets: Floats, steps: Floats, radii: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modvr.core.arrays import Floats
+from modvr.core.arrays import Floats, Ints
 
 UNIT_WITHIN = 0.11
 """Of 1, for the length of a logged unit vector or quaternion. Unity prints them to one decimal."""
@@ -27,7 +27,18 @@ def bearing(vectors: Floats) -> Floats:
 
 def direction(bearings: Floats | float) -> Floats:
     """The unit vector of each bearing."""
-    return np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
+    vectors = np.empty((*np.shape(bearings), 2))
+    vectors[..., 0] = np.cos(bearings)
+    vectors[..., 1] = np.sin(bearings)
+    return vectors
+
+
+def nearest_of(candidates: Floats, places: Floats) -> Ints:
+    """The index of the candidate that is nearest to each place."""
+    # The nearest c to a place p has the least |c|² / 2 - p·c, which is one matrix product.
+    origin = candidates[0]
+    weights = np.column_stack([origin - candidates, length(candidates - origin) ** 2 / 2])
+    return (np.column_stack([places - origin, np.ones(len(places))]) @ weights.T).argmin(axis=1)
 
 
 def signed_turn(first: Floats, second: Floats) -> Floats:
@@ -42,12 +53,15 @@ def turn_between(first: Floats, second: Floats) -> Floats:
 
 def arc_length(line: Floats) -> Floats:
     """The distance along a polyline at each of its points."""
-    return np.concatenate([[0.0], np.cumsum(length(np.diff(line, axis=0)))])
+    return np.concatenate([[0.0], length(line[1:] - line[:-1]).cumsum()])
 
 
 def interpolate(at: Floats | float, knots: Floats, values: Floats) -> Floats:
     """`np.interp` for rows of values."""
-    return np.stack([np.interp(at, knots, column) for column in values.T], axis=-1)
+    rows = np.empty((*np.shape(at), values.shape[1]))
+    for column in range(values.shape[1]):
+        rows[..., column] = np.interp(at, knots, values[:, column])
+    return rows
 
 
 def spline(at: Floats, knots: Floats, values: Floats) -> Floats:

@@ -17,6 +17,9 @@ class Memo:
             self._kept[name] = key, build()
         return self._kept[name][1]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_kept": self._kept.copy()}  # another thread may be adding to it
+
 
 class Caching:
     """For data with cached properties, which one thread may fill in while another pickles it."""

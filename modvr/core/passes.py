@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
-from modvr.core.geometry import length
+from modvr.core.geometry import length, nearest_of
 from modvr.core.path import SPACING_M, Curve, PathMatch
 from modvr.core.trial import FINISHED_WITHIN_M
 
@@ -43,10 +43,8 @@ def only_advances(curve: Curve, position: Floats) -> bool:
     """Whether a walk plainly sets out from the start and never turns back. It is quicker than aligning."""
     if length(position[0] - curve.waypoints[0]) > FINISHED_WITHIN_M:
         return False
-    # The nearest waypoint w to a position p has the least |w|² / 2 - p·w, which needs no square roots.
-    halves = length(curve.waypoints) ** 2 / 2
-    blocks = np.split(position, range(PLACES_AT_ONCE, len(position), PLACES_AT_ONCE))
-    nearest = np.concatenate([(halves - block @ curve.waypoints.T).argmin(axis=1) for block in blocks])
+    firsts = range(0, len(position), PLACES_AT_ONCE)
+    nearest = np.concatenate([nearest_of(curve.waypoints, position[i : i + PLACES_AT_ONCE]) for i in firsts])
     progress_m = _progress_m(curve, position, nearest)
     return bool((np.maximum.accumulate(progress_m) - progress_m).max() <= TURNED_BACK_M)
 

@@ -91,6 +91,15 @@ class Room(Caching):
     def blocks(self) -> Mask:
         return self.by_kind([kind.contact is Contact.BLOCKS for kind in self.kinds]).astype(bool)
 
+    @cached_property
+    def has_blocking_objects(self) -> bool:
+        return bool(self.blocks.any())
+
+    @property
+    def stops_steps(self) -> bool:
+        """Whether it has walls or objects that cannot be walked through."""
+        return self.has_blocking_objects or self.outline is not None
+
     def count(self, chosen: Mask) -> tuple[int, ...]:
         """How many of the chosen objects there are of each kind."""
         return tuple(np.bincount(self.kind_of[chosen], minlength=len(self.kinds)).tolist())
@@ -191,7 +200,8 @@ class Room(Caching):
     def contains(self, positions: Floats) -> Mask:
         if self.outline is not None:
             return floor.is_inside(positions, self.outline)
-        return (np.abs(positions - self.centre) / self.size).max(axis=-1) <= 0.5
+        within = np.abs(positions - self.centre) / self.size <= 0.5
+        return within[..., 0] & within[..., 1]
 
     def with_walls(self, corners: Floats) -> "Room":
         """The room on a floor with these corners, in either order round it."""

@@ -19,7 +19,7 @@ from modvr.core.errors import InputError, ModvrError
 from modvr.core.findings import Finding
 from modvr.core.geometry import interpolate
 from modvr.core.kinds import Kind
-from modvr.core.memo import Caching
+from modvr.core.memo import Caching, Memo
 from modvr.core.room import Room
 from modvr.core.tasks import Instruction
 from modvr.core.track import Track
@@ -132,6 +132,11 @@ class Trial(Caching):
     @property
     def task_name(self) -> str:
         return task_name(self.task, self.instruction.title)
+
+    @cached_property
+    def memo(self) -> Memo:
+        """What has been worked out from it. That goes with it to other processes."""
+        return Memo()
 
     @cached_property
     def fingerprint(self) -> bytes:

@@ -22,7 +22,7 @@ def why_unusable(trial: Trial, method: Method = PAPER) -> str | None:
         return "the published protocol is for rooms with a path and no moving objects"
     if reason := method.definition.why_unusable(trial, method):
         return reason
-    if not len(Walk.of(trial, protocol).deciding):
+    if not trial.memo(("decisions", protocol), None, lambda: len(Walk.of(trial, protocol).deciding)):
         return f"no step is walked {protocol.exclusion_m:g} m clear of its start and its goal"
     return None
 

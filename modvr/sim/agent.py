@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import reduce
 
 import numpy as np
 
@@ -101,6 +102,7 @@ class Agents:
         self._policy = policy
         self._room = room
         self._persist = persist
+        self._may_get_stuck = seed is None and not policy.changes_with_time(room)
         self._speed_m_s = speed_m_s or policy.speed_m_s or USUAL_SPEED_M_S
         way = room.waypoints if room.has_path else np.vstack([start.position, room.goal])
         step_m = policy.step_s * min(self._speed_m_s, USUAL_SPEED_M_S) if policy.step_s else policy.step_m
@@ -150,13 +152,17 @@ class Agents:
         protocol = self._policy.protocol
         window = self._policy.next_window(room, before)
         left = len(room.model_waypoints(protocol)) - window
-        if not protocol.published:
-            steps = np.where((left < ARRIVAL_WAYPOINTS)[:, None], self._stopped_at_goal(before, steps), steps)
+        arriving = left < ARRIVAL_WAYPOINTS
+        if not protocol.published and arriving.any():
+            steps = np.where(arriving[:, None], self._stopped_at_goal(before, steps), steps)
         times = np.array([before.t, before.t + (self._policy.step_s or length(steps) / self._speed_m_s)])
         shares = room.sweep(before.position, before.position + steps, protocol, times)
-        free = contact.free_share(room, before.position, steps, protocol, times)
-        shares = np.where(before.present & (shares <= free[:, None]), shares, np.inf)
-        stride = np.where(free <= 1, STOPS_SHORT * np.minimum(free, 1), 1)[:, None] * steps
+        touched = before.present & (shares <= 1)
+        stride = steps
+        if room.stops_steps:
+            free = contact.free_share(room, before.position, steps, protocol, times)[:, None]
+            touched &= shares <= free
+            stride = np.where(free <= 1, STOPS_SHORT * np.minimum(free, 1), 1) * steps
         landing = before.position + stride
 
         self.states.t[rows] = times[1]
@@ -164,21 +170,23 @@ class Agents:
         self.states.window[rows] = window
         self.states.heading[rows] = np.where(steps.any(axis=1), bearing(steps), before.heading)
         self.states.strides[rows] = np.concatenate([stride[:, None], before.strides[:, :-1]], axis=1)
-        self.states.present[rows] &= np.isinf(shares) | ~room.vanishes
-        self._contact_steps[rows] = np.minimum(self._contact_steps[rows], taken + shares)
-        self._steps[rows] += 1
+        self._steps[rows] = taken + 1
+        if touched.any():
+            self.states.present[rows] = before.present & ~(touched & room.vanishes)
+            at_step = np.where(touched, taken + shares, np.inf)
+            self._contact_steps[rows] = np.minimum(self._contact_steps[rows], at_step)
 
-        endings = {Outcome.GAVE_UP: np.full(len(rows), taken + 1 == self._most_steps)}
+        endings = {Outcome.GAVE_UP: self._steps[rows] == self._most_steps}
         if not self._persist:
             endings[Outcome.LEFT_ROOM] = ~room.contains(landing)
-            if self._draws is None and not self._policy.changes_with_time(room):
+            if self._may_get_stuck:
                 endings[Outcome.STUCK] = self._repeats(rows)
-        at_goal = length(landing - room.goal) <= GOAL_RADIUS_M
         past_the_path = left <= 0  # which only the published window can be
-        endings[Outcome.ARRIVED] = (at_goal & (left < ARRIVAL_WAYPOINTS)) | past_the_path
-        for outcome, ended in endings.items():  # a later entry overrules an earlier one
-            self.outcomes[rows[ended]] = outcome
-        self._walking = rows[~np.any(list(endings.values()), axis=0)]
+        endings[Outcome.ARRIVED] = (arriving & (length(landing - room.goal) <= GOAL_RADIUS_M)) | past_the_path
+        if (any_ended := reduce(np.logical_or, endings.values())).any():
+            for outcome, ended in endings.items():  # a later entry overrules an earlier one
+                self.outcomes[rows[ended]] = outcome
+            self._walking = rows[~any_ended]
         self._routes.append(self.states.position.copy())
         self._windows.append(self.states.window.copy())
         self._times.append(self.states.t.copy())
@@ -194,11 +202,13 @@ class Agents:
         return np.where(overshoots[:, None], shortened, steps)
 
     def _repeats(self, rows: Ints) -> Mask:
-        now = self.states[rows]
+        now = self.states
         if self._policy.step_s:  # its strides are part of its state, so a place alone is no repeat
-            return (length(now.strides).sum(axis=1) == 0) & (self._steps[rows] >= STRIDES)
-        same_place = length(np.array(self._routes)[:, rows] - now.position) < 1e-6
-        same_window = np.array(self._windows)[:, rows] == now.window
+            return (length(now.strides[rows]).sum(axis=1) == 0) & (self._steps[rows] >= STRIDES)
+        same_place = length(np.array(self._routes) - now.position)[:, rows] < 1e-6
+        if not same_place.any():
+            return same_place[0]
+        same_window = np.array(self._windows)[:, rows] == now.window[rows]
         last_contact = np.nan_to_num(self._contact_steps[rows], posinf=-1).max(axis=1, initial=-1)
         same_objects = np.arange(len(self._routes))[:, None] > last_contact
         return (same_place & same_window & same_objects).any(axis=0)

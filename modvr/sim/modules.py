@@ -1,15 +1,16 @@
 """The modules that a room has of itself: one for each kind, its path or else its goal, and its walls."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from modvr.core import contact, floor
-from modvr.core.arrays import Floats, Mask
+from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import ModvrError
 from modvr.core.module import Module
-from modvr.core.protocol import UNIT_M, Protocol
+from modvr.core.protocol import PAPER_PROTOCOL, STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.room import Room
 from modvr.core.state import States
 
@@ -18,17 +19,16 @@ class KindModule(Module):
     """The objects of the kind that it is named after. Of one that moves, it knows the place and velocity."""
 
     def metres(self, room: Room, states: States, places: Floats, protocol: Protocol) -> Floats:
-        own = room.of_kind(self.name)
+        objects = _objects_of_kind(room, self.name, protocol.published)
+        own = objects.indices
         placed = room.placement_at(states.t)
-        centres = placed.position[:, own]
-        counted = states.present[:, own]
+        centres = placed.position.take(own, axis=1)
+        counted = states.present.take(own, axis=1)
         if room.moves:
-            ahead_s = room.by_kind([kind.anticipation_s for kind in room.kinds])[own]
-            centres = centres + ahead_s[:, None] * placed.velocity[:, own]
+            centres = centres + objects.anticipation_s * placed.velocity[:, own]
             counted = counted & placed.exists[:, own]
         along, across = _offsets(places, centres, counted)
-        outlines = contact.model_outlines(room, protocol)
-        if (cores := outlines.cores[own]).any():
+        if (cores := objects.cores) is not None:
             if room.turns:  # an object that does not count is at an infinite offset, and stays so
                 headings = placed.heading[:, own].T[:, None]
                 with np.errstate(invalid="ignore"):
@@ -37,10 +37,34 @@ class KindModule(Module):
             along = np.maximum(np.abs(along) - cores[:, :1, None], 0)
             across = np.maximum(np.abs(across) - cores[:, 1:, None], 0)
         metres = _lengths(along, across)
-        if (radii := outlines.radii[own]).any():
-            metres -= radii[:, None, None]
-        np.copyto(metres, 0, where=metres <= outlines.zero_within_m[own, None, None])
+        if objects.radii is not None:
+            metres -= objects.radii
+        metres[metres <= objects.zero_within_m] = 0
         return metres.T
+
+
+@dataclass(frozen=True, eq=False)
+class _ObjectsOfKind:
+    """What stays the same from step to step. See `contact.Outlines`; None stands for all zeros."""
+
+    indices: Ints
+    anticipation_s: Floats
+    cores: Floats | None
+    radii: Floats | None
+    zero_within_m: Floats
+
+
+@lru_cache(maxsize=64)
+def _objects_of_kind(room: Room, name: str, published: bool) -> _ObjectsOfKind:
+    own = np.flatnonzero(room.of_kind(name))
+    outlines = contact.model_outlines(room, PAPER_PROTOCOL if published else STANDARD_PROTOCOL)
+    return _ObjectsOfKind(
+        own,
+        room.by_kind([kind.anticipation_s for kind in room.kinds])[own, None],
+        outlines.cores[own] if outlines.cores[own].any() else None,
+        outlines.radii[own, None, None] if outlines.radii[own].any() else None,
+        outlines.zero_within_m[own, None, None],
+    )
 
 
 class PathModule(Module):
@@ -100,7 +124,7 @@ def module_named(name: str, room: Room, known: Sequence[Module] = ()) -> Module:
     for module in known:
         if module.name == name:
             return module
-    modules = OF_ANY_ROOM | {module.name: module for module in modules_of([room])}
+    modules = _modules_by_name(room)
     if name not in modules:
         raise ModvrError(
             f"the room has no module called {name!r}; it has {', '.join(modules)}, "
@@ -109,22 +133,28 @@ def module_named(name: str, room: Room, known: Sequence[Module] = ()) -> Module:
     return modules[name]
 
 
+@lru_cache(maxsize=16)
+def _modules_by_name(room: Room) -> dict[str, Module]:
+    return OF_ANY_ROOM | {module.name: module for module in modules_of([room])}
+
+
 def action_distances(module: Module, room: Room, states: States, protocol: Protocol) -> Floats:
     """Rounded units of 0.1 m from where each action lands to each object, by state, action and object."""
     units = module.metres(room, states, states.position[:, None] + protocol.steps, protocol)
     units *= module.steps_per_unit / UNIT_M
     units += 0.5
     np.floor(units, out=units)
-    units /= module.steps_per_unit
+    if module.steps_per_unit > 1:
+        units /= module.steps_per_unit
     return units
 
 
 def _offsets(places: Floats, centres: Floats, counted: Mask) -> tuple[Floats, Floats]:
     """Along x and along y, by object, place and state. With the few objects outermost, NumPy is faster."""
-    x, y = np.ascontiguousarray(places.T)
-    centre_x, centre_y = np.ascontiguousarray(centres.T)
-    centre_x = np.ascontiguousarray(np.where(counted.T, centre_x, np.inf))
-    return x - centre_x[:, None], y - centre_y[:, None]
+    places = np.ascontiguousarray(places.T)
+    centres = np.ascontiguousarray(centres.T)
+    centre_x = np.ascontiguousarray(np.where(counted.T, centres[0], np.inf))
+    return places[0] - centre_x[:, None], places[1] - centres[1, :, None]
 
 
 def _lengths(along: Floats, across: Floats) -> Floats:

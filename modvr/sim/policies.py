@@ -15,9 +15,7 @@ from modvr.core.room import Room
 from modvr.core.state import States
 from modvr.sim.modules import KindModule, action_distances, module_named
 from modvr.sim.published_window import advance_window, nearest_waypoint
-from modvr.sim.values import draw_actions, module_values, object_value
-
-BLOCKED = -1e9
+from modvr.sim.values import BLOCKED, draw_actions, module_values, object_value
 
 
 class Policy(ABC):
@@ -87,7 +85,7 @@ class Policy(ABC):
         `draws` are uniform random numbers of shape (states,), or (states, `draws_per_step`) for several.
         """
         preferences = self.preferences(room, states)
-        if room.blocks.any() or room.outline is not None:
+        if room.stops_steps:
             preferences = np.where(self._blocked(room, states, preferences.shape[1]), BLOCKED, preferences)
         return self.steps(
             states, preferences.argmax(axis=1) if draws is None else draw_actions(preferences, draws)
@@ -97,8 +95,7 @@ class Policy(ABC):
         """By state and action: whether a wall or a blocking object is in the way, as things stand now."""
         each = states[np.arange(len(states)).repeat(actions)]
         steps = self.steps(each, np.tile(np.arange(actions), len(states)))
-        free = contact.free_share(room, each.position, steps, self.protocol, np.array([each.t, each.t]))
-        return (free <= 1).reshape(len(states), actions)
+        return contact.blocked(room, states, steps.reshape(len(states), actions, 2), self.protocol)
 
 
 class Explained(Policy):

@@ -8,6 +8,9 @@ import numpy as np
 from modvr.core.arrays import Floats, Ints
 from modvr.core.parameters import Parameters
 
+BLOCKED = -1e9
+"""The preference for a step that a wall or a blocking object stops."""
+
 
 def object_value(reward: Floats | float, discount: Floats | float, distance: Floats) -> Floats:
     """Eq. 4. An object that does not count is infinitely far, and so worth nothing."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from modvr.core import contact
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.decisions import Decisions, ModuleDistances
 from modvr.core.errors import ModvrError
@@ -26,8 +26,6 @@ GONE_M = 0.5
 """Someone this far from where they stood has set off."""
 END_STRETCH_M = 1.5
 """Beyond the exclusion radius, this much of a path counts as its end. A loop may pass its start again."""
-
-_progress: WeakKeyDictionary[Trial, PathProgress] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +124,10 @@ class Walk:
 
     def chosen_among(self, bearings: Floats) -> Ints:
         """The bearing nearest to the step of each decision."""
-        return turn_between(bearing(self.steps[self.deciding])[:, None], bearings).argmin(axis=1)
+        return self._turns_to(bearings).argmin(axis=1)
+
+    def _turns_to(self, bearings: Floats) -> Floats:
+        return turn_between(bearing(self.steps[self.deciding])[:, None], bearings)
 
     @property
     def decisions(self) -> Decisions:
@@ -141,7 +142,7 @@ class Walk:
                     module, self.trial.room, self.states[self.deciding], self.protocol
                 )
                 self._distances[module] = ModuleDistances(module.name, module.sign, distances)
-        return Decisions(self._chosen, tuple(self._distances[module] for module in modules))
+        return Decisions(self._chosen, tuple(self._distances[module] for module in modules), self._blocked)
 
     @cached_property
     def _distances(self) -> dict[Module, ModuleDistances]:
@@ -149,15 +150,19 @@ class Walk:
 
     @cached_property
     def _chosen(self) -> Ints:
-        return self.chosen_among(self.protocol.bearings)
+        """Of the actions that an agent could take there, the nearest to the person's step."""
+        return np.where(self._blocked, np.inf, self._turns_to(self.protocol.bearings)).argmin(axis=1)
+
+    @cached_property
+    def _blocked(self) -> Mask:
+        steps = np.broadcast_to(self.protocol.steps, (len(self.deciding), *self.protocol.steps.shape))
+        return contact.blocked(self.trial.room, self.states[self.deciding], steps, self.protocol)
 
 
 def _standard_walk(trial: Trial, protocol: Protocol, t: Floats, position: Floats, seen: Mask) -> Walk:
     """A pause changes nothing here: every state is what it would be with the standing cut out."""
     curve = trial.room.curve
-    if trial not in _progress:
-        _progress[trial] = PathProgress(curve, position, seen)
-    progress = _progress[trial]
+    progress = trial.memo(PathProgress, None, lambda: PathProgress(curve, position, seen))
     moving = progress.moving
     strides = _strides(np.diff(position, axis=0), moving)
     states = States(position, trial.present_at(t + 1e-9), progress.window, progress.heading, strides, t)

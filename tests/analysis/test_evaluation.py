@@ -59,3 +59,9 @@ def test_a_lone_trial_is_left_out_with_the_reason(samples):
 def test_the_route_gap_of_parallel_lines_is_their_distance():
     line = np.array([[0, 0], [40.0, 0]])
     assert route_gap(line, line + np.array([0, 0.3])) == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("length_m", [5, 200])
+def test_the_gap_between_parallel_routes_is_their_distance_however_long_they_are(length_m):
+    route = np.array([[900, 900], [900 + length_m, 900.0]])
+    assert route_gap(route, route + np.array([0, 0.3])) == pytest.approx(0.3)

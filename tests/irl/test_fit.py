@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import modvr
+from modvr.core.decisions import Decisions, ModuleDistances
 from modvr.irl.method import PAPER
 from modvr.irl.modular.fitting import fit_modular
 from modvr.irl.modular.likelihood import Likelihood
@@ -116,3 +117,30 @@ def test_a_fit_that_predicts_every_decision_is_not_left_to_rounding_error(object
             [one.reward for one in first], rel=0.01, abs=0.01
         )
         assert other["path"].discount == pytest.approx(first["path"].discount, abs=0.005)
+
+
+@given(st.integers(0, 10**6))
+def test_the_likelihood_is_the_plain_sum_for_any_distances_and_blocked_actions(seed):
+    rng = np.random.default_rng(seed)
+    actions = rng.integers(2, 20)
+    theta = np.concatenate([rng.uniform(-8, 8, 3), rng.uniform(0.01, 0.99, 3)])
+    parts = []
+    expected = 0
+    for count in rng.integers(1, 100, 3):
+        units = rng.choice([1, 1, 0.1], 3)  # whole distances, near and far, and fractional ones
+        distances = [unit * rng.integers(0, 200, (count, actions, rng.integers(0, 6))) for unit in units]
+        distances = [np.where(rng.random(one.shape) < 0.2, np.inf, one) for one in distances]
+        chosen = rng.integers(actions, size=count)
+        blocked = (rng.random((count, actions)) < 0.2) & (np.arange(actions) != chosen[:, None])
+        parts.append(Decisions(chosen, tuple(ModuleDistances("any", 1, one) for one in distances), blocked))
+        q = sum(theta[m] * (theta[3 + m] ** one).sum(axis=2) for m, one in enumerate(distances))
+        expected += log_policy(np.where(blocked, -np.inf, q))[np.arange(count), chosen].sum()
+    likelihood = Likelihood(parts)
+    here = likelihood(theta[None])
+    assert here.value[0] == pytest.approx(expected, abs=1e-8)
+    assert likelihood(theta[None], rough=True).value[0] == pytest.approx(expected, abs=2e-3)
+    up = likelihood(theta + 1e-7 * np.eye(6))
+    down = likelihood(theta - 1e-7 * np.eye(6))
+    np.testing.assert_allclose(here.gradient[0], (up.value - down.value) / 2e-7, rtol=1e-4, atol=1e-3)
+    np.testing.assert_allclose(here.hessian[0], (up.gradient - down.gradient) / 2e-7, rtol=1e-4, atol=0.1)
+    np.testing.assert_allclose(likelihood.scores(theta).sum(axis=1), here.gradient[0], atol=1e-6)

@@ -9,6 +9,8 @@ import pytest
 import modvr
 from modvr import Contact, Kind, ObjectTrack, Parameters, Room, Shape
 from modvr.core import contact
+from modvr.irl.method import PAPER
+from modvr.irl.modular.fitting import fit_modular
 from modvr.sim.agent import Agents
 from modvr.sim.policies import Modular
 from tests.helpers import ROOT
@@ -95,3 +97,31 @@ def test_the_simulated_crowds_parameters_are_recovered():
         assert not found.not_identified
     for name in ("person", "goal"):
         assert fit.parameters[name].reward == pytest.approx(truth[name].reward, rel=0.15)
+
+
+def test_a_kind_that_blocks_is_not_credited_with_the_steps_that_it_stops():
+    """These agents hardly mind the pillars, and go round them only because they must."""
+    truth = Parameters.of(pillar=(-5, 0.8), goal=(300, 0.98))
+    pillars = [[x, y + x % 2 * 0.8, np.nan] for x in (-3, -1.5, 0, 1.5, 3) for y in (-2.4, -0.8, 0.8, 2.4)]
+    room = Room(
+        (14, 14),
+        np.array(pillars),
+        sizes=np.full(len(pillars), 0.5),
+        kinds=(Kind("pillar", Shape.CYLINDER, contact=Contact.BLOCKS),),
+        kind_of=np.zeros(len(pillars), int),
+        waypoints=np.array([[5.0, 0]]),
+    )
+    start = modvr.States(
+        np.array([[-5.0, 0]]), np.ones((1, len(pillars)), bool), np.zeros(1, int), np.zeros(1)
+    )
+    trials = []
+    for number, run in enumerate(Agents(Modular(truth), room, start, runs=200, seed=0).finish()):
+        track = modvr.Track(0.3 * np.arange(len(run.route)), run.route, simulated=True)
+        trials.append(modvr.Trial(1, number, 1, room, track, room.contacts_along(track)))
+    (fit,) = modvr.fit(trials)
+    assert fit.parameters["pillar"].reward == pytest.approx(-5, rel=0.35)
+    assert fit.parameters["pillar"].discount == pytest.approx(0.8, abs=0.06)
+    assert fit.parameters["goal"].reward == pytest.approx(300, rel=0.15)
+
+    parts = [replace(modvr.Walk.of(trial).decisions, blocked=None) for trial in trials]
+    assert fit_modular(parts, PAPER).parameters["pillar"].reward < -20  # if every step counts as open

@@ -163,7 +163,8 @@ def best_sparsity(parts: Sequence[Decisions], method: "Method") -> float:
         optima = several_starts(_objective(training, signs, method), signs)
         path = []
         for sparsity in SPARSITIES:  # each λ sets out from the optima of the last
-            optima = maximise(_objective(training, signs, method, sparsity), optima.theta, rough=True)
+            objective = _objective(training, signs, method, sparsity)
+            optima = maximise(objective, optima.theta, rivals=len(optima.theta), rough=True)
             path.append(optima.theta[optima.best])
         scores += _objective(Likelihood(parts[fold::folds]), signs, method)(np.array(path)).value
     return SPARSITIES[int(scores.argmax())]

@@ -54,10 +54,12 @@ class _Search:
         return np.sqrt(2 * np.maximum(self._top - value, 0) / self._widening[index])
 
     def _profile(self, rows: Ints, starts: Floats, at: Floats, damping: float) -> tuple[Floats, Floats]:
+        """`starts` has as many rival starts for each row, and the results have an entry a start."""
+        rivals = len(starts) // len(rows)
+        rows = rows.repeat(rivals)
         held = self._held[rows]
-        found = maximise(
-            self._objective, np.where(held, at[:, None], starts), held=held, rough=True, damping=damping
-        )
+        starts = np.where(held, at.repeat(rivals)[:, None], starts)
+        found = maximise(self._objective, starts, held=held, rivals=rivals, rough=True, damping=damping)
         return found.theta, self._z(found.value, self.index[rows])
 
     def push_out(self, rows: Ints) -> None:
@@ -104,15 +106,15 @@ class _Search:
             return rows[:0]
         changes = [([module], discount) for module in loose for discount in OTHER_DISCOUNTS]
         changes += [(list(loose), discount) for discount in OTHER_DISCOUNTS[2:] if len(loose) > 1]
-        starts = self._theta[rows, None].repeat(len(changes), axis=1)
+        # One more start is left on the hill that is known, so that those which return to it are soon dropped.
+        starts = self._theta[rows, None].repeat(len(changes) + 1, axis=1)
         signs = np.sign(self._objective.low + self._objective.high)
         for i, (which, discount) in enumerate(changes):
             starts[:, i, which] = signs[which]
             starts[:, i, np.add(which, modules)] = discount
-        every = rows.repeat(len(changes))
-        at = self.ends[self._side[every], self.index[every]]
-        theta, z = self._profile(every, starts.reshape(len(every), -1), at, damping=0.3)
-        pick = z.reshape(len(rows), -1).argmin(axis=1) + len(changes) * np.arange(len(rows))
+        at = self.ends[self._side[rows], self.index[rows]]
+        theta, z = self._profile(rows, starts.reshape(-1, 2 * modules), at, damping=0.3)
+        pick = z.reshape(len(rows), -1).argmin(axis=1) + starts.shape[1] * np.arange(len(rows))
         higher = z[pick] < Z_95 - 3 * CLOSE_ENOUGH
         self._theta[rows[higher]] = theta[pick[higher]]
         self._inner_z[rows[higher]] = z[pick[higher]]

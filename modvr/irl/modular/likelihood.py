@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.decisions import Decisions
-from modvr.irl.modular.tally import Tally
-from modvr.sim.values import log_policy
-
-LEAST_LOG_P = -27.0
-"""Smaller probabilities change no slope, and their products would be slow subnormal numbers."""
+from modvr.irl.modular.tally import BLOCK, Tally, aligned_zeros, precision
+from modvr.sim.values import BLOCKED
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,67 +30,91 @@ class Derivatives:
             mine[points] = theirs
 
 
+class Moments(NamedTuple):
+    """By point. A feature is a module's Σ γ^d or one of its two derivatives, by order and then module."""
+
+    value: Floats
+    pulls: Floats
+    """By feature and decision: the chosen action's, less what was expected."""
+    covariances: Floats
+    """Of the features of the first two orders, summed over the decisions."""
+
+
 class Likelihood:
     """A function of θ = (every η r, then every γ), evaluated at many θ at once."""
 
     def __init__(self, parts: Sequence[Decisions]) -> None:
-        self._chosen = np.concatenate([part.chosen for part in parts])
-        self._taken = self._chosen * len(self) + np.arange(len(self))
-        self._columns = len(self) * parts[0].modules[0].distances.shape[1]
-        by_module = zip(*(part.modules for part in parts), strict=True)
-        self._tallies = [Tally(modules) for modules in by_module]
+        self._tally = Tally(parts)
+        self._decisions = sum(map(len, parts))
+        # The last block is filled with decisions that have only one action open, and so tell nothing.
+        blocks = self._tally.blocks
+        chosen = np.zeros(blocks * BLOCK, dtype=np.int64)
+        chosen[: len(self)] = np.concatenate([part.chosen for part in parts])
+        blocked = np.ones((blocks * BLOCK, self._tally.actions), dtype=bool)
+        blocked[: len(self)] = np.concatenate([part.blocked_actions for part in parts])
+        blocked[len(self) :, 0] = False
+        self._chosen = (chosen.reshape(blocks, BLOCK) * BLOCK + np.arange(BLOCK)).astype(np.uint32)
+        self._handicaps = np.float32(BLOCKED) * blocked.reshape(blocks, BLOCK, -1).mT.reshape(blocks, -1)
 
     def __len__(self) -> int:
-        return len(self._chosen)
+        return self._decisions
 
     @property
     def modules_seen(self) -> Mask:
-        return np.array([tally.seen for tally in self._tallies])
+        return self._tally.seen
 
     @property
     def whole_distances(self) -> Mask:
         """By module. Between whole distances, γ^d has no finite slopes at γ = 0."""
-        return np.array([not (tally.levels % 1).any() for tally in self._tallies])
+        return self._tally.whole
 
     def __call__(self, theta: Floats, *, rough: bool = False) -> Derivatives:
         """`rough` works in single precision: several times faster, and good to about 0.001."""
-        modules = len(self._tallies)
-        points = len(theta)
-        sums, log_p, p, surprise = self._terms(theta, rough)
-        pulls = (sums @ surprise[:, :, None]).reshape(points, 3, modules)
-
-        # ∂Q/∂θ is the sums and their first derivatives, scaled by 1 and by r.
-        features = sums[:, : 2 * modules]
-        weighted = features * p[:, None]
-        means = weighted.reshape(points, 2 * modules, -1, len(self)).sum(axis=2)
-        scale = np.concatenate([np.ones((points, modules)), theta[:, :modules]], axis=1)
-        information = (weighted @ features.mT - means @ means.mT) * scale[:, None] * scale[:, :, None]
+        modules = theta.shape[1] // 2
+        moments = self._moments(theta, rough)
+        pulls = moments.pulls.sum(axis=2)
+        scale = _scale(theta)
+        information = moments.covariances * scale[:, None] * scale[:, :, None]
         hessian = -information
         r = np.arange(modules)
-        g = modules + np.arange(modules)
-        hessian[:, r, g] += pulls[:, 1]
-        hessian[:, g, r] += pulls[:, 1]
-        hessian[:, g, g] += theta[:, :modules] * pulls[:, 2]
-        gradient = pulls[:, :2].reshape(points, -1) * scale
-        return Derivatives(log_p[:, self._taken].sum(axis=1, dtype=float), gradient, hessian, information)
+        g = modules + r
+        hessian[:, r, g] += pulls[:, g]
+        hessian[:, g, r] = hessian[:, r, g]
+        hessian[:, g, g] += theta[:, :modules] * pulls[:, 2 * modules :]
+        return Derivatives(moments.value, pulls[:, : 2 * modules] * scale, hessian, information)
 
     def scores(self, theta: Floats) -> Floats:
         """Each decision's share of the gradient at one θ, by parameter and decision."""
-        modules = len(self._tallies)
-        sums, _, _, surprise = self._terms(theta[None], rough=False)
-        shares = (sums[0, : 2 * modules] * surprise).reshape(2 * modules, -1, len(self)).sum(axis=1)
-        return shares * np.append(np.ones(modules), theta[:modules])[:, None]
+        (pulls,) = self._moments(theta[None], rough=False).pulls
+        return pulls[: len(theta)] * _scale(theta[None]).T
 
-    def _terms(self, theta: Floats, rough: bool) -> tuple[Floats, Floats, Floats, Floats]:
-        """The sums by point, order and module, and column; then log P, P, and the choice less P."""
-        modules = len(self._tallies)
+    def _moments(self, theta: Floats, rough: bool) -> Moments:
+        from modvr.irl.modular.softmax_sums import add_up
+
+        tally = self._tally
         points = len(theta)
-        sums = np.empty((points, 3, modules, self._columns), dtype=np.float32 if rough else float)
-        for m, tally in enumerate(self._tallies):
-            sums[:, :, m] = tally.sums(theta[:, modules + m], rough=rough)
-        q = theta[:, None, :modules].astype(sums.dtype) @ sums[:, 0]
-        log_p = log_policy(q.reshape(points, -1, len(self)), axis=1).reshape(points, -1)
-        p = np.exp(np.maximum(log_p, LEAST_LOG_P))
-        surprise = -p
-        surprise[:, self._taken] += 1
-        return sums.reshape(points, 3 * modules, -1), log_p, p, surprise
+        modules = theta.shape[1] // 2
+        values = np.zeros(points)
+        pulls = np.empty((points, 3 * modules, tally.blocks, BLOCK))
+        covariances = np.zeros((points, 2 * modules, 2 * modules))
+        add_up(
+            theta[:, :modules].astype(precision(rough), order="C"),
+            tally.powers(theta[:, modules:], rough=rough),
+            tally.counts(rough=rough),
+            tally.places,
+            tally.listed,
+            self._handicaps,
+            self._chosen,
+            aligned_zeros((3 * modules + 2, self._handicaps.shape[1]), precision(rough)),
+            values,
+            pulls,
+            covariances,
+        )
+        return Moments(values, pulls.reshape(points, 3 * modules, -1)[..., : len(self)], covariances)
+
+
+def _scale(theta: Floats) -> Floats:
+    """∂Q/∂θ is the sums and their first derivatives, scaled by 1 and by r."""
+    scale = np.ones_like(theta)
+    scale[:, theta.shape[1] // 2 :] = theta[:, : theta.shape[1] // 2]
+    return scale

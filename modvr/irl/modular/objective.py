@@ -8,7 +8,7 @@ from modvr.core.arrays import Floats
 from modvr.irl.modular.likelihood import Derivatives, Likelihood
 
 CELLS_AT_ONCE = 400_000
-"""Points times decisions times modules evaluated together, which bounds the memory."""
+"""Points times decisions times parameters evaluated together, which bounds the memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +22,10 @@ class Objective:
     """The slope of λ Σ |r| along each parameter. It is constant, since each reward keeps its sign."""
 
     def __call__(self, theta: Floats, *, rough: bool = False) -> Derivatives:
-        batch = max(1, 2 * CELLS_AT_ONCE // (len(self.likelihood) * theta.shape[1] * 16))
-        parts = [self.likelihood(theta[i : i + batch], rough=rough) for i in range(0, len(theta), batch)]
-        value, gradient, *curvatures = map(
-            np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)
-        )
-        return Derivatives(value - theta @ self.penalty, gradient - self.penalty, *curvatures)
+        batch = max(1, CELLS_AT_ONCE // (len(self.likelihood) * theta.shape[1]))
+        if len(theta) > batch:
+            parts = [vars(self(theta[i : i + batch], rough=rough)) for i in range(0, len(theta), batch)]
+            return Derivatives(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        found = self.likelihood(theta, rough=rough)
+        value = found.value - theta @ self.penalty
+        return Derivatives(value, found.gradient - self.penalty, found.hessian, found.information)

@@ -36,12 +36,13 @@ def maximise(
     starts: Floats,
     *,
     held: Mask | None = None,
+    rivals: int = 1,
     rough: bool = False,
     damping: float = 0.3,
 ) -> Optima:
     """`held` marks the parameters that stay as they start, for each search or for all.
 
-    Without it the searches are rivals, and one that is about to join the leader is dropped.
+    The searches come in races of so many `rivals`. One that is about to join its race's leader is dropped.
     """
     theta = np.clip(starts, objective.low, objective.high)
     fixed = np.broadcast_to(
@@ -66,8 +67,8 @@ def maximise(
         theta[active[higher]] = proposal[higher]
         here[active[higher]] = there[higher]
         dampings[active] = np.where(higher, dampings[active] / 4, np.maximum(dampings[active] * 6, 0.01))
-        if held is None and len(theta) > 1:
-            active = active[~_trailing(theta, here)[active]]
+        if rivals > 1:
+            active = active[~_trailing(theta, here, rivals)[active]]
     return Optima(theta, here.value, converged)
 
 
@@ -109,10 +110,12 @@ def _restrained(objective: Objective, theta: Floats, step: Floats, information: 
     return proposal
 
 
-def _trailing(theta: Floats, here: Derivatives) -> Mask:
-    """The searches that are within a standard error of the leader, and so on the same hill."""
-    leader = here.value.argmax()
-    gap = theta - theta[leader]
-    near = ((gap @ here.information[leader]) * gap).sum(axis=1) < 1
-    same_discounts = np.abs(gap[:, theta.shape[1] // 2 :]).max(axis=1) < 0.1
-    return near & same_discounts & (np.arange(len(theta)) != leader)
+def _trailing(theta: Floats, here: Derivatives, rivals: int) -> Mask:
+    """The searches that are within a standard error of their leader, and so on the same hill."""
+    leaders = here.value.reshape(-1, rivals).argmax(axis=1) + np.arange(0, len(theta), rivals)
+    gap = theta.reshape(len(leaders), rivals, -1) - theta[leaders, None]
+    near = ((gap @ here.information[leaders]) * gap).sum(axis=2) < 1
+    same_discounts = np.abs(gap[..., theta.shape[1] // 2 :]).max(axis=2) < 0.1
+    trailing = (near & same_discounts).ravel()
+    trailing[leaders] = False
+    return trailing

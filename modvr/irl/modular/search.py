@@ -25,10 +25,11 @@ def several_starts(objective: Objective, signs: Floats) -> Optima:
     starts = np.hstack([np.broadcast_to(signs, discounts.shape), discounts]).clip(
         objective.low, objective.high
     )
-    found = maximise(objective, np.unique(starts, axis=0), rough=True)
+    starts = np.unique(starts, axis=0)
+    found = maximise(objective, starts, rivals=len(starts), rough=True)
     ends = found.converged | (np.arange(len(found.value)) == found.best)
     contenders = ends & (found.value > found.value.max() - CONTENDER)
-    exact = maximise(objective, found.theta[contenders], damping=FINE_DAMPING)
+    exact = maximise(objective, found.theta[contenders], rivals=int(contenders.sum()), damping=FINE_DAMPING)
     lower = ends & ~contenders
     return Optima(
         *(

@@ -1,112 +1,213 @@
-"""A module's distances in a form that makes its Q values one small matrix product.
+"""The modules' distances in a form that makes their Q values quick to sum.
 
 Distances are mostly small whole numbers, so Σ γ^d is a count of the objects at each distance times a table
 of γ's powers. And the curves γ^d are so alike that a few shapes make them all, so only each count's part in
-those shapes is kept. That is worked out once a trial, and shared by every fold that the trial is in.
+those shapes is kept. That is worked out once a trial, and shared by every fold that the trial is in. Any
+other distance is listed on its own.
+
+Decisions are taken in blocks that fit the processor's cache. A block's columns are by action and
+then decision.
 """
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
-from modvr.core.arrays import Floats
-from modvr.core.decisions import ModuleDistances
+from modvr.core.arrays import Floats, Ints
+from modvr.core.decisions import Decisions, ModuleDistances
 from modvr.sim.values import object_value
 
 WHOLE_LEVELS = 128
-"""Other distances than the whole numbers under this are counted in a sparse matrix."""
-PRECISION = 1e-13
-ROUGH_PRECISION = 1e-6
+SHAPES = 35
+ROUGH_SHAPES = 20
+"""So many shapes make every curve to within 1e-13, and to within 1e-6."""
+BLOCK = 64
+CACHE_LINE_BYTES = 64
 DECISIONS_AT_ONCE = 1000
 NEGLIGIBLE = 1e-15
 """Smaller powers change nothing, and would be slow subnormal numbers in single precision."""
+LEAST_DISCOUNT = 1e-9
+"""The slopes of a listed distance's value divide by γ."""
 
-_compressed: WeakKeyDictionary[ModuleDistances, Floats | None] = WeakKeyDictionary()
+Indices = NDArray[np.uint32]
+"""Unsigned numbers spare a compiled loop the test for negative indices."""
+
+
+class Listed(NamedTuple):
+    """The distances that are not counted in shapes, in order of block and then module."""
+
+    starts: Ints
+    """Where those of each block and module begin, and where the last end."""
+    columns: Indices
+    levels: Indices
+    """Each one's place among the distinct distances of all the modules."""
+
+
+class Powers(NamedTuple):
+    """γ^d and its first two derivatives, at several points."""
+
+    of_shapes: Floats
+    """By point, module, order and shape."""
+    of_levels: Floats
+    """By point, order and listed level."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """One module's distances in one trial."""
+
+    in_shapes: Floats | None
+    """By shape, action and decision; None if no distance is counted in them."""
+    decisions: Ints
+    actions: Ints
+    distances: Floats
+    """These three have an entry for each distance that is listed."""
+
+
+_parts: WeakKeyDictionary[ModuleDistances, _Part] = WeakKeyDictionary()
 
 
 class Tally:
-    """Its columns are by action and then decision."""
+    """Of some trials' decisions, which all have the same modules."""
 
-    def __init__(self, parts: Sequence[ModuleDistances]) -> None:
-        self.seen = any(np.isfinite(part.distances).any() for part in parts)
-        self._exact: Any
-        compressed = [one for one in map(_compress, parts) if one is not None]
-        if len(compressed) == len(parts):
-            self.levels = np.arange(float(WHOLE_LEVELS))
-            (shapes, rough) = _shapes()
-            self._shapes: Floats | None = shapes
-            joined = (
-                compressed[0] if len(parts) == 1 else np.concatenate(compressed, axis=2)
-            )  # a lone part may be huge
-            self._exact = joined.reshape(shapes.shape[1], -1)
-            self._rough = self._exact[:rough].astype(np.float32)
-        else:
-            self._shapes = None
-            (self.levels, self._exact) = _count_sparsely(parts)
-            self._rough = self._exact.astype(np.float32)
-        d = self.levels
-        self._factors = np.array([np.ones_like(d), d, d * (d - 1)])
-        self._powers = np.where(self._factors == 0, 0, d - np.arange(3)[:, None])
+    def __init__(self, parts: Sequence[Decisions]) -> None:
+        self._sizes = [len(part) for part in parts]
+        self.blocks = -(-sum(self._sizes) // BLOCK)
+        self.actions = parts[0].modules[0].distances.shape[1]
+        by_module = zip(*(part.modules for part in parts), strict=True)
+        self._modules = [[_part(distances) for distances in module] for module in by_module]
+        shaped = np.array([any(part.in_shapes is not None for part in module) for module in self._modules])
+        self.places = np.where(shaped, np.cumsum(shaped) - 1, -1)
+        """Each module's place in `counts`, or -1."""
+        self._counts: dict[bool, Floats] = {}
+        self._list()
+        modules = len(self._modules)
+        self.seen = shaped | (np.bincount(self._level_modules, minlength=modules) > 0)
+        self.whole = np.bincount(self._level_modules, self._levels % 1, minlength=modules) == 0
 
-    def sums(self, discounts: Floats, *, rough: bool) -> Floats:
-        """Σ γ^d over the objects, and its first two derivatives: by γ, order and column."""
-        counts = self._rough if rough else self._exact
-        table = object_value(self._factors, discounts[:, None, None], self._powers).reshape(
-            3 * len(discounts), -1
+    def counts(self, *, rough: bool) -> Floats:
+        """By block, module that has any, shape and column."""
+        if rough not in self._counts:
+            shapes = ROUGH_SHAPES if rough else SHAPES
+            size = (self.blocks, self.places.max() + 1, shapes, self.actions, BLOCK)
+            counts = aligned_zeros(size, precision(rough))
+            for place, module in zip(self.places, self._modules, strict=True):
+                for part, first in zip(module, self._firsts, strict=True):
+                    if part.in_shapes is not None:
+                        _lay_in_blocks(part.in_shapes[:shapes], first, counts[:, place])
+            self._counts[rough] = counts.reshape(*size[:3], self.actions * BLOCK)
+        return self._counts[rough]
+
+    def powers(self, discounts: Floats, *, rough: bool) -> Powers:
+        """`discounts` is by point and module."""
+        shapes = ROUGH_SHAPES if rough else SHAPES
+        curves = np.vander(discounts.ravel(), WHOLE_LEVELS, increasing=True)
+        curves[curves < NEGLIGIBLE**2] = 0
+        of_shapes = (curves @ _slopes_in_shapes(shapes)).reshape(*discounts.shape, 3, shapes)
+        of_levels = np.empty((len(discounts), 3, len(self._levels)))
+        if len(self._levels):
+            bases = discounts.clip(min=LEAST_DISCOUNT)[:, self._level_modules]
+            of_levels[:, 0] = object_value(1, bases, self._levels)
+            of_levels[:, 1] = of_levels[:, 0] * self._levels / bases
+            of_levels[:, 2] = of_levels[:, 1] * (self._levels - 1) / bases
+        tables = (of_shapes, of_levels)
+        return Powers(*((one * (np.abs(one) > NEGLIGIBLE)).astype(precision(rough)) for one in tables))
+
+    @property
+    def _firsts(self) -> list[int]:
+        """Where each trial's decisions begin."""
+        return np.cumsum([0, *self._sizes[:-1]]).tolist()
+
+    def _list(self) -> None:
+        firsts = self._firsts
+        distinct: list[Floats] = []
+        groups = []
+        columns = []
+        levels = []
+        for index, module in enumerate(self._modules):
+            decisions = np.concatenate([one.decisions + at for one, at in zip(module, firsts, strict=True)])
+            own, ranks = np.unique(np.concatenate([one.distances for one in module]), return_inverse=True)
+            groups.append(decisions // BLOCK * len(self._modules) + index)
+            columns.append(np.concatenate([one.actions for one in module]) * BLOCK + decisions % BLOCK)
+            levels.append(ranks + sum(map(len, distinct)))
+            distinct.append(own)
+        self._levels = np.concatenate(distinct)
+        self._level_modules = np.arange(len(distinct)).repeat([len(own) for own in distinct])
+        group = np.concatenate(groups)
+        order = group.argsort(kind="stable")
+        starts = group[order].searchsorted(np.arange(self.blocks * len(self._modules) + 1))
+        self.listed = Listed(
+            starts, *(np.concatenate(one)[order].astype(np.uint32) for one in (columns, levels))
         )
-        if self._shapes is not None:
-            table = table @ self._shapes[:, : counts.shape[0]]
-        table = (table * (np.abs(table) > NEGLIGIBLE)).astype(counts.dtype)
-        return (table @ counts).reshape(len(discounts), 3, -1)
+
+
+def precision(rough: bool) -> type:
+    return np.float32 if rough else np.float64
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> Floats:
+    """An array that begins on a line of the processor's cache, which makes vector loops a third faster."""
+    size = math.prod(shape)
+    spare: Floats = np.zeros(size + CACHE_LINE_BYTES, dtype)
+    first = -spare.ctypes.data % CACHE_LINE_BYTES // spare.itemsize
+    return spare[first : first + size].reshape(shape)
+
+
+def _lay_in_blocks(values: Floats, first: int, blocks: Floats) -> None:
+    """Copy values that have decisions along their last axis, from the `first` decision of the blocks on."""
+    end = first + values.shape[-1]
+    for block in range(first // BLOCK, -(-end // BLOCK)):
+        start = block * BLOCK
+        low = max(first, start)
+        high = min(end, start + BLOCK)
+        blocks[block, ..., low - start : high - start] = values[..., low - first : high - first]
 
 
 @cache
-def _shapes() -> tuple[Floats, int]:
-    """By level and shape, the weightiest first; and how many are enough for a rough product."""
+def _shapes() -> Floats:
+    """By level and shape, the weightiest first."""
     discounts = (1 - np.cos(np.linspace(0, np.pi, 2 * WHOLE_LEVELS))) / 2
     curves = object_value(1, discounts, np.arange(float(WHOLE_LEVELS))[:, None])
-    shapes, weights, _ = np.linalg.svd(curves, full_matrices=False)
-    return shapes[:, weights > PRECISION], int((weights > ROUGH_PRECISION).sum())
+    return np.linalg.svd(curves, full_matrices=False).U[:, :SHAPES]
 
 
-def _compress(part: ModuleDistances) -> Floats | None:
-    """By shape, action and decision."""
-    if part not in _compressed:
-        distances = part.distances[np.isfinite(part.distances)]
-        whole = not (distances % 1).any() and distances.max(initial=0) < WHOLE_LEVELS
-        pieces = np.array_split(part.distances, len(part.distances) // DECISIONS_AT_ONCE + 1)
-        _compressed[part] = np.concatenate([_in_shapes(piece) for piece in pieces], axis=2) if whole else None
-    return _compressed[part]
+@cache
+def _slopes_in_shapes(count: int) -> Floats:
+    """It turns γ's powers into the part in each shape of γ^d, then of its slope, then of its curvature."""
+    slope = np.diag(np.arange(1.0, WHOLE_LEVELS), k=1)
+    shapes = _shapes()[:, :count]
+    return np.hstack([shapes, slope @ shapes, slope @ slope @ shapes])
 
 
-def _in_shapes(piece: Floats) -> Floats:
-    (distances, columns) = _listed(piece, 0, len(piece))
-    (decisions, actions, _) = piece.shape
-    (shapes, _) = _shapes()
-    rows = distances.astype(np.int64)
+def _part(module: ModuleDistances) -> _Part:
+    if module not in _parts:
+        distances = module.distances
+        in_shapes = None
+        listed = np.isfinite(distances)
+        near = distances < WHOLE_LEVELS
+        if near.any() and (np.floor(distances) == distances).all():
+            pieces = np.array_split(distances, len(distances) // DECISIONS_AT_ONCE + 1)
+            in_shapes = np.concatenate([_in_shapes(piece) for piece in pieces], axis=2)
+            listed &= ~near
+        decisions, actions, _ = np.unravel_index(np.flatnonzero(listed), listed.shape)
+        _parts[module] = _Part(in_shapes, decisions, actions, distances[listed])
+    return _parts[module]
+
+
+def _in_shapes(distances: Floats) -> Floats:
+    decisions, actions, _ = distances.shape
     width = actions * decisions
-    levels = int(rows.max(initial=0)) + 1
-    counts = np.bincount(rows * width + columns, np.ones(len(rows)), levels * width).reshape(levels, width)
-    return (shapes[:levels].T @ counts).reshape(shapes.shape[1], actions, decisions)
-
-
-def _count_sparsely(parts: Sequence[ModuleDistances]) -> tuple[Floats, Any]:
-    from scipy.sparse import csc_array
-
-    *firsts, decisions = np.cumsum([0, *(len(part.distances) for part in parts)]).tolist()
-    listed = (_listed(part.distances, first, decisions) for part, first in zip(parts, firsts, strict=True))
-    distances, columns = map(np.concatenate, zip(*listed, strict=True))
-    levels, rows = np.unique(distances, return_inverse=True)
-    shape = (len(levels), decisions * parts[0].distances.shape[1])
-    return levels, csc_array((np.ones(len(rows)), (rows, columns)), shape=shape)
-
-
-def _listed(distances: Floats, first: int, decisions: int) -> tuple[Floats, np.ndarray]:
-    """Each distance that counts and its column, for a part that begins at `first` of all the decisions."""
-    counted = np.isfinite(distances)
-    (mine, actions, objects) = distances.shape
-    columns = np.add.outer(first + np.arange(mine), decisions * np.arange(actions))
-    return distances[counted], columns.repeat(objects)[counted.ravel()]
+    near = distances < WHOLE_LEVELS
+    levels = int(distances.max(where=near, initial=0)) + 1
+    rows = (
+        np.minimum(distances.T, levels).astype(np.int64).reshape(-1, width)
+    )  # a last row takes the far ones
+    cells = (rows * width + np.arange(width)).ravel()
+    counts = np.bincount(cells, np.ones(len(cells)), (levels + 1) * width).reshape(-1, width)
+    return (_shapes()[:levels].T @ counts[:levels]).reshape(SHAPES, actions, decisions)
