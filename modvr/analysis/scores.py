@@ -16,7 +16,7 @@ from modvr.core.progress import Progress
 from modvr.core.trial import Trial, kinds_of
 from modvr.irl.fit import fit_trials, why_unusable
 from modvr.irl.method import Method, policy_of
-from modvr.irl.splits import groups
+from modvr.irl.splits import by_task, groups
 from modvr.irl.training import group_for
 from modvr.sim.modules import modules_of
 from modvr.sim.walk import Walk
@@ -91,11 +91,11 @@ class ScoreBook:
         }
 
     def fits(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> list[Fit]:
-        """With intervals, and to all the trials of each subject and task."""
+        """With intervals, and to all the trials of each subject and task; or, pooled, of each task."""
         usable = self._usable(method, wanted := set(wanted))
         folds = [
             Fold(tuple(own), tuple(group_for(own[0], usable, method)))
-            for own in groups(usable)
+            for own in (by_task(usable) if method.pooled else groups(usable))
             if wanted.intersection(own)
         ]
         return self._each(_fit_fold, method, folds, progress)

@@ -1,6 +1,5 @@
 """Fitting the models, and comparing tasks by their fits."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -15,6 +14,7 @@ from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
 from modvr.irl.fit import fit_log, fit_trials
+from modvr.irl.splits import by_task
 from modvr.irl.training import group_for
 
 if TYPE_CHECKING:
@@ -61,10 +61,7 @@ def fit(
     parts = usable_groups(trials, method) if trials or not logs else []
     usable = [trial for part in parts for trial in part]
     if pooled:
-        by_task = defaultdict(list)
-        for trial in usable:
-            by_task[trial.task, trial.simulated].append(trial)
-        parts = list(by_task.values())
+        parts = by_task(usable)
     pool = with_group(usable, study, method)
     jobs = [
         partial(fit_trials, part, method, intervals=intervals, group=group_for(part[0], pool, method))

@@ -11,12 +11,13 @@ from modvr.background.executor import in_child
 from modvr.core.memo import Memo
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial
+from modvr.gui.dialogs.compare_tasks import CompareTasksDialog, comparable_tasks
 from modvr.gui.dialogs.fit import FitDialog
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
 from modvr.irl.method import Method
 from modvr.irl.registry import BUILT_IN
-from modvr.irl.splits import peers
+from modvr.irl.splits import peers, setting
 from modvr.irl.training import Training, train_for, train_on
 from modvr.replay.replay import Replay
 from modvr.replay.session import Session
@@ -25,8 +26,8 @@ LINGER_S = 0.5
 """Intervals are slow, so they wait until a trial is more than passed through."""
 
 
-class ClipFits:
-    """Everyone in a clip is held out from the same fit, so it is made once for them all."""
+class SharedFits:
+    """A whole clip is held out from one fit, as is a whole person when pooled. It is made once for them."""
 
     def __init__(self) -> None:
         self._kept: dict[Hashable, Training] = {}
@@ -34,15 +35,16 @@ class ClipFits:
     def training(
         self, trial: Trial, method: Method, train: Callable[[], Training], *, intervals: bool = False
     ) -> Training:
-        """The clip's fit if there is one, with its intervals if it has them; or else what `train` gives."""
-        if not trial.in_crowd:
+        """The shared fit if there is one, with its intervals if it has them; or else what `train` gives."""
+        if not (trial.in_crowd or method.pooled) or trial.subject is None:
             return train()
-        clip = (trial.subject, trial.task, trial.simulated, method)
-        if kept := self._kept.get((clip, True)) or self._kept.get((clip, intervals)):
+        held_out = (trial.subject, setting(trial), method)
+        if kept := self._kept.get((held_out, True)) or self._kept.get((held_out, intervals)):
             return kept
         training = train()
-        if not training.fit.has_seen(trial):  # with no other clip, each person has a fit to the rest
-            self._kept[clip, intervals] = training
+        fitted_to = (training.fit.subject, *training.fit.subjects)
+        if trial.subject not in fitted_to:  # with no other subject, each trial has a fit to the rest
+            self._kept[held_out, intervals] = training
         return training
 
 
@@ -67,6 +69,15 @@ class Fitting(QObject):
         dialog.chosen.connect(self._fit_chosen)
         dialog.open()
 
+    @property
+    def can_compare_tasks(self) -> bool:
+        session = self._session
+        key = (session.scores, session.trial.simulated)
+        return self._memo("tasks", key, lambda: len(comparable_tasks(session)) > 1)
+
+    def compare_tasks(self) -> None:
+        CompareTasksDialog(self._window, self._session).open()
+
     def _fit_chosen(self, method: Method, trials: list[Trial]) -> None:
         """In a child process, since a large fit could not otherwise be stopped."""
         work = partial(train_on, self._session.trial, trials, method)
@@ -79,7 +90,7 @@ class Fitting(QObject):
         trials = session.study.trials
         self.fitter.cancel()
         self.refiner.cancel()
-        kept = self._clip_fits
+        kept = self._shared_fits
 
         def fit(progress: Progress) -> Replay:
             """Making a replay walks its agents to their ends, which is too slow for the window's thread."""
@@ -95,9 +106,9 @@ class Fitting(QObject):
             self._refine()
 
     @property
-    def _clip_fits(self) -> ClipFits:
+    def _shared_fits(self) -> SharedFits:
         """They go when the scores do: with the study, or when a plug-in is loaded."""
-        return self._memo("clips", self._session.scores, ClipFits)
+        return self._memo("shared", self._session.scores, SharedFits)
 
     def _refine(self) -> None:
         session = self._session
@@ -120,7 +131,7 @@ class Fitting(QObject):
             if training.fit.parameters.values == plain.fit.parameters.values:
                 session.set_fitted(replace(scenario, training=training))
 
-        kept = self._clip_fits
+        kept = self._shared_fits
 
         def refine(progress: Progress) -> Training:
             train = partial(_train_in_child, scenario.trial, trials, method, progress, intervals=True)
@@ -130,7 +141,7 @@ class Fitting(QObject):
 
 
 def _train(
-    kept: ClipFits, progress: Progress, trial: Trial, trials: Sequence[Trial], method: Method
+    kept: SharedFits, progress: Progress, trial: Trial, trials: Sequence[Trial], method: Method
 ) -> Training:
     if _is_quick(trial, method):
         return train_for(trial, trials, method)

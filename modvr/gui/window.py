@@ -88,7 +88,7 @@ class Window(QMainWindow):
         self.angles = AnglesPanel(session)
         self.room = RoomPanel(self.editor, commands)
         self.compare = ComparePanel(session, commands)
-        self.statistics = StatisticsPanel(session)
+        self.statistics = StatisticsPanel(session, commands)
         self.gaze = GazePanel(session)
         self.status = plain_label(muted=True)
         self.recent = QMenu("Open recent", self)

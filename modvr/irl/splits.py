@@ -121,6 +121,14 @@ def groups(trials: Iterable[Trial]) -> list[list[Trial]]:
     return list(found.values())
 
 
+def by_task(trials: Iterable[Trial]) -> list[list[Trial]]:
+    """The trials that each pooled fit is made to, with each walk once."""
+    found: dict[Hashable, list[Trial]] = defaultdict(list)
+    for group in groups(trials):
+        found[group[0].task, group[0].simulated] += group
+    return list(found.values())
+
+
 def peers(trial: Trial, trials: Iterable[Trial]) -> list[Trial]:
     """The trials of its task that are, like it, real or simulated, and with a path or without."""
     return [other for other in trials if setting(other) == setting(trial)]

@@ -10,7 +10,7 @@ from modvr.core.trial import Trial, label_order
 from modvr.core.words import counted, named
 from modvr.irl.fit import fit_trials, fit_walks, why_unusable
 from modvr.irl.method import PAPER, Method
-from modvr.irl.splits import BY_CLIP, elsewhere, groups, peers, theirs
+from modvr.irl.splits import BY_CLIP, BY_SUBJECT, elsewhere, groups, peers, theirs
 from modvr.sim.modules import modules_of
 from modvr.sim.walk import Walk
 
@@ -66,6 +66,11 @@ def train_for(
         return trained(
             around, f"fitted to {which}", f"Fitted to {which}", "This walk is held out, but not its clip."
         )
+    if method.pooled and (everyone := usable(BY_SUBJECT.sources(trial, alike).own)):
+        people = len(groups(everyone))
+        which = "1 other person" if people == 1 else f"{people} other people"
+        detail = f"Fitted to {counted(len(everyone), 'trial')} of this task by {which} together"
+        return trained(everyone, f"fitted to {which}", detail)
     if method.split_for(trial).learns_from_group and (group := usable(alike)):
         return _drawn_to_group(trial, group, method)
     if own := usable(

@@ -8,11 +8,10 @@ from PyQt6.QtGui import QHelpEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox, QToolTip
 
-import modvr
-from modvr.gui.dialogs.import_recording import ImportDialog
 from modvr.replay import palette
-from tests.gui.driving import LEFT, click_item, name_file, pick, seen
-from tests.helpers import assert_same_trial, coloured
+from tests.gui.driving import LEFT, click_item, pick, seen
+from tests.gui.importing import finish, importing
+from tests.helpers import coloured
 from tests.laboratory import loaded, walk
 
 
@@ -40,25 +39,6 @@ def test_faults_are_named_marked_on_the_timeline_and_leave_a_gap_in_the_trail(qt
 
     click_item(window.browser.tree, window.browser.items[study[1]])
     assert not timeline.fault_marks() and not window.status.text()
-
-
-def importing(qtbot, window, path):
-    window.files.open([path])
-    qtbot.waitUntil(lambda: window.findChild(ImportDialog) is not None)
-    dialog = window.findChild(ImportDialog)
-    return dialog, dialog.form
-
-
-def finish(qtbot, window, dialog, folder):
-    """The profile that is saved opens what the window opens."""
-    qtbot.waitUntil(dialog.open_button.isEnabled)
-    name_file(folder / "lab.profile.toml")
-    QTest.mouseClick(dialog.save, LEFT)
-    QTest.mouseClick(dialog.open_button, LEFT)
-    qtbot.waitUntil(lambda: not window.session.trial.simulated)
-    for shown, saved in zip(window.session.study, modvr.load(folder), strict=True):
-        assert_same_trial(shown, saved)
-    return window.session.study
 
 
 def test_the_form_takes_people_and_devices_in_a_table_with_frames_and_no_header_or_height(

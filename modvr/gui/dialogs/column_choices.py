@@ -5,14 +5,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker, Qt
-from PyQt6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QWidget
+from PyQt6.QtWidgets import QComboBox, QDoubleSpinBox, QGridLayout, QHBoxLayout, QWidget
 
 from modvr.core.errors import ModvrError
 from modvr.gui.widgets import plain_label
-from modvr.io.profile_columns import column_of
+from modvr.io.header import Header
+from modvr.io.profile_columns import SECONDS, column_of
+from modvr.io.table import first_cells
 
 NONE = "None"
 MOST_PARTS = 4
+TIME_UNITS = {unit: unit for unit in SECONDS} | {"frames": "frames", "time of day": "clock"}
+ROW_NUMBER = "The row's number"
+KEEPING_TESTS = {"is": "not_equal", "is not": "equal"}
+"""A profile says which rows to skip, where the form asks which to keep."""
+VALUES_OFFERED = 20
 
 
 class FormChoice(QComboBox):
@@ -150,3 +157,40 @@ class RuleRow(QWidget):
         return [
             {"columns": self.column.value, self.test.value: re.sub(r"^(-?[0-9]+),([0-9]+)$", r"\1.\2", limit)}
         ]
+
+
+class TimeRow(QWidget):
+    def __init__(self, whose: str) -> None:
+        super().__init__()
+        self.column = FormChoice(f"{whose} column of time")
+        self.unit = FormChoice(f"{whose} unit of time", TIME_UNITS)
+        self.rate = QDoubleSpinBox()
+        self.rate.setRange(0, 100_000)
+        self.rate.setSuffix(" Hz")
+        self.rate.setSpecialValueText("Rate…")
+        self.rate.hide()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.column, self.unit, self.rate):
+            row.addWidget(widget, 1)
+        self.unit.currentIndexChanged.connect(
+            lambda: self.rate.setVisible(self.unit.currentData() == "frames")
+        )
+
+    def offer(self, columns: list[str]) -> None:
+        self.column.offer({name: name for name in columns} | {ROW_NUMBER: None})
+
+    @property
+    def value(self) -> dict[str, Any]:
+        time = {"column": self.column.value, "unit": self.unit.value}
+        return time | {"rate_hz": self.rate.value() or None} if time["unit"] == "frames" else time
+
+
+def some_values(header: Header) -> dict[str, list[str]]:
+    """Of each column that has only a few different ones at its top."""
+    distinct = (list(dict.fromkeys(cell.strip() for cell in cells)) for cells in first_cells(header))
+    return {
+        name: values
+        for name, values in zip(header.unique_names, distinct, strict=True)
+        if len(values) <= VALUES_OFFERED
+    }

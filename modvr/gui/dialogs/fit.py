@@ -142,7 +142,8 @@ class FitDialog(QDialog):
         self.fit.setEnabled(bool(trials))
 
     def _open_settings(self) -> None:
-        dialog = MethodDialog(self, self.method, self._shown.room, self._session.optional_modules)
+        dialog = MethodDialog(self, self.method, self._shown, self._session.optional_modules)
+        dialog.hide_pooling()
         dialog.chosen.connect(lambda method: setattr(self, "_method", method))
         dialog.open()
 

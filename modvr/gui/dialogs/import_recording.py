@@ -16,10 +16,11 @@ from PyQt6.QtWidgets import (
 )
 
 from modvr.analysis.gaze import eye_head_angle_deg
-from modvr.core.errors import ModvrError, describe
+from modvr.core.errors import InputError, ModvrError, describe
 from modvr.core.trial import Study, Trial
 from modvr.gui.dialogs.messages import TABLE_FILES
 from modvr.gui.dialogs.profile_form import ProfileForm
+from modvr.gui.jobs import Worker
 from modvr.gui.transport import TICK_MS
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import plain_label
@@ -57,7 +58,6 @@ class ImportDialog(QDialog):
         )
         waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.verdict.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        self.gaze_file = QPushButton("Gaze is in another file…")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.save = QPushButton("Save profile…")
         self.open_button = QPushButton("Open")
@@ -66,12 +66,14 @@ class ImportDialog(QDialog):
         buttons.addButton(self.open_button, QDialogButtonBox.ButtonRole.AcceptRole)
         self._lay_out(buttons)
 
+        self._reader = Worker(self)
+        self._reader.failed.connect(self._refuse)
         self._settle = QTimer(self)
         self._ticker = QTimer(self)
         self._settle.setSingleShot(True)
         self._settle.timeout.connect(self._preview)
         self.form.changed.connect(self._unsettled)
-        self.gaze_file.clicked.connect(self._choose_gaze_file)
+        self.form.gaze_file.clicked.connect(self._choose_gaze_file)
         self.save.clicked.connect(self._save)
         buttons.accepted.connect(self._finish)
         buttons.rejected.connect(self.reject)
@@ -84,9 +86,7 @@ class ImportDialog(QDialog):
         row = QHBoxLayout(self)
         scroller = QScrollArea()
         left.addWidget(self.form)
-        left.addWidget(self.gaze_file, alignment=Qt.AlignmentFlag.AlignRight)
         left.addStretch()
-        self.gaze_file.setAutoDefault(False)
         scroller.setWidget(content)
         scroller.setWidgetResizable(True)
         scroller.setFixedWidth(self.fontMetrics().averageCharWidth() * 96)
@@ -102,6 +102,7 @@ class ImportDialog(QDialog):
 
     def _unsettled(self) -> None:
         self._allow(False)
+        self._reader.cancel()
         self._settle.start(SETTLE_MS)
 
     def _allow(self, allowed: bool) -> None:
@@ -110,12 +111,19 @@ class ImportDialog(QDialog):
 
     def _preview(self) -> None:
         try:
-            found = cleaned_trials(self._recording(), most_rows=PREVIEW_ROWS)
-            if not isinstance(found[0], Cleaned):
-                raise found[0]
+            recording = self._recording()
         except ModvrError as error:
-            self._complain(error)
-            self._stage.setCurrentIndex(0)
+            self._refuse(error)
+            return
+        self._reader.start(lambda _: cleaned_trials(recording, most_rows=PREVIEW_ROWS), self._play)
+
+    def _refuse(self, error: Exception) -> None:
+        self._complain(error)
+        self._stage.setCurrentIndex(0)
+
+    def _play(self, found: list[Cleaned | InputError]) -> None:
+        if not isinstance(found[0], Cleaned):
+            self._refuse(found[0])
             return
         trial = found[0].trial
         if self.session is None:
@@ -150,7 +158,7 @@ class ImportDialog(QDialog):
     def use_gaze(self, header: Header) -> None:
         self.form.offer(self._head, header)
         self._gaze = header
-        self.gaze_file.setText(f"Gaze is in {header.path.name.replace('&', '&&')}…")
+        self.form.gaze_file.setText(f"Gaze is in {header.path.name.replace('&', '&&')}…")
 
     def _save(self) -> None:
         dialog = QFileDialog(
@@ -175,6 +183,7 @@ class ImportDialog(QDialog):
     def _release(self) -> None:
         self._ticker.stop()
         self._settle.stop()
+        self._reader.stop(wait=False)
         if self.viewport:
             self.viewport.release()
 
@@ -188,6 +197,10 @@ def _facts(trial: Trial, trials: int) -> str:
         facts.append(f"{track.gaze.valid.mean():.0%} of gaze valid")
     if (angle := eye_head_angle_deg(track)) is not None:
         facts.append(f"eyes usually {angle:.0f}° from the head's direction")
+    room = trial.room
+    for index, kind in enumerate(room.kinds):
+        if count := int((room.kind_of == index).sum()):
+            facts.append(f"{count} {kind.name if count == 1 else kind.plural}")
     title = "Preview" if trials == 1 else f"Preview of the first of {trials} trials in the top rows"
     sentences = [
         f"{title}: {', '.join(facts)}.",

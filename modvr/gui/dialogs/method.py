@@ -18,6 +18,7 @@ from PyQt6.QtWidgets import (
 from modvr.core.module import Module
 from modvr.core.protocol import PAPER_PROTOCOL, RANGES, Conventions, Protocol
 from modvr.core.room import Room
+from modvr.core.trial import Trial
 from modvr.gui.widgets import Choice, capitalised, literal, plain_label
 from modvr.irl.method import Method
 from modvr.sim.modules import PATH, modules_of
@@ -44,6 +45,11 @@ CONVENTIONS_TIP = (
     "Standard: standing is no decision, a path is a curve, and people and agents have one contact rule.\n"
     "Published: the authors' conventions exactly, which suit only data like the study's."
 )
+POOLING = {False: "Each person on their own", True: "Everyone of a task together"}
+POOLING_TIP = (
+    "Together (pooled), the agent is fitted to everyone else who did the task, and this person is held out.\n"
+    "People in a crowd are always fitted together, with whole clips held out."
+)
 SPARSITY_STEP = 0.05
 GRID_STEP = 0.05
 
@@ -51,14 +57,17 @@ GRID_STEP = 0.05
 class MethodDialog(QDialog):
     chosen = pyqtSignal(Method)
 
-    def __init__(self, parent: QWidget, method: Method, room: Room, optional: Mapping[str, Module]) -> None:
-        """`optional` are the modules that can be added to those that the room has of itself."""
+    def __init__(self, parent: QWidget, method: Method, trial: Trial, optional: Mapping[str, Module]) -> None:
+        """`optional` are the modules that can be added to those that the trial's room has of itself."""
         super().__init__(parent)
         self._method = method
         self._optional = optional
         self._form = QFormLayout(self)
         self.setWindowTitle(f"Settings: {method.definition.shown_title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.pooled = Choice(POOLING, POOLING_TIP)
+        self.pooled.setEnabled(not trial.in_crowd)
+        self._form.addRow("Fit", self.pooled)
         self.conventions = Choice(CONVENTIONS, CONVENTIONS_TIP)
         self._form.addRow("Protocol", self.conventions)
         self.protocol = {name: self._box(name, field, RANGES[name]) for name, field in PROTOCOL.items()}
@@ -69,7 +78,7 @@ class MethodDialog(QDialog):
         self.sparsity = self._box("sparsity", Field("Sparsity λ", 2, SPARSITY_STEP), (-SPARSITY_STEP, 1e6))
         self.sparsity.setSpecialValueText("By cross-validation")
         self.modules: dict[str, QCheckBox] = {}
-        self._offer_modules(room)
+        self._offer_modules(trial.room)
 
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
@@ -81,6 +90,10 @@ class MethodDialog(QDialog):
             reset.clicked.connect(lambda: self._show(Method()))
         self._form.addRow(self.buttons)
         self._show(method)
+
+    def hide_pooling(self) -> None:
+        """For a fit whose trials the user chooses."""
+        self._form.setRowVisible(self.pooled, False)
 
     def _box(self, setting: str, field: Field, limits: tuple[float, float]) -> QDoubleSpinBox:
         self._form.addRow(field.title, box := QDoubleSpinBox())
@@ -109,6 +122,7 @@ class MethodDialog(QDialog):
         self._form.addRow("Modules", listed)
 
     def _show(self, method: Method) -> None:
+        self.pooled.show_value(method.pooled or not self.pooled.isEnabled())
         self.conventions.show_value(method.protocol.conventions)
         for name, box in self.protocol.items():
             box.setValue(getattr(method.protocol, name))
@@ -129,6 +143,7 @@ class MethodDialog(QDialog):
             replace(
                 self._method,
                 protocol=protocol,
+                pooled=self.pooled.value if self.pooled.isEnabled() else self._method.pooled,
                 max_discount=self.max_discount.value(),
                 grid=self.grid.value() or None,
                 sparsity=sparsity,

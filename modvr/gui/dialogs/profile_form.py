@@ -6,21 +6,29 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QPushButton,
     QWidget,
 )
 
-from modvr.gui.dialogs.column_choices import NONE, Columns, FormChoice, RuleRow
+from modvr.gui.dialogs.column_choices import (
+    KEEPING_TESTS,
+    NONE,
+    Columns,
+    FormChoice,
+    RuleRow,
+    TimeRow,
+    some_values,
+)
+from modvr.gui.dialogs.room_form import RoomForm
 from modvr.gui.widgets import plain_label
 from modvr.io.header import Header
 from modvr.io.profile import METRES, Profile, presets
-from modvr.io.profile_columns import SECONDS
 from modvr.io.splitting import USUAL_NAMES
-from modvr.io.table import column_choices, first_cells
+from modvr.io.table import column_choices
 
 FORMS: dict[str, tuple[dict[str, Any], list[str]]] = {
     "Quaternion": ({"form": "quaternion", "order": "xyzw"}, ["x", "y", "z", "w"]),
@@ -37,44 +45,12 @@ FORMS: dict[str, tuple[dict[str, Any], list[str]]] = {
     "Point looked at": ({"form": "point"}, ["x", "y", "z"]),
 }
 """Each form's part of a profile, and what its columns are."""
-TIME_UNITS = {unit: unit for unit in SECONDS} | {"frames": "frames", "time of day": "clock"}
-ROW_NUMBER = "The row's number"
 FACES = {"along the axes' forward": None} | {
     f"along its own {sign}{axis}": [(1 if sign == "+" else -1) * (axis == other) for other in "xyz"]
     for axis in "xyz"
     for sign in "+-"
 }
 INVALID_TESTS = {"equals": "equal", "is not": "not_equal", "is below": "below"}
-KEEPING_TESTS = {"is": "not_equal", "is not": "equal"}
-"""A profile says which rows to skip, where the form asks which to keep."""
-VALUES_OFFERED = 20
-
-
-class TimeRow(QWidget):
-    def __init__(self, whose: str) -> None:
-        super().__init__()
-        self.column = FormChoice(f"{whose} column of time")
-        self.unit = FormChoice(f"{whose} unit of time", TIME_UNITS)
-        self.rate = QDoubleSpinBox()
-        self.rate.setRange(0, 100_000)
-        self.rate.setSuffix(" Hz")
-        self.rate.setSpecialValueText("Rate…")
-        self.rate.hide()
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.column, self.unit, self.rate):
-            row.addWidget(widget, 1)
-        self.unit.currentIndexChanged.connect(
-            lambda: self.rate.setVisible(self.unit.currentData() == "frames")
-        )
-
-    def offer(self, columns: list[str]) -> None:
-        self.column.offer({name: name for name in columns} | {ROW_NUMBER: None})
-
-    @property
-    def value(self) -> dict[str, Any]:
-        time = {"column": self.column.value, "unit": self.unit.value}
-        return time | {"rate_hz": self.rate.value() or None} if time["unit"] == "frames" else time
 
 
 class ProfileForm(QWidget):
@@ -104,6 +80,9 @@ class ProfileForm(QWidget):
         self.two_eyes = QCheckBox("A second eye, averaged with the first")
         self.eyes = [Columns("gaze"), Columns("the second eye")]
         self.eyes_invalid = [RuleRow("Only where empty", INVALID_TESTS) for _ in self.eyes]
+        self.room = RoomForm()
+        self.gaze_file = QPushButton("Gaze is in another file…")
+        self.gaze_file.setAutoDefault(False)
         self._gaze_apart = False
         self._lay_out()
 
@@ -115,6 +94,7 @@ class ProfileForm(QWidget):
         for rate in (self.time.rate, self.gaze_time.rate):
             rate.valueChanged.connect(self._adapt)
         self.two_eyes.toggled.connect(self._adapt)
+        self.room.changed.connect(self.changed)
 
     def _lay_out(self) -> None:
         self._form = QFormLayout(self)
@@ -142,6 +122,9 @@ class ProfileForm(QWidget):
             self._row("", self.eyes[1]),
             self._row("Invalid where", self.eyes_invalid[1]),
         ]
+        self._row("", self.gaze_file)
+        self._form.addRow(QLabel("<b>Room</b>"))
+        self._form.addRow(self.room)
 
     def _row(self, title: str, *widgets: QWidget) -> QLayout:
         row = QHBoxLayout()
@@ -163,6 +146,7 @@ class ProfileForm(QWidget):
             choice.offer_or("From the name", head_columns)
             if is_new and head.has([usual]):
                 choice.setCurrentText(head.unique_names[head.index(usual)])
+        self.room.offer(head)
         self.gaze_time.offer(gaze_columns)
         for eye in self.eyes:
             eye.offer(gaze_columns)
@@ -170,7 +154,7 @@ class ProfileForm(QWidget):
             ([self.keep, self.head_invalid], head, head_columns),
             ([self.gaze_keep, *self.eyes_invalid], gaze, gaze_columns),
         ):
-            values = _some_values(header)
+            values = some_values(header)
             for rule in rules:
                 rule.offer(columns, values)
         self._adapt()
@@ -231,7 +215,9 @@ class ProfileForm(QWidget):
             ]
             content["gaze_time"] = self.gaze_time.value if self._gaze_apart else None
             content["gaze_skip"] = (self.gaze_keep.rules or None) if content["skip"] else None
-        return Profile.checked(content)
+        return Profile.checked(
+            content | self.room.content(content["time"], content["label_columns"]["trial"])
+        )
 
 
 def _orientation(form: FormChoice, columns: Columns) -> dict[str, Any] | None:
@@ -246,13 +232,3 @@ def _orientation(form: FormChoice, columns: Columns) -> dict[str, Any] | None:
             for i in range(first.currentIndex(), min(first.currentIndex() + 16, first.count()))
         ]
     return part | {"columns": names}
-
-
-def _some_values(header: Header) -> dict[str, list[str]]:
-    """Of each column that has only a few different ones at its top."""
-    distinct = (list(dict.fromkeys(cell.strip() for cell in cells)) for cells in first_cells(header))
-    return {
-        name: values
-        for name, values in zip(header.unique_names, distinct, strict=True)
-        if len(values) <= VALUES_OFFERED
-    }

@@ -119,6 +119,14 @@ def edit_menu(window: "Window") -> Groups:
                 short="Choose trials…",
             ),
             Command(
+                "compare-tasks",
+                "Compare tasks…",
+                "",
+                window.fitting.compare_tasks,
+                enabled=lambda: window.fitting.can_compare_tasks,
+                short="Compare tasks…",
+            ),
+            Command(
                 "walker",
                 "The walker, in place of the paper's model",
                 "Y",

@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PACES = {Alignment.SPEED: "Person's speed", Alignment.PROGRESS: "Kept level"}
+PACE_TIP = (
+    "Walk at the person's speed (or the model's own, if it has one), or keep level with them on the way to "
+    "the goal.\nThe pace changes when the agent steps, never where."
+)
+FIXED_PACE_TIP = "Here the agent's choices depend on the time, so it cannot be kept level with the person."
 
 
 class AgentPanel(QWidget):
@@ -38,12 +43,7 @@ class AgentPanel(QWidget):
             {False: "Greedy", True: "Softmax"},
             "Take the best action, or draw one by its probability (Eq. 5).",
         )
-        self.pace = Choice(
-            PACES,
-            "Walk at the person's speed (or the model's own, if it has one), or keep level with them on the "
-            "way to the goal.\n"
-            "The pace changes when the agent steps, never where.",
-        )
+        self.pace = Choice(PACES, PACE_TIP)
         self.pace.setMinimumWidth(self.pace.sizeHint().width())
         self.seed = QSpinBox()
         self.seed.setRange(0, 99_999)
@@ -71,11 +71,13 @@ class AgentPanel(QWidget):
         session.set_method(session.method.with_model(session.models[name]))
 
     def _choose(self) -> None:
-        self._session.set_manner(Manner(self.seed.value() if self.choice.value else None, self.pace.value))
+        seed = self.seed.value() if self.choice.value else None
+        alignment = self.pace.value if self.pace.isEnabled() else self._session.replay.manner.alignment
+        self._session.set_manner(Manner(seed, alignment))
 
     def _open_settings(self) -> None:
         session = self._session
-        dialog = MethodDialog(self, session.method, session.trial.room, session.optional_modules)
+        dialog = MethodDialog(self, session.method, session.trial, session.optional_modules)
         dialog.chosen.connect(session.set_method)
         dialog.open()
 
@@ -85,7 +87,11 @@ class AgentPanel(QWidget):
         self.model.offer({name: model.shown_title for name, model in self._session.models.items()})
         self.model.show_value(self._session.method.model)
         self.choice.show_value(seed is not None)
-        self.pace.show_value(replay.manner.alignment)
+        room = replay.trial.room
+        timed = replay.agent.fitted_policy.changes_with_time(room) if replay.agent else room.moves
+        self.pace.setEnabled(not timed)
+        self.pace.setToolTip(FIXED_PACE_TIP if timed else PACE_TIP)
+        self.pace.show_value(Alignment.SPEED if timed else replay.manner.alignment)
         self.seed.setEnabled(seed is not None)
         with QSignalBlocker(self.seed):
             self.seed.setValue(self.seed.value() if seed is None else seed)

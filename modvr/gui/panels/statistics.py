@@ -1,6 +1,6 @@
 """Held-out results by model, for the trial, subject or task on show or for the whole study."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from modvr.core.trial import Trial
 from modvr.gui.grouping import marked
 from modvr.gui.jobs import JobBar, Worker
 from modvr.gui.panels.plot import Content, Plot
-from modvr.gui.widgets import Choice, literal, plain_label, plain_tip, row_of
+from modvr.gui.widgets import Choice, button_for, literal, plain_label, plain_tip, row_of
 from modvr.irl.fit import why_unusable
 from modvr.irl.method import Method
 from modvr.irl.registry import BASELINE
@@ -63,7 +63,7 @@ class ScorePlots(NamedTuple):
 
 
 class StatisticsPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._session = session
         self.worker = Worker(self)
@@ -87,12 +87,13 @@ class StatisticsPanel(QWidget):
                 session,
                 "parameters",
                 "A point for each subject or clip in each task, fitted to all its trials. Orange is the one "
-                "on show.\nA hollow point is not identified.",
+                "on show.\nPooled, there is one point for each task. A hollow point is not identified.",
             ),
         }
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 8, 10, 0)
         column.addLayout(row_of(self.scope, self.models))
+        column.addWidget(button_for(actions["compare-tasks"]))
         column.addWidget(self.note)
         column.addWidget(self.progress)
         self.scope.chosen.connect(self._follow)
@@ -222,5 +223,6 @@ def _parameters(
     tasks = {str(fit.task) for fit in fits}
     upright_letters = max(map(len, tasks)) - 1 if len(tasks) > 1 else 0
     height = MODULE_PX * table.module.nunique() + TASK_AXIS_PX + TASK_LETTER_PX * min(upright_letters, 18)
-    about = f"{title} · {method.definition.shown_title}, with 95% intervals"
+    model = method.definition.shown_title + (", pooled over everyone of a task" if method.pooled else "")
+    about = f"{title} · {model}, with 95% intervals"
     return Content(table, partial(plots.parameters, table, shown.subject, room=shown.room), height, about)
