@@ -127,3 +127,21 @@ def test_a_plugins_module_is_in_the_agent_that_is_rendered(samples):
         samples[0], "still.png", study=samples, surface="ahead", layers=["value"], size=(320, 180)
     )
     assert made.training.fit.parameters["ahead"].reward > 0
+
+
+@pytest.mark.parametrize(("model", "is_told"), [("keep-heading", True), ("paper", False)])
+def test_a_model_that_takes_no_modules_says_so(capsys, model, is_told):
+    assert run(["evaluate", S1, "--task", "4", "--model", model, "--plugin", str(MODULE)]) == 0
+    assert ("does not use the module ahead" in capsys.readouterr().err) == is_told
+
+
+def test_a_fit_that_follows_a_path_is_refused_alike_in_a_room_with_only_a_goal(samples):
+    fits = modvr.fit(samples[0])
+    pathless = replace(samples[0], room=replace(samples[0].room, waypoints=samples[0].room.waypoints[-1:]))
+    for use in (
+        lambda: modvr.evaluate(pathless, parameters=fits),
+        lambda: modvr.simulate(pathless, fits),
+        lambda: modvr.render(pathless, "still.png", parameters=fits),
+    ):
+        with pytest.raises(modvr.ModvrError, match="the fit follows a path, and its room has none"):
+            use()

@@ -66,7 +66,8 @@ def clean(trial: Trial) -> Trial:
 def load_plugin(path: PathLike) -> None:
     """Run a Python file, and take up the modules and models that it defines.
 
-    Its modules are then part of every fit, and its models can be chosen by name.
+    Its modules are then part of every fit of a model that takes modules, and its models can be
+    chosen by name.
 
     Args:
         path: The file. It is run as any script is, so it must be one that you trust.

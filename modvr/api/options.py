@@ -13,6 +13,7 @@ from modvr.core.parameters import Fit, Parameters, fit_for
 from modvr.core.protocol import RANGES, Conventions, Protocol
 from modvr.core.trial import Trial
 from modvr.irl import registry
+from modvr.irl.fit import why_unsuited
 from modvr.irl.method import Method, with_code
 from modvr.irl.model import Model
 from modvr.irl.training import Training, given
@@ -111,10 +112,18 @@ def source_name(source: ParameterSource) -> str:
     return Path(source).name if isinstance(source, str | os.PathLike) else "a script"
 
 
-def supplied(trial: Trial, source: ParameterSource, options: Options, name: str = "") -> Training:
+def supplied(trial: Trial, source: ParameterSource, options: Options) -> Training:
+    """The given parameters for a trial's agent. It is an error if they do not suit its room."""
+    name = source_name(source)
+    fit = supplied_fit(trial, source, options, name)
+    if reason := why_unsuited(trial, fit):
+        raise ModvrError(f"the parameters from {name} cannot be used in {trial.name}: {reason}")
+    return given(trial, fit, name)
+
+
+def supplied_fit(trial: Trial, source: ParameterSource, options: Options, name: str) -> Fit:
     """Bare parameters take their model and protocol from the options. A fit brings its own."""
     method = method_of(options)
-    name = name or source_name(source)
     saved = saved_fits(source)
     fit = (
         Fit(saved, method.model, protocol=method.protocol)
@@ -137,4 +146,4 @@ def supplied(trial: Trial, source: ParameterSource, options: Options, name: str 
         fit = with_code(fit, method)
     except ModvrError as error:
         raise ModvrError(f"the fit from {name} cannot be used: {error}") from None
-    return given(trial, replace(fit, protocol=replace(fit.protocol, **changes)), name)
+    return replace(fit, protocol=replace(fit.protocol, **changes))

@@ -22,6 +22,7 @@ from modvr.core.progress import Progress, silent
 from modvr.io.output import check_output_folder
 from modvr.irl import registry
 from modvr.irl.method import Method
+from modvr.irl.model import Model
 from modvr.paper.published import conventions_for
 
 
@@ -60,16 +61,20 @@ def study(
     trials = listed(trials)
     options.setdefault("protocol", conventions_for(trials))
     method = method_of(cast(Options, {**options, "modules": modules}), seed)
-    added = [
-        model for model, wanted in {registry.BAYESIAN: bayesian, registry.WALKER: walker}.items() if wanted
-    ]
-    added += [*map(chosen_model, models), *registry.loaded.models.values()]
+    added = added_models(models, bayesian=bayesian, walker=walker)
     check_output_folder(as_path(folder), overwrite=overwrite)
     from modvr.export.study_report import write_study
     from modvr.paper.study import analyse
 
     results = analyse(usable_groups(trials, method), method, progress, added)
     return write_study(results, as_path(folder), progress)
+
+
+def added_models(models: Sequence[ModelChoice], *, bayesian: bool, walker: bool) -> list[Model]:
+    """Those that a study runs besides the paper's."""
+    switched = {registry.BAYESIAN: bayesian, registry.WALKER: walker}
+    added = [model for model, wanted in switched.items() if wanted]
+    return [*added, *map(chosen_model, models), *registry.loaded.models.values()]
 
 
 def worlds(

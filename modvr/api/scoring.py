@@ -15,7 +15,7 @@ from modvr.api.options import (
     method_of,
     saved_fits,
     source_name,
-    supplied,
+    supplied_fit,
 )
 from modvr.api.usable import require_any, usable_groups, with_group
 from modvr.background.executor import each
@@ -23,10 +23,9 @@ from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit, Parameters, fits_for
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial
-from modvr.irl.fit import why_unusable
+from modvr.irl.fit import why_unsuited, why_unusable
 from modvr.irl.method import Method, model_of
 from modvr.irl.splits import groups
-from modvr.sim.modules import GOAL, PATH
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -132,13 +131,10 @@ def _given_fits(
         if not isinstance(saved, Parameters) and not fits_for(trial, saved):
             reasons[trial] = "none of the fits is for its subject and task"
             continue
-        fit = supplied(trial, saved, options, source_name(source)).fit
-        if reason := why_unusable(trial, Method(fit.model, fit.protocol, definition=model_of(fit))):
+        fit = supplied_fit(trial, saved, options, source_name(source))
+        method = Method(fit.model, fit.protocol, definition=model_of(fit))
+        if reason := why_unsuited(trial, fit) or why_unusable(trial, method):
             reasons[trial] = reason
-        elif PATH.name in (named := fit.parameters.values) and not (
-            trial.room.has_path or GOAL.name in named
-        ):
-            reasons[trial] = "the fit follows a path, and its room has none"
         else:
             fits[trial] = fit
     return fits, reasons

@@ -9,8 +9,9 @@ import typer
 import modvr
 from modvr.analysis.looking import TOLERANCE_DEG
 from modvr.api.options import Options, method_of
+from modvr.api.reports import added_models
 from modvr.cli import printing, results
-from modvr.cli.app import app, load, report_left_out
+from modvr.cli.app import app, load, report_left_out, report_passed_over
 from modvr.cli.options import (
     METHOD,
     MODULES,
@@ -51,6 +52,7 @@ def fit(
     """Fit each module's reward and discount, for each subject and task, or decision log (.dis)."""
     whole = load(paths, options, output, overwrite, logs=True)
     study = whole.select(subject=subject, task=task)
+    report_passed_over(options)
     with printing.progress_bar("Fitting") as progress:
         fits = modvr.fit(
             study, study=whole, pooled=pooled, intervals=intervals, seed=seed, progress=progress, **options
@@ -111,6 +113,8 @@ def evaluate(
     whole = load(paths, options, output, overwrite)
     study = whole.select(subject=subject, task=task)
     method = replace(method_of(cast(Options, options)), pooled=pooled)
+    if not params:
+        report_passed_over(options)
     options |= {"study": whole, "parameters": params, "pooled": pooled}
     with printing.progress_bar("Evaluating") as progress:
         table = modvr.evaluate(study, seed=seed, progress=progress, **options)
@@ -134,6 +138,7 @@ def compare(
 ) -> None:
     """Compare tasks by fits that are pooled over people, with 95% intervals of each difference."""
     study = load(paths, options, output, overwrite).select(subject=subject, task=tasks)
+    report_passed_over(options)
     with printing.progress_bar("Comparing") as progress:
         table = modvr.compare(study, seed=seed, progress=progress, **options)
     report_left_out(modvr.left_out(study, **options))
@@ -166,6 +171,7 @@ def study(
     trials = load(paths, options).select(subject=subject, task=task)
     options.setdefault("protocol", conventions_for(trials.trials))
     report_left_out(modvr.left_out(trials, **options))
+    report_passed_over(options, added_models(models or (), bayesian=bayesian, walker=walker))
     with printing.progress_bar("Analysing") as progress:
         page = modvr.study(
             trials,
@@ -224,6 +230,7 @@ def gaze(
     for path in wanted.values():
         check_output(path, overwrite=overwrite, inputs=study.files)
     chosen = study.select(subject=subject, task=task, trial=trial)
+    report_passed_over(options)
     with printing.progress_bar("Analysing") as progress:
         tables = modvr.gaze(chosen, study=study, tolerance_deg=tolerance, progress=progress, **options)
     report_left_out({one: "no gaze recorded" for one in chosen if not one.track.gaze})

@@ -1,11 +1,13 @@
 """What the commands share: the application that they join, and the loading of their paths."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
 import modvr
+from modvr.api.options import ModelChoice, Options, chosen_model, method_of
 from modvr.cli import printing
 from modvr.cli.options import (
     READING,
@@ -51,6 +53,15 @@ def load(
     for caution in study.cautions:
         printing.warn(f"check {caution}")
     return study
+
+
+def report_passed_over(options: dict[str, Any], models: Iterable[ModelChoice] = ()) -> None:
+    """Name the modules that the options' model, or one of these others, does not use."""
+    known = {name: value for name, value in options.items() if name in Options.__optional_keys__}
+    method = method_of(cast(Options, known))
+    for one in (method, *(method.with_model(chosen_model(model)) for model in models)):
+        if sentence := one.modules_passed_over:
+            printing.warn(sentence)
 
 
 def report_left_out(reasons: dict[Trial, str]) -> None:

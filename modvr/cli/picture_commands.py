@@ -8,7 +8,7 @@ import typer
 
 import modvr
 from modvr.cli import printing
-from modvr.cli.app import app, load
+from modvr.cli.app import app, load, report_passed_over
 from modvr.cli.options import (
     METHOD,
     READING,
@@ -114,6 +114,8 @@ def render(
     many = is_pattern(path) or output.endswith(("/", os.sep))
     study = load(paths, options, None if many else path, overwrite)
     chosen = study.select(subject=subject, task=task, trial=trial)
+    if not options.get("parameters"):
+        report_passed_over(options)
     options |= {"study": study, "overwrite": overwrite}
     if many and bookmark is None:
         _render_many(chosen, path, options)

@@ -184,6 +184,11 @@ class Room(Caching):
     # The floor
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it is only a floor round a walk. That is fitted again on opening, and is never stored."""
+        return self.fitted and not self.has_goal and not len(self.objects)
+
+    @property
     def bounds(self) -> Floats:
         """The floor's least x and y, and its greatest."""
         return self.centre + np.outer([-0.5, 0.5], self.size)

@@ -15,7 +15,7 @@ from modvr.core.trial import Label, label, task_label
 from modvr.io.documents import Document, Part
 
 
-class ModulePart(Part):
+class FittedModulePart(Part):
     name: str
     reward: float
     discount: float
@@ -45,7 +45,7 @@ class FitPart(Part):
     sparsity: float | None = None
     protocol: Protocol = Protocol()
     discount_unit_m: float | None = UNIT_M
-    modules: list[ModulePart]
+    modules: list[FittedModulePart]
     gait: Gait | None = None
     numbers: list[NumberPart] = Field(default=[])
     subjects: list[Label] = Field(default=[])
@@ -54,7 +54,7 @@ class FitPart(Part):
     @classmethod
     def of(cls, fit: Fit) -> "FitPart":
         modules = [
-            ModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4))
+            FittedModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4))
             for module in fit.parameters
         ]
         content: dict[str, Any] = {name: getattr(fit, name) for name in cls.model_fields}

@@ -265,9 +265,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         "caution": trial.caution,
         "findings": tuple(one for one in trial.findings if one.kind not in FOUND_AGAIN),
     }
-    is_bare = room.fitted and not room.has_goal and not len(room.objects)  # it is fitted again on opening
-    is_bare_and_far = is_bare and np.abs(trial.track.position).max() > limits.COORDINATE_M
-    if not is_bare and np.abs(np.vstack([room.centre, room.waypoints])).max() > limits.COORDINATE_M:
+    if not room.is_bare and np.abs(np.vstack([room.centre, room.waypoints])).max() > limits.COORDINATE_M:
         raise ModvrError(
             f"{trial.name} cannot be saved: its room is over {limits.COORDINATE_M} m from the origin"
         )
@@ -277,7 +275,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         task=trial.task,
         simulated=trial.simulated,
         samples=len(track),
-        room=None if is_bare_and_far else RoomPart.of(room),
+        room=None if room.is_bare else RoomPart.of(room),
         contacts=None if trial.contacts_derived else sorted(contacts, key=lambda contact: contact.t),
         **{name: value for name, value in rare.items() if value != TrialDocument.model_fields[name].default},
     )

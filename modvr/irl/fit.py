@@ -7,24 +7,39 @@ from modvr.background.threads import one_thread
 from modvr.core.decisions import DecisionLog
 from modvr.core.parameters import Fit
 from modvr.core.trial import Label, Trial
-from modvr.irl.method import PAPER, Method
+from modvr.irl.method import PAPER, Method, model_of
 from modvr.irl.registry import BUILT_IN
+from modvr.sim.modules import GOAL, PATH
 from modvr.sim.walk import Walk
 
 
 def why_unusable(trial: Trial, method: Method = PAPER) -> str | None:
     """Why the model can learn nothing from a trial, if so."""
-    room = trial.room
     protocol = method.protocol
-    if not room.has_goal:
-        return "its room has no path and no goal"
-    if protocol.published and (room.moves or not room.has_path):
-        return "the published protocol is for rooms with a path and no moving objects"
-    if reason := method.definition.why_unusable(trial, method):
+    if reason := _why_no_agent(trial, method):
         return reason
     if not trial.memo(("decisions", protocol), None, lambda: len(Walk.of(trial, protocol).deciding)):
         return f"no step is walked {protocol.exclusion_m:g} m clear of its start and its goal"
     return None
+
+
+def why_unsuited(trial: Trial, fit: Fit) -> str | None:
+    """Why an agent cannot walk a trial's room by a fit that was made elsewhere, if so."""
+    if reason := _why_no_agent(trial, Method(fit.model, fit.protocol, definition=model_of(fit))):
+        return reason
+    named = fit.parameters.values
+    if PATH.name in named and GOAL.name not in named and not trial.room.has_path:
+        return "the fit follows a path, and its room has none"
+    return None
+
+
+def _why_no_agent(trial: Trial, method: Method) -> str | None:
+    room = trial.room
+    if not room.has_goal:
+        return "its room has no path and no goal"
+    if method.protocol.published and (room.moves or not room.has_path):
+        return "the published protocol is for rooms with a path and no moving objects"
+    return method.definition.why_unusable(trial, method)
 
 
 def fit_walks(

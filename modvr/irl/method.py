@@ -7,6 +7,7 @@ from modvr.core.module import Module
 from modvr.core.parameters import Fit
 from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.core.trial import Trial
+from modvr.core.words import named
 from modvr.irl import registry
 from modvr.irl.model import Model
 from modvr.irl.splits import BY_CLIP, BY_SUBJECT, Split
@@ -72,6 +73,14 @@ class Method:
         own = {name: getattr(Method, name) for name in unused if name in OWN_SETTINGS}
         return replace(self, model=model.name, definition=model, protocol=protocol, **own)
 
+    @property
+    def modules_passed_over(self) -> str:
+        """A sentence that names any modules which the model cannot take; or else nothing."""
+        if not self.modules or "modules" in self.definition.settings:
+            return ""
+        which = named("module", [module.name for module in self.modules])
+        return f"The model {self.model} takes no added modules, so it does not use the {which}."
+
     def split_for(self, trial: Trial) -> Split:
         if trial.in_crowd:
             return BY_CLIP
@@ -93,10 +102,10 @@ def model_of(fit: Fit) -> Model:
 def with_code(fit: Fit, method: Method = PAPER) -> Fit:
     """A fit that was saved or typed, with its model and its user-made modules: the method's, or plug-ins'."""
     definition = method.definition if method.model == fit.model else model_of(fit)
-    named = fit.parameters.values
-    modules = {module.name: module for module in [*fit.modules, *method.modules] if module.name in named}
+    rewarded = fit.parameters.values
+    modules = {module.name: module for module in [*fit.modules, *method.modules] if module.name in rewarded}
     for name, plugin in fit.plugins.items():
-        if name in named and name not in modules:
+        if name in rewarded and name not in modules:
             modules[name] = registry.optional_module_named(name, plugin)
     return replace(fit, definition=definition, modules=tuple(modules.values()))
 

@@ -42,7 +42,7 @@ def clean(trial: Trial, axis_names: tuple[str, str, str] = OWN_AXES) -> Trial:
     trial = replace(trial, track=replace(track, gaze=gaze))
     trial = with_findings(trial, [*head_findings, *doubts, *gaze_findings])
     room = trial.room
-    if room.fitted and not room.has_goal and not len(room.objects):
+    if room.is_bare:
         room = floor_round(Room(), track.position)
     return placed_in(trial, room, derive_contacts=trial.contacts_derived)
 
