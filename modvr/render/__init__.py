@@ -1,1 +1,1 @@
-"""Pictures of a replay. Only `canvas` and `probe` touch VTK."""
+"""Pictures of a replay: a PyVista scene of `layers`, its cameras, and the lettering round it."""

@@ -3,7 +3,7 @@
 It is found from the meshes alone, so no layer needs to know that only that part is drawn again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,25 +12,24 @@ from modvr.core.arrays import Floats, Mask
 from modvr.render.arrangement import Box
 from modvr.render.cameras import Shot
 from modvr.render.mesh import Mesh
+from modvr.render.projection import Projection
 
 MARGIN_PX = 2
 _WEIGHTS = np.random.default_rng(0).integers(2**63, size=10, dtype=np.uint64) * 2 + 1
 
 
-def changed_box(
-    before: Sequence[Mesh | None], after: Sequence[Mesh | None], shot: Shot, whole: Box
-) -> Box | None:
-    """None if the two pictures are the same."""
-    pairs = [(old, new) for old, new in zip(before, after, strict=True) if old is not new]
-    points = np.concatenate([np.empty((0, 3)), *(part for pair in pairs for part in _unshared(*pair))])
+def changed_box(changes: Iterable[tuple[Mesh | None, Mesh | None]], shot: Shot, pane: Box) -> Box | None:
+    """Given each mesh as it was and as it is. None if the two pictures are the same."""
+    parts = [part for old, new in changes if old is not new for part in _unshared(old, new)]
+    points = np.concatenate([np.empty((0, 3)), *parts])
     if not len(points):
         return None
-    if ((points - shot.position) @ shot.forward).min() < shot.depths[0]:
-        return whole  # what reaches behind the camera has no place in the picture to measure
-    x, y = shot.project(points, whole.aspect).T
-    low, high = (np.array([[x.min(), -y.max()], [x.max(), -y.min()]]) + 1) / 2 * whole.size
-    left, top = np.clip(np.floor(low) - MARGIN_PX, 0, whole.size).astype(int).tolist()
-    right, bottom = np.clip(np.ceil(high) + MARGIN_PX, 0, whole.size).astype(int).tolist()
+    x, y = Projection(shot, pane).pixels(points).T
+    if np.isnan(x).any():
+        return pane  # what reaches behind the camera has no place in the picture to measure
+    corner = np.array([pane.x, pane.y])
+    ends = [np.floor([x.min(), y.min()]) - MARGIN_PX, np.ceil([x.max(), y.max()]) + MARGIN_PX]
+    (left, top), (right, bottom) = np.clip(ends, corner, corner + pane.size).astype(int).tolist()
     return Box(left, top, right - left, bottom - top) if right > left and bottom > top else None
 
 

@@ -1,4 +1,4 @@
-"""Walking figures: the walker with a headset, its shadow and its trail, and the plainer people round it."""
+"""Walking figures: the walker with a headset, and the plainer people round it."""
 
 import math
 from dataclasses import dataclass
@@ -6,28 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.core.geometry import resample
-from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Track
-from modvr.render.mesh import Mesh, capsules, lifted, merge, ribbon, rings, turned
-from modvr.render.room import FloorLayer, line_scale
+from modvr.core.track import ASSUMED_HEAD_HEIGHT_M
+from modvr.render.mesh import Mesh, capsules, copies, cylinder, merge, source, turned
 from modvr.replay.motion import FULL_STRIDE_M_S, Pose
-from modvr.replay.palette import SHADOW, Palette, rgb
-from modvr.replay.walkers import WalkerFrame
 
 STEP_M = 0.5
 THIGH_M = 0.42
 SHIN_M = 0.42
 UPPER_ARM_M = 0.28
 FOREARM_M = 0.27
-TRAIL_WIDTH_M = 0.06
 CROWN_M = 0.12
 """From the middle of a head to its top."""
 RADII_M = np.array(
-    [(0.1, 0.115), (0.048, 0.044)]
+    [(0.098, 0.106), (0.1, 0.115), (0.048, 0.044)]
     + 2 * [(0.085, 0.062), (0.062, 0.046), (0.048, 0.04), (0.056, 0.044), (0.044, 0.038)]
 )
-"""At both ends of the trunk and the neck, and of each side's thigh, shin, foot, upper arm and forearm."""
-TRUNK = np.array([[(0, 0, 0.97), (0, 0, 1.33)], [(0, 0, 1.4), (0, 0, 1.56)]])
+"""At both ends of the head, trunk and neck, and of each side's thigh, shin, foot, upper arm and forearm."""
+SPINE_M = np.array([ASSUMED_HEAD_HEIGHT_M + np.array([-0.015, 0.015]), (0.97, 1.33), (1.4, 1.56)])
+"""The heights of both ends of the head, the trunk and the neck."""
+SHOULDERS_M = 0.065
+"""The trunk is so much wider to each side than it is deep."""
+HEADSET = np.array([38.0, 42, 52])
+FACEPLATE = np.array([226.0, 231, 240])
 SIDES = np.array([1, -1])
 
 
@@ -42,6 +42,16 @@ class Stance:
     stride: Floats
     """From 0, standing, to 1, walking."""
 
+    @classmethod
+    def of(cls, pose: Pose) -> "Stance":
+        return cls(
+            feet=pose.head[None] * [1, 1, 0],
+            head_height_m=pose.head[2:],
+            heading=np.array([pose.heading]),
+            travelled_m=np.array([pose.travelled_m]),
+            stride=np.array([pose.stride]),
+        )
+
 
 def _swung(joints: Floats, angles: Floats, size: float) -> Floats:
     """The far ends of limbs that hang from some joints, swung forwards."""
@@ -51,8 +61,8 @@ def _swung(joints: Floats, angles: Floats, size: float) -> Floats:
     return ends
 
 
-def _bones(stance: Stance) -> Floats:
-    """By figure, bone, end and axis, with x forward and y left, for figures of the assumed height."""
+def bones(stance: Stance) -> Floats:
+    """By figure, bone, end and axis. They are laid out with x forward and y left, and then put in place."""
     phase = math.pi * stance.travelled_m[:, None] / STEP_M
     stride = stance.stride[:, None]
     swing = SIDES * stride * np.sin(phase)
@@ -67,23 +77,28 @@ def _bones(stance: Stance) -> Floats:
     elbow = _swung(shoulder, -0.35 * swing - 0.05, UPPER_ARM_M) + 0.035 * left
     hand = _swung(elbow, -0.4 * swing + 0.3, FOREARM_M)
     limbs = np.stack([hip, knee, knee, ankle, ankle, toe, shoulder, elbow, elbow, hand], axis=2)
-    trunks = TRUNK[None].repeat(len(swing), axis=0)
-    return np.concatenate([trunks, limbs.reshape(len(swing), -1, 2, 3)], axis=1)
+    spines = np.zeros((len(swing), SPINE_M.size, 3))
+    spines[..., 2] = SPINE_M.ravel()
+    joints = turned(np.hstack([spines, limbs.reshape(len(swing), -1, 3)]), stance.heading)
+    joints[..., 2] *= (stance.head_height_m / ASSUMED_HEAD_HEIGHT_M).clip(0.3, 1.5)[:, None]
+    return (joints + stance.feet[:, None]).reshape(len(swing), -1, 2, 3)
 
 
-def _headless(
-    stance: Stance, colours: Floats, opacity: float, sides: int, gloss: float, swell_m: float = 0.0
+def stride_at(speeds_m_s: Floats) -> Floats:
+    return np.minimum(speeds_m_s / FULL_STRIDE_M_S, 1)
+
+
+def people(
+    stance: Stance, colours: Floats, opacity: float, sides: int, *, gloss: float = 0.0, swell_m: float = 0.0
 ) -> Mesh:
     """`colours` has a row a figure."""
     count = len(stance.feet)
-    joints = turned(_bones(stance).reshape(count, -1, 3), stance.heading)
-    joints[..., 2] *= (stance.head_height_m / ASSUMED_HEAD_HEIGHT_M).clip(0.3, 1.5)[:, None]
-    bones = (joints + stance.feet[:, None]).reshape(-1, 2, 3)
+    ends = bones(stance).reshape(-1, 2, 3)
     widths = np.zeros((count, len(RADII_M), 3))
-    widths[:, :1] = turned(np.array([[0, 0.065, 0]]), stance.heading)
+    widths[:, 1:2] = turned(np.array([[0, SHOULDERS_M, 0]]), stance.heading)
     return capsules(
-        bones[:, 0],
-        bones[:, 1],
+        ends[:, 0],
+        ends[:, 1],
         np.tile(RADII_M + swell_m, (count, 1)),
         colours.repeat(len(RADII_M), axis=0)[:, None],
         opacity,
@@ -93,74 +108,30 @@ def _headless(
     )
 
 
-def stride_at(speeds_m_s: Floats) -> Floats:
-    return np.minimum(speeds_m_s / FULL_STRIDE_M_S, 1)
-
-
-def bystanders(
-    stance: Stance, colours: Floats, opacity: float, sides: int, swell_m: float = 0.0
-) -> Mesh | None:
-    """People who are objects of the room. They are matt and wear no headset, so the walkers stand out."""
-    tall = (stance.head_height_m / ASSUMED_HEAD_HEIGHT_M).clip(0.3, 1.5)
-    heads = stance.feet + lifted(np.zeros((len(tall), 2)), tall * ASSUMED_HEAD_HEIGHT_M)
-    up = np.array([0, 0, 0.015])
-    radii = np.tile([0.095, 0.105], (len(heads), 1)) + swell_m
+def headset(pose: Pose, sides: int) -> Mesh | None:
+    """A visor with a pale faceplate, a strap round the head, and one over it."""
+    axes = pose.head_axes.T
+    forward, left, up = axes
+    visor = source(
+        "Superquadric",
+        size=1,
+        theta_roundness=0.35,
+        phi_roundness=0.35,
+        theta_resolution=16,
+        phi_resolution=8,
+    )
+    centres = pose.head + np.outer([0.112, 0.158], forward) + 0.012 * up
+    halves = np.array([(0.062, 0.1, 0.054), (0.024, 0.09, 0.045)])
+    straps = np.array([(0.112, 0.112, 0.02), (0.112, 0.108, 0.016)])
     return merge(
         [
-            _headless(stance, colours, opacity, sides, gloss=0, swell_m=swell_m),
-            capsules(heads - up, heads + up, radii, colours[:, None], opacity, sides=sides + 4),
-        ]
-    )
-
-
-def body(pose: Pose, colour: Floats) -> Mesh | None:
-    stance = Stance(
-        feet=pose.head[None] * [1, 1, 0],
-        head_height_m=pose.head[2:],
-        heading=np.array([pose.heading]),
-        travelled_m=np.array([pose.travelled_m]),
-        stride=np.array([pose.stride]),
-    )
-    forward, left, up = pose.head_axes.T
-    visor = pose.head + 0.085 * forward + 0.01 * up
-    return merge(
-        [
-            _headless(stance, colour[None], 1.0, sides=12, gloss=0.25),
-            capsules(
-                np.array([pose.head - 0.02 * up, visor - 0.055 * left]),
-                np.array([pose.head + 0.02 * up, visor + 0.055 * left]),
-                np.array([[0.1, 0.112], [0.056, 0.056]]),
-                np.array([colour, rgb(SHADOW)])[:, None],
-                sides=16,
-                gloss=0.35,
+            copies(visor, centres, halves, axes, np.array([HEADSET, FACEPLATE])[:, None]),
+            copies(
+                cylinder(2 * sides),
+                pose.head + np.outer([0.012, 0.018], up),
+                straps,
+                np.array([axes, (up, forward, left)]),
+                HEADSET,
             ),
         ]
-    )
-
-
-def shadow(walker: WalkerFrame) -> Mesh:
-    radii = np.array([0, 0.16, 0.36])
-    opacities = np.array([0.34, 0.26, 0])
-    return rings(walker.pose.head[None, :2], radii, FloorLayer.MARK.height, rgb(SHADOW), opacities)
-
-
-def token(pose: Pose, colour: Floats) -> Mesh:
-    """A plain figure for one of many, so that the walkers on show stand out."""
-    feet = pose.head * [1, 1, 0]
-    starts = np.array([feet + np.array([0, 0, 0.04]), pose.head])
-    ends = np.array([pose.head - np.array([0, 0, 0.22]), pose.head])
-    return capsules(starts, ends, np.array([[0.025, 0.075], [0.07, 0.07]]), colour, gloss=0.25)
-
-
-def trail(walker: WalkerFrame, palette: Palette) -> Mesh | None:
-    floor_layer = FloorLayer[walker.role.upper().replace(" ", "_")]
-    colour = rgb(palette.walker(walker.role)) * 0.93
-    width = TRAIL_WIDTH_M * line_scale(walker.room)
-    return merge(ribbon(stretch, width, floor_layer.height, colour) for stretch in walker.trail)
-
-
-def whole_route(track: Track) -> Mesh | None:
-    """A thin dark line, as in Fig. 4."""
-    return merge(
-        ribbon(resample(route, 0.06), 0.03, FloorLayer.ROUTE.height, rgb(SHADOW)) for route in track.routes
     )

@@ -1,67 +1,91 @@
-"""Triangle meshes with their shading baked into vertex colours, which is the cheapest thing to draw."""
+"""Many copies of PyVista's shapes as one mesh, since an actor for each would be slow to draw."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Pixels
-from modvr.core.geometry import direction, length, unit
+from modvr.core.geometry import length, unit
 
-KEY_LIGHT = unit(np.array([-0.45, -0.5, 0.74]))
-_ASIDE = np.cross([0.6, 0.8, 1e-3], np.eye(3))
+ASIDE = np.cross([0.6, 0.8, 1e-3], np.eye(3))
 """Its product with a vector is at right angles to that."""
-GLINT = unit(np.array([-0.33, -0.45, 0.83]))
+SIGNS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+"""The corners of a square, anticlockwise."""
+PILLOW = 0.16
+"""How far a box's normals lean towards its corners, so that even a face seen square on is not flat."""
 
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """Triangles for one actor. The arrays but `faces` and `image` have a row a point."""
+
     points: Floats
     faces: Ints
     """Anticlockwise seen from the front; backs are not drawn."""
     colours: Floats
-    """Red, green and blue from 0 to 255, and opacity from 0 to 1, at each point."""
+    """Red, green and blue from 0 to 255, and opacity from 0 to 1."""
+    normals: Floats | None = None
+    """Without them it is not lit, which without a GPU is five times as fast. That suits the floor."""
+    gloss: float = 0.0
     image: Pixels | None = None
-    """RGBA to lay over the mesh from above, with rows along +y."""
-    image_bounds: Floats | None = None
-    """The least x and y of the image's pixels, and the greatest."""
+    """RGBA by row from the bottom, which multiplies the colours."""
+    image_places: Floats | None = None
+    """Where each point lies in the image, from 0 to 1 along its columns and its rows."""
+    owners: Ints | None = None
+    """The number of the thing that each point belongs to. With them the pointer can pick it."""
 
     @classmethod
-    def of(cls, points: Floats, faces: Ints, colour: Floats, opacity: Floats | float = 1.0) -> "Mesh":
+    def of(
+        cls, points: Floats, faces: Ints, colour: Floats, opacity: Floats | float = 1.0, **more: Any
+    ) -> "Mesh":
         """Copies of one shape: `points` is by copy, point and axis, and the rest broadcast against it."""
         colours = np.empty((*points.shape[:2], 4))
         colours[..., :3] = colour
         colours[..., 3] = opacity
         every = faces + points.shape[1] * np.arange(len(points))[:, None, None]
-        return cls(points.reshape(-1, 3), every.reshape(-1, 3), colours.reshape(-1, 4))
+        return cls(points.reshape(-1, 3), every.reshape(-1, 3), colours.reshape(-1, 4), **more)
+
+    def owned_by(self, owners: Ints) -> "Mesh":
+        """With its points shared out evenly and in order among some things."""
+        return replace(self, owners=owners.repeat(len(self.points) // max(1, len(owners))))
+
+    def coloured(self, colour: Floats, opacity: float = 1.0) -> "Mesh":
+        return replace(self, colours=np.broadcast_to([*colour, opacity], self.colours.shape))
+
+    def inside_out(self) -> "Mesh":
+        """Only its far side is then drawn, which makes an outline round whatever stands within it."""
+        return replace(self, faces=self.faces[:, ::-1])
+
+    def with_image(self, image: Pixels, bounds: Floats) -> "Mesh":
+        """With an image laid over it from above, whose corner pixels lie at the least and most x and y."""
+        pixels = np.array(image.shape[1::-1])
+        shares = (self.points[:, :2] - bounds[0]) / np.ptp(bounds, axis=0)
+        return replace(self, image=image, image_places=(shares * (pixels - 1) + 0.5) / pixels)
 
 
 def merge(meshes: Iterable[Mesh | None]) -> Mesh | None:
+    """One mesh, in which the parts are drawn in order. Among lit parts, an unlit one faces up."""
     parts = [mesh for mesh in meshes if mesh and len(mesh.faces)]
-    if not parts:
-        return None
+    if len(parts) < 2:
+        return parts[0] if parts else None
     starts = np.cumsum([0] + [len(part.points) for part in parts[:-1]])
+    normals = None
+    if any(part.normals is not None for part in parts):
+        normals = np.vstack(
+            [lifted(0 * p.points[:, :2], 1) if p.normals is None else p.normals for p in parts]
+        )
+    owners = [part.owners for part in parts if part.owners is not None]
     return Mesh(
         np.concatenate([part.points for part in parts]),
         np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)]),
         np.concatenate([part.colours for part in parts]),
+        normals,
+        max(part.gloss for part in parts),
+        owners=np.concatenate(owners) if len(owners) == len(parts) else None,
     )
-
-
-def shade(colour: Floats, normals: Floats, gloss: float = 0.0) -> Floats:
-    """Light from the sky and from one side, the same from every viewpoint."""
-    light = 0.74 + 0.1 * normals[..., 2] + 0.26 * np.maximum(normals @ KEY_LIGHT, -0.3)
-    lit = colour * light[..., None]
-    if gloss:
-        lit = lit + (255 - lit) * gloss * np.maximum(normals @ GLINT, 0)[..., None] ** 12
-    return lit
-
-
-def grid_faces(rows: int, columns: int) -> Ints:
-    """Faces that look up when columns run along +x and rows along +y."""
-    corners = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
-    return (corners + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
 
 
 def lifted(points: Floats, height: Floats | float) -> Floats:
@@ -69,60 +93,6 @@ def lifted(points: Floats, height: Floats | float) -> Floats:
     raised[..., :2] = points
     raised[..., 2] = height
     return raised
-
-
-def quads(corners: Floats, colour: Floats, opacity: Floats | float = 1.0) -> Mesh:
-    """Four corners each, anticlockwise."""
-    return Mesh.of(corners, np.array([[0, 1, 2], [0, 2, 3]]), colour, opacity)
-
-
-@cache
-def _ball(sides: int) -> tuple[Floats, Floats, Ints]:
-    """A unit sphere cut at the equator: its normals, which half (0 or 1) each is in, and its faces."""
-    half = np.linspace(0, np.pi / 2, sides // 4 + 1)
-    latitude = np.concatenate([half - np.pi / 2, half])[:, None]
-    ring = direction(np.linspace(0, 2 * np.pi, sides + 1))
-    normals = lifted(np.cos(latitude)[..., None] * ring, np.sin(latitude)).reshape(-1, 3)
-    return normals, np.repeat([0.0, 1.0], len(normals) // 2), grid_faces(len(latitude), sides + 1)
-
-
-def _cross(first: Floats, second: Floats) -> Floats:
-    """Row by row. `np.cross` takes several times as long on the few rows of a figure."""
-    return first[:, [1, 2, 0]] * second[:, [2, 0, 1]] - first[:, [2, 0, 1]] * second[:, [1, 2, 0]]
-
-
-def capsules(
-    starts: Floats,
-    ends: Floats,
-    radii: Floats,
-    colour: Floats,
-    opacity: Floats | float = 1.0,
-    *,
-    sides: int = 12,
-    gloss: float = 0.0,
-    widths: Floats | None = None,
-) -> Mesh:
-    """Rods with round ends, or balls where the ends meet.
-
-    `radii` holds a radius for each end, and `widths` a vector along which each is stretched.
-    """
-    normals, upper, faces = _ball(sides)
-    along = unit(ends - starts + [0, 0, 1e-9])
-    across = unit(along @ _ASIDE)
-    normals = normals @ np.stack([across, _cross(along, across), along], axis=1)
-    radius = radii[:, :1] + (radii[:, 1:] - radii[:, :1]) * upper
-    points = starts[:, None] + (ends - starts)[:, None] * upper[:, None] + normals * radius[..., None]
-    if widths is not None:
-        points += (normals @ unit(widths)[..., None]) * widths[:, None]
-    return Mesh.of(points, faces, shade(colour, normals, gloss), opacity)
-
-
-def balls(
-    centres: Floats, radii: Floats, colour: Floats, opacity: Floats | float = 1.0, *, sides: int
-) -> Mesh:
-    return capsules(
-        centres, centres, np.column_stack([radii, radii]), colour, opacity, sides=sides, gloss=0.55
-    )
 
 
 def turned(points: Floats, headings: Floats) -> Floats:
@@ -136,63 +106,114 @@ def turned(points: Floats, headings: Floats) -> Floats:
     return result
 
 
-def cylinders(
-    centres: Floats, half_extents: Floats, colour: Floats, opacity: Floats | float = 1.0, *, sides: int = 24
-) -> Mesh:
-    """Upright. `half_extents` has a row a cylinder, with its radius first and half its height last."""
-    ring = direction(np.linspace(0, 2 * np.pi, sides + 1))
-    # From the middle of the base to the middle of the top, with each rim twice so that it is sharp.
-    radii = np.array([0, 1, 1, 1, 1, 0])[:, None, None]
-    outline = lifted(radii * ring, np.array([-1, -1, -1, 1, 1, 1])[:, None]).reshape(-1, 3)
-    upwards = np.array([-1, -1, 0, 0, 1, 1])[:, None]
-    normals = lifted((upwards == 0)[..., None] * ring, upwards).reshape(-1, 3)
-    points = centres[:, None] + half_extents[:, None, [0, 0, 2]] * outline
-    return Mesh.of(points, grid_faces(len(radii), sides + 1), shade(colour, normals), opacity)
+@cache
+def source(name: str, **settings: Any) -> Mesh:
+    """One of PyVista's shapes, such as "Sphere", in white."""
+    import pyvista as pv  # it is slow to import, and a film is planned without it
+
+    shape = getattr(pv, name)(**settings).triangulate()
+    normals = shape.point_data.active_normals
+    return Mesh.of(
+        np.array(shape.points[None], dtype=float),
+        np.array(shape.regular_faces),
+        np.full(3, 255.0),
+        normals=None if normals is None else np.array(normals, dtype=float),
+    )
 
 
-def boxes(
-    centres: Floats, half_extents: Floats, headings: Floats, colour: Floats, opacity: Floats | float = 1.0
+def sphere(sides: int) -> Mesh:
+    """No point of it is on the equator, so that its halves can be drawn apart."""
+    return source("Sphere", radius=1, theta_resolution=sides, phi_resolution=2 * (sides // 4) + 2)
+
+
+def cylinder(sides: int) -> Mesh:
+    return source("Cylinder", direction=(0, 0, 1), radius=1, height=2, resolution=sides)
+
+
+@cache
+def cube() -> Mesh:
+    plain = source("Cube", x_length=2, y_length=2, z_length=2, clean=False)
+    return replace(plain, normals=unit(plain.normals + PILLOW * plain.points))
+
+
+def copies(
+    shape: Mesh,
+    centres: Floats,
+    half_extents: Floats,
+    axes: Floats,
+    colour: Floats,
+    opacity: Floats | float = 1.0,
+    gloss: float = 0.0,
 ) -> Mesh:
-    """`half_extents` has a row a box, with its reach along its heading, across it, and upwards."""
-    normals = np.vstack([np.eye(3), -np.eye(3)])
-    first = np.roll(normals, 1, axis=1)
-    second = np.cross(normals, first)
-    signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
-    corners = normals[:, None] + signs[:, :1] * first[:, None] + signs[:, 1:] * second[:, None]
-    faces = np.arange(24).reshape(6, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    points = centres[:, None] + turned(half_extents[:, None] * corners.reshape(-1, 3), headings)
-    # A little brighter towards one corner, so that neighbours' faces do not merge.
-    sheen = 1 + 0.07 * (turned(corners.reshape(-1, 3), headings) @ KEY_LIGHT)[..., None]
-    return Mesh.of(points, faces, shade(colour, turned(normals.repeat(4, axis=0), headings)) * sheen, opacity)
+    """Of a shape that reaches 1 along each axis. Each copy's `axes` are rows: its own x, y and z."""
+    points = centres[:, None] + (shape.points * half_extents[:, None]) @ axes
+    normals = np.broadcast_to(shape.normals @ axes, points.shape).reshape(-1, 3)
+    return Mesh.of(points, shape.faces, colour, opacity, normals=normals, gloss=gloss)
+
+
+def balls(
+    centres: Floats, radii: Floats, colour: Floats, opacity: Floats | float = 1.0, *, sides: int
+) -> Mesh:
+    return copies(sphere(sides), centres, radii[:, None], np.eye(3), colour, opacity)
+
+
+def capsules(
+    starts: Floats,
+    ends: Floats,
+    radii: Floats,
+    colour: Floats,
+    opacity: Floats | float = 1.0,
+    *,
+    sides: int = 12,
+    gloss: float = 0.0,
+    widths: Floats | None = None,
+) -> Mesh:
+    """Rods with round ends. `radii` has one for each end, and `widths` a vector that each is stretched by."""
+    ball = sphere(sides)
+    upper = ball.points[:, 2] > 0
+    along = unit(ends - starts + [0, 0, 1e-9])
+    across = unit(along @ ASIDE)
+    normals = ball.points @ np.stack([across, np.cross(along, across), along], axis=1)
+    points = np.where(upper[:, None], ends[:, None], starts[:, None]) + normals * radii[:, 1 * upper, None]
+    if widths is not None:
+        points += (normals @ unit(widths)[..., None]) * widths[:, None]
+    return Mesh.of(points, ball.faces, colour, opacity, normals=normals.reshape(-1, 3), gloss=gloss)
+
+
+def quads(corners: Floats, colour: Floats, opacity: Floats | float = 1.0) -> Mesh:
+    """Four corners each, anticlockwise."""
+    return Mesh.of(corners, np.array([[0, 1, 2], [0, 2, 3]]), colour, opacity)
 
 
 def rings(
     centres: Floats,
     radii: Floats,
-    height: float,
+    height: Floats | float,
     colour: Floats,
     opacities: Floats,
     *,
-    square: bool = False,
     sides: int = 24,
-    turn: tuple[float, float] = (0.0, 1.0),
+    squareness: float = 2,
     stretched: Floats | None = None,
     headings: Floats | None = None,
 ) -> Mesh:
     """Flat discs or rings. `radii` and `opacities` go outwards, in a row for each or one for all.
 
-    `stretched` moves each one's quarters apart, by so much along x and y either way. `headings` then turn it.
+    `squareness` runs from 2, a circle, to inf. `stretched` adds to each one's radii along x and y, and
+    `headings` then turn it. `height` may differ from one radius to the next.
     """
-    outline = direction(2 * np.pi * np.linspace(turn[1], turn[0], sides + 1))
-    if square:
-        outline /= ((outline**10).sum(axis=1) ** 0.1)[:, None]
-    offsets = np.atleast_2d(radii)[..., None, None] * outline
+    radii = np.atleast_2d(radii)
+    bands = radii.shape[1]
+    disc = source("Disc", inner=1, outer=bands, r_res=bands - 1, c_res=sides)
+    flat = disc.points[:, :2]
+    band = length(flat).round().astype(int) - 1
+    reach = radii[:, band, None]
     if stretched is not None:
-        offsets = offsets + stretched[:, None, None] * np.sign(outline.round(9))
-    bands = offsets.shape[1]
-    offsets = offsets.reshape(len(offsets), bands * (sides + 1), 2)
-    flat = lifted(centres[:, None] + (offsets if headings is None else turned(offsets, headings)), height)
-    return Mesh.of(flat, grid_faces(bands, sides + 1), colour, np.repeat(opacities, sides + 1, axis=-1))
+        reach = reach + stretched[:, None] * (reach > 0)
+    offsets = reach * flat / np.linalg.norm(flat, squareness, axis=1, keepdims=True)
+    places = centres[:, None] + (offsets if headings is None else turned(offsets, headings))
+    points = lifted(places, np.broadcast_to(height, bands)[band])
+    return Mesh.of(points, disc.faces, colour, opacities[..., band])
 
 
 def strokes(
@@ -217,6 +238,6 @@ def ribbon(line: Floats, width: float, height: float, colour: Floats) -> Mesh | 
     return merge(
         [
             strokes(line[:-1], line[1:] + reach, width, height, colour),
-            rings(joints, np.array([0, width / 2]), height, colour, np.ones(2), sides=12),
+            rings(joints, np.array([0, width / 2]), height, colour, np.ones(2), sides=16),
         ]
     )

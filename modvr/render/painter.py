@@ -1,16 +1,20 @@
-"""The whole picture of a frame. The window and the exports show exactly these pixels."""
+"""The whole picture of a frame: its scenes and its lettering, for either host to show."""
 
-from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pyvista as pv
 
-from modvr.core.arrays import Pixels
+from modvr.core.arrays import Floats, Pixels
 from modvr.core.memo import Memo
 from modvr.render import captions, lettering
 from modvr.render.arrangement import Arrangement, Box, arrange
 from modvr.render.cameras import Glide
 from modvr.render.canvas import Canvas
+from modvr.render.layers.order import ROOM_LAYERS
+from modvr.render.picking import Pane
+from modvr.render.scene import PaneScene
 from modvr.render.stage import Stage
 from modvr.replay.palette import rgb
 from modvr.replay.replay import Frame, Replay
@@ -24,81 +28,133 @@ def blank(size: tuple[int, int], colour: str) -> Pixels:
     return np.full((size[1], size[0], 1), word).view(np.uint8)
 
 
+@dataclass(frozen=True, eq=False)
+class Composition:
+    """What a host shows: a background, the scenes in order over it, and the strips over those."""
+
+    size: tuple[int, int]
+    background: str
+    scenes: list[PaneScene[Any]]
+    strips: dict[Box, Pixels]
+    """Opaque RGBA. One that has not changed is the same array as in the frame before."""
+    panes: list[Pane]
+    """The scenes that the pointer can reach into."""
+
+    def pane_at(self, pixel: Floats) -> Pane:
+        """The nearest one."""
+        return min(self.panes, key=lambda pane: np.abs(pane.place(pixel)).max())
+
+
 class Painter:
     """Use it on one thread, and only after `probe` has found OpenGL: without it VTK crashes."""
 
-    def __init__(self) -> None:
-        self.canvas = Canvas()
-        self._memos: dict[object, Memo] = defaultdict(Memo)
-        self._shared = Memo()
+    def __init__(self, plotter: pv.BasePlotter | None = None) -> None:
+        """Without a plotter, it makes one off screen."""
+        self.canvas = Canvas(plotter)
+        self._memo = Memo()
         self._setting: object = None
 
-    def paint(
+    def compose(
         self,
         replay: Replay,
         frame: Frame,
         view: View,
         size: tuple[int, int],
         *,
-        smooth: bool = True,
         behind: str = "",
         glide: Glide | None = None,
-    ) -> Pixels:
-        """RGBA by row from the top, which the next call uses again.
+        handles: bool = False,
+    ) -> Composition:
+        """Bring the scenes up to date, and draw nothing.
 
-        `behind` replaces the theme's background.
+        `behind` replaces the theme's background, and `handles` shows what an editing tool can take hold of.
         """
         places = arrange(replay, view, size)
         background = behind or view.palette.background
-        if (places, background) != self._setting:
-            self._setting = (places, background)
-            self._picture = blank(size, background)
-            self._inset = blank(places.inset.size if places.inset else (1, 1), background)
-            self._lettered: dict[Box, Pixels] = {}
+
+        def staged(name: object, stage: Stage) -> Pane:
+            scene = self.canvas.scene(name, ROOM_LAYERS)
+            scene.update(stage, stage.shot, stage.box, background)
+            return Pane(scene, stage)
+
+        panes = [
+            staged(number, Stage(replay, frame, roles, view, box, self._memo, glide, handles))
+            for number, (roles, box) in enumerate(places.panes.items())
+        ]
+        scenes = [pane.scene for pane in panes]
+        strips = _lettering(replay, frame, view, places, background)
+        if inset := places.inset:
+            edges = _edges(inset, max(1, round(INSET_EDGE * places.scale)))
+            strips |= self._memo(
+                "edges", (edges, background), lambda: {box: blank(box.size, background) for box in edges}
+            )
+            inside = view.through(Camera.FIRST_PERSON)
+            stage = Stage(replay, frame, next(iter(places.panes)), inside, inset, self._memo)
+            scenes.append(staged("inset", stage).scene)
+        return Composition(size, background, scenes, strips, panes)
+
+    def pixels(self, composition: Composition, *, smooth: bool = True) -> Pixels:
+        """The latest composition as RGBA by row from the top, in an array that the next call uses again."""
+        boxes = [*(scene.box for scene in composition.scenes), *composition.strips]
+        setting = (composition.size, composition.background, boxes)
+        if setting != self._setting:
+            self._setting = setting
+            self._picture = blank(composition.size, composition.background)
+            self._pasted: dict[Box, Pixels] = {}
             self.canvas.forget()
         self.canvas.smooth = smooth
-
-        def draw(
-            name: object, roles: tuple[str, ...], view: View, into: Pixels, glide: Glide | None = None
-        ) -> None:
-            stage = Stage(replay, frame, roles, view, self._memos[name], self._shared)
-            self.canvas.draw(name, *stage.compose(into.shape[1] / into.shape[0], glide), into, background)
-
-        for pane, (roles, box) in enumerate(places.panes.items()):
-            draw(pane, roles, view, self._picture[box.region], glide)
-        if inset := places.inset:
-            inside = view.through(Camera.FIRST_PERSON)
-            draw("inset", next(iter(places.panes)), inside, self._inset)
-            edge = max(1, round(INSET_EDGE * places.scale))
-            framed = self._picture[inset.region]
-            framed[:] = blank(inset.size, background)
-            framed[edge:-edge, edge:-edge] = self._inset[edge:-edge, edge:-edge]
-        self._letter(replay, frame, view, places, background)
+        drawn: list[Box] = []
+        for scene in composition.scenes:
+            if part := self.canvas.read(scene, self._picture, afresh=_overlaps(scene.box, drawn)):
+                drawn.append(part)
+        for box, strip in composition.strips.items():
+            if self._pasted.get(box) is not strip or _overlaps(box, drawn):
+                self._picture[box.region] = self._pasted[box] = strip
+                drawn.append(box)
         return self._picture
 
-    def _letter(self, replay: Replay, frame: Frame, view: View, places: Arrangement, background: str) -> None:
-        palette = replace(view.palette, background=background)
-        look = (places.scale, palette)
-        small = (places.footing_scale, palette)
-        strips = {
-            box: lettering.draw_heading(
-                captions.heading(role, replay, frame, view), box.size, places.heading_scale, palette
-            )
-            for role, box in places.headings.items()
-        }
-        strips[places.footing] = lettering.draw_footing(
-            captions.footing(replay, frame, view), places.footing.size, *small
-        )
-        strips[places.clock] = lettering.draw_clock(f"{frame.t:.1f} s", places.clock.size, *small)
-        if places.caption:
-            strips[places.caption] = lettering.draw_caption(view.caption, places.caption.size, *look)
-        if places.legend:
-            strips[places.legend] = lettering.draw_legend(
-                captions.legend(replay, view), places.legend.size, *look
-            )
-        for box, strip in strips.items():
-            if self._lettered.get(box) is not strip:
-                self._picture[box.region] = self._lettered[box] = strip
+    def paint(self, replay: Replay, frame: Frame, view: View, size: tuple[int, int], **how: Any) -> Pixels:
+        """Compose a frame and draw it off screen."""
+        return self.pixels(self.compose(replay, frame, view, size, **how))
 
     def close(self) -> None:
         self.canvas.close()
+
+
+def _overlaps(box: Box, others: list[Box]) -> bool:
+    return any(
+        -box.width < box.x - other.x < other.width and -box.height < box.y - other.y < other.height
+        for other in others
+    )
+
+
+def _edges(box: Box, width: int) -> list[Box]:
+    return [
+        *(Box(box.x, y, box.width, width) for y in (box.y, box.y + box.height - width)),
+        *(Box(x, box.y, width, box.height) for x in (box.x, box.x + box.width - width)),
+    ]
+
+
+def _lettering(
+    replay: Replay, frame: Frame, view: View, places: Arrangement, background: str
+) -> dict[Box, Pixels]:
+    palette = replace(view.palette, background=background)
+    look = (places.scale, palette)
+    small = (places.footing_scale, palette)
+    strips = {
+        box: lettering.draw_heading(
+            captions.heading(role, replay, frame, view), box.size, places.heading_scale, palette
+        )
+        for role, box in places.headings.items()
+    }
+    strips[places.footing] = lettering.draw_footing(
+        captions.footing(replay, frame, view), places.footing.size, *small
+    )
+    strips[places.clock] = lettering.draw_clock(f"{frame.t:.1f} s", places.clock.size, *small)
+    if places.caption:
+        strips[places.caption] = lettering.draw_caption(view.caption, places.caption.size, *look)
+    if places.legend:
+        strips[places.legend] = lettering.draw_legend(
+            captions.legend(replay, view), places.legend.size, *look
+        )
+    return strips

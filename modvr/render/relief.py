@@ -1,72 +1,128 @@
-"""A value surface as ground, on which flat things can be laid."""
+"""A value surface as a smooth map with contours, and as ground on which flat things can be laid."""
 
 from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
+import pyvista as pv
 
-from modvr.core.arrays import Floats
-from modvr.core.geometry import unit
-from modvr.render.mesh import KEY_LIGHT, Mesh, grid_faces, lifted
-from modvr.replay.palette import value_colours
+from modvr.core import floor
+from modvr.core.arrays import Floats, Pixels
+from modvr.render.mesh import Mesh, lifted, strokes
+from modvr.replay.palette import SHADOW, rgb, value_colours
 from modvr.replay.values import Surfaces
 
-TALLEST_SHARE = 1.5
-"""Heights level off towards this many times a surface's scale."""
-CLEARANCE_M = 0.03
-MESH_LINE_EVERY = 8
+CONTOURS = (-1.0, -0.8, -0.6, -0.4, -0.2, 0.2, 0.4, 0.6, 0.8, 1.0)
+"""As shares of a surface's scale."""
+CONTOUR_OPACITY = 0.3
+MAP_BLUR_CELLS = 0.9
+RELIEF_BLUR_CELLS = 1.4
+"""Just enough to round off the grid on which the values were found."""
+PIXELS_A_CELL = 3
+COLOUR_STEPS = 1024
+COMPRESSION = 1.5
+"""Heights grow as the arcsinh of so many times the value, so that a peak stays in view and is never flat."""
+CLEARANCE_M = 0.02
 
 
-class Relief:
+def blurred(values: Floats, cells: float, times: int = 1) -> Floats:
+    """A grid under a Gaussian blur that is some cells wide, sampled so many times as finely."""
+
+    def weights(count: int) -> Floats:
+        away = np.linspace(0, count - 1, times * (count - 1) + 1)[:, None] - np.arange(count)
+        bell = np.exp(-0.5 * (away / cells).clip(-8, 8) ** 2)
+        return bell / bell.sum(axis=1, keepdims=True)
+
+    return weights(values.shape[0]) @ values @ weights(values.shape[1]).T
+
+
+def image_of_floor(colours: Floats, opacity: Floats | float = 1.0) -> Pixels:
+    image = np.empty((*(np.shape(opacity) or colours.shape[:2]), 4), dtype=np.uint8)
+    image[..., :3] = colours + 0.5
+    image[..., 3] = 255 * np.asarray(opacity) + 0.5
+    return image
+
+
+@cache
+def _colour_table() -> Pixels:
+    return image_of_floor(value_colours(np.linspace(-1, 1, COLOUR_STEPS + 1))[None])[0]
+
+
+class ValueMap:
+    """One of the surfaces, seen from above."""
+
+    def __init__(self, surfaces: Surfaces, name: str) -> None:
+        self.room = surfaces.room
+        self.shares = surfaces.shares(name)
+
+    @cached_property
+    def image(self) -> Pixels:
+        fine = blurred(self.shares, MAP_BLUR_CELLS, PIXELS_A_CELL)
+        return _colour_table().take(((fine.clip(-1, 1) + 1) * COLOUR_STEPS / 2 + 0.5).astype(int), axis=0)
+
+    def grid_of(self, values: Floats) -> pv.ImageData:
+        """Values that span the floor, by row and column."""
+        sides = np.array(values.shape[::-1])
+        low, high = self.room.bounds
+        grid = pv.ImageData(
+            dimensions=(*sides, 1), origin=(*low, 0), spacing=(*(high - low) / (sides - 1), 1)
+        )
+        grid.point_data["values"] = values.ravel()
+        return grid
+
+    def contours(self, width: float, height: float) -> Mesh:
+        lines: Any = self.grid_of(blurred(self.shares, MAP_BLUR_CELLS, 2)).contour(list(CONTOURS))
+        ends = np.array(lines.points, dtype=float)[lines.lines.reshape(-1, 3)[:, 1:], :2]
+        ends = ends[self.room.contains(ends.mean(axis=1))]
+        return strokes(ends[:, 0], ends[:, 1], width, height, rgb(SHADOW), CONTOUR_OPACITY)
+
+
+class Relief(ValueMap):
     def __init__(
         self, surfaces: Surfaces, name: str, full_height_m: float, *, valleys: bool, stride: int = 1
     ) -> None:
         """`stride` thins the mesh. The colours keep their detail."""
-        shares = surfaces.shares(name)
-        self._places = surfaces.places[::stride, ::stride]
-        heights = TALLEST_SHARE * np.tanh(shares / TALLEST_SHARE) * full_height_m * (-1 if valleys else 1)
-        north, east = np.gradient(heights, surfaces.places[:, 0, 1], surfaces.places[0, :, 0])
-        facing = unit(np.dstack([-east, -north, np.ones_like(east)])) @ KEY_LIGHT
-        light = 1 + 0.42 * (facing - KEY_LIGHT[2])
-        light[::MESH_LINE_EVERY] *= 0.94
-        light[:, ::MESH_LINE_EVERY] *= 0.94
-        colours = (value_colours(shares) * light[..., None]).clip(0, 255)
-        self._heights = heights[::stride, ::stride]
-        points = lifted(self._places, self._heights).reshape(1, -1, 3)
-        faces = grid_faces(*self._heights.shape)
-        if surfaces.room.outline is not None:
-            faces = faces[surfaces.room.contains(points[0, faces, :2].mean(axis=1))]
-        self.mesh = replace(
-            Mesh.of(points, faces, np.full(3, 255.0)),
-            image=np.dstack([colours, np.full_like(light, 255)]).astype(np.uint8),
-            image_bounds=surfaces.room.bounds,
-        )
+        super().__init__(surfaces, name)
+        rises = np.arcsinh(COMPRESSION * self.shares) / COMPRESSION * full_height_m * (-1 if valleys else 1)
+        self._heights = blurred(rises, RELIEF_BLUR_CELLS)[::stride, ::stride]
+        self.lowest = float(self._heights.min())
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        ground: Any = self.grid_of(self._heights).warp_by_scalar(normal=(0, 0, 1))
+        ground = ground.extract_surface(algorithm="dataset_surface").triangulate()
+        ground = ground.compute_normals(cell_normals=False, consistent_normals=False)
+        if (outline := self.room.outline) is not None:
+            places = np.array(ground.points[:, :2])
+            from_walls = floor.metres_to_walls(places, outline).min(axis=-1)
+            ground.point_data["outside"] = np.where(self.room.contains(places), -from_walls, from_walls)
+            ground = ground.clip_scalar(scalars="outside").triangulate()
+        points = np.array(ground.points[None], dtype=float)
+        normals = np.array(ground.point_data["Normals"])
+        mesh = Mesh.of(points, np.array(ground.regular_faces), np.full(3, 255.0), normals=normals)
+        return mesh.with_image(self.image, self.room.bounds)
 
     def height_at(self, places: Floats) -> Floats:
         last = np.array(self._heights.shape[::-1]) - 1
-        low = self._places[0, 0]
-        high = self._places[-1, -1]
-        cells = ((places - low) / (high - low)).clip(0, 1 - 1e-9) * last
+        cells = ((places - self.room.bounds[0]) / self.room.size).clip(0, 1 - 1e-9) * last
         column, row = cells.astype(int).T
-        u, v = (cells % 1).T
-        z = self._heights
-        # As the mesh's triangles lie, which share each cell's rising diagonal.
-        corner = np.where(u > v, z[row, column + 1], z[row + 1, column])
-        return (
-            (1 - np.maximum(u, v)) * z[row, column]
-            + np.abs(u - v) * corner
-            + np.minimum(u, v) * z[row + 1, column + 1]
+        east, north = (cells % 1).T
+        below, above = (
+            (1 - east) * self._heights[at, column] + east * self._heights[at, column + 1]
+            for at in (row, row + 1)
         )
+        return (1 - north) * below + north * above
 
     def under(self, mesh: Mesh | None) -> Mesh | None:
         """A mesh that lay on the flat floor, laid on this ground."""
         if mesh is None:
             return None
-        if mesh.image is not None:
-            return replace(self.mesh, points=self.mesh.points + mesh.points[0] * [0, 0, 1], image=mesh.image)
-        points = mesh.points.copy()
-        on_floor = points[:, 2] < 0.1  # so that a plumb line still reaches its object
-        points[on_floor, 2] += self.height_at(points[on_floor, :2]) + CLEARANCE_M
-        return replace(mesh, points=points)
+        if mesh.image is not None:  # it has too few points of its own to follow the ground
+            raised = replace(self.mesh, points=self.mesh.points + mesh.points[0] * [0, 0, 1], normals=None)
+            return raised.with_image(mesh.image, self.room.bounds)
+        places = mesh.points[:, :2]
+        return replace(mesh, points=lifted(places, mesh.points[:, 2] + self.height_at(places) + CLEARANCE_M))
 
     def standing(self, mesh: Mesh | None, place: Floats) -> Mesh | None:
         """A whole mesh, raised or lowered to the ground at one place."""

@@ -1,17 +1,26 @@
 """Gaze in the room: the ray, what it is on, the scan path and the heat map."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from modvr.analysis.gaze import GazeAnalysis
+from modvr.analysis.gaze import GazeAnalysis, analyse_gaze
 from modvr.analysis.looking import Looks, Seen
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate, unit
-from modvr.render.mesh import Mesh, balls, capsules, merge, quads
-from modvr.render.room import FloorLayer, floor_image
+from modvr.render.layers.base import RoomLayer
+from modvr.render.layers.ground import floor_image
+from modvr.render.layers.objects import bodies
+from modvr.render.mesh import SIGNS, Mesh, balls, capsules, merge, quads
+from modvr.render.relief import blurred, image_of_floor
+from modvr.render.room import Level
+from modvr.render.stage import Stage
 from modvr.replay import palette
 from modvr.replay.motion import Pose
 from modvr.replay.palette import rgb
+from modvr.replay.view import Layer
 
+GLOW_M = 0.045
 HEAD_RAY_M = 0.8
 CROSS_AT_M = 0.1
 CROSS_ARM = 0.055
@@ -23,7 +32,52 @@ HEAT_BLUR_M = 0.12
 HEAT_COLOURS = ("#ffe27a", "#ff9a3c", "#d6246e", "#5b1a8c")
 
 
-def rays(pose: Pose, looks: Looks | None, *, head_recorded: bool) -> Mesh | None:
+class GazeLayer(RoomLayer):
+    switch = Layer.GAZE
+
+    def update(self, stage: Stage) -> None:
+        if not stage.is_person:
+            return
+        pose = stage.lead.pose
+        looks = stage.replay.looks(stage.frame, stage.view.tolerance_deg, stage.lead.role)
+        if looks and (index := int(looks.object[0])) >= 0:
+            key = (index, stage.frame.t if stage.room.moving[index] else None, stage.relief, stage.detail)
+            self.keep("halo", key, lambda: _halo(stage, index))
+        recorded = stage.trial.track.rotation is not None
+        self.show("rays", _cross(pose) if stage.inside else _rays(pose, looks, head_recorded=recorded))
+
+
+class HeatMapLayer(RoomLayer):
+    switch = Layer.HEAT_MAP
+
+    def update(self, stage: Stage) -> None:
+        if analysis := _analysis(stage):
+            self.lay("heat", analysis, lambda: _heat_map(analysis))
+
+
+class ScanPathLayer(RoomLayer):
+    switch = Layer.SCAN_PATH
+
+    def update(self, stage: Stage) -> None:
+        if not stage.inside and (analysis := _analysis(stage)):
+            begun = int(np.searchsorted(analysis.fixations.start, stage.frame.t, side="right"))
+            self.keep("scan", (analysis, begun), lambda: _scan_path(analysis, begun))
+
+
+def _analysis(stage: Stage) -> GazeAnalysis | None:
+    has_gaze = stage.is_person and stage.trial.track.gaze
+    return analyse_gaze(stage.trial, stage.view.tolerance_deg) if has_gaze else None
+
+
+def _halo(stage: Stage, index: int) -> Mesh | None:
+    """A glow round an object. Only its far side is drawn, so the object keeps its colour."""
+    count = len(stage.room.objects)
+    colours = np.broadcast_to(rgb(palette.LIT), (count, 1, 3))
+    shell = bodies(stage.placed, np.arange(count) == index, colours, stage.detail, swell_m=GLOW_M)
+    return shell and replace(shell.inside_out(), normals=None, owners=None)
+
+
+def _rays(pose: Pose, looks: Looks | None, *, head_recorded: bool) -> Mesh | None:
     """A short dark ray where the head points, and a bright one from the eyes to what they are on."""
     start = pose.head[None]
     parts = []
@@ -43,24 +97,23 @@ def rays(pose: Pose, looks: Looks | None, *, head_recorded: bool) -> Mesh | None
     return merge(parts)
 
 
-def cross(pose: Pose) -> Mesh | None:
+def _cross(pose: Pose) -> Mesh | None:
     """White with a dark edge, upright with the head, for the view from inside it."""
     if pose.gaze is None:
         return None
     right = unit(np.cross(pose.gaze, pose.head_axes[:, 2]))
     sides = np.array([right, np.cross(right, pose.gaze)])
-    signs = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
     def layer(edge: float, depth: float, colour: Floats) -> Mesh:
         bars = np.array([[CROSS_ARM, CROSS_WIDTH], [CROSS_WIDTH, CROSS_ARM]]) + edge
-        return quads(pose.head + depth * (pose.gaze + (signs * bars[:, None]) @ sides), colour)
+        return quads(pose.head + depth * (pose.gaze + (SIGNS * bars[:, None]) @ sides), colour)
 
     return merge(
         [layer(0.004, 1.1 * CROSS_AT_M, rgb(palette.SHADOW)), layer(0, CROSS_AT_M, np.full(3, 255.0))]
     )
 
 
-def scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
+def _scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
     """The latest of the first `count` fixations, joined in order. Larger ones lasted longer."""
     found = analysis.fixations
     rows = slice(max(0, count - SCAN_FIXATIONS), count)
@@ -72,7 +125,7 @@ def scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
     return merge([links, balls(points, radii, colour, fade, sides=12)])
 
 
-def heat_map(analysis: GazeAnalysis) -> Mesh | None:
+def _heat_map(analysis: GazeAnalysis) -> Mesh | None:
     """Time spent on each place of the floor, and on the objects above it, over the whole trial."""
     room = analysis.trial.room
     looks = analysis.looks
@@ -81,14 +134,11 @@ def heat_map(analysis: GazeAnalysis) -> Mesh | None:
     edges = [np.linspace(low, high, round((high - low) / cell) + 2) for low, high in room.bounds.T[::-1]]
     x, y, _ = looks.point[counted].T
     seconds = np.histogram2d(y, x, edges, weights=analysis.seconds[counted])[0]
-    down, across = (
-        np.exp(-0.5 * (np.subtract.outer(side[1:], side[1:]) / max(HEAT_BLUR_M, cell)) ** 2) for side in edges
-    )
-    heat = down @ seconds @ across
+    heat = blurred(seconds, max(HEAT_BLUR_M / cell, 1))
     if not heat.any():
         return None
     heat = np.sqrt(heat / heat.max())
     colours = interpolate(
         heat, np.linspace(0.1, 1, len(HEAT_COLOURS)), np.array([rgb(colour) for colour in HEAT_COLOURS])
     )
-    return floor_image(room, colours, (2.6 * heat).clip(max=0.8), FloorLayer.HEAT.height)
+    return floor_image(room, image_of_floor(colours, (2.6 * heat).clip(max=0.8)), Level.HEAT.height)

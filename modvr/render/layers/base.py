@@ -1,0 +1,83 @@
+"""What every layer is: something that keeps its own actors in a pane."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic, TypeVar
+
+import pyvista as pv
+
+from modvr.core.memo import Memo
+from modvr.render.actors import MeshActor
+from modvr.render.mesh import Mesh
+from modvr.render.stage import Stage
+from modvr.replay.view import Layer
+
+Given = TypeVar("Given")
+
+
+class SceneLayer(ABC, Generic[Given]):
+    """`update` calls `show` for each actor that is to be seen in a frame. The others are hidden."""
+
+    holds = "object"
+    """What the owners of its meshes are, if they have any."""
+
+    def __init__(self, renderer: pv.Renderer) -> None:
+        self._renderer = renderer
+        self.actors: dict[Hashable, MeshActor] = {}
+
+    @abstractmethod
+    def update(self, given: Given, /) -> None: ...
+
+    def refresh(self, given: Given) -> None:
+        self._unused = set(self.actors)
+        if self.is_on(given):
+            self.update(given)
+        for name in self._unused:
+            self.actors[name].show(None)
+
+    def is_on(self, given: Given, /) -> bool:
+        return True
+
+    def actor(self, name: Hashable) -> MeshActor:
+        if name not in self.actors:
+            self.actors[name] = MeshActor()
+            self._renderer.AddActor(self.actors[name].actor)
+        return self.actors[name]
+
+    def show(self, name: Hashable, mesh: Mesh | None) -> None:
+        self._unused.discard(name)
+        self.actor(name).show(mesh)
+
+
+class MeshesLayer(SceneLayer[Sequence[Mesh | None]]):
+    """It shows the meshes that it is given."""
+
+    def update(self, meshes: Sequence[Mesh | None]) -> None:
+        for number, mesh in enumerate(meshes):
+            self.show(number, mesh)
+
+
+class RoomLayer(SceneLayer[Stage]):
+    switch: Layer | None = None
+    """The layer of a `View` that turns it on. Without one it is always on."""
+
+    def __init__(self, renderer: pv.Renderer) -> None:
+        super().__init__(renderer)
+        self._memo = Memo()
+
+    def refresh(self, stage: Stage) -> None:
+        self._setting = (stage.room, stage.palette)
+        self._stage = stage
+        super().refresh(stage)
+
+    def is_on(self, stage: Stage) -> bool:
+        return self.switch is None or self.switch in stage.view.layers
+
+    def keep(self, name: Hashable, key: object, build: Callable[[], Mesh | None]) -> None:
+        """Show a mesh that is built again only when its key, the room or the palette changes."""
+        self.show(name, self._memo(name, (self._setting, key), build))
+
+    def lay(self, name: Hashable, key: object, build: Callable[[], Mesh | None]) -> None:
+        """Keep a mesh that is built on the flat floor, and lay it on the ground whatever its shape."""
+        flat = self._memo((name, "flat"), (self._setting, key), build)
+        self.keep(name, (flat, self._stage.relief), lambda: self._stage.laid(flat))

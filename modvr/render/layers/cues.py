@@ -1,0 +1,75 @@
+"""What shows just after a contact."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Mask
+from modvr.core.geometry import direction
+from modvr.core.kinds import Shape
+from modvr.render.layers.base import RoomLayer
+from modvr.render.layers.marks import marks
+from modvr.render.layers.objects import kind_colours
+from modvr.render.mesh import Mesh, balls, lifted, merge
+from modvr.render.placed import Placed
+from modvr.render.room import Level
+from modvr.render.stage import Stage
+from modvr.replay.palette import LIT, Palette, rgb
+from modvr.replay.walkers import WalkerFrame
+
+CUE_S = 0.7
+SPARKS = 10
+
+
+class CuesLayer(RoomLayer):
+    """A ripple runs out over the floor, and an object that vanishes bursts into sparks."""
+
+    def update(self, stage: Stage) -> None:
+        ripples = []
+        sparks = []
+        for walker in stage.walkers:
+            if (fresh := (walker.gone_for >= 0) & (walker.gone_for < CUE_S)).any():
+                ages = (walker.gone_for[:, None] / CUE_S).clip(0, 1)
+                ripples.append(_ripples(walker, fresh, ages, stage.palette))
+                sparks.append(_sparks(walker, fresh & walker.room.vanishes, ages, stage.palette))
+        self.show("ripples", stage.laid(merge(ripples)))
+        self.show("sparks", merge(sparks))
+
+
+def _spread(ages: Floats) -> Floats:
+    return 1 - (1 - ages) ** 3
+
+
+def _ripples(walker: WalkerFrame, fresh: Mask, ages: Floats, palette: Palette) -> Mesh | None:
+    """Round an object that stays, it goes with it, and is red if the object repels and else yellow."""
+    room = walker.room
+    gone = room.vanishes[:, None]
+    now = Placed.at(room, walker.t)
+    placed = replace(now, centres=np.where(gone, Placed.when_touched(walker).centres, now.centres))
+    signs = room.by_kind([rgb(palette.obstacle if kind.sign < 0 else LIT) for kind in room.kinds])
+    mesh = marks(
+        placed,
+        fresh,
+        room.half_extents[:, :2],
+        ~room.of_shape(Shape.BOX),
+        0.14 + 0.45 * _spread(ages) + np.array([-0.14, 0, 0.02]),
+        (1 - ages) * np.array([0, 0.9, 0]),
+        Level.MARK,
+        np.where(gone[..., None], kind_colours(room, palette), signs[:, None]),
+        squareness=4,
+    )
+    return mesh and replace(mesh, owners=None)
+
+
+def _sparks(walker: WalkerFrame, fresh: Mask, ages: Floats, palette: Palette) -> Mesh | None:
+    ages = ages[fresh]
+    colours = kind_colours(walker.room, palette)[fresh]
+    centres = Placed.when_touched(walker).centres[fresh]
+    ways = lifted(direction(np.arange(SPARKS) * 2 * np.pi / SPARKS), np.resize([0.5, -0.5], SPARKS))
+    sparks = (centres[:, None] + (0.2 + 0.4 * _spread(ages))[..., None] * ways).reshape(-1, 3)
+    return merge(
+        [
+            balls(sparks, np.repeat(0.04 * (1 - ages), SPARKS), colours.repeat(SPARKS, axis=0), sides=8),
+            balls(centres, 0.15 * (1 - _spread(ages)[:, 0]) ** 2, colours, sides=16),
+        ]
+    )

@@ -1,0 +1,182 @@
+"""What objects and walkers leave on the floor: soft shadows, and the footprints within which they touch."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Mask
+from modvr.core.contact import OVERHEAD_M, footprints
+from modvr.core.geometry import bearing, direction, length
+from modvr.core.kinds import Shape
+from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
+from modvr.render import figure
+from modvr.render.layers.base import RoomLayer
+from modvr.render.layers.objects import kind_colours
+from modvr.render.mesh import Mesh, merge, rings
+from modvr.render.placed import Placed
+from modvr.render.room import Level
+from modvr.render.stage import Group, Stage
+from modvr.replay.palette import SHADOW, rgb
+from modvr.replay.walkers import WalkerFrame
+
+SLANT = np.array([0.26, 0.4])
+"""How far a shadow falls for each metre of height. A floating object's falls straight down, on its place."""
+PENUMBRA_M = 0.09
+EDGE_M = 0.018
+TOUCHED_EDGE_M = 0.034
+CLAIM_RADIUS_M = 0.065
+
+
+class ShadowsLayer(RoomLayer):
+    def update(self, stage: Stage) -> None:
+        for group in stage.groups:
+            self._show_group(stage, group)
+        self.show("walkers", stage.laid(merge(map(_figure_shadow, stage.walkers))))
+
+    def _show_group(self, stage: Stage, group: Group) -> None:
+        present = stage.present.any(axis=0) & group.objects
+        key = (stage.room, group.t, present.tobytes())
+        self.lay(
+            group.name,
+            key,
+            lambda: stage.shared((group.name, "shadows"), key, lambda: _shadows(stage.placed, present)),
+        )
+
+
+class FootprintsLayer(RoomLayer):
+    """A route that enters a footprint has touched its object. One that was touched is filled in.
+
+    An object that stands on the floor shows its own place, and has a footprint only once it is touched.
+    """
+
+    def update(self, stage: Stage) -> None:
+        room = stage.room
+        touched = np.any([owner.touched for owner in stage.owners], axis=0)
+        within_reach = room.centres[:, 2] - room.half_extents[:, 2] <= OVERHEAD_M
+        awaited = stage.present.any(axis=0) & ~touched & within_reach & ~stage.placed.grounded
+        for group in stage.groups:
+            if (chosen := awaited & group.objects).any():
+                outlined = partial(_footprints, stage, stage.placed, chosen, EDGE_M, 0.0)
+                self.lay(group.name, (group.state, _protocol(stage)), outlined)
+        state = [(owner.role, owner.touched.tobytes()) for owner in stage.owners]
+        self.lay("touched", (state, _protocol(stage), stage.replay), lambda: _touched(stage, touched))
+
+
+def marks(
+    placed: Placed,
+    chosen: Mask,
+    halves: Floats,
+    is_round: Mask,
+    outsets: Floats,
+    opacities: Floats,
+    level: Level,
+    colours: Floats,
+    *,
+    squareness: float = np.inf,
+) -> Mesh | None:
+    """A round or a square mark under each chosen object. The arrays have a row for every object.
+
+    `halves` are a mark's half-widths, and its bands lie `outsets` beyond those; -inf is its middle.
+    """
+    narrowest = np.where(is_round, halves[:, 0], halves.min(axis=1))[:, None]
+    radii = (narrowest + outsets).clip(min=0)
+    headings = placed.headings * placed.room.of_shape(Shape.BOX)
+    return merge(
+        rings(
+            placed.centres[rows, :2],
+            radii[rows],
+            level.height,
+            colours[rows],
+            np.broadcast_to(opacities, radii.shape)[rows],
+            sides=24 if rounded else 16,
+            squareness=2 if rounded else squareness,
+            stretched=None if rounded else (halves - narrowest)[rows],
+            headings=headings[rows],
+        ).owned_by(rows)
+        for rounded in (True, False)
+        if len(rows := np.flatnonzero(chosen & (is_round == rounded)))
+    )
+
+
+def _protocol(stage: Stage) -> Protocol:
+    walk = stage.replay.walk
+    return walk.protocol if walk else STANDARD_PROTOCOL
+
+
+def _footprints(stage: Stage, placed: Placed, chosen: Mask, edge_m: float, fill: float) -> Mesh | None:
+    """The outer side of each one's edge is exactly where contact begins."""
+    shapes = footprints(stage.room, _protocol(stage))
+    outsets = np.array([-np.inf, -edge_m, -edge_m, 0])
+    opacities = np.array([fill, fill, 0.9, 0.9])
+    bands = slice(None) if fill else slice(2, None)
+    colours = kind_colours(stage.room, stage.palette)
+    mesh = marks(
+        placed,
+        chosen,
+        shapes.half_widths,
+        shapes.is_round,
+        outsets[bands],
+        opacities[bands],
+        Level.FOOTPRINT,
+        colours,
+    )
+    return mesh and replace(mesh, owners=None)
+
+
+def _touched(stage: Stage, touched: Mask) -> Mesh | None:
+    """An object that moves is marked where each walker met it. In a shared room, dots say who did."""
+    moving = stage.room.moving
+    parts = [_footprints(stage, stage.placed, touched & ~moving, TOUCHED_EDGE_M, 0.42)]
+    for number, owner in enumerate(stage.owners):
+        then = Placed.when_touched(owner)
+        parts.append(_footprints(stage, then, owner.touched & moving, TOUCHED_EDGE_M, 0.42))
+        if len(stage.owners) > 1:
+            aside = 1.2 * CLAIM_RADIUS_M * direction(2 * np.pi * number / len(stage.owners))
+            places = then.centres[owner.touched, :2] + aside
+            for radius, colour in (
+                (CLAIM_RADIUS_M, "#ffffff"),
+                (0.8 * CLAIM_RADIUS_M, stage.palette.walker(owner.role)),
+            ):
+                parts.append(rings(places, np.array([0, radius]), Level.MARK.height, rgb(colour), np.ones(2)))
+    return merge(parts)
+
+
+def _shadows(placed: Placed, present: Mask) -> Mesh | None:
+    room = placed.room
+    halves = room.half_extents
+    outsets = np.array([-np.inf, -0.7, 0, 0.5, 1]) * PENUMBRA_M
+    opacities = np.array([0.3, 0.27, 0.16, 0.05, 0])
+    colours = np.broadcast_to(rgb(SHADOW), (len(halves), 1, 3))
+    is_round = ~room.of_shape(Shape.BOX)
+    beneath = marks(
+        placed, present, halves[:, :2], is_round, outsets, opacities, Level.SHADOW, colours, squareness=5
+    )
+    rows = np.flatnonzero(present & placed.grounded)
+    if not len(rows):
+        return beneath
+    feet = placed.centres[rows, :2]
+    cast = _streaks(feet, feet + 2 * halves[rows, 2:] * SLANT, halves[rows, :2].min(axis=1), 0.2)
+    return merge([beneath, cast.owned_by(rows)])
+
+
+def _figure_shadow(walker: WalkerFrame) -> Mesh:
+    """Each limb casts its own, so the shadow walks too."""
+    (bones,) = figure.bones(figure.Stance.of(walker.pose))
+    ends = bones[..., :2] + bones[..., 2:] * SLANT
+    return _streaks(ends[:, 0], ends[:, 1], figure.RADII_M.mean(axis=1), 0.2)
+
+
+def _streaks(starts: Floats, ends: Floats, radii: Floats, opacity: float) -> Mesh:
+    """The soft shadows of some rods."""
+    along = ends - starts
+    return rings(
+        (starts + ends) / 2,
+        radii[:, None] * [0, 0.6, 1] + [0, 0, PENUMBRA_M],
+        Level.SHADOW.height,
+        rgb(SHADOW),
+        opacity * np.array([1, 0.85, 0]),
+        sides=12,
+        stretched=length(along)[:, None] * [0.5, 0],
+        headings=bearing(along),
+    )

@@ -1,0 +1,115 @@
+"""Objects of any kind, and the stalks that tie those that float to their places on the floor."""
+
+import numpy as np
+
+from modvr.core.arrays import Floats, Mask
+from modvr.core.geometry import length
+from modvr.core.kinds import Shape
+from modvr.core.room import Room
+from modvr.render import figure
+from modvr.render.layers.base import RoomLayer
+from modvr.render.mesh import Mesh, capsules, copies, cube, cylinder, lifted, merge, sphere, turned
+from modvr.render.placed import Placed
+from modvr.render.stage import Detail, Group, Stage
+from modvr.replay.palette import Palette, rgb
+
+GLOSS = 0.5
+GHOST_OPACITY = 0.35
+GHOST_SCALE = 0.8
+MANY = 40
+"""So many objects of one shape, or more, are drawn with half as many sides."""
+INSIDE_A_PERSON_M = 0.3
+STALK_RADIUS_M = 0.007
+
+
+class ObjectsLayer(RoomLayer):
+    """In a shared room, an object that only some of the walkers have taken is left as a ghost."""
+
+    def update(self, stage: Stage) -> None:
+        for group in stage.groups:
+            self._show_group(stage, group)
+
+    def _show_group(self, stage: Stage, group: Group) -> None:
+        room = stage.room
+        for_all = stage.present.all(axis=0) & group.objects
+        for_some = stage.present.any(axis=0) & group.objects
+        solid = for_all & ~_round_the_eye(stage)
+        stood_on = None if room.floating.all() else stage.relief
+
+        def built(chosen: Mask, opacity: float = 1.0, scale: float = 1.0) -> Mesh | None:
+            return bodies(
+                stage.placed, chosen, kind_colours(room, stage.palette), stage.detail, opacity, scale
+            )
+
+        key = (room, stage.palette, group.t, solid.tobytes(), stage.detail, stood_on)
+        self.keep(group.name, key, lambda: stage.shared(group.name, key, lambda: built(solid)))
+        if not stage.inside:
+            self.keep((group.name, "stalks"), (group.state, stage.relief), lambda: _stalks(stage, for_some))
+        self.keep(
+            (group.name, "ghosts"),
+            (group.state, stage.detail, stood_on),
+            lambda: built(for_some & ~for_all, GHOST_OPACITY, GHOST_SCALE),
+        )
+
+
+def kind_colours(room: Room, palette: Palette) -> Floats:
+    """By object, with an axis for its points."""
+    return room.by_kind([rgb(palette.shown(kind.colour)) for kind in room.kinds])[:, None]
+
+
+def bodies(
+    placed: Placed,
+    chosen: Mask,
+    colours: Floats,
+    detail: Detail,
+    opacity: float = 1.0,
+    scale: float = 1.0,
+    swell_m: float = 0.0,
+) -> Mesh | None:
+    """People are matt and wear no headset, so that the walkers stand out."""
+    room = placed.room
+    parts = []
+    for shape in Shape:
+        rows = np.flatnonzero(chosen & room.of_shape(shape))
+        if not len(rows):
+            continue
+        halves = scale * room.half_extents[rows]
+        if shape is Shape.PERSON:
+            stance = figure.Stance(
+                feet=placed.centres[rows] - room.half_extents[rows] * [0, 0, 1],
+                head_height_m=2 * halves[:, 2] - figure.CROWN_M,
+                heading=placed.headings[rows],
+                travelled_m=placed.travelled_m[rows],
+                stride=figure.stride_at(placed.speeds_m_s[rows]),
+            )
+            sides = min(detail.limb_sides, Detail.NEAR.limb_sides) - 2
+            part = figure.people(stance, colours[rows, 0], opacity, sides, swell_m=swell_m)
+        else:
+            sides = detail.sphere_sides // (1 if len(rows) < MANY else 2)
+            solid = (
+                cube() if shape is Shape.BOX else sphere(sides) if shape is Shape.SPHERE else cylinder(sides)
+            )
+            halves = halves[:, {Shape.SPHERE: [0, 0, 0], Shape.CYLINDER: [0, 0, 2]}.get(shape, [0, 1, 2])]
+            axes = turned(np.eye(3), placed.headings[rows])
+            gloss = 0 if room.moving[rows].any() else GLOSS
+            part = copies(solid, placed.centres[rows], halves + swell_m, axes, colours[rows], opacity, gloss)
+        parts.append(part.owned_by(rows))
+    return merge(parts)
+
+
+def _round_the_eye(stage: Stage) -> Mask:
+    """The people whom a first-person camera is inside."""
+    if not stage.inside:
+        return np.zeros(len(stage.room.objects), dtype=bool)
+    away = length(stage.placed.centres[:, :2] - stage.lead.pose.head[:2])
+    return stage.room.of_shape(Shape.PERSON) & (away < INSIDE_A_PERSON_M)
+
+
+def _stalks(stage: Stage, present: Mask) -> Mesh | None:
+    floating = present & ~stage.placed.grounded
+    if not floating.any():
+        return None
+    tops = stage.placed.centres[floating]
+    feet = lifted(tops[:, :2], stage.relief.height_at(tops[:, :2]) if stage.relief else 0)
+    colours = kind_colours(stage.room, stage.palette)[floating]
+    return capsules(feet, tops, np.full((len(tops), 2), STALK_RADIUS_M), 0.8 * colours, 0.45, sides=3)

@@ -1,0 +1,48 @@
+"""Between the room and a pane's pixels, through VTK's camera."""
+
+import math
+
+import numpy as np
+import pyvista as pv
+from vtkmodules.vtkRenderingCore import vtkCamera
+
+from modvr.core.arrays import Floats
+from modvr.render.arrangement import Box
+from modvr.render.cameras import Shot
+
+
+def aim(camera: vtkCamera, shot: Shot, whole: Box, part: Box | None = None) -> None:
+    """Give a camera a shot of a whole pane, or of just the part of it that is to be drawn."""
+    part = part or whole
+    middle = ((2 * np.array([part.x - whole.x, part.y - whole.y]) + part.size) / whole.size - 1) * [1, -1]
+    half_height = shot.half_height * part.height / whole.height
+    camera.SetPosition(*shot.position)
+    camera.SetFocalPoint(*np.add(shot.position, shot.forward))
+    camera.SetViewUp(*shot.up)
+    camera.SetParallelProjection(shot.parallel)
+    camera.SetParallelScale(half_height)
+    camera.SetViewAngle(2 * math.degrees(math.atan(half_height)))
+    camera.SetWindowCenter(*(middle + shot.shift) * whole.size / part.size)
+    camera.SetClippingRange(*shot.depths)
+
+
+class Projection:
+    """Pixels are counted from the top left of the picture that the pane's `box` is in."""
+
+    def __init__(self, shot: Shot, box: Box) -> None:
+        camera = vtkCamera()
+        aim(camera, shot, box)
+        self._matrix = pv.array_from_vtkmatrix(camera.GetCompositeProjectionTransformMatrix(box.aspect, 0, 1))
+        self._middle = np.array([box.x, box.y]) + np.divide(box.size, 2)
+        self._half = np.divide(box.size, [2, -2])
+
+    def pixels(self, points: Floats) -> Floats:
+        """Where points of the room are seen; NaN for those that are nearer than the camera can see."""
+        seen = points @ self._matrix[:, :3].T + self._matrix[:, 3]
+        return self._middle + self._half * seen[..., :2] / np.where(seen[..., 2:3] < 0, np.nan, seen[..., 3:])
+
+    def line_of_sight(self, pixel: Floats) -> Floats:
+        """The nearest and the farthest point of the room that could be seen at a pixel."""
+        x, y = (pixel - self._middle) / self._half
+        ends = np.linalg.solve(self._matrix, np.array([(x, y, 0, 1), (x, y, 1, 1)]).T).T
+        return ends[:, :3] / ends[:, 3:]
