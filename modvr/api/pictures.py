@@ -26,7 +26,7 @@ from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial
 from modvr.export.film import Film
 from modvr.export.job import FIGURES, Export, Panel, Settings
-from modvr.gui.probe import start_display_probe
+from modvr.gui.probe import asked_host, start_display_probe, start_frame_probe
 from modvr.io.load import sample_folder
 from modvr.io.origin import Origin
 from modvr.irl.method import model_of
@@ -249,13 +249,20 @@ def _names(names: Iterable[str]) -> Iterable[str]:
 def doctor() -> list[Check]:
     """Whether this computer can show the window, draw, and encode video.
 
+    Where OpenGL works, the check called "View" draws a real frame, and says which host the window uses.
+
     Returns:
         A check of each, with its `name`, whether it is `ok`, and a `detail`.
     """
-    probes = start_display_probe(), start_opengl_probe()
+    asked_host()
+    probe = start_display_probe()
+    start_opengl_probe()
     from modvr.export.video import check_encoder
 
-    return [*(probe.result() for probe in probes), check_encoder()]
+    display = probe.result()
+    opengl = check_opengl()
+    view = [start_frame_probe(in_window=display.ok).result()] if opengl.ok else []
+    return [display, opengl, *view, check_encoder()]
 
 
 def show(
@@ -276,8 +283,9 @@ def show(
     """
     method = method_of(options)
     (session_file, data) = split_talk([as_path(path) for path in paths])
+    asked_host()
     display = start_display_probe()
-    opengl = start_opengl_probe()
+    start_opengl_probe()
     samples = Origin((sample_folder(),))
     trouble = None
     try:
@@ -299,5 +307,5 @@ def show(
     display.result().require()
     from modvr.gui.app import run
 
-    opengl.result().require()
+    check_opengl().require()
     run(talk, session_file, trouble)

@@ -12,7 +12,7 @@ from modvr.core.kinds import Kind
 from modvr.render.picking import Pane, Thing
 from modvr.replay.edits import Edit
 from modvr.replay.session import Session
-from modvr.replay.view import Camera, Layer, Layout
+from modvr.replay.view import Camera, Layout
 
 
 class Tool(StrEnum):
@@ -48,22 +48,14 @@ class Editor(QObject):
         self.kind: Kind | None = None
         """What the tool in hand adds, if it adds objects."""
         self._drag: Drag | None = None
-        self._had_waypoints = False
         session.trial_changed.connect(self._follow_trial)
 
     def use(self, tool: Tool | None, kind: Kind | None = None) -> None:
         """Take up a tool, with the kind that it is to add. The same tool again puts it down."""
-        view = self._session.view
-        was = self.tool
         self.tool = None if self.holds(tool, kind) else tool
         self.kind = kind if self.tool else None
-        if self.tool and not was:
-            self._had_waypoints = Layer.WAYPOINTS in view.layers
         if self.tool:
             self._show_agents_room()
-            self._session.set_view(layers=view.layers | {Layer.WAYPOINTS})
-        elif was and not self._had_waypoints:
-            self._session.set_view(layers=view.layers - {Layer.WAYPOINTS})
         self.said.emit(self._hint())
         self.changed.emit()
 

@@ -1,22 +1,20 @@
-"""The widget that shows the painter's picture, and turns the mouse into camera moves and edits."""
+"""The room's picture in its host, with the mouse turned into camera moves and edits."""
 
 import html
-import time
-from collections import deque
-from statistics import median
 
 import numpy as np
 from PyQt6.QtCore import QPointF, Qt, pyqtSignal
-from PyQt6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PyQt6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PyQt6.QtWidgets import QToolTip, QWidget
 
 from modvr.core.arrays import Floats
+from modvr.core.errors import describe
 from modvr.gui.editor import Editor, Tool
-from modvr.gui.widgets import image_of
+from modvr.gui.hosts import Host, OffScreenHost
+from modvr.gui.probe import HostChoice, choose_host
 from modvr.render import captions
-from modvr.render.arrangement import arrange
 from modvr.render.cameras import bearing_in_picture, framed, orbit_of
-from modvr.render.painter import Painter
+from modvr.render.painter import Composition
 from modvr.render.picking import Pane
 from modvr.replay.session import Session
 from modvr.replay.view import ELEVATION_RANGE_DEG, ZOOM_RANGE, Camera
@@ -24,8 +22,6 @@ from modvr.replay.view import ELEVATION_RANGE_DEG, ZOOM_RANGE, Camera
 DEGREES_A_PIXEL = 0.35
 ZOOM_A_NOTCH = 1.15
 NOTCH = 120
-SLOW_FRAME_S = 0.028
-FRAMES_JUDGED = 15
 
 
 class Viewport(QWidget):
@@ -36,70 +32,66 @@ class Viewport(QWidget):
         super().__init__()
         self._session = session
         self._editor = editor
-        self.painter = Painter()
-        self._image: QImage | None = None
+        self._composition: Composition | None = None
         self._bearing: float | None = None
         self._dragged_from: QPointF | None = None
-        self._smooth_frames_s: deque[float] = deque(maxlen=FRAMES_JUDGED)
         self.blanked = False
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.choice = choose_host()
+        """Which host is in use, and why."""
+        self.host = self._start_host()
+        self.host.setParent(self)
+        self.painter = self.host.painter
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(360, 280)
         self.setAccessibleName("Room")
         for signal in (session.clock.moved, session.clock.changed, session.view_changed):
             signal.connect(self.redraw)
+        if editor:
+            editor.changed.connect(self.redraw)
+
+    def _start_host(self) -> Host:
+        if self.choice.name == "widget":
+            try:
+                from modvr.gui.widget_host import WidgetHost  # the other host need not wait for pyvistaqt
+
+                return WidgetHost(self._shown)
+            except Exception as error:  # whatever stopped it, the room can still be shown
+                self.choice = HostChoice("offscreen", f"the widget did not start: {describe(error)}")
+        return OffScreenHost(self._shown)
 
     def release(self) -> None:
-        self.setUpdatesEnabled(False)
-        self.painter.close()
+        self.host.release()
 
     def redraw(self) -> None:
-        self._image = None
-        self.update()
-
-    @property
-    def _pixels(self) -> tuple[int, int]:
-        size = self.size() * self.devicePixelRatioF()
-        return size.width(), size.height()
+        self._composition = None
+        self.host.redraw(moving=self._session.clock.playing or self._dragged_from is not None)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        self._smooth_frames_s.clear()
+        self.host.resize(self.size())
 
-    def paintEvent(self, event: QPaintEvent | None) -> None:
-        if not self.blanked and (
-            self._image is None or (self._image.width(), self._image.height()) != self._pixels
-        ):
-            self._image = self._draw()
-        with QPainter(self) as painter:
-            if self._image and not self.blanked:
-                painter.drawImage(0, 0, self._image)
-            else:
-                painter.fillRect(self.rect(), Qt.GlobalColor.black)
+    def _shown(self) -> Composition | None:
+        return None if self.blanked else self._composed()
 
-    def _draw(self) -> QImage:
-        """Where anti-aliasing is too slow for fluent motion, it is kept for still pictures."""
+    def _composed(self) -> Composition:
         session = self._session
-        began = time.perf_counter()
-        replay = session.replay
-        view = session.view
-        slow = len(self._smooth_frames_s) == FRAMES_JUDGED and median(self._smooth_frames_s) > SLOW_FRAME_S
-        moving = session.clock.playing or self._dragged_from is not None
-        smooth = not (slow and moving)
-        self._picture = self.painter.paint(replay, session.frame, view, self._pixels, smooth=smooth)
-        if smooth and moving:
-            self._smooth_frames_s.append(time.perf_counter() - began)
-        aspect = next(iter(arrange(replay, view, self._pixels).panes.values())).aspect
-        if self._bearing != (bearing := bearing_in_picture(view, framed(replay.trial), aspect)):
-            self._bearing = bearing
-            self.turned.emit(bearing)
-        return image_of(self._picture, self.devicePixelRatioF(), opaque=True)
+        pixels = self.size() * self.devicePixelRatioF()
+        size = (pixels.width(), pixels.height())
+        if self._composition is None or self._composition.size != size:
+            handles = bool(self._editor and self._editor.tool)
+            self._composition = self.painter.compose(
+                session.replay, session.frame, session.view, size, handles=handles
+            )
+            aspect = self._composition.panes[0].box.aspect
+            if self._bearing != (bearing := bearing_in_picture(session.view, framed(session.trial), aspect)):
+                self._bearing = bearing
+                self.turned.emit(bearing)
+        return self._composition
 
     def pane_at(self, place: QPointF) -> tuple[Pane, Floats]:
         """The nearest pane, and the place in the picture's pixels."""
-        session = self._session
         pixel = self._pixel(place)
-        return Pane.at(session.replay, session.frame, session.view, self._pixels, pixel), pixel
+        return self._composed().pane_at(pixel), pixel
 
     def _pixel(self, place: QPointF) -> Floats:
         return np.array([place.x(), place.y()]) * self.devicePixelRatioF()

@@ -12,7 +12,7 @@ from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLActor
 from modvr.core.arrays import Floats
 from modvr.render.mesh import Mesh
 
-AMBIENT = 0.5
+AMBIENT = 0.47
 GLINT_SHARPNESS = 28
 
 

@@ -1,8 +1,9 @@
-"""The off-screen host: it draws scenes into arrays, and only the part of each that has changed."""
+"""Drawing scenes: in a plotter's own frame, or into arrays, where only what has changed is drawn again."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pyvista as pv
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
@@ -13,6 +14,7 @@ from modvr.render.cameras import Shot
 from modvr.render.layers.base import Given, MeshesLayer, SceneLayer
 from modvr.render.mesh import Mesh
 from modvr.render.scene import PaneScene
+from modvr.replay.palette import rgb
 
 SAMPLES = 4
 LARGEST_TILE = 2048
@@ -43,7 +45,19 @@ class Canvas:
             self._window.AddRenderer(self._scenes[name].renderer)
         return self._scenes[name]
 
-    def stand_ready(self, renderers: Sequence[pv.Renderer]) -> None:
+    def set_out(self, scenes: Sequence[PaneScene[Any]], background: str) -> None:
+        """Put scenes in their boxes of the plotter's own frame."""
+        width, height = self._window.GetSize()
+        for scene in scenes:
+            box = scene.box
+            scene.look_at(box)
+            corners = np.array([box.x, height - box.y - box.height, box.x + box.width, height - box.y])
+            scene.renderer.SetViewport(*corners / (width, height, width, height))
+        behind = self._plotter.renderer
+        behind.SetBackground(*rgb(background) / 255)
+        self._draw_only([behind, *(scene.renderer for scene in scenes)])
+
+    def _draw_only(self, renderers: Sequence[pv.Renderer]) -> None:
         """Have the plotter's next frame draw just these, in this order."""
         self._window.SetMultiSamples(SAMPLES if self.smooth else 0)
         in_order = self._window.GetRenderers()
@@ -68,7 +82,7 @@ class Canvas:
             sides = zip(window.GetSize(), scene.box.size, strict=True)
             window.SetSize(*(max(old, min(new, LARGEST_TILE)) for old, new in sides))
         width, height = window.GetSize()
-        self.stand_ready([scene.renderer])
+        self._draw_only([scene.renderer])
         window.SwapBuffersOff()  # nothing is shown, and reading the back buffer halves the cost of MSAA
         fits = part.width <= width and part.height <= height
         for tile in [part] if fits else part.tiles(min(width, height)):

@@ -93,7 +93,7 @@ class Painter:
             scenes.append(staged("inset", stage).scene)
         return Composition(size, background, scenes, strips, panes)
 
-    def pixels(self, composition: Composition, *, smooth: bool = True) -> Pixels:
+    def pixels(self, composition: Composition) -> Pixels:
         """The latest composition as RGBA by row from the top, in an array that the next call uses again."""
         boxes = [*(scene.box for scene in composition.scenes), *composition.strips]
         setting = (composition.size, composition.background, boxes)
@@ -102,7 +102,6 @@ class Painter:
             self._picture = blank(composition.size, composition.background)
             self._pasted: dict[Box, Pixels] = {}
             self.canvas.forget()
-        self.canvas.smooth = smooth
         drawn: list[Box] = []
         for scene in composition.scenes:
             if part := self.canvas.read(scene, self._picture, afresh=_overlaps(scene.box, drawn)):
@@ -112,6 +111,13 @@ class Painter:
                 self._picture[box.region] = self._pasted[box] = strip
                 drawn.append(box)
         return self._picture
+
+    def set_out(self, composition: Composition | None) -> None:
+        """Have the plotter's own next frame show the latest composition's scenes, or black for None."""
+        if composition is None:
+            self.canvas.set_out([], "#000000")
+        else:
+            self.canvas.set_out(composition.scenes, composition.background)
 
     def paint(self, replay: Replay, frame: Frame, view: View, size: tuple[int, int], **how: Any) -> Pixels:
         """Compose a frame and draw it off screen."""

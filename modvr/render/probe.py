@@ -26,9 +26,17 @@ _REMEDIES = {
     "linux": "On Debian or Ubuntu, run: sudo apt install libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri",
     "win32": "Install the graphics driver, or Microsoft's OpenGL Compatibility Pack in a virtual machine",
 }
+SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render", "gdi generic")
+"""Parts of the names that OpenGL gives to renderers that have no GPU."""
 
 
+def is_software(renderer: str) -> bool:
+    return any(name in renderer.casefold() for name in SOFTWARE)
+
+
+@cache
 def start_opengl_probe() -> Probe:
+    """Only one is ever started, and `check_opengl` waits for it."""
     remedy = _REMEDIES.get(sys.platform, "Run modvr in a desktop login with a working graphics driver")
     return Probe("OpenGL", _CODE, f"OpenGL 3.2 is not available, so nothing can be drawn. {remedy}")
 

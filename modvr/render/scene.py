@@ -17,9 +17,9 @@ from modvr.render.mesh import Mesh
 from modvr.render.projection import aim
 from modvr.replay.palette import rgb
 
-LIGHTS = {(-0.3, -0.55, 0.78): 0.5, (0.85, 0.25, 0.45): 0.24}
+LIGHTS = {(-0.3, -0.55, 0.78): 0.45, (0.85, 0.25, 0.45): 0.22}
 """The way to each light, and its strength. They are fixed in the room, so every face of a cube differs."""
-HEADLIGHT = 0.1
+HEADLIGHT = 0.08
 
 
 class Hit(NamedTuple):

@@ -288,7 +288,7 @@ def test_the_published_protocol_is_an_option_and_a_fit_remembers_it(modvr, tmp_p
 
 def test_doctor_passes_here(modvr):
     assert [line.split()[:2] for line in modvr("doctor").out.splitlines()] == [
-        [name, "ok"] for name in ("Display", "OpenGL", "Encoder")
+        [name, "ok"] for name in ("Display", "OpenGL", "View", "Encoder")
     ]
 
 

@@ -109,14 +109,15 @@ def test_a_bare_modvr_opens_playing_on_the_simulated_samples_and_quits_cleanly(t
 import os, signal
 from modvr.cli.main import main
 from modvr.gui.viewport import Viewport
-paint = Viewport.paintEvent
-def watch(self, event):
-    paint(self, event)
+redraw = Viewport.redraw
+def watch(self):
+    redraw(self)
+    self.repaint()
     session = self.window().session
     if session.clock.t > 0.5 and session.replay.training and session.clock.playing:
         print(self.window().windowTitle().encode("ascii", "ignore").decode(), flush=True)
         signal.raise_signal(signal.SIGINT)
-Viewport.paintEvent = watch
+Viewport.redraw = watch
 main()
 """
     done = subprocess.run(

@@ -12,12 +12,13 @@ from modvr.core.geometry import unit
 from modvr.core.kinds import Kind
 from modvr.core.tasks import Instruction
 from modvr.irl.training import Training
-from modvr.render import captions, objects
+from modvr.render import captions
 from modvr.render.decision_chart import draw_decision
+from modvr.render.layers.objects import bodies, kind_colours
 from modvr.render.lettering import draw_heading
 from modvr.render.painter import Painter
-from modvr.render.picking import Pane
 from modvr.render.placed import Placed
+from modvr.render.stage import Detail
 from modvr.render.surfaces import SurfacePainter, tiles
 from modvr.replay import palette
 from modvr.replay.pace import Alignment
@@ -41,11 +42,11 @@ class Picture:
     """A frame's only pane, and where things are in it."""
 
     def __init__(self, painter, replay, t, view=TOP):
-        frame = replay.frame_at(t)
-        self.pane = Pane.at(replay, frame, view, SIZE, np.divide(SIZE, 2))
+        composition = painter.compose(replay, replay.frame_at(t), view, SIZE)
+        self.pane = composition.pane_at(np.divide(SIZE, 2))
         self.pixels = np.zeros((*SIZE[::-1], 4), dtype=np.uint8)
         region = self.pane.box.region
-        self.pixels[region] = painter.paint(replay, frame, view, SIZE)[region]
+        self.pixels[region] = painter.pixels(composition)[region]
 
     def place_of(self, colour):
         return self.pane.point(middle(coloured(self.pixels, colour)))
@@ -85,7 +86,9 @@ def test_a_mover_appears_turns_the_way_it_goes_and_leaves_with_its_shadow(painte
 def test_another_persons_legs_swing_only_while_they_walk():
     def spread_of_feet(speed, t):
         room = room_of((PERSON, crossing(0, speed=speed)))
-        points = objects.bodies(Placed.at(room, t), np.ones(1, dtype=bool), palette.DARK).points
+        points = bodies(
+            Placed.at(room, t), np.ones(1, dtype=bool), kind_colours(room, palette.DARK), Detail.FAR
+        ).points
         assert points[:, 2].max() == pytest.approx(1.75, abs=0.02)
         return np.ptp(points[points[:, 2] < 0.3, 1])
 
@@ -121,11 +124,11 @@ def test_the_glow_follows_a_person_who_is_looked_at(painter):
         assert picture.place_of(palette.LIT) == pytest.approx((3.8, 0.5 * (when - 3)), abs=0.1)
 
 
-def test_the_pointer_finds_a_mover_where_it_is_by_any_part_of_it():
+def test_the_pointer_finds_a_mover_where_it_is_by_any_part_of_it(painter):
     replay = replay_of(trial_in(room_of((TREE, (-2, 2)), (CART, crossing(2, ends_s=4)))))
 
     def under(t, *point):
-        pane = Pane.at(replay, replay.frame_at(t), View(), SIZE, np.divide(SIZE, 2))
+        pane = Picture(painter, replay, t, View()).pane
         thing = pane.thing(pane.pixel(np.array(point, dtype=float)))
         return thing and (thing.index, *thing.point[:2].round(3))
 
@@ -160,13 +163,13 @@ def test_a_fitted_floor_is_open_ground_with_no_walls(painter, camera):
     assert walled.at(*beyond) != pytest.approx(ground, abs=2)
 
 
-def test_on_wide_open_ground_the_cameras_frame_the_walk():
+def test_on_wide_open_ground_the_cameras_frame_the_walk(painter):
     room = room_of((CART, crossing(15, speed=6)), size=(40, 40), fitted=True)
     replay = replay_of(trial_in(room))
     for camera in (Camera.OVERVIEW, Camera.TOP):
-        pane = Pane.at(replay, replay.frame_at(0), View(camera=camera), SIZE, np.divide(SIZE, 2))
+        pane = Picture(painter, replay, 0, View(camera=camera)).pane
         ends = np.array([(x, 0, z) for x in (-3, 3) for z in (0, 1.8)])
-        shown = pane.shot.project(ends, pane.box.aspect)
+        shown = pane.place(pane.pixel(ends))
         assert np.abs(shown).max() < 1 and np.ptp(shown, axis=0).max() > 0.9
 
 

@@ -145,7 +145,8 @@ def _touched(stage: Stage, touched: Mask) -> Mesh | None:
 def _shadows(placed: Placed, present: Mask) -> Mesh | None:
     room = placed.room
     halves = room.half_extents
-    outsets = np.array([-np.inf, -0.7, 0, 0.5, 1]) * PENUMBRA_M
+    # That of an object that stands on the floor is wider, or none of it would be seen.
+    outsets = (np.array([-np.inf, -0.7, 0, 0.5, 1]) + 0.6 * placed.grounded[:, None]) * PENUMBRA_M
     opacities = np.array([0.3, 0.27, 0.16, 0.05, 0])
     colours = np.broadcast_to(rgb(SHADOW), (len(halves), 1, 3))
     is_round = ~room.of_shape(Shape.BOX)
