@@ -68,6 +68,8 @@ class PaneScene(Generic[Given]):
     def look_at(self, part: Box) -> None:
         """Aim the camera so that the renderer's viewport shows this part of the picture."""
         aim(self.renderer.GetActiveCamera(), self.shot, self.box, part)
+        # All panes share their shaders, to which VTK sends a pane's lights again only if they have changed.
+        self.renderer.GetActiveCamera().Modified()
 
     def take_changes(self, *, afresh: bool) -> Box | None:
         """The part of the picture that has changed since the last call, if any has."""
