@@ -16,13 +16,9 @@ Every function that fits or runs a model takes these options:
     max_discount: The upper bound on γ; by default 0.99.
 """
 
-from modvr.api.data import clean, convert, download, info, load, load_fits, load_plugin, save_fits, save_trial
-from modvr.api.fitting import compare, fit, parameter_table
-from modvr.api.looking import gaze
-from modvr.api.pictures import doctor, render, render_all, show
-from modvr.api.reports import study, worlds
-from modvr.api.scoring import evaluate, left_out
-from modvr.api.simulating import simulate
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from modvr.core.errors import CancelledError, InputError, ModvrError
 from modvr.core.findings import Finding
 from modvr.core.kinds import Contact, Kind, Shape
@@ -39,6 +35,25 @@ from modvr.irl.method import Method
 from modvr.irl.model import Model
 from modvr.sim.policies import Policy
 from modvr.sim.walk import Walk
+
+if TYPE_CHECKING:
+    from modvr.api.data import (
+        clean,
+        convert,
+        download,
+        info,
+        load,
+        load_fits,
+        load_plugin,
+        save_fits,
+        save_trial,
+    )
+    from modvr.api.fitting import compare, fit, parameter_table
+    from modvr.api.looking import gaze
+    from modvr.api.pictures import doctor, render, render_all, show
+    from modvr.api.reports import study, worlds
+    from modvr.api.scoring import evaluate, left_out
+    from modvr.api.simulating import simulate
 
 __all__ = [
     "CancelledError",
@@ -88,3 +103,41 @@ __all__ = [
     "study",
     "worlds",
 ]
+
+_FUNCTIONS = {
+    "data": (
+        "clean",
+        "convert",
+        "download",
+        "info",
+        "load",
+        "load_fits",
+        "load_plugin",
+        "save_fits",
+        "save_trial",
+    ),
+    "fitting": ("compare", "fit", "parameter_table"),
+    "looking": ("gaze",),
+    "pictures": ("doctor", "render", "render_all", "show"),
+    "reports": ("study", "worlds"),
+    "scoring": ("evaluate", "left_out"),
+    "simulating": ("simulate",),
+}
+"""By their file in `api`, which is imported on first use, so that a command waits only for its own code."""
+
+# Python names a subpackage here when it is first imported, and this one would then hide the function.
+import_module("modvr.render")
+del globals()["render"]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> object:
+        for file, names in _FUNCTIONS.items():
+            if name in names:
+                return getattr(import_module(f"modvr.api.{file}"), name)
+        raise AttributeError(f"module 'modvr' has no attribute {name!r}")

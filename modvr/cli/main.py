@@ -1,28 +1,35 @@
 """The entry point: it picks the command, and turns any failure into one line."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
 from difflib import get_close_matches
+from importlib import import_module
 from pathlib import Path
 
 import typer
 
-from modvr.api.data import load_plugin
+import modvr
 from modvr.background.interrupts import STOPS, interrupt_once
-from modvr.cli import analysis_commands, data_commands, picture_commands  # noqa: F401 - they join the app
 from modvr.cli.app import app
 from modvr.core.errors import ModvrError, describe
 
 INTERRUPTED = 130
+NEW_OBJECTS_PER_COLLECTION = 20_000
+"""With Python's own 700, a twentieth of a short command goes on looking for garbage that is not there."""
+COMMAND_FILES = ("data_commands", "analysis_commands", "picture_commands")
+"""Their commands join the application as they are imported. The quickest to import come first."""
 
 
 def main() -> None:
     interrupt_once()
+    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
     status = run(sys.argv[1:])
     for number in STOPS:  # Python drops its own handlers while it leaves
         signal.signal(number, signal.SIG_IGN)
+    gc.freeze()  # or Python would look through every object once more as it leaves
     sys.exit(status)
 
 
@@ -49,15 +56,19 @@ def _after_plugins(arguments: list[str]) -> list[str]:
     except argparse.ArgumentError:
         raise ModvrError("--plugin needs the name of a Python file") from None
     for path in known.plugin:
-        load_plugin(path)
+        modvr.load_plugin(path)
     return rest
 
 
 def _with_command(arguments: list[str]) -> list[str]:
     """Anything that is not a command is a path for the window."""
-    commands = [command.name or "" for command in app.registered_commands]
     first = arguments[0] if arguments else None
-    if first is not None and (first in commands or first.startswith("-")):
+    for file in COMMAND_FILES:
+        import_module(f"modvr.cli.{file}")
+        commands = [command.name or "" for command in app.registered_commands]
+        if first in commands:
+            return arguments
+    if first and first.startswith("-"):
         return arguments
     if first and not Path(first).exists() and (close := get_close_matches(first, commands, n=1)):
         raise ModvrError(f"{first} is no command, file or folder; did you mean `modvr {close[0]}`?")

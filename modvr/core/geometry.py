@@ -37,8 +37,10 @@ def nearest_of(candidates: Floats, places: Floats) -> Ints:
     """The index of the candidate that is nearest to each place."""
     # The nearest c to a place p has the least |c|² / 2 - p·c, which is one matrix product.
     origin = candidates[0]
-    weights = np.column_stack([origin - candidates, length(candidates - origin) ** 2 / 2])
-    return (np.column_stack([places - origin, np.ones(len(places))]) @ weights.T).argmin(axis=1)
+    offsets = candidates - origin
+    excess = (origin - places) @ offsets.T
+    excess += length(offsets) ** 2 / 2
+    return excess.argmin(axis=1)
 
 
 def signed_turn(first: Floats, second: Floats) -> Floats:

@@ -6,7 +6,7 @@ place is therefore matched to a waypoint by its distance, by the direction of tr
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -58,10 +58,11 @@ class Curve:
         typed_along = arc_length(typed)
         self.length_m = float(typed_along[-1])
         count = max(1, round(self.length_m / SPACING_M))
-        self.along = np.append(0, self.length_m - SPACING_M * np.arange(count)[::-1])
+        self.along = np.concatenate([[0], self.length_m - SPACING_M * np.arange(count)[::-1]])
         """Metres from the start to each waypoint."""
         self.waypoints = interpolate(self.along, typed_along, typed)
-        self.tangents = unit(np.gradient(self.waypoints, axis=0))
+        held_at_ends = np.concatenate([self.waypoints[:1], self.waypoints, self.waypoints[-1:]])
+        self.tangents = unit(held_at_ends[2:] - held_at_ends[:-2])
 
     def follow(self, positions: Floats, headings: Floats, previous: Ints) -> Ints:
         """The waypoint that each agent is at, given the one that it was at a step ago."""
@@ -91,11 +92,13 @@ class Curve:
             from_ahead = np.minimum.accumulate((before + backward)[::-1])[::-1] - backward
             now += np.minimum(from_behind, from_ahead)
 
+        @cache
+        def moves_to(at: int) -> Floats:
+            return np.maximum(forward[at] - forward, backward - backward[at])
+
         nearest = [int(totals[-1].argmin())]
         for before in totals[-2::-1]:
-            at = nearest[-1]
-            moves = np.maximum(forward[at] - forward, backward - backward[at])
-            nearest.append(int((before + moves).argmin()))
+            nearest.append(int((before + moves_to(nearest[-1])).argmin()))
         return PathMatch(np.array(nearest[::-1]), float(totals[-1].min()))
 
     @cached_property

@@ -8,6 +8,7 @@ import numpy as np
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.geometry import arc_length, unit
 from modvr.core.memo import Caching
+from modvr.core.series import quantile
 
 ASSUMED_HEAD_HEIGHT_M = 1.64  # the one head height known from the study
 GAP_INTERVALS = 2.5
@@ -27,7 +28,7 @@ class Samples(Caching):
 
     @cached_property
     def usual_interval_s(self) -> float:
-        return float(np.median(np.diff(self.t))) if len(self) > 1 else 0.0
+        return quantile(self.t[1:] - self.t[:-1]) if len(self) > 1 else 0.0
 
     @property
     def gap_s(self) -> float:
@@ -110,8 +111,12 @@ class Track(Samples):
     @property
     def whole(self) -> Mask:
         """Which samples have a number in every channel of the head's pose."""
-        channels = [values for values in (self.position, self.height, self.rotation) if values is not None]
-        return np.isfinite(np.column_stack(channels).sum(axis=1))
+        total = self.position[:, 0] + self.position[:, 1]
+        if self.height is not None:
+            total = total + self.height
+        if self.rotation is not None:
+            total = total + self.rotation.sum(axis=1)
+        return np.isfinite(total)
 
     @property
     def longest_bridge_s(self) -> float:
@@ -122,11 +127,12 @@ class Track(Samples):
     def stretches(self) -> list[slice]:
         """The runs of samples through which the walk was seen. Nothing is derived from between them."""
         good = np.arange(len(self)) if self.tracked is None else np.flatnonzero(self.tracked)
-        breaks = np.diff(self.t[good]) > self.longest_bridge_s
+        times = self.t[good]
+        breaks = times[1:] - times[:-1] > self.longest_bridge_s
         if self.teleports:
             breaks |= np.isin(good[1:], self.teleports)
-        firsts = good[np.append(True, breaks)].tolist()
-        lasts = good[np.append(breaks, True)].tolist()
+        firsts = [int(good[0]), *good[1:][breaks].tolist()]
+        lasts = [*good[:-1][breaks].tolist(), int(good[-1])]
         return [slice(first, last + 1) for first, last in zip(firsts, lasts, strict=True)]
 
     @property
@@ -138,9 +144,15 @@ class Track(Samples):
 
     def stretch_at(self, times: Floats) -> Ints:
         """The index of the seen stretch that each time lies in, or -1."""
-        starts, ends = self.t[[(rows.start, rows.stop - 1) for rows in self.stretches]].T
-        index = np.searchsorted(starts, times + 1e-9) - 1
+        starts = self.t.take([rows.start for rows in self.stretches])
+        ends = self.t.take([rows.stop - 1 for rows in self.stretches])
+        index = starts.searchsorted(times + 1e-9) - 1
         return np.where(times <= ends[index] + 1e-9, index, -1)
+
+    def seen_between(self, times: Floats) -> Mask:
+        """Whether the walk was seen all the way from each time to the next."""
+        stretch = self.stretch_at(times)
+        return (stretch[:-1] == stretch[1:]) & (stretch[1:] >= 0)
 
     def measured_at(self, times: Floats, within_s: float) -> Mask:
         """Whether the good samples round each time are no more than `within_s`, or one interval, apart."""

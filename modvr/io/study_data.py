@@ -17,6 +17,7 @@ from modvr.io.labels import labels_in_name
 from modvr.io.study_tasks import study_instruction
 from modvr.io.text import quoted, read_text
 
+INDEX = re.compile(r"\s*[0-9]{1,9}\s*")
 SAMPLE_LIKE = re.compile(r"^\s*[0-9]+\s*#|#[ 0-9.-]+,[ 0-9.-]+")
 """Tells a damaged first sample, which must be reported, from a title above it."""
 
@@ -28,12 +29,11 @@ class _BadLineError(Exception):
 def read_data_file(path: Path) -> Trial:
     walk = _Walk()
     for number, line in enumerate(read_text(path).splitlines(), start=1):
-        fields = line.split("#")
         is_title = not walk.positions and not SAMPLE_LIKE.search(line)
-        if is_title or not line.strip():
+        if is_title or not line or line.isspace():
             continue
         try:
-            walk.add(fields)
+            walk.add(line)
         except _BadLineError as error:
             raise InputError(path, str(error), number) from None
         except ObjectsChangedError as error:
@@ -61,11 +61,16 @@ def _point(text: str, what: str, values: int = 2) -> Point:
     return x, y
 
 
-@lru_cache(maxsize=64)  # lists repeat from line to line
+@lru_cache(maxsize=64)  # one list changes at a time
 def _points(text: str, what: str, most: int) -> Points:
     if text.count(";") > most:
         raise _BadLineError(f"there are more {what}s than the limit of {most}")
-    return tuple(_point(item, f"each {what}") for item in text.split(";") if item.strip())
+    return tuple([_listed_point(item, what) for item in text.split(";") if item.strip()])
+
+
+@lru_cache(maxsize=2048)  # places repeat from list to list, and from walk to walk
+def _listed_point(text: str, what: str) -> Point:
+    return _point(text, f"each {what}")
 
 
 class _Walk:
@@ -73,33 +78,43 @@ class _Walk:
 
     def __init__(self) -> None:
         self.positions: list[Point] = []
+        self._room_text: str | None = None
 
-    def add(self, fields: list[str]) -> None:
-        if len(fields) != 6:
-            cause = "the line is cut off" if len(fields) < 6 else "this is not a sample"
-            raise _BadLineError(f"{cause}: it has {len(fields)} fields between '#' signs, not 6")
-        index, pose, targets, obstacles, waypoints, goal = fields
-        if not re.fullmatch(r"\s*[0-9]{1,9}\s*", index):
+    def add(self, line: str) -> None:
+        index, _, rest = line.partition("#")
+        pose, _, room_text = rest.partition("#")
+        room_changed = room_text != self._room_text  # it seldom has, and it is most of the line
+        if room_changed and (fields := line.count("#") + 1) != 6:
+            cause = "the line is cut off" if fields < 6 else "this is not a sample"
+            raise _BadLineError(f"{cause}: it has {fields} fields between '#' signs, not 6")
+        if not INDEX.fullmatch(index):
             raise _BadLineError(f"the sample's index should be a whole number, not {quoted(index)}")
-        listed = {
-            kind: _points(text, kind, limits.OBJECTS)
-            for kind, text in (("target", targets), ("obstacle", obstacles))
-        }
-        if not self.positions:
+        sample = len(self.positions)
+        if not sample:
             self.first_index = int(index)
-            self.targets, self.obstacles = (Listing(kind, places) for kind, places in listed.items())
+        if room_changed:
+            self._follow_room(room_text, sample)
+        if int(index) != (due := self.first_index + sample):
+            cause = "samples are missing" if int(index) > due else "this file is not one trial"
+            raise _BadLineError(f"sample {int(index)} follows sample {due - 1}, so {cause}")
+        if SAMPLE_S * sample > limits.DURATION_S:
+            raise _BadLineError(f"the trial is longer than the limit of {limits.DURATION_S // 3600} hours")
+        self.positions.append(_point(pose, "the position and angle", 3))
+
+    def _follow_room(self, text: str, sample: int) -> None:
+        targets_text, obstacles_text, waypoints, goal = text.split("#")
+        targets = _points(targets_text, "target", limits.OBJECTS)
+        obstacles = _points(obstacles_text, "obstacle", limits.OBJECTS)
+        if not sample:
+            self.targets = Listing("target", targets)
+            self.obstacles = Listing("obstacle", obstacles)
             self.path_text = (waypoints, goal)
             self.path = self._path(waypoints, goal)
         elif (waypoints, goal) != self.path_text and self._path(waypoints, goal) != self.path:
             raise _BadLineError("the path changes, so this file is not one trial")
-        self.targets.update(listed["target"], len(self.positions))
-        self.obstacles.update(listed["obstacle"], len(self.positions))
-        if int(index) != (due := self.first_index + len(self.positions)):
-            cause = "samples are missing" if int(index) > due else "this file is not one trial"
-            raise _BadLineError(f"sample {int(index)} follows sample {due - 1}, so {cause}")
-        if SAMPLE_S * len(self.positions) > limits.DURATION_S:
-            raise _BadLineError(f"the trial is longer than the limit of {limits.DURATION_S // 3600} hours")
-        self.positions.append(_point(pose, "the position and angle", values=3))
+        self.targets.update(targets, sample)
+        self.obstacles.update(obstacles, sample)
+        self._room_text = text
 
     @staticmethod
     def _path(waypoints_text: str, goal_text: str) -> Points:

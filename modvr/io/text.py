@@ -5,8 +5,6 @@ import unicodedata
 import zlib
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from modvr.core import limits
 from modvr.core.errors import InputError
 
@@ -41,14 +39,24 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
 
 
 def read_text(path: Path, most: int | None = None) -> str:
-    matches = from_bytes(read_bytes(path, most), cp_isolation=ENCODINGS, threshold=10)
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    text = unicodedata.normalize("NFC", str(match)).rstrip("\0")  # a crash can leave a log padded with zeros
-    if match is None or "\0" in text:
+    text = _decoded(read_bytes(path, most))
+    if text is not None:
+        text = text.rstrip("\0")  # a crash can leave a log padded with zeros
+    if text is None or "\0" in text:
         raise InputError(path, "this is not a text file", 1)
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError(path, "the file is empty", 1)
     return text
+
+
+def _decoded(content: bytes) -> str | None:
+    if content.isascii() and b"\0" not in content:  # which reads the same in every encoding but UTF-16
+        return content.decode("ascii")
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=10)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    return None if match is None else unicodedata.normalize("NFC", str(match))
 
 
 def quoted(text: str) -> str:

@@ -59,8 +59,7 @@ class Walk:
         track = trial.track
         t = track.t[0] + INTERVAL_S * np.arange(int(track.duration_s / INTERVAL_S + 1e-6) + 1)
         position = interpolate(t, track.t, track.position)
-        stretch = track.stretch_at(t)
-        seen = (stretch[:-1] == stretch[1:]) & (stretch[1:] >= 0)
+        seen = track.seen_between(t)
         make = _published_walk if protocol.published else _standard_walk
         return make(trial, protocol, t, position, seen)
 

@@ -7,7 +7,7 @@ import numpy as np
 from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.findings import Finding, FindingKind
-from modvr.core.geometry import arc_length, interpolate, length, resample
+from modvr.core.geometry import arc_length, interpolate, resample
 from modvr.core.path import SPACING_M, Curve
 from modvr.core.track import Track
 from modvr.core.trial import FINISHED_WITHIN_M
@@ -20,10 +20,11 @@ CLEARLY_BETTER = 0.7
 
 def path_as_walked(waypoints: Floats, track: Track) -> tuple[Floats, list[Finding]]:
     """The waypoints, and a finding for each way in which they are not as typed."""
-    ends = waypoints[[0, -1]]
+    ends = (waypoints[0], waypoints[-1])
     length_m = arc_length(waypoints)[-1]
     closed = math.dist(*ends) <= CLOSED_WITHIN_M < length_m / 3
-    from_start_to_goal = (length(track.position[[0, -1]] - ends) <= FINISHED_WITHIN_M).all()
+    walked_ends = (track.position[0], track.position[-1])
+    from_start_to_goal = max(map(math.dist, walked_ends, ends)) <= FINISHED_WITHIN_M
     if from_start_to_goal and not closed:
         return waypoints, []
     route = np.vstack([resample(stretch, SPACING_M) for stretch in track.routes])

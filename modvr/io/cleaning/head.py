@@ -33,7 +33,9 @@ def clean_head(raw: Track) -> tuple[Track, list[Finding]]:
         raise ModvrError("the track has no sample with a whole head pose")
     places = raw.position if raw.height is None else np.column_stack([raw.position, raw.height])
     bad = find_bad_samples(t, places, whole)
-    track = replace(_bridged(raw, bad.good), teleports=tuple(bad.teleports.tolist()))
+    track = _bridged(raw, bad.good)
+    if (teleports := tuple(bad.teleports.tolist())) != track.teleports:
+        track = replace(track, teleports=teleports)
     if raw.floor_assumed and track.height is not None:
         shift = ASSUMED_HEAD_HEIGHT_M - np.median(track.height[bad.good])
         track = replace(track, height=track.height + shift)
@@ -50,7 +52,7 @@ def clean_head(raw: Track) -> tuple[Track, list[Finding]]:
         )
     findings += _unseen(track, whole)
     position, jitter = steadied(track)
-    return replace(track, position=position), findings + jitter
+    return (replace(track, position=position) if jitter else track), findings + jitter
 
 
 def without_stuck_rotations(track: Track) -> tuple[Track, list[Finding]]:
@@ -89,6 +91,8 @@ def _unseen(track: Track, whole: Mask) -> list[Finding]:
     """The times that the file itself leaves unseen: it marks the head as lost, or has no rows."""
     t = track.t
     between = track.unseen
+    if not len(between):
+        return []
     warming_up = t[between[:, 1]] - t[0] < WARM_UP_S
     between = between[(np.ptp(t[between], axis=1) > track.longest_bridge_s) & ~warming_up]
     lost_so_far = np.append(0, np.cumsum(~whole))

@@ -8,6 +8,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Ints
 from modvr.core.geometry import length
+from modvr.core.series import padded
 
 LEAST_HOP_M = 0.025
 MOST_ACCELERATION_M_S2 = 16.0
@@ -41,7 +42,7 @@ def _hops(steps: Floats, seconds: Floats) -> tuple[Ints, Floats]:
         return np.empty(0, dtype=np.int64), steps[:0]
     velocities = steps / seconds[:, None]
     least_m = LEAST_HOP_M + MOST_ACCELERATION_M_S2 * seconds**2 / 2
-    changes = np.pad(length(np.diff(velocities, axis=0)), 1)
+    changes = padded(length(velocities[1:] - velocities[:-1]))
     hops = np.flatnonzero(np.maximum(changes[:-1], changes[1:]) * seconds > least_m)
     if not len(hops):
         return hops, steps[:0]

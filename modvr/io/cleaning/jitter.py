@@ -9,7 +9,7 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.findings import Finding, FindingKind
 from modvr.core.geometry import arc_length, interpolate, length, unit
-from modvr.core.series import moving_mean, runs_of, runs_of_equal, widened
+from modvr.core.series import moving_mean, padded, runs_of, runs_of_equal, widened
 from modvr.core.standing import INTERVAL_S, standing_steps
 from modvr.core.track import Track
 from modvr.io.cleaning.rounding import unrounded
@@ -72,20 +72,22 @@ def _steadier_routes(t: Floats, position: Floats, interval_s: float) -> list[tup
 
 def _is_jitter(position: Floats, interval_s: float) -> Mask:
     reach = max(LEAST_WINDOW_SAMPLES, round(WINDOW_S / interval_s))
-    steps = np.diff(position, axis=0)
-    metres = length(steps)
-    bends = np.diff(steps, axis=0)
+    steps = position[1:] - position[:-1]
+    bends = steps[1:] - steps[:-1]
     ways = unit(bends)
-    cosines = np.append((ways[:-1] * ways[1:]).sum(axis=1), 0)
-    detours = metres[:-1] + metres[1:] - length(steps[:-1] + steps[1:])
-
+    cosines = padded((ways[:-1] * ways[1:]).sum(axis=1))[1:]
     # Only bends count towards the mean cosine, since rounded positions often have none.
-    bending = moving_mean((cosines != 0).astype(float), reach)
-    reverses = moving_mean(cosines, reach) < REVERSAL * np.maximum(bending, 0.3)
+    mean_cosine, bending = moving_mean(np.array([cosines, cosines != 0]).T, reach).T
+    reverses = mean_cosine < REVERSAL * np.maximum(bending, 0.3)
+    if not reverses.any():
+        return np.zeros(len(position), dtype=bool)
+
+    metres = length(steps)
+    detours = metres[:-1] + metres[1:] - length(steps[:-1] + steps[1:])
     noise_m = moving_mean(length(bends), reach) / np.sqrt(3 * np.pi)
     detour_m_s = moving_mean(detours, reach) / interval_s
     lengthens = detour_m_s > np.where(noise_m > LEAST_NOISE_M, LEAST_DETOUR_M_S, ENDLESS_DETOUR_M_S)
-    return widened(np.pad(reverses & lengthens, 1), reach)
+    return widened(padded(reverses & lengthens), reach)
 
 
 def _smoothed(t: Floats, position: Floats, interval_s: float) -> Floats:
@@ -93,8 +95,8 @@ def _smoothed(t: Floats, position: Floats, interval_s: float) -> Floats:
     reach = min(round(SMOOTHING_S / interval_s), len(t) // 4)
     smoothed = position
     for _ in range(2 if reach else 0):
-        padded = np.pad(smoothed, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
-        smoothed = np.column_stack([moving_mean(axis, reach)[reach:-reach] for axis in padded.T])
+        mirrored = np.pad(smoothed, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
+        smoothed = moving_mean(mirrored, reach)[reach:-reach]
     grid = np.arange(t[0], t[-1], INTERVAL_S)
     walking = np.ones(len(t), dtype=bool)
     for first, last in runs_of(standing_steps(interpolate(grid, t, smoothed))).tolist():

@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.findings import FindingKind
 from modvr.core.geometry import length
-from modvr.core.series import mask_of, runs_of_equal
+from modvr.core.series import mask_of, quantile, runs_of_equal
 from modvr.io.cleaning.hops import small_spikes
 from modvr.io.tracks import out_of_range
 
@@ -53,8 +53,8 @@ class Holds:
         self.places = places[self.rows[:, 0]]
         self.start, self.end = t[self.rows].T
         self.held_s = self.end - self.start
-        self.usual_hold_s = float(np.median(self.held_s))
-        self.steps = np.diff(self.places, axis=0)
+        self.usual_hold_s = quantile(self.held_s)
+        self.steps = self.places[1:] - self.places[:-1]
         self.metres = length(self.steps)
         # A tracker that updates more slowly than it is logged has had its usual hold to move in.
         self.seconds = self.start[1:] - self.end[:-1] + np.minimum(self.held_s[:-1], self.usual_hold_s)
@@ -68,7 +68,7 @@ class Holds:
     def standing_out(self, candidates: Mask) -> Mask:
         """Those of some steps that are much faster than the steps round them."""
         if not candidates.any() or len(self.metres) < 2:
-            return np.zeros_like(candidates)
+            return np.zeros(len(candidates), dtype=bool)
         speeds = self.metres / self.seconds
         windows = sliding_window_view(np.pad(speeds, NEIGHBOURS, constant_values=np.nan), 2 * NEIGHBOURS + 1)
         around = np.nanmedian(np.delete(windows[candidates], NEIGHBOURS, axis=1), axis=1)
@@ -78,7 +78,12 @@ class Holds:
 
     @cached_property
     def jumps(self) -> Mask:
-        return self.faster_than(SPRINTING_M_S) | self.standing_out(self.faster_than(RUNNING_M_S))
+        """The steps that no one walked. There are none where so many are fast that it tells nothing."""
+        fast = self.faster_than(RUNNING_M_S)
+        if not fast.any():
+            return fast
+        fast = self.faster_than(SPRINTING_M_S) | self.standing_out(fast)
+        return fast & (np.count_nonzero(fast) <= max(2, MOST_JUMP_SHARE * len(fast)))
 
 
 def find_bad_samples(t: Floats, places: Floats, whole: Mask) -> BadSamples:
@@ -97,15 +102,11 @@ def find_bad_samples(t: Floats, places: Floats, whole: Mask) -> BadSamples:
                 good = good & ~samples
         if found:
             holds = Holds(t, places, good)
-    return BadSamples(good, by_kind, holds.rows[1:, 0][_telling_jumps(holds)])
+    return BadSamples(good, by_kind, holds.rows[1:, 0][holds.jumps])
 
 
 Found = list[tuple[FindingKind, Ints]]
 """Runs of samples, each with what they are."""
-
-
-def _telling_jumps(holds: Holds) -> Mask:
-    return holds.jumps & (holds.jumps.sum() <= max(2, MOST_JUMP_SHARE * len(holds.metres)))
 
 
 def _left_out(holds: Holds, first: int, last: int) -> tuple[FindingKind, Ints]:
@@ -133,7 +134,9 @@ def _zeros(holds: Holds) -> Found:
 def _islands(holds: Holds) -> Found:
     """One place that the head leaps to and back from. Turning back at once, a smaller leap gives it away."""
     leaps = holds.faster_than(BRISK_M_S)
-    jumps = _telling_jumps(holds)
+    if not leaps.any():
+        return []
+    jumps = holds.jumps
     across = length(holds.steps[:-1] + holds.steps[1:])
     turns_back = across < 0.8 * np.minimum(holds.metres[:-1], holds.metres[1:])
     odd = holds.standing_out(leaps) | holds.faster_than(RUNNING_M_S)
@@ -150,6 +153,8 @@ def _islands(holds: Holds) -> Found:
 def _freezes(holds: Holds) -> Found:
     """A place that is held while the person walks on. After a real pause there is nothing to catch up."""
     long = holds.held_s[:-1] >= max(SHORTEST_FREEZE_S, 3 * holds.usual_hold_s)
+    if not long.any():
+        return []
     long &= np.ptp(holds.rows[:-1], axis=1) > 1  # one repeated sample is a hiccup, and hides no stretch
     catches_up = holds.standing_out(long & (holds.metres > CATCH_UP_M + BRISK_M_S * holds.seconds))
     reachable = holds.metres < SLACK_M + RUNNING_M_S * (holds.held_s[:-1] + holds.seconds)
@@ -160,7 +165,7 @@ def _freezes(holds: Holds) -> Found:
 
 def _excursions(holds: Holds) -> Found:
     """Several places between a jump away and a jump back."""
-    jumps = np.flatnonzero(_telling_jumps(holds)).tolist()
+    jumps = holds.jumps.nonzero()[0].tolist()
     found: Found = []
     done = -1
     for index, away in enumerate(jumps):
@@ -184,7 +189,7 @@ def _returns(holds: Holds, away: int, back: int) -> bool:
 
 def _loose_ends(holds: Holds) -> Found:
     """A start or an end that a jump cuts off from the walk, if it is brief or one unchanging value."""
-    jumps = np.flatnonzero(_telling_jumps(holds)).tolist()
+    jumps = holds.jumps.nonzero()[0].tolist()
     found: Found = []
     for first, last in ((0, jumps[0]), (jumps[-1] + 1, len(holds) - 1)) if jumps else ():
         is_minor = 2 * (last - first + 1) < len(holds)

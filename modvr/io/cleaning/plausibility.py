@@ -3,7 +3,8 @@
 import numpy as np
 
 from modvr.core.findings import Finding, FindingKind
-from modvr.core.geometry import length, unit
+from modvr.core.geometry import interpolate, length, unit
+from modvr.core.series import quantile
 from modvr.core.standing import INTERVAL_S
 from modvr.core.track import Track
 
@@ -16,20 +17,22 @@ AS_IT_IS = "it is used as it is"
 
 
 def doubts_about(track: Track) -> list[Finding]:
-    times = np.linspace(track.t[0], track.t[-1], int(track.duration_s / INTERVAL_S) + 2)
-    stretch = track.stretch_at(times)
-    seen = (stretch[:-1] == stretch[1:]) & (stretch[1:] >= 0)
-    if not seen.any() or length(np.ptp(track.position, axis=0)) < LEAST_EXTENT_M:
+    if length(track.position.max(axis=0) - track.position.min(axis=0)) < LEAST_EXTENT_M:
         return []
-    steps = np.diff(track.head_at(times)[:, :2], axis=0)[seen]
+    times = np.linspace(track.t[0], track.t[-1], int(track.duration_s / INTERVAL_S) + 2)
+    seen = track.seen_between(times)
+    if not seen.any():
+        return []
+    places = interpolate(times, track.t, track.position)
+    steps = (places[1:] - places[:-1])[seen]
     speeds = length(steps) / (times[1] - times[0])
 
     doubts = []
-    if (top := np.quantile(speeds, 0.99)) < SLOWEST_M_S:
+    if (top := quantile(speeds, 0.99)) < SLOWEST_M_S:
         found = f"is too slow for a walk: under {top:.2g} m/s for {track.duration_s:.0f} s"
         remedy = 'if its clock counts frames, give the profile\'s time unit = "frames" and rate_hz'
         doubts.append(Finding(FindingKind.SPEED, found, f"{AS_IT_IS}, but {remedy}"))
-    elif (usual := np.median(speeds)) > FASTEST_M_S:
+    elif (usual := quantile(speeds)) > FASTEST_M_S:
         found = f"is too fast for a walk: usually {usual:.3g} m/s"
         doubts.append(
             Finding(FindingKind.SPEED, found, f"{AS_IT_IS}, but check its units of time and length")

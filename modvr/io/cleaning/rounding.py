@@ -16,7 +16,7 @@ LEAST_EXCESS_SHARE = 0.02
 
 def unrounded(t: Floats, position: Floats) -> Floats | None:
     """A smooth route through the places where the head crosses from cell to cell, or None with no grid."""
-    moves = np.abs(np.diff(position, axis=0))
+    moves = np.abs(position[1:] - position[:-1])
     grid_m = moves[moves > 1e-9].min(initial=np.inf)
     if (
         not GRIDS_M[0] <= grid_m <= GRIDS_M[1]

@@ -19,8 +19,7 @@ def walk_of_the_path(room: Room, track: Track) -> tuple[float, list[Finding]]:
     position = interpolate(t, track.t, track.position)
     if only_advances(room.curve, position):
         return float(t[0]), []
-    stretch = track.stretch_at(t)
-    seen = (stretch[:-1] == stretch[1:]) & (stretch[1:] >= 0)
+    seen = track.seen_between(t)
     chosen = chosen_pass(room.curve, position, aligned(room.curve, position, seen))
 
     def spans(runs: Ints) -> tuple[tuple[float, float], ...]:

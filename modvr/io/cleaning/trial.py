@@ -39,8 +39,9 @@ def clean(trial: Trial, axis_names: tuple[str, str, str] = OWN_AXES) -> Trial:
     gaze, gaze_findings = clean_gaze(track, axis_names)
     if head_findings or gaze_findings or track.tracked is not None:
         track = replace(track, raw=raw)
-    trial = replace(trial, track=replace(track, gaze=gaze))
-    trial = with_findings(trial, [*head_findings, *doubts, *gaze_findings])
+    if gaze is not None:
+        track = replace(track, gaze=gaze)
+    trial = with_findings(replace(trial, track=track), [*head_findings, *doubts, *gaze_findings])
     room = trial.room
     if room.is_bare:
         room = floor_round(Room(), track.position)
@@ -65,6 +66,8 @@ def placed_in(trial: Trial, room: Room, *, derive_contacts: bool) -> Trial:
 
 def with_findings(trial: Trial, findings: list[Finding]) -> Trial:
     """Each is added once, since a trial that was imported brings those of its first cleaning with it."""
+    if not findings:
+        return trial
     return replace(trial, findings=tuple(dict.fromkeys([*trial.findings, *findings])))
 
 
