@@ -55,3 +55,15 @@ def test_the_manuals_python_runs_and_names_the_whole_api(tmp_path):
     python("-c", "\n".join(re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL)), cwd=tmp_path)
     assert (tmp_path / "walk.mp4").stat().st_size > 1000
     assert [name for name in modvr.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def test_every_name_of_the_api_is_found_whatever_was_imported_first():
+    code = "import modvr.render.probe, modvr; print(all(callable(getattr(modvr, n)) for n in modvr.__all__))"
+    assert python("-c", code).strip() == "True"
+    assert not hasattr(modvr, "evalute")
+
+
+def test_listing_trials_waits_for_no_slow_import():
+    code = "import sys; from modvr.cli.main import run; run(['info', sys.argv[1]]); print(*sys.modules)"
+    imported = python("-c", code, ROOT / "sample_data" / "study").splitlines()[-1].split()
+    assert not {"numba", "scipy", "modvr.api.pictures"} & set(imported)
