@@ -145,3 +145,23 @@ def test_a_fit_that_follows_a_path_is_refused_alike_in_a_room_with_only_a_goal(s
     ):
         with pytest.raises(modvr.ModvrError, match="the fit follows a path, and its room has none"):
             use()
+
+
+def test_the_agent_that_is_rendered_can_be_pooled(tmp_path, capsys):
+    chosen = [
+        ROOT / "sample_data" / "study",
+        "--subject",
+        "S1",
+        "--trial",
+        "10",
+        "--pooled",
+        "--size",
+        "320x180",
+    ]
+    assert run(["render", *map(str, chosen), "-o", str(tmp_path / "a.png")]) == 0
+    assert "Fitted to 6 trials of this task by 2 other people, pooled" in capsys.readouterr().out
+
+
+def test_given_parameters_cannot_be_pooled(samples):
+    with pytest.raises(modvr.ModvrError, match="nothing can be pooled"):
+        modvr.evaluate(samples[9], parameters=modvr.fit(samples[9]), pooled=True)

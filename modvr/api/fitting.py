@@ -1,7 +1,6 @@
 """Fitting the models, and comparing tasks by their fits."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from operator import call
 from typing import TYPE_CHECKING, Unpack
@@ -29,7 +28,6 @@ def fit(
     trials: Trials,
     *,
     study: Iterable[Trial] = (),
-    pooled: bool = False,
     intervals: bool = False,
     seed: int = 0,
     progress: Progress = silent,
@@ -40,7 +38,6 @@ def fit(
     Args:
         trials: A trial, several, or a `Study`.
         study: More trials, for a model that draws each person towards everyone of the task.
-        pooled: Make one fit for each task, to everyone who did it.
         intervals: Find 95% intervals, and what is not identified. They take several times as long as the fit,
             and treat decisions as independent; `compare` has intervals over people.
         seed: Of whatever is random in a fit.
@@ -55,12 +52,12 @@ def fit(
         >>> found.parameters["obstacle"].reward < 0
         True
     """
-    method = replace(method_of(options, seed), pooled=pooled)
+    method = method_of(options, seed)
     logs = trials.logs if isinstance(trials, Study) else ()
     trials = listed(trials)
     parts = usable_groups(trials, method) if trials or not logs else []
     usable = [trial for part in parts for trial in part]
-    if pooled:
+    if method.pooled:
         parts = by_task(usable)
     pool = with_group(usable, study, method)
     jobs = [

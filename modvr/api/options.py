@@ -41,6 +41,7 @@ class Options(ProtocolOptions, total=False):
     sparsity: float | None
     grid: float | None
     max_discount: float
+    pooled: bool
     modules: ModuleChoice | Sequence[ModuleChoice]
 
 
@@ -124,6 +125,8 @@ def supplied(trial: Trial, source: ParameterSource, options: Options) -> Trainin
 def supplied_fit(trial: Trial, source: ParameterSource, options: Options, name: str) -> Fit:
     """Bare parameters take their model and protocol from the options. A fit brings its own."""
     method = method_of(options)
+    if method.pooled:
+        raise ModvrError("given parameters are used as they are, so nothing can be pooled")
     saved = saved_fits(source)
     fit = (
         Fit(saved, method.model, protocol=method.protocol)

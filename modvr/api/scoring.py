@@ -1,7 +1,6 @@
 """Scoring a model on trials that are held out, or a fit that was saved."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from operator import call
 from typing import TYPE_CHECKING, Unpack
@@ -38,7 +37,6 @@ def evaluate(
     *,
     study: Iterable[Trial] = (),
     parameters: ParameterSource | None = None,
-    pooled: bool = False,
     seed: int = 0,
     progress: Progress = silent,
     **options: Unpack[Options],
@@ -53,7 +51,6 @@ def evaluate(
         study: More trials for the fits to learn from.
         parameters: Score these, and fit nothing: `Parameters`, fits, or a file of fits. The column
             `held_out` then says whether the fit had not seen the trial.
-        pooled: Hold out whole people, each from one fit to everyone else who did the task.
         seed: Of whatever is random in a fit.
         progress: Called with the work done, and its total.
         **options: The model and its settings; see `help(modvr)`.
@@ -69,13 +66,11 @@ def evaluate(
     import pandas as pd
 
     if parameters is not None:
-        if pooled:
-            raise ModvrError("given parameters are scored as they are, so nothing can be pooled")
         fits, reasons = _given_fits(listed(trials), parameters, options)
         require_any(fits, reasons, "score")
         jobs = [partial(score_given, trial, fit) for trial, fit in fits.items()]
         return pd.DataFrame(each(call, jobs, progress, expected_s=SCORE_S * len(jobs)))
-    method = replace(method_of(options, seed), pooled=pooled)
+    method = method_of(options, seed)
     usable = [trial for group in usable_groups(listed(trials), method) for trial in group]
     if not (folds := folds_of(usable, with_group(usable, study, method), method)):
         raise ModvrError(f"no trial can be held out: for each, {method.split_for(usable[0]).why_none}")
@@ -91,7 +86,6 @@ def left_out(
     study: Iterable[Trial] = (),
     held_out: bool = False,
     parameters: ParameterSource | None = None,
-    pooled: bool = False,
     **options: Unpack[Options],
 ) -> dict[Trial, str]:
     """Say which trials `fit` passes over, and why.
@@ -101,7 +95,6 @@ def left_out(
         study: As for `evaluate`.
         held_out: Say which trials `evaluate` passes over.
         parameters: As for `evaluate`.
-        pooled: As for `evaluate`.
         **options: The model and its settings; see `help(modvr)`.
 
     Returns:
@@ -110,7 +103,7 @@ def left_out(
     trials = listed(trials)
     if parameters is not None:
         return _given_fits(trials, parameters, options)[1]
-    method = replace(method_of(options), pooled=pooled)
+    method = method_of(options)
     reasons = {trial: reason for trial in trials if (reason := why_unusable(trial, method))}
     if held_out:
         usable = [trial for group in groups(one for one in trials if one not in reasons) for trial in group]

@@ -1,6 +1,5 @@
 """The commands that fit, test and analyse."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -22,7 +21,6 @@ from modvr.cli.options import (
     Output,
     Overwrite,
     Paths,
-    Pooled,
     Seed,
     Subject,
     Task,
@@ -42,7 +40,6 @@ def fit(
     paths: Paths,
     output: OptionalOutput = None,
     intervals: Annotated[bool, typer.Option(help="Find 95% intervals, which take most of the time.")] = True,
-    pooled: Pooled = False,
     subject: Subject = None,
     task: Task = None,
     seed: Seed = 0,
@@ -54,9 +51,7 @@ def fit(
     study = whole.select(subject=subject, task=task)
     report_passed_over(options)
     with printing.progress_bar("Fitting") as progress:
-        fits = modvr.fit(
-            study, study=whole, pooled=pooled, intervals=intervals, seed=seed, progress=progress, **options
-        )
+        fits = modvr.fit(study, study=whole, intervals=intervals, seed=seed, progress=progress, **options)
     report_left_out(modvr.left_out(study, **options))
     if output:
         modvr.save_fits(fits, output, overwrite=overwrite)
@@ -100,7 +95,6 @@ def evaluate(
     paths: Paths,
     output: OptionalOutput = None,
     params: Annotated[Path | None, typer.Option(help="Score the fits in this file, and fit none.")] = None,
-    pooled: Pooled = False,
     subject: Subject = None,
     task: Task = None,
     seed: Seed = 0,
@@ -112,10 +106,10 @@ def evaluate(
         check_output(output, overwrite=overwrite, inputs=[params])
     whole = load(paths, options, output, overwrite)
     study = whole.select(subject=subject, task=task)
-    method = replace(method_of(cast(Options, options)), pooled=pooled)
+    method = method_of(cast(Options, options))
     if not params:
         report_passed_over(options)
-    options |= {"study": whole, "parameters": params, "pooled": pooled}
+    options |= {"study": whole, "parameters": params}
     with printing.progress_bar("Evaluating") as progress:
         table = modvr.evaluate(study, seed=seed, progress=progress, **options)
     report_left_out(modvr.left_out(study, held_out=True, **options))

@@ -23,7 +23,6 @@ Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder to writ
 Tolerance = Annotated[
     float, typer.Option("--tolerance", help="Degrees by which gaze may miss what it is on.")
 ]
-Pooled = Annotated[bool, typer.Option("--pooled", help="Fit everyone of a task together.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 
 PROTOCOL = {
@@ -64,6 +63,7 @@ METHOD = (
             "--max-discount",
             f"Upper bound on discounts; by default {Method.max_discount}.",
         ),
+        "pooled": (bool, "--pooled", "Fit everyone of a task together, and hold out whole people."),
     }
     | MODULES
     | PROTOCOL

@@ -17,6 +17,12 @@ class Memo:
             self._kept[name] = key, build()
         return self._kept[name][1]
 
+    def copy(self) -> "Memo":
+        """With the same results, for another thread to add to."""
+        other = Memo()
+        other._kept = self._kept.copy()
+        return other
+
     def __getstate__(self) -> dict[str, Any]:
         return {"_kept": self._kept.copy()}  # another thread may be adding to it
 

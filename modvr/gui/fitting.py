@@ -91,10 +91,11 @@ class Fitting(QObject):
         self.fitter.cancel()
         self.refiner.cancel()
         kept = self._shared_fits
+        so_far = session.replay.apart()
 
         def fit(progress: Progress) -> Replay:
             """Making a replay walks its agents to their ends, which is too slow for the window's thread."""
-            return Replay(scenario.fitted(trials, partial(_train, kept, progress)))
+            return Replay(scenario.fitted(trials, partial(_train, kept, progress)), like=so_far)
 
         def show(fitted: Replay) -> None:
             session.set_fitted(fitted.scenario, like=fitted)

@@ -31,6 +31,7 @@ from modvr.gui.grouping import marked
 from modvr.gui.jobs import JobBar, Worker
 from modvr.gui.menus.bar import declare
 from modvr.gui.menus.edit import adding
+from modvr.gui.notices import about_findings, about_study
 from modvr.gui.panels.agent import AgentPanel
 from modvr.gui.panels.angles import AnglesPanel
 from modvr.gui.panels.column import SidePanels
@@ -47,7 +48,7 @@ from modvr.gui.sessions import Sessions
 from modvr.gui.speaker import Speaker
 from modvr.gui.transport import Transport
 from modvr.gui.viewport import Viewport
-from modvr.gui.widgets import counted, literal, plain_label
+from modvr.gui.widgets import literal, plain_label
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layout
 
@@ -132,6 +133,7 @@ class Window(QMainWindow):
         self.gaze.analysed.connect(self.transport.timeline.show_gaze)
         self.recent.aboutToShow.connect(self._list_recent)
         session.study_changed.connect(self._announce_study)
+        session.study_changed.connect(self._widen_list)
         session.trial_changed.connect(self._announce_findings)
         self.setAcceptDrops(True)
 
@@ -214,6 +216,12 @@ class Window(QMainWindow):
             tabs.addTab(page, title)
         self.addDockWidget(side, dock)
         return tabs
+
+    def _widen_list(self) -> None:
+        """For a study whose headings are longer than the last one's."""
+        dock = self.docks["left"]
+        width = max(dock.width(), self.browser.sizeHint().width())
+        self.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
 
     def _recall_layout(self) -> None:
         if not self.restoreGeometry(self.preferences.value("geometry", QByteArray())):
@@ -314,29 +322,12 @@ class Window(QMainWindow):
         study = self.session.study
         if all(trial.track.gaze and not trial.room.has_goal for trial in study):
             self.tabs.setCurrentIndex(self.tabs.count() - 1)
-        simulated = all(trial.simulated for trial in study)
-        noun = "walk" if all(trial.in_crowd for trial in study) else "trial"
-        text = f"{counted(len(study), f'simulated {noun}' if simulated else noun)} open."
-        if study.problems:
-            text += f" Not opened: {study.problems[0]}"
-            if more := len(study.problems) - 1:
-                text += f" (and {more} more)"
-        elif study.cautions:
-            text += f" Check {study.cautions[0]}"
-        elif simulated:
-            text += " For real recordings, choose File > Download and open the real study."
-        self.status.setText(text)
+        self.status.setText(about_study(study))
         self.lists.setCurrentWidget(self.talk if self.session.bookmarks else self.browser)
 
     def _announce_findings(self) -> None:
         """What cleaning found in the trial on show. It is taken down again for a sound one."""
-        trial = self.session.trial
-        text = ""
-        if len(trial.findings) == 1:
-            text = f"This recording {trial.findings[0]}."
-        elif trial.findings:
-            kinds = ", ".join(dict.fromkeys(finding.kind for finding in trial.findings))
-            text = f"Found in this recording: {kinds}. For details, click “to check” under the trials."
+        text = about_findings(self.session.trial)
         if text and not self.session.study.problems:
             self.status.setText(text)
         elif self.status.text() == self._findings_said:

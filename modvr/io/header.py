@@ -114,9 +114,14 @@ def likeliest_header(path: Path) -> Header:
 
 
 def find_header(path: Path, required: Sequence[str]) -> Header:
-    for header in headers(path):
+    found = headers(path)
+    for header in found:
         if header.has(required):
             return header
+    for header in found:
+        missing = [name for name in required if not header.has([name])]
+        if len(missing) < len(required) / 2:
+            raise InputError(path, f"there is no column {missing[0]!r}", header.line)
     raise InputError(path, f"no header names the columns {', '.join(required)}", 1)
 
 

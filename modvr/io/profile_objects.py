@@ -13,6 +13,15 @@ FileName = Annotated[str, Field(pattern=r"^[^/\\\x00]+$")]
 """Of a file beside the recording."""
 
 
+def file_beside(recording: Path, name: str) -> Path:
+    """Letter case does not matter, so that a folder made on Windows or macOS opens on Linux too."""
+    exact = recording.parent / name
+    if exact.exists():
+        return exact
+    alike = (file for file in sorted(recording.parent.iterdir()) if file.name.casefold() == name.casefold())
+    return next(alike, exact)
+
+
 class HeadingColumn(Part):
     """An angle that is 0 along one of the file's axes, and a quarter turn along another."""
 
@@ -63,8 +72,8 @@ class ObjectColumns(Part):
 
     def path_beside(self, recording: Path) -> Path:
         if self.file_replacing:
-            return recording.parent / recording.name.replace(*self.file_replacing)
-        return recording.parent / self.file.replace("{stem}", recording.stem) if self.file else recording
+            return file_beside(recording, recording.name.replace(*self.file_replacing))
+        return file_beside(recording, self.file.replace("{stem}", recording.stem)) if self.file else recording
 
 
 class ObstacleMap(Part):

@@ -135,7 +135,7 @@ class ObjectTable:
     def _stays(self, table: Table, t: Floats, name: str, duration_s: float) -> Iterator[RecordedObject]:
         """One object, as a thing for each time that it is in the room."""
         centres = self._centres(table)
-        headings = self._headings(table)
+        headings = self._headings(table, t)
         if headings is not None:
             centres[:, :2] += self._columns.ahead_m * direction(headings)
         there = np.isfinite(centres[:, :2]).all(axis=1) & ~rules_hold(table, self._columns.invalid)
@@ -171,10 +171,16 @@ class ObjectTable:
         )  # it is on the floor
         return centres
 
-    def _headings(self, table: Table) -> Floats | None:
+    def _headings(self, table: Table, t: Floats) -> Floats | None:
+        """One object's. It turns evenly through empty cells, and if all are empty it has no headings."""
         if (heading := self._columns.heading) is None:
             return None
         angles = table.columns[heading.column] * (np.pi / 180 if heading.unit == "degrees" else 1)
+        known = np.flatnonzero(np.isfinite(angles) & ~rules_hold(table, self._columns.invalid))
+        if not len(known):
+            return None
+        known = known[np.argsort(t[known], kind="stable")]
+        angles = np.where(np.isfinite(angles), angles, np.interp(t, t[known], np.unwrap(angles[known])))
         zero, quarter = (self._profile.axes.in_room(axis) for axis in (heading.zero, heading.towards))
         return bearing(np.cos(angles)[:, None] * zero[:2] + np.sin(angles)[:, None] * quarter[:2])
 

@@ -18,6 +18,7 @@ from modvr.io.header import Header
 from modvr.io.labels import labels_in_name
 from modvr.io.own_rates import own_rows
 from modvr.io.profile import Profile
+from modvr.io.profile_objects import file_beside
 from modvr.io.recorded_objects import ObjectTable, mapped_things, room_of
 from modvr.io.sample_rows import SampleRows, read_samples, values_of
 from modvr.io.splitting import Key, SpareColumns, Splitter, require_one_body
@@ -96,7 +97,7 @@ class _Reader:
         self._room_files = [one.path for one in self._objects if one.path.is_file()]
         self._mapped = []
         if profile.obstacle_map:
-            self._room_files.append(self._head.path.with_name(profile.obstacle_map.file))
+            self._room_files.append(file_beside(self._head.path, profile.obstacle_map.file))
             self._mapped = mapped_things(profile, profile.obstacle_map, self._room_files[-1])
 
     def _settle_clocks(self) -> None:

@@ -69,7 +69,7 @@ def train_for(
     if method.pooled and (everyone := usable(BY_SUBJECT.sources(trial, alike).own)):
         people = len(groups(everyone))
         which = "1 other person" if people == 1 else f"{people} other people"
-        detail = f"Fitted to {counted(len(everyone), 'trial')} of this task by {which} together"
+        detail = f"Fitted to {counted(len(everyone), 'trial')} of this task by {which}, pooled"
         return trained(everyone, f"fitted to {which}", detail)
     if method.split_for(trial).learns_from_group and (group := usable(alike)):
         return _drawn_to_group(trial, group, method)

@@ -17,7 +17,7 @@ from modvr.core.room import STUDY_FLOOR_M, Room
 from modvr.core.state import States
 from modvr.sim.agent import starting_state
 from modvr.sim.published_window import nearest_waypoint
-from modvr.sim.rooms import random_room
+from modvr.sim.rooms import random_room, random_room_within
 from modvr.sim.walk import Walk
 
 WALL_MARGIN_M = 0.2
@@ -139,17 +139,20 @@ class Edit:
     def with_random_room(self, seed: int, first_id: int) -> Self:
         """A layout like the study's, on this room's floor and with equal numbers of each of its kinds."""
         room = self.room
-        made = random_room(np.random.default_rng(seed))
-        stretch = np.divide(room.size, STUDY_FLOOR_M)
-        count = len(made.objects) if room.kinds else 0
-        kind_of = np.arange(count) * len(room.kinds) // len(made.objects)
-        objects = made.objects[:count].copy()
-        objects[:, :2] = objects[:, :2] * stretch + room.centre
+        rng = np.random.default_rng(seed)
+        if room.outline is None:
+            made = random_room(rng)
+            stretch = np.divide(room.size, STUDY_FLOOR_M)
+            places = made.objects[:, :2] * stretch + room.centre
+            waypoints = made.waypoints * stretch + room.centre
+        else:
+            made = random_room_within(room.outline, rng)
+            places = made.objects[:, :2]
+            waypoints = made.waypoints
+        count = len(places) if room.kinds else 0
+        kind_of = np.arange(count) * len(room.kinds) // max(1, count)
+        objects = np.column_stack([places, made.objects[:, 2]])[:count]
         objects[[not room.kinds[kind].floats for kind in kind_of], 2] = np.nan
-        waypoints = made.waypoints * stretch + room.centre
-        if room.outline is not None:
-            for place in (*objects[:, :2], *waypoints):
-                place[:] = self._inside(place)
         filled = Room(
             room.size,
             objects,

@@ -1,6 +1,7 @@
 """A scenario on one clock. The window, the panels and the video all draw from `frame_at`."""
 
 import math
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import cast
@@ -68,6 +69,12 @@ class Replay:
         self.crowd = self._memo(
             "crowd", (self.trial, scenario.others), lambda: Crowd(self.trial, scenario.others)
         )
+
+    def apart(self) -> "Replay":
+        """A copy to lend to another thread. What that works out does not replace what this one has."""
+        other = copy(self)
+        other._memo = self._memo.copy()
+        return other
 
     def _walk(self, role: str, trial: Trial, protocol: Protocol) -> Walk:
         return self._memo(("walk", role), (trial, protocol), lambda: Walk.of(trial, protocol))

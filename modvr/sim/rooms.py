@@ -1,8 +1,13 @@
-"""Random rooms like the study's."""
+"""Random rooms like the study's, on its floor or on one of any outline."""
+
+import math
+from itertools import pairwise
 
 import numpy as np
 
-from modvr.core.geometry import arc_length, interpolate, length, smooth
+from modvr.core import floor
+from modvr.core.arrays import Floats
+from modvr.core.geometry import arc_length, interpolate, length, project, smooth
 from modvr.core.room import Room
 
 OBJECTS_A_KIND = 12
@@ -10,6 +15,11 @@ APART_M = 0.62
 CLEAR_OF_ENDS_M = 0.9
 WAYPOINT_SPACING_M = 0.55
 HALF_EXTENT_M = (3.2, 2.6)
+FLOATING_M = (1.22, 1.83)
+SPREAD_M = 0.42
+LEGS = 3
+CANDIDATES = 1000
+CLEAR_OF_WALLS_M = 0.4
 
 
 def random_room(rng: np.random.Generator) -> Room:
@@ -26,12 +36,52 @@ def random_room(rng: np.random.Generator) -> Room:
     path = smooth(waypoints, 0.1)
     places = np.empty((0, 2))
     while len(places) < 2 * OBJECTS_A_KIND:
-        place = path[rng.integers(len(path))] + rng.normal(0, 0.42, 2)
-        apart = length(places - place).min(initial=np.inf) > APART_M
-        clear = length(waypoints[[0, -1]] - place).min() > CLEAR_OF_ENDS_M
-        if apart and clear and (np.abs(place) < HALF_EXTENT_M).all():
+        place = path[rng.integers(len(path))] + rng.normal(0, SPREAD_M, 2)
+        if _is_free(place, places, waypoints) and (np.abs(place) < HALF_EXTENT_M).all():
             places = np.vstack([places, place])
-    objects = np.column_stack([rng.permutation(places), rng.uniform(1.22, 1.83, len(places))])
+    return _room_of(rng, places, waypoints)
+
+
+def random_room_within(outline: Floats, rng: np.random.Generator) -> Room:
+    """A path of a few straight legs that crosses no wall, and as many objects near it as will fit."""
+    candidates = _places_within(outline, rng)
+    bends = candidates[[length(candidates - candidates[0]).argmax()]]
+    for _ in range(LEGS):
+        starts = np.broadcast_to(bends[-1], candidates.shape)
+        in_sight = candidates[floor.meets_walls(starts, candidates - starts, outline) > 1]
+        furthest = length(in_sight[:, None] - bends).min(axis=1).argmax()
+        bends = np.vstack([bends, in_sight[furthest]])
+    legs = [
+        np.linspace(start, end, math.ceil(length(end - start) / WAYPOINT_SPACING_M), endpoint=False)
+        for start, end in pairwise(bends)
+    ]
+    waypoints = np.vstack([*legs, bends[-1]])
+
+    from_path_m = project(candidates, waypoints)[0] + rng.normal(0, SPREAD_M, len(candidates))
+    places = np.empty((0, 2))
+    for place in candidates[from_path_m.argsort()]:
+        if len(places) < 2 * OBJECTS_A_KIND and _is_free(place, places, waypoints):
+            places = np.vstack([places, place])
+    return _room_of(rng, places, waypoints)
+
+
+def _places_within(outline: Floats, rng: np.random.Generator) -> Floats:
+    """Spread evenly over the floor, and clear of its walls where it is wide enough."""
+    corners = outline[floor.triangles(outline)]
+    areas = np.abs(np.linalg.det(corners[:, 1:] - corners[:, :1]))
+    chosen = corners[rng.choice(len(corners), CANDIDATES, p=areas / areas.sum())]
+    places = (rng.dirichlet(np.ones(3), CANDIDATES)[..., None] * chosen).sum(axis=1)
+    clearance_m = floor.metres_to_walls(places, outline).min(axis=1)
+    return places[clearance_m >= min(CLEAR_OF_WALLS_M, np.median(clearance_m))]
+
+
+def _is_free(place: Floats, taken: Floats, waypoints: Floats) -> bool:
+    apart = length(taken - place).min(initial=np.inf) > APART_M
+    return bool(apart and length(waypoints[[0, -1]] - place).min() > CLEAR_OF_ENDS_M)
+
+
+def _room_of(rng: np.random.Generator, places: Floats, waypoints: Floats) -> Room:
+    objects = np.column_stack([rng.permutation(places), rng.uniform(*FLOATING_M, len(places))])
     return Room(
         objects=objects.round(3),
         is_target=np.arange(len(places)) < OBJECTS_A_KIND,

@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMessageBox
 
 import modvr
+from modvr import InputError, Study
 from modvr.gui.dialogs.export import ExportDialog
 from tests.gui.driving import LEFT, click_menu, differs, name_file, pick, press, say, seen, type_into
 from tests.helpers import PATIENCE_S, data_lines, decode, write_data
@@ -159,3 +162,13 @@ def test_one_key_puts_the_picture_on_the_clipboard_for_a_slide(qtbot, window):
     press(window, "Ctrl+C")
     qtbot.waitUntil(lambda: "paste it" in window.status.text())
     assert QApplication.clipboard().image().size() == QSize(1920, 1080)
+
+
+def test_a_study_with_long_headings_widens_the_list_and_its_cautions_are_brief(qtbot, window, samples):
+    caution = InputError(Path("/a/very/deep/folder/a.csv"), "it is odd")
+    long = Study([replace(samples[0], task="walk briskly to the far door")], cautions=[caution])
+    window.session.open(long)
+    qtbot.waitUntil(
+        lambda: window.browser.width() > window.fontMetrics().horizontalAdvance(f"Task {long[0].task}") + 30
+    )
+    assert window.status.text().endswith("Check a.csv: it is odd")

@@ -26,7 +26,7 @@ def test_a_pooled_agent_learns_from_everyone_else_and_so_do_the_statistics(qtbot
     (others,) = modvr.fit(samples.select(task=4, subject=["S2", "S3"]), pooled=True)
     training = window.session.replay.training
     assert training.fit.parameters.values == others.parameters.values
-    assert training.detail.startswith("Fitted to 6 trials of this task by 2 other people together")
+    assert training.detail.startswith("Fitted to 6 trials of this task by 2 other people, pooled")
     bars, _, parameters = (plot.content.table for plot in window.statistics.plots.values())
     held_out = modvr.evaluate(samples[9], study=samples, pooled=True).angular_difference_deg
     assert bars["mean"].iloc[0] == pytest.approx(held_out.iloc[0])

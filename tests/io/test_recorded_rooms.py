@@ -149,3 +149,22 @@ def test_a_second_table_chooses_trials_by_their_labels_however_they_are_spelt(tm
     first, second = opened(tmp_path, BASE + CART + 'file = "carts.csv"', walks=walks, carts=carts)
     assert place(first, 2) == pytest.approx(np.array([[2, 3]])) and not first.findings
     assert "has no cart in carts.csv" in str(second.findings[0])
+
+
+TURNING = 'heading = { column = "turn", unit = "degrees", zero = "+x", towards = "+y" }\n'
+
+
+def test_an_object_whose_heading_is_missing_is_still_there(tmp_path):
+    turn = np.where((T > 1) & (T < 5), np.nan, (330 + 10 * T) % 360)
+    (trial,) = opened(tmp_path, BASE + CART + TURNING + "ahead_m = 1", p=walk().assign(cx=0, cy=3, turn=turn))
+    assert place(trial, 3) == pytest.approx(np.array([[1, 3]]))
+    (trial,) = opened(tmp_path, BASE + CART + TURNING, p=walk().assign(cx=0, cy=T, turn=np.nan))
+    assert trial.room.placement_at(np.array([3.0])).heading == pytest.approx(np.pi / 2)
+
+
+def test_a_second_table_is_found_in_any_letter_case_and_a_missing_column_is_named(tmp_path):
+    pd.DataFrame({"t": T, "cx": T, "cy": 3}).to_csv(tmp_path / "Carts.CSV", index=False)
+    (trial,) = opened(tmp_path, BASE + CART + 'file = "carts.csv"\n', p=walk())
+    assert place(trial, 2) == pytest.approx(np.array([[2, 3]]))
+    with pytest.raises(modvr.InputError, match="there is no column 'turn'"):
+        opened(tmp_path, BASE + CART + 'file = "carts.csv"\n' + TURNING, p=walk())

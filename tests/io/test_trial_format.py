@@ -124,7 +124,7 @@ def test_keys_and_keywords_may_be_in_any_case(folder):
         ),
         ("track.csv", "qw", "w", "csv, line 1: .*qw is missing"),
         ("track.csv", "z,qx", "x,qx", "csv, line 1: two columns"),
-        ("track.csv", "t,x", "when,x", "csv, line 1: no header"),
+        ("track.csv", "t,x", "when,x", "csv, line 1: there is no column 't'"),
         ("trial.json", "11.0}]\n}", "11", "json, line 16: the file is cut off"),
         ("trial.json", '"task": 4,', '"task": 4', "json, line 7: this is not valid JSON"),
         ("trial.json", "modvr-trial", "geojson", "json, line 1: this is not a modvr-trial file"),

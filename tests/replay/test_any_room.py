@@ -4,8 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import shapely
+from scipy.spatial.distance import pdist
 
 from modvr import Fit, ModvrError, Parameters
+from modvr.core import floor
 from modvr.core.module import Module
 from modvr.core.tasks import Instruction
 from modvr.irl.method import policy_of
@@ -132,3 +135,17 @@ def test_a_view_may_name_any_module_but_only_by_a_plain_word():
         view.check(["goal"])
     with pytest.raises(ModvrError, match="one short word"):
         SurfaceView(alone="<b>")
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    "outline", [L_SHAPE, [(0, 0), (4, 0), (4, 0.3), (0, 0.3)], [(0, 0), (1.5, 0), (0, 1.5)]]
+)
+def test_a_random_room_keeps_its_objects_apart_and_its_path_within_any_walls(outline, seed):
+    outline = floor.checked_outline(np.array(outline, dtype=float))
+    recorded = replace(room_of(), kinds=(BENCH, COIN), outline=outline, waypoints=outline[:2])
+    room = Edit.none(recorded).with_random_room(seed, 0).room
+    places = room.objects[:, :2]
+    assert (pdist(places) > 0.6).all() and floor.is_inside(places, outline).all()
+    assert shapely.Polygon(outline).buffer(0.002).covers(shapely.LineString(room.waypoints))
+    assert len(places) == 24 or len(outline) < 6

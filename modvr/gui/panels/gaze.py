@@ -46,18 +46,23 @@ class DwellBars(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(200, self.height())
 
+    def _title(self, name: str) -> str:
+        """Gaze on the goal counts as on the path, and some rooms have a goal alone."""
+        goal_alone = self._room.has_goal and not self._room.has_path
+        return module_title("goal" if name == "path" and goal_alone else name)
+
     def paintEvent(self, event: QPaintEvent | None) -> None:
         palette = self._session.view.palette
         colours = palette.gaze_colours([kind.colour for kind in self._room.kinds])
         total = sum(self.seconds.values()) or 1.0
         metrics = self.fontMetrics()
-        widest = max((metrics.horizontalAdvance(module_title(name)) for name in self.seconds), default=0)
+        widest = max((metrics.horizontalAdvance(self._title(name)) for name in self.seconds), default=0)
         left = min(widest, self.width() // 3) + 10
         right = self.width() - metrics.horizontalAdvance("0000.0 s  100%")
         with QPainter(self) as painter:
             for index, (name, seconds) in enumerate(self.seconds.items()):
                 row = (0, ROW_PX * index, self.width(), ROW_PX)
-                label = metrics.elidedText(module_title(name), Qt.TextElideMode.ElideRight, left - 6)
+                label = metrics.elidedText(self._title(name), Qt.TextElideMode.ElideRight, left - 6)
                 painter.drawText(*row, Qt.AlignmentFlag.AlignVCenter, label)
                 painter.drawText(
                     *row,
