@@ -142,7 +142,7 @@ def watch() -> None:
 
     from modvr.gui.viewport import Viewport
 
-    draw = Viewport._draw
+    draw = Viewport._shown
     script = []
 
     def draw_and_resume(self: Any) -> Any:
@@ -150,7 +150,7 @@ def watch() -> None:
         QTimer.singleShot(0, lambda: next(script[0], None))  # by then the frame is on the screen
         return draw(self)
 
-    Viewport._draw = draw_and_resume
+    Viewport._shown = draw_and_resume
 
 
 if __name__ == "__main__":

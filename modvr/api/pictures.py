@@ -294,12 +294,8 @@ def show(
 
             talk = read_talk(session_file, data, method=method)
         else:
-            talk = Talk.of(
-                replace(
-                    samples, reading=reading_of(profile, room, room_axes), paths=tuple(data) or samples.paths
-                ),
-                method,
-            )
+            origin = Origin(tuple(data) or samples.paths, reading_of(profile, room, room_axes))
+            talk = Talk.of(origin, method, origin.load_first())
     except (UnknownTableError, MissingDataError, MissingPluginError) as error:  # the window can ask for it
         talk = Talk.of(samples, method)
         trouble = error

@@ -31,6 +31,8 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
     session.restore(talk)
     session.clock.set_playing(False)
     window = Window(session, path)
+    if not talk.is_whole:
+        session.first_drawn.connect(window.files.read_the_rest)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         """Without this hook PyQt aborts at any exception in a slot."""

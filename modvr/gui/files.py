@@ -36,8 +36,13 @@ class Files(QObject):
         self._last_asked: Sequence[Path] = ()
         self.opener = Worker(self)
         self.downloader = Worker(self)
-        for worker in (self.opener, self.downloader):
+        self.completer = Worker(self)
+        for worker in (self.opener, self.downloader, self.completer):
             worker.failed.connect(self.deal_with)
+
+    def read_the_rest(self) -> None:
+        """Of a study whose first trials are open."""
+        self.completer.start(self._session.origin.load, self._session.complete)
 
     def choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Open a folder of trials"):
@@ -88,6 +93,7 @@ class Files(QObject):
     def _replace(self, show: Callable[[], None], session_file: Path | None, paths: Sequence[Path]) -> None:
         if not self._sessions.may_discard():
             return
+        self.completer.cancel()
         show()
         self._sessions.opened(session_file)
         if session_file is None:

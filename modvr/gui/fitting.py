@@ -1,5 +1,6 @@
 """Having the agents on show fitted, in the background."""
 
+import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -22,6 +23,8 @@ from modvr.irl.training import Training, train_for, train_on
 from modvr.replay.replay import Replay
 from modvr.replay.session import Session
 
+FIRST_FRAME_S = 2.0
+"""The first fit imports numba, so it waits for the room to be drawn, but no longer than this."""
 LINGER_S = 0.5
 """Intervals are slow, so they wait until a trial is more than passed through."""
 
@@ -57,6 +60,8 @@ class Fitting(QObject):
         self.refiner = Worker(self)
         self.chosen = Worker(self)
         self._memo = Memo()
+        self._room_drawn = threading.Event()
+        session.first_drawn.connect(self._room_drawn.set)
         self.fitter.failed.connect(session.fit_failed)
         for worker in (self.refiner, self.chosen):
             worker.failed.connect(lambda error: complain(window, error))
@@ -95,6 +100,8 @@ class Fitting(QObject):
 
         def fit(progress: Progress) -> Replay:
             """Making a replay walks its agents to their ends, which is too slow for the window's thread."""
+            self._room_drawn.wait(FIRST_FRAME_S)
+            self._room_drawn.set()
             return Replay(scenario.fitted(trials, partial(_train, kept, progress)), like=so_far)
 
         def show(fitted: Replay) -> None:

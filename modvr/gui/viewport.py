@@ -3,7 +3,7 @@
 import html
 
 import numpy as np
-from PyQt6.QtCore import QPointF, Qt, pyqtSignal
+from PyQt6.QtCore import QPointF, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PyQt6.QtWidgets import QToolTip, QWidget
 
@@ -71,6 +71,8 @@ class Viewport(QWidget):
         self.host.resize(self.size())
 
     def _shown(self) -> Composition | None:
+        if self._bearing is None:  # the timer fires once this first frame has been drawn
+            QTimer.singleShot(0, self._session.first_drawn.emit)
         return None if self.blanked else self._composed()
 
     def _composed(self) -> Composition:

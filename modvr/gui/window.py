@@ -95,6 +95,7 @@ class Window(QMainWindow):
         self.recent = QMenu("Open recent", self)
         workers = {
             "Opening": self.files.opener,
+            "Opening the rest": self.files.completer,
             "Downloading": self.files.downloader,
             "Fitting": self.fitting.chosen,
             "Scoring": self.browser.ranking.worker,

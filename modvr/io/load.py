@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
     from modvr.io.profile import Profile
     from modvr.io.room_file import RoomFile
     from modvr.io.room_table import RoomTable
+
+WHOLE_TRIAL_ENDINGS = (".data", ".trial.json")
+FIRST_FILES = 24
+MANY_FILES = 60
 
 
 def sample_folder() -> Path:
@@ -58,6 +63,19 @@ def load_study(paths: Sequence[Path], progress: Progress = silent, reading: Read
         except InputError as problem:
             found.append(problem)
     return study_of(found, reading)
+
+
+def first_files(paths: Sequence[Path]) -> list[Path]:
+    """The first few of a great many files that each hold whole trials; or none, if there are not so many.
+
+    No folder is searched further than it takes to tell.
+    """
+    found = (
+        file for path in paths for file in (_search(path, WHOLE_TRIAL_ENDINGS) if path.is_dir() else [path])
+    )
+    whole = (file for file in found if file.name.casefold().endswith(WHOLE_TRIAL_ENDINGS))
+    files = list(islice(whole, MANY_FILES))
+    return files[:FIRST_FILES] if len(files) == MANY_FILES else []
 
 
 def study_of(found: Sequence[Found], reading: Reading) -> Study:
@@ -149,10 +167,9 @@ def _search(top: Path, endings: tuple[str, ...]) -> Iterator[Path]:
             subfolders.clear()
             continue
         seen.add(real)
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        for name in names:
-            if name.casefold().endswith(endings) and not name.startswith("."):
-                yield Path(folder, name)
+        subfolders[:] = sorted((name for name in subfolders if not name.startswith(".")), key=label_order)
+        wanted = [name for name in names if name.casefold().endswith(endings) and not name.startswith(".")]
+        yield from (Path(folder, name) for name in sorted(wanted, key=label_order))
     yield from (Path(error.filename) for error in closed)
 
 

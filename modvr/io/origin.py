@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from modvr.core.errors import InputError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
-from modvr.io.load import Reading, cautions_about, load_study, study_of
+from modvr.io.load import Reading, cautions_about, first_files, load_study, study_of
 from modvr.io.settling import cleaned_trials
 
 if TYPE_CHECKING:
@@ -37,6 +38,15 @@ class Origin:
             return study
         trials = [room.attach(one) if (room := rooms.get(one.fingerprint.hex())) else one for one in study]
         return replace(study, trials=trials, cautions=list(cautions_about(trials)))
+
+    def load_first(self) -> Study | None:
+        """A large study's first trials, to show while the rest are read. None if it is to be read whole."""
+        if self.reading.room or not (files := first_files(self.paths)):  # a room's axes are told by all walks
+            return None
+        try:
+            return replace(self, paths=tuple(files)).load()
+        except InputError:  # later files may open, and these are reported with them
+            return None
 
     def with_room(self, trial: Trial, room: "RoomFile") -> "Origin":
         return replace(self, attached=tuple((dict(self.attached) | {trial.fingerprint.hex(): room}).items()))

@@ -33,6 +33,8 @@ Bookmarks = tuple[Bookmark, ...]
 
 class Session:
     study_changed = Signal()
+    first_drawn = Signal()
+    """The room is on the screen, so work that would have held that up can begin."""
     trial_changed = Signal()
     fit_wanted = Signal()
     """Who walks has changed, so any fit under way is of no more use."""
@@ -134,6 +136,29 @@ class Session:
         self.scores = ScoreBook(study.trials)
         self.history: History[Scenario | Bookmarks] = History(self._exchange)
         self._worked_on.clear()
+        self.study_changed.emit()
+
+    def complete(self, whole: Study) -> None:
+        """Take in the rest of a study whose first trials are open. Work stays, and agents are refitted."""
+        already_open = {(trial.path, trial.fingerprint): trial for trial in self.study}
+        trials = [already_open.get((trial.path, trial.fingerprint), trial) for trial in whole]
+
+        def among_all(scenario: Scenario) -> Scenario:
+            return replace(
+                scenario,
+                training=scenario.training if scenario.trials_chosen else None,
+                guests=tuple(replace(guest, training=None) for guest in scenario.guests),
+                others=others_in_room(scenario.trial, trials),
+            )
+
+        self.study = replace(whole, trials=trials)
+        self.scores = ScoreBook(trials)
+        self.bookmarks = tuple(replace(one, scenario=among_all(one.scenario)) for one in self.bookmarks)
+        self._worked_on = {trial: among_all(one) for trial, one in self._worked_on.items()}
+        if self.trial in trials:
+            self._cast(among_all(self.scenario))
+        else:  # it has turned out to be a copy of another
+            self.select(trials[0])
         self.study_changed.emit()
 
     def swap(self, old: Trial, new: Trial, origin: Origin) -> None:

@@ -33,14 +33,16 @@ class Talk:
     speed: float = 1.0
     loop: bool = True
     sounds: bool = False
+    is_whole: bool = True
+    """False while the study has only the first of its origin's trials."""
 
     @classmethod
-    def of(cls, origin: Origin, method: Method) -> Self:
+    def of(cls, origin: Origin, method: Method, first_trials: Study | None = None) -> Self:
         """A new one, playing its first trial. The samples open on the task that has every module at work."""
-        study = origin.load()
+        study = first_trials or origin.load()
         first = study.select(task=4)[0] if origin.paths == (sample_folder(),) else _first_walk(study, method)
         scenario = Scenario(first, method=method, others=others_in_room(first, study.trials))
-        return cls(origin, study, Bookmark(scenario, View(), playing=True))
+        return cls(origin, study, Bookmark(scenario, View(), playing=True), is_whole=not first_trials)
 
 
 def _first_walk(study: Study, method: Method) -> Trial:
