@@ -14,6 +14,7 @@ Every function that fits or runs a model takes these options:
     sparsity: λ of the sparse model; by default it is chosen by cross-validation.
     grid: Search γ on a grid of this spacing, as the paper did.
     max_discount: The upper bound on γ; by default 0.99.
+    pooled: Fit everyone of a task together, and hold out whole people; by default each is fitted alone.
 """
 
 from importlib import import_module

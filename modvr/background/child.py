@@ -16,11 +16,11 @@ from typing import IO
 import cloudpickle
 
 from modvr.background.interrupts import interrupt_once
-from modvr.background.messages import REPORT_S, Order, Outcome, Report, send
+from modvr.background.messages import REPORT_S, Order, Reply, Report, send
 from modvr.core.errors import ModvrError, describe
 
 
-def _attempt(order: Order, parent: IO[bytes]) -> Outcome:
+def _attempt(order: Order, parent: IO[bytes]) -> Reply:
     latest = Report(0, 0)
     finished = threading.Event()
     unheard = threading.Event()
@@ -42,16 +42,21 @@ def _attempt(order: Order, parent: IO[bytes]) -> Outcome:
     reporter = threading.Thread(target=report, daemon=True)
     reporter.start()
     try:
-        os.chdir(order.folder)
-        os.environ.clear()
-        os.environ.update(order.environment)
-        sys.path[:] = order.import_path
-        return Outcome(result=pickle.loads(order.pickled_work)(progress))
+        _take_surroundings(order)
+        return Reply(result=pickle.loads(order.pickled_work)(progress))
     except Exception as error:
-        return Outcome(error=_fit_to_send(error))
+        return Reply(error=_fit_to_send(error))
     finally:
         finished.set()
         reporter.join()
+
+
+def _take_surroundings(order: Order) -> None:
+    os.chdir(order.folder)
+    sys.path[:] = order.import_path
+    for name in os.environ.keys() - order.environment.keys():
+        del os.environ[name]
+    os.environ.update(order.environment.items() - os.environ.items())
 
 
 def _fit_to_send(error: Exception) -> Exception:
@@ -71,10 +76,10 @@ def _serve() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints is not a report
     with suppress(EOFError, OSError, KeyboardInterrupt, pickle.UnpicklingError):
         while True:
-            outcome = _attempt(pickle.load(sys.stdin.buffer), parent)
+            reply = _attempt(pickle.load(sys.stdin.buffer), parent)
             sys.stdout.flush()
             os.chdir(sys.prefix)  # Windows cannot delete a folder that an idle child is in
-            send(outcome, parent)
+            send(reply, parent)
     os._exit(0)  # there is nothing left to flush, and no one to hear of it
 
 

@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from modvr.background.messages import REPORT_S, Order, Outcome, Report, send
+from modvr.background.messages import REPORT_S, Order, Reply, Report, send
 from modvr.core.errors import CancelledError, ModvrError
 from modvr.core.progress import Progress
 
@@ -42,14 +42,14 @@ def in_child(work: Callable[[Progress], Result], progress: Progress) -> Result:
     """What `work` returns or raises in another process. `progress` is called ten times a second."""
     child = _take_idle() or Child()
     try:
-        outcome = child.run(work, progress)
+        reply = child.run(work, progress)
     except BaseException:
         child.close()
         raise
     _keep(child)
-    if outcome.error:
-        raise outcome.error
-    return outcome.result
+    if reply.error:
+        raise reply.error
+    return reply.result
 
 
 def each(
@@ -170,7 +170,7 @@ class Child:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, work: Callable[[Progress], object], progress: Progress) -> Outcome:
+    def run(self, work: Callable[[Progress], object], progress: Progress) -> Reply:
         import cloudpickle  # which can send the functions of a user's script
 
         assert self._process.stdin
@@ -181,7 +181,7 @@ class Child:
             progress(message.done, message.total)
         return message
 
-    def _listen(self) -> Report | Outcome:
+    def _listen(self) -> Report | Reply:
         assert self._process.stdout
         try:
             return pickle.load(self._process.stdout)

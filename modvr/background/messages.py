@@ -20,12 +20,12 @@ class Report(NamedTuple):
     total: int
 
 
-class Outcome(NamedTuple):
+class Reply(NamedTuple):
     result: Any = None
     error: Exception | None = None
 
 
-def send(message: Order | Report | Outcome, pipe: IO[bytes]) -> None:
+def send(message: Order | Report | Reply, pipe: IO[bytes]) -> None:
     import cloudpickle
 
     pipe.write(cloudpickle.dumps(message))

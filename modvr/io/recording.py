@@ -42,14 +42,14 @@ class Recording:
 
 def read_recording(recording: Recording, most_rows: int | None = None) -> list[Trial | InputError]:
     """Each of its trials, which has yet to be cleaned, or why that one cannot be read."""
-    return _Reader(recording, most_rows).trials()
+    return _TableReader(recording, most_rows).trials()
 
 
 def _in_order_of(rows: Mask, header: Header, table: Table, t: Floats, clock: TimeColumn) -> Timed:
     return in_order(header, table if rows.all() else table[rows], t[rows], clock)
 
 
-class _Reader:
+class _TableReader:
     def __init__(self, recording: Recording, most_rows: int | None) -> None:
         self._profile = profile = recording.profile
         self._head = recording.head

@@ -222,7 +222,7 @@ def test_render_needs_no_display(tmp_path):
         "render", SAMPLES, *choice, "--layers", "value,cloud", "-o", tmp_path / "a.mp4", env=headless()
     )
     assert (done.returncode, done.stderr) == (0, "")
-    assert "other trials 11 and 12" in done.stdout
+    assert "this person's trials 11 and 12" in done.stdout
     frames, facts = decode(tmp_path / "a.mp4")
     assert (len(frames), frames[0].shape, facts["seconds"]) == (20, (270, 480, 3), 2)
 

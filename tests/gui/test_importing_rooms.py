@@ -64,6 +64,7 @@ def test_a_crowd_with_a_second_table_of_vehicles_and_a_map(qtbot, window, tmp_pa
     ):
         pick(choice, text)
     qtbot.waitUntil(dialog.open_button.isEnabled)
+    assert dialog.verdict.text().startswith("Preview of the longest of 3 walks")
     assert "2 people, 1 cart, 1 post" in dialog.verdict.text()
 
     study = finish(qtbot, window, dialog, folder)

@@ -126,6 +126,9 @@ class ImportDialog(QDialog):
             self._refuse(found[0])
             return
         trial = found[0].trial
+        if trial.in_crowd:  # its first person may be leaving as the recording starts
+            people = (one.trial for one in found if isinstance(one, Cleaned))
+            trial = max(people, key=lambda person: person.track.walked_m)
         if self.session is None:
             self.session = Session(Study([trial]))
             self.session.set_view(
@@ -201,7 +204,8 @@ def _facts(trial: Trial, trials: int) -> str:
     for index, kind in enumerate(room.kinds):
         if count := int((room.kind_of == index).sum()):
             facts.append(f"{count} {kind.name if count == 1 else kind.plural}")
-    title = "Preview" if trials == 1 else f"Preview of the first of {trials} trials in the top rows"
+    which = f"the longest of {trials} walks" if trial.in_crowd else f"the first of {trials} trials"
+    title = "Preview" if trials == 1 else f"Preview of {which} in the top rows"
     sentences = [
         f"{title}: {', '.join(facts)}.",
         *(f"It {finding}." for finding in trial.findings[:FINDINGS_SHOWN]),

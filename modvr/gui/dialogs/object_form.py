@@ -42,9 +42,17 @@ class KindForm(QWidget):
     changed = pyqtSignal()
 
     def __init__(
-        self, title: str, name: str = "", shape: Shape = Shape.BOX, contact: Contact = Contact.STAYS
+        self,
+        title: str,
+        name: str = "",
+        shape: Shape = Shape.BOX,
+        contact: Contact = Contact.STAYS,
+        *,
+        mapped: bool = False,
     ) -> None:
+        """Objects that are `mapped` have their outlines from a map, and lack only a height."""
         super().__init__()
+        self._mapped = mapped
         self.word = QComboBox()
         self.word.setEditable(True)
         self.word.setCompleter(None)
@@ -82,7 +90,9 @@ class KindForm(QWidget):
         """A known kind needs no description, and a round one has fewer sides."""
         for row in self._description:
             self._form.setRowVisible(row, not self._is_known)
-        self.length.setVisible(not self._is_known and self.shape.value is Shape.BOX)
+        has_outline = not (self._is_known or self._mapped)
+        self.length.setVisible(has_outline and self.shape.value is Shape.BOX)
+        self.breadth.setVisible(has_outline)
         self.tallness.setVisible(not self._is_known and self.shape.value is not Shape.SPHERE)
         self.changed.emit()
 

@@ -32,8 +32,8 @@ class RoomForm(QWidget):
         self.goal = QCheckBox("Each walk's goal is where it ends")
         self.map = FormChoice("a map")
         self.map.setToolTip("Lines and circles in OpenTraj's XML, in a file beside the recording.")
-        self.lines = KindForm("Its lines are", "barrier", Shape.BOX, Contact.BLOCKS)
-        self.circles = KindForm("Its circles are", "post", Shape.CYLINDER, Contact.BLOCKS)
+        self.lines = KindForm("Its lines are", "barrier", Shape.BOX, Contact.BLOCKS, mapped=True)
+        self.circles = KindForm("Its circles are", "post", Shape.CYLINDER, Contact.BLOCKS, mapped=True)
         self.objects: list[ObjectForm] = []
         self.add = QPushButton("Add objects that were recorded")
         self.add.setAutoDefault(False)
