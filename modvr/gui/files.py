@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
 from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError, describe
 from modvr.core.progress import Progress
-from modvr.core.trial import Trial
+from modvr.core.trial import Study, Trial
 from modvr.gui.dialogs.messages import TABLE_FILES, complain, confirm
 from modvr.gui.jobs import Worker
 from modvr.gui.sessions import Sessions
@@ -18,7 +18,7 @@ from modvr.io.load import Reading, sample_folder
 from modvr.io.origin import Origin
 from modvr.irl.registry import Plugin, load_plugin
 from modvr.replay.session import Session
-from modvr.replay.talk import TALK_ENDING, MissingPluginError, Talk, sample_talk, split_talk
+from modvr.replay.talk import TALK_ENDING, MissingPluginError, Talk, first_walk, sample_talk, split_talk
 
 if TYPE_CHECKING:
     from modvr.io.recording import Recording
@@ -86,9 +86,11 @@ class Files(QObject):
 
     def _open_data(self, origin: Origin) -> None:
         recent = () if origin.paired else origin.paths
-        self.opener.start(
-            origin.load, lambda study: self._replace(lambda: self._session.open(study, origin), None, recent)
-        )
+
+        def show(study: Study) -> None:
+            self._session.open(study, origin, first_walk(study, self._session.method))
+
+        self.opener.start(origin.load, lambda study: self._replace(lambda: show(study), None, recent))
 
     def _replace(self, show: Callable[[], None], session_file: Path | None, paths: Sequence[Path]) -> None:
         if not self._sessions.may_discard():

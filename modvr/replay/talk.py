@@ -40,12 +40,12 @@ class Talk:
     def of(cls, origin: Origin, method: Method, first_trials: Study | None = None) -> Self:
         """A new one, playing its first trial. The samples open on the task that has every module at work."""
         study = first_trials or origin.load()
-        first = study.select(task=4)[0] if origin.paths == (sample_folder(),) else _first_walk(study, method)
+        first = study.select(task=4)[0] if origin.paths == (sample_folder(),) else first_walk(study, method)
         scenario = Scenario(first, method=method, others=others_in_room(first, study.trials))
         return cls(origin, study, Bookmark(scenario, View(), playing=True), is_whole=not first_trials)
 
 
-def _first_walk(study: Study, method: Method) -> Trial:
+def first_walk(study: Study, method: Method) -> Trial:
     """The first that an agent can walk beside, since a crowd may begin with someone who is just leaving."""
     return next((trial for trial in study.trials[:TRIALS_TRIED] if not why_unusable(trial, method)), study[0])
 

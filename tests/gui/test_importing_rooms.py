@@ -109,3 +109,17 @@ def test_objects_in_the_heads_own_columns_in_unitys_frame(qtbot, window, tmp_pat
 )
 def test_other_recordings_find_their_objects_by_the_likeliest_rule(recording, table, rule):
     assert next(iter(namings(Path(recording), Path(table)).values())) == rule
+
+
+def test_a_crowd_opens_on_its_first_walk_that_has_an_agent(qtbot, window, tmp_path):
+    leaving = pd.DataFrame({"t": T[:3], "id": 1, "x": T[:3], "y": 0.0})
+    walking = pd.DataFrame({"t": T, "id": 2, "x": T, "y": 1 + 0.2 * np.sin(T)})
+    pd.concat([leaving, walking]).to_csv(tmp_path / "clip.csv", index=False)
+    (tmp_path / "a.profile.toml").write_text(
+        'preset = "modvr"\ntime = { column = "t", unit = "s" }\nhead = { position = ["x", "y"] }\n'
+        'goal = "end"\nothers = "person"\nlabel_columns = { trial = "id" }'
+    )
+    window.files.open([tmp_path])
+    qtbot.waitUntil(lambda: window.session.trial.in_crowd and window.settled)
+    assert [trial.trial for trial in window.session.study] == [1, 2]
+    assert window.session.trial.trial == 2 and window.session.replay.agent
