@@ -67,7 +67,7 @@ class OffScreenHost(Host):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         with self.drawing() as composition:
-            pixels = composition and self.painter.pixels(composition)
+            pixels = self.painter.pixels(composition) if composition else None
         with QPainter(self) as painter:
             if pixels is None:
                 painter.fillRect(self.rect(), Qt.GlobalColor.black)

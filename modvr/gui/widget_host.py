@@ -42,7 +42,7 @@ class WidgetHost(Host):
         self.interactor.update()
 
 
-class _Interactor(QtInteractor):  # type: ignore[misc]
+class _Interactor(QtInteractor):
     """It only draws: its own keys, gestures and loading of dropped files are turned off."""
 
     host: Host | None = None

@@ -1,26 +1,34 @@
 """A PyVista actor that shows one mesh after another."""
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pyvista as pv
-from vtkmodules.util.numpy_support import numpy_to_vtk
-from vtkmodules.vtkCommonCore import vtkInformation
+from vtkmodules.vtkCommonCore import (
+    vtkFloatArray,
+    vtkIdTypeArray,
+    vtkInformation,
+    vtkPoints,
+    vtkUnsignedCharArray,
+)
+from vtkmodules.vtkCommonDataModel import vtkCellArray
 from vtkmodules.vtkRenderingCore import vtkPolyDataMapper
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLActor
 
-from modvr.core.arrays import Floats
 from modvr.render.mesh import Mesh
 
-AMBIENT = 0.47
+AMBIENT = 0.6
 GLINT_SHARPNESS = 28
+GL_BLEND = 0x0BE2
+ARRAYS = {np.float32: vtkFloatArray, np.uint8: vtkUnsignedCharArray, np.int64: vtkIdTypeArray}
 
 
 class MeshActor:
     """It calls VTK's own setters, since PyVista's checks would cost more than drawing a frame does."""
 
-    def __init__(self) -> None:
+    def __init__(self, renderer: pv.Renderer) -> None:
         self.mesh: Mesh | None = None
+        self._renderer: Any = renderer
         self._data = pv.PolyData()
         mapper = vtkPolyDataMapper()
         mapper.SetInputData(self._data)
@@ -31,6 +39,13 @@ class MeshActor:
         self._surface.BackfaceCullingOn()
         self._surface.SetInterpolationToPhong()
         self._surface.SetSpecularPower(GLINT_SHARPNESS)
+        renderer.AddActor(self.actor)
+        mapper.AddObserver("UpdateShaderEvent", self._blend_if_translucent)
+
+    def _blend_if_translucent(self, *_: object) -> None:
+        """VTK blends even what is opaque, which without a GPU makes it a third slower to fill."""
+        state = self._renderer.GetRenderWindow().GetState()
+        (state.vtkglDisable if self.actor.GetForceOpaque() else state.vtkglEnable)(GL_BLEND)
 
     def hide_what_is_behind(self) -> None:
         """Even where it is translucent, it then hides whatever is drawn behind it afterwards."""
@@ -47,12 +62,16 @@ class MeshActor:
         self.actor.SetVisibility(mesh is not None)
         if mesh is None:
             return
-        self._data.SetPoints(pv.vtk_points(cast(Any, mesh.points.astype(np.float32))))
+        points = vtkPoints()
+        points.SetData(_array(mesh.points))
+        self._data.SetPoints(points)
         if before is None or not np.array_equal(before.faces, mesh.faces):
-            self._data.SetPolys(pv.CellArray.from_regular_cells(cast(Any, mesh.faces), deep=True))
+            faces = vtkCellArray()
+            faces.SetData(3, _array(mesh.faces.reshape(-1, 1), np.int64))
+            self._data.SetPolys(faces)
         colours = (mesh.colours * [1, 1, 1, 255] + 0.5).clip(0, 255).astype(np.uint8)
         by_point = self._data.GetPointData()
-        by_point.SetScalars(numpy_to_vtk(colours, deep=True))
+        by_point.SetScalars(_array(colours, np.uint8))
         by_point.SetNormals(_array(mesh.normals))
         by_point.SetTCoords(_array(mesh.image_places))
         if before is None or mesh.image is not before.image:
@@ -67,8 +86,14 @@ class MeshActor:
         self.actor.SetForceTranslucent(not opaque)
 
 
-def _array(values: Floats | None) -> Any:
-    return None if values is None else numpy_to_vtk(values.astype(np.float32), deep=True)
+def _array(values: np.ndarray | None, kind: type = np.float32) -> Any:
+    if values is None:
+        return None
+    array = ARRAYS[kind]()
+    array.SetNumberOfComponents(values.shape[1])
+    array.SetNumberOfTuples(len(values))
+    np.frombuffer(array, kind)[:] = values.ravel()
+    return array
 
 
 def _texture(mesh: Mesh) -> Any:

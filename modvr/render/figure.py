@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import cast
 
 import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.track import ASSUMED_HEAD_HEIGHT_M
-from modvr.render.mesh import Mesh, capsules, copies, cylinder, merge, source, turned
+from modvr.render.mesh import Mesh, capsules, copies, cylinder, merge, rounded_cube, turned
 from modvr.replay.motion import FULL_STRIDE_M_S, Pose
 
 STEP_M = 0.5
@@ -42,9 +44,10 @@ class Stance:
     stride: Floats
     """From 0, standing, to 1, walking."""
 
-    @classmethod
-    def of(cls, pose: Pose) -> "Stance":
-        return cls(
+    @staticmethod
+    @lru_cache(maxsize=8)
+    def of(pose: Pose) -> "Stance":
+        return Stance(
             feet=pose.head[None] * [1, 1, 0],
             head_height_m=pose.head[2:],
             heading=np.array([pose.heading]),
@@ -61,6 +64,7 @@ def _swung(joints: Floats, angles: Floats, size: float) -> Floats:
     return ends
 
 
+@lru_cache(maxsize=8)
 def bones(stance: Stance) -> Floats:
     """By figure, bone, end and axis. They are laid out with x forward and y left, and then put in place."""
     phase = math.pi * stance.travelled_m[:, None] / STEP_M
@@ -91,47 +95,48 @@ def stride_at(speeds_m_s: Floats) -> Floats:
 def people(
     stance: Stance, colours: Floats, opacity: float, sides: int, *, gloss: float = 0.0, swell_m: float = 0.0
 ) -> Mesh:
-    """`colours` has a row a figure."""
+    """`colours` has a row a figure. Each point's owner is its figure's row."""
     count = len(stance.feet)
-    ends = bones(stance).reshape(-1, 2, 3)
     widths = np.zeros((count, len(RADII_M), 3))
     widths[:, 1:2] = turned(np.array([[0, SHOULDERS_M, 0]]), stance.heading)
-    return capsules(
-        ends[:, 0],
-        ends[:, 1],
-        np.tile(RADII_M + swell_m, (count, 1)),
-        colours.repeat(len(RADII_M), axis=0)[:, None],
-        opacity,
-        sides=sides,
-        gloss=gloss,
-        widths=widths.reshape(-1, 3),
-    )
+
+    def part(which: slice, sides: int) -> Mesh:
+        ends = bones(stance)[:, which].reshape(-1, 2, 3)
+        return capsules(
+            ends[:, 0],
+            ends[:, 1],
+            np.tile(RADII_M[which] + swell_m, (count, 1)),
+            colours.repeat(len(RADII_M[which]), axis=0)[:, None],
+            opacity,
+            sides=sides,
+            gloss=gloss,
+            widths=widths[:, which].reshape(-1, 3),
+        ).owned_by(np.arange(count))
+
+    # The head and the trunk are thick enough to need more sides than the limbs.
+    return cast(Mesh, merge([part(slice(2), sides + 6), part(slice(2, None), sides)]))
 
 
-def headset(pose: Pose, sides: int) -> Mesh | None:
-    """A visor with a pale faceplate, a strap round the head, and one over it."""
-    axes = pose.head_axes.T
-    forward, left, up = axes
-    visor = source(
-        "Superquadric",
-        size=1,
-        theta_roundness=0.35,
-        phi_roundness=0.35,
-        theta_resolution=16,
-        phi_resolution=8,
+def headset(pose: Pose, sides: int) -> Mesh:
+    worn = _headset(sides)
+    return copies(worn, pose.head[None], np.ones((1, 3)), pose.head_axes.T, worn.colours[:, :3])
+
+
+@cache
+def _headset(sides: int) -> Mesh:
+    """A visor with a pale faceplate, a strap round the head, and one over it. It faces along +x."""
+    visor = copies(
+        rounded_cube(sides, 0.35),
+        np.array([(0.11, 0, 0.012), (0.156, 0, 0.012)]),
+        np.array([(0.062, 0.1, 0.054), (0.024, 0.09, 0.045)]),
+        np.eye(3),
+        np.array([HEADSET, FACEPLATE])[:, None],
     )
-    centres = pose.head + np.outer([0.112, 0.158], forward) + 0.012 * up
-    halves = np.array([(0.062, 0.1, 0.054), (0.024, 0.09, 0.045)])
-    straps = np.array([(0.112, 0.112, 0.02), (0.112, 0.108, 0.016)])
-    return merge(
-        [
-            copies(visor, centres, halves, axes, np.array([HEADSET, FACEPLATE])[:, None]),
-            copies(
-                cylinder(2 * sides),
-                pose.head + np.outer([0.012, 0.018], up),
-                straps,
-                np.array([axes, (up, forward, left)]),
-                HEADSET,
-            ),
-        ]
+    straps = copies(
+        cylinder(sides + 6),
+        np.array([(0, 0, 0.014), (0, 0, 0.035)]),
+        np.array([(0.112, 0.112, 0.018), (0.093, 0.107, 0.014)]),
+        np.array([np.eye(3), np.eye(3)[[2, 0, 1]]]),
+        HEADSET,
     )
+    return cast(Mesh, merge([visor, straps]))

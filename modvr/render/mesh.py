@@ -130,10 +130,15 @@ def cylinder(sides: int) -> Mesh:
     return source("Cylinder", direction=(0, 0, 1), radius=1, height=2, resolution=sides)
 
 
+def rounded_cube(sides: int, roundness: float) -> Mesh:
+    shape = {"theta_roundness": roundness, "phi_roundness": roundness}
+    return source("Superquadric", size=1, theta_resolution=sides, phi_resolution=sides, **shape)
+
+
 @cache
-def cube() -> Mesh:
-    plain = source("Cube", x_length=2, y_length=2, z_length=2, clean=False)
-    return replace(plain, normals=unit(plain.normals + PILLOW * plain.points))
+def cube(*, bevelled: bool) -> Mesh:
+    plain = rounded_cube(24, 0.07) if bevelled else source("Cube", bounds=(-1, 1) * 3, clean=False)
+    return replace(plain, normals=unit(np.asarray(plain.normals) + PILLOW * plain.points))
 
 
 def copies(
@@ -147,7 +152,7 @@ def copies(
 ) -> Mesh:
     """Of a shape that reaches 1 along each axis. Each copy's `axes` are rows: its own x, y and z."""
     points = centres[:, None] + (shape.points * half_extents[:, None]) @ axes
-    normals = np.broadcast_to(shape.normals @ axes, points.shape).reshape(-1, 3)
+    normals = np.broadcast_to(np.asarray(shape.normals) @ axes, points.shape).reshape(-1, 3)
     return Mesh.of(points, shape.faces, colour, opacity, normals=normals, gloss=gloss)
 
 
@@ -173,7 +178,8 @@ def capsules(
     upper = ball.points[:, 2] > 0
     along = unit(ends - starts + [0, 0, 1e-9])
     across = unit(along @ ASIDE)
-    normals = ball.points @ np.stack([across, np.cross(along, across), along], axis=1)
+    third = along[:, [1, 2, 0]] * across[:, [2, 0, 1]] - along[:, [2, 0, 1]] * across[:, [1, 2, 0]]
+    normals = ball.points @ np.stack([across, third, along], axis=1)  # np.cross is slow on so few rows
     points = np.where(upper[:, None], ends[:, None], starts[:, None]) + normals * radii[:, 1 * upper, None]
     if widths is not None:
         points += (normals @ unit(widths)[..., None]) * widths[:, None]
@@ -204,16 +210,23 @@ def rings(
     """
     radii = np.atleast_2d(radii)
     bands = radii.shape[1]
-    disc = source("Disc", inner=1, outer=bands, r_res=bands - 1, c_res=sides)
-    flat = disc.points[:, :2]
-    band = length(flat).round().astype(int) - 1
+    ways, band, faces = _disc(bands, sides, squareness)
     reach = radii[:, band, None]
     if stretched is not None:
         reach = reach + stretched[:, None] * (reach > 0)
-    offsets = reach * flat / np.linalg.norm(flat, squareness, axis=1, keepdims=True)
+    offsets = reach * ways
     places = centres[:, None] + (offsets if headings is None else turned(offsets, headings))
     points = lifted(places, np.broadcast_to(height, bands)[band])
-    return Mesh.of(points, disc.faces, colour, opacities[..., band])
+    return Mesh.of(points, faces, colour, opacities[..., band])
+
+
+@cache
+def _disc(bands: int, sides: int, squareness: float) -> tuple[Floats, Ints, Ints]:
+    """The way from the middle to each point, the band that it is in, and the faces."""
+    disc = source("Disc", inner=1, outer=bands, r_res=bands - 1, c_res=sides)
+    flat = disc.points[:, :2]
+    ways = flat / np.linalg.norm(flat, squareness, axis=1, keepdims=True)
+    return ways, length(flat).round().astype(int) - 1, disc.faces
 
 
 def strokes(

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import pyvista as pv
 from vtkmodules.vtkRenderingCore import vtkCamera
 
 from modvr.core.arrays import Floats
@@ -32,7 +31,9 @@ class Projection:
     def __init__(self, shot: Shot, box: Box) -> None:
         camera = vtkCamera()
         aim(camera, shot, box)
-        self._matrix = pv.array_from_vtkmatrix(camera.GetCompositeProjectionTransformMatrix(box.aspect, 0, 1))
+        self._matrix = np.reshape(
+            camera.GetCompositeProjectionTransformMatrix(box.aspect, 0, 1).GetData(), (4, 4)
+        )
         self._middle = np.array([box.x, box.y]) + np.divide(box.size, 2)
         self._half = np.divide(box.size, [2, -2])
 

@@ -1,19 +1,20 @@
 """A value surface as a smooth map with contours, and as ground on which flat things can be laid."""
 
 from dataclasses import replace
-from functools import cache, cached_property
-from typing import Any
+from functools import cache, cached_property, lru_cache
+from typing import Any, cast
 
 import numpy as np
 import pyvista as pv
 
 from modvr.core import floor
 from modvr.core.arrays import Floats, Pixels
+from modvr.core.geometry import length
 from modvr.render.mesh import Mesh, lifted, strokes
 from modvr.replay.palette import SHADOW, rgb, value_colours
 from modvr.replay.values import Surfaces
 
-CONTOURS = (-1.0, -0.8, -0.6, -0.4, -0.2, 0.2, 0.4, 0.6, 0.8, 1.0)
+CONTOURS = tuple(step / 5 for step in range(-10, 11) if step)
 """As shares of a surface's scale."""
 CONTOUR_OPACITY = 0.3
 MAP_BLUR_CELLS = 0.9
@@ -24,6 +25,7 @@ COLOUR_STEPS = 1024
 COMPRESSION = 1.5
 """Heights grow as the arcsinh of so many times the value, so that a peak stays in view and is never flat."""
 CLEARANCE_M = 0.02
+LONGEST_EDGE_CELLS = 2.5
 
 
 def blurred(values: Floats, cells: float, times: int = 1) -> Floats:
@@ -86,7 +88,6 @@ class Relief(ValueMap):
         super().__init__(surfaces, name)
         rises = np.arcsinh(COMPRESSION * self.shares) / COMPRESSION * full_height_m * (-1 if valleys else 1)
         self._heights = blurred(rises, RELIEF_BLUR_CELLS)[::stride, ::stride]
-        self.lowest = float(self._heights.min())
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -121,9 +122,28 @@ class Relief(ValueMap):
         if mesh.image is not None:  # it has too few points of its own to follow the ground
             raised = replace(self.mesh, points=self.mesh.points + mesh.points[0] * [0, 0, 1], normals=None)
             return raised.with_image(mesh.image, self.room.bounds)
+        mesh = _subdivided(mesh, LONGEST_EDGE_CELLS * max(self.room.size) / max(self.shares.shape))
         places = mesh.points[:, :2]
         return replace(mesh, points=lifted(places, mesh.points[:, 2] + self.height_at(places) + CLEARANCE_M))
 
     def standing(self, mesh: Mesh | None, place: Floats) -> Mesh | None:
         """A whole mesh, raised or lowered to the ground at one place."""
         return mesh and replace(mesh, points=mesh.points + np.array([0, 0, self.height_at(place[None])[0]]))
+
+
+@lru_cache(maxsize=48)
+def _subdivided(mesh: Mesh, longest_m: float) -> Mesh:
+    """A flat mesh in triangles small enough to follow the ground, and not to cut through it."""
+    corners = mesh.points[mesh.faces, :2]
+    if length(corners - np.roll(corners, 1, axis=1)).max(initial=0) <= longest_m:
+        return mesh
+    coarse = pv.PolyData.from_regular_faces(cast(Any, mesh.points), cast(Any, mesh.faces))
+    coarse.point_data["carried"] = np.column_stack(
+        [mesh.colours, *([] if mesh.owners is None else [mesh.owners])]
+    )
+    fine: Any = coarse.subdivide_adaptive(max_edge_len=longest_m)
+    carried = np.array(fine.point_data["carried"])
+    owners = None if mesh.owners is None else carried[:, 4].round().astype(int)
+    return Mesh(
+        np.array(fine.points, dtype=float), np.array(fine.regular_faces), carried[:, :4], owners=owners
+    )

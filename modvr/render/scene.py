@@ -17,9 +17,8 @@ from modvr.render.mesh import Mesh
 from modvr.render.projection import aim
 from modvr.replay.palette import rgb
 
-LIGHTS = {(-0.3, -0.55, 0.78): 0.45, (0.85, 0.25, 0.45): 0.22}
+LIGHTS = {(-0.25, -0.62, 0.74): 0.42, (0.3, 0.86, 0.4): 0.23}
 """The way to each light, and its strength. They are fixed in the room, so every face of a cube differs."""
-HEADLIGHT = 0.08
 
 
 class Hit(NamedTuple):
@@ -44,11 +43,10 @@ class PaneScene(Generic[Given]):
         self.renderer.GetCullers().RemoveAllItems()  # a culler could reorder the actors
         for way, strength in LIGHTS.items():
             self.renderer.add_light(pv.Light(position=way, intensity=strength))
-        self.renderer.add_light(pv.Light(light_type="headlight", intensity=HEADLIGHT))
         self._layers = [layer(self.renderer) for layer in layers]
         self._actors: list[MeshActor] = []
         self._drawn: dict[MeshActor, Mesh | None] = {}
-        self._drawn_from: Shot | None = None
+        self._drawn_as: object = None
 
     def update(self, given: Given, shot: Shot, box: Box, background: str) -> None:
         """Bring the actors up to date. Nothing is drawn."""
@@ -75,9 +73,10 @@ class PaneScene(Generic[Given]):
         """The part of the picture that has changed since the last call, if any has."""
         before = self._drawn
         self._drawn = {actor: actor.mesh for actor in self._actors}
-        moved = self.shot != self._drawn_from
-        self._drawn_from = self.shot
-        if afresh or moved:
+        setting = (self.shot, self.renderer.GetBackground())
+        is_new = setting != self._drawn_as
+        self._drawn_as = setting
+        if afresh or is_new:
             return self.box
         return changed_box(((before.get(one), one.mesh) for one in self._actors), self.shot, self.box)
 

@@ -22,7 +22,7 @@ class SceneLayer(ABC, Generic[Given]):
     """What the owners of its meshes are, if they have any."""
 
     def __init__(self, renderer: pv.Renderer) -> None:
-        self._renderer = renderer
+        self.renderer = renderer
         self.actors: dict[Hashable, MeshActor] = {}
 
     @abstractmethod
@@ -40,8 +40,7 @@ class SceneLayer(ABC, Generic[Given]):
 
     def actor(self, name: Hashable) -> MeshActor:
         if name not in self.actors:
-            self.actors[name] = MeshActor()
-            self._renderer.AddActor(self.actors[name].actor)
+            self.actors[name] = MeshActor(self.renderer)
         return self.actors[name]
 
     def show(self, name: Hashable, mesh: Mesh | None) -> None:

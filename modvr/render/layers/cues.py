@@ -31,7 +31,7 @@ class CuesLayer(RoomLayer):
             if (fresh := (walker.gone_for >= 0) & (walker.gone_for < CUE_S)).any():
                 ages = (walker.gone_for[:, None] / CUE_S).clip(0, 1)
                 ripples.append(_ripples(walker, fresh, ages, stage.palette))
-                sparks.append(_sparks(walker, fresh & walker.room.vanishes, ages, stage.palette))
+                sparks.append(_sparks(walker, fresh & walker.room.vanishes, ages, stage))
         self.show("ripples", stage.laid(merge(ripples)))
         self.show("sparks", merge(sparks))
 
@@ -52,24 +52,28 @@ def _ripples(walker: WalkerFrame, fresh: Mask, ages: Floats, palette: Palette) -
         fresh,
         room.half_extents[:, :2],
         ~room.of_shape(Shape.BOX),
-        0.14 + 0.45 * _spread(ages) + np.array([-0.14, 0, 0.02]),
-        (1 - ages) * np.array([0, 0.9, 0]),
+        0.14 + 0.45 * _spread(ages) + np.array([-0.09, 0, 0.015]),
+        (1 - ages) * np.array([0, 0.8, 0]),
         Level.MARK,
         np.where(gone[..., None], kind_colours(room, palette), signs[:, None]),
+        sides=40,
         squareness=4,
     )
     return mesh and replace(mesh, owners=None)
 
 
-def _sparks(walker: WalkerFrame, fresh: Mask, ages: Floats, palette: Palette) -> Mesh | None:
+def _sparks(walker: WalkerFrame, fresh: Mask, ages: Floats, stage: Stage) -> Mesh | None:
     ages = ages[fresh]
-    colours = kind_colours(walker.room, palette)[fresh]
+    sides = stage.detail.sphere_sides // 2 + 6
+    colours = kind_colours(walker.room, stage.palette)[fresh]
     centres = Placed.when_touched(walker).centres[fresh]
     ways = lifted(direction(np.arange(SPARKS) * 2 * np.pi / SPARKS), np.resize([0.5, -0.5], SPARKS))
     sparks = (centres[:, None] + (0.2 + 0.4 * _spread(ages))[..., None] * ways).reshape(-1, 3)
     return merge(
         [
-            balls(sparks, np.repeat(0.04 * (1 - ages), SPARKS), colours.repeat(SPARKS, axis=0), sides=8),
-            balls(centres, 0.15 * (1 - _spread(ages)[:, 0]) ** 2, colours, sides=16),
+            balls(
+                sparks, np.repeat(0.04 * (1 - ages), SPARKS), colours.repeat(SPARKS, axis=0), sides=sides // 2
+            ),
+            balls(centres, 0.15 * (1 - _spread(ages)[:, 0]) ** 2, colours, sides=sides),
         ]
     )

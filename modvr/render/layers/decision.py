@@ -20,22 +20,29 @@ PETAL_FACES = np.array([(i, i + 1, 6 - i) for i in range(3)] + [(i, 6 - i, 7 - i
 WHITE = np.full(3, 255.0)
 
 
-class DecisionLayer(RoomLayer):
-    """The dial is pale and everything on it has a dark edge, so that it reads on a floor of any colour."""
+class DialLayer(RoomLayer):
+    """A pale face under the rose, so that it reads on a floor of any colour. Footprints lie over it."""
 
     switch = Layer.DECISION
 
     def update(self, stage: Stage) -> None:
-        dials = []
+        deciding = (one for one in stage.walkers if stage.replay.decision(stage.frame, one.role))
+        self.show("dials", stage.laid(merge(_dial(walker.pose.head[:2]) for walker in deciding)))
+
+
+class RoseLayer(RoomLayer):
+    """Its petals begin outside the walker's feet, and have dark edges."""
+
+    switch = Layer.DECISION
+
+    def update(self, stage: Stage) -> None:
         roses = []
         for walker in stage.walkers:
             decision = stage.replay.decision(stage.frame, walker.role)
             if decision and (model := stage.replay.model_of(walker.role)):
-                feet = walker.pose.head[:2]
                 colours = (rgb(stage.palette.walker(role)) for role in (model.role, walker.role))
-                dials.append(_dial(feet))
-                roses.append(_rose(decision, feet, *colours))
-        self.show("dials", stage.laid(merge([*dials, *roses])))
+                roses.append(_rose(decision, walker.pose.head[:2], *colours))
+        self.show("roses", stage.laid(merge(roses)))
 
 
 def _dial(feet: Floats) -> Mesh | None:
@@ -62,8 +69,8 @@ def _rose(decision: Decision, feet: Floats, model: Floats, person: Floats) -> Me
 
     parts = [
         rings(decision.in_view, np.array([0, 0.075]), height, 0.6 * model, np.ones(2), sides=16),
-        *edged(rose.petals(decision), PETAL_FACES, model, 0.85),
-        *edged(rose.arrow(decision.heading)[None], rose.ARROW_FACES, 0.45 * model),
+        *edged(rose.petals(decision), PETAL_FACES, (model + WHITE) / 2, 0.9),
+        *edged(rose.arrow(decision.heading)[None], rose.ARROW_FACES, 0.75 * model),
     ]
     if decision.real is not None:
         arc = rose.ARC_AT * direction(rose.arc(decision))

@@ -1,7 +1,5 @@
 """The floor, with its values, grid, path and goal."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from modvr.core import floor as outlines
@@ -11,11 +9,14 @@ from modvr.core.room import GOAL_RADIUS_M, PATH_WIDTH_M, Room
 from modvr.render.layers.base import RoomLayer
 from modvr.render.mesh import SIGNS, Mesh, lifted, merge, quads, ribbon, rings, strokes
 from modvr.render.relief import ValueMap
-from modvr.render.room import Level, line_scale
+from modvr.render.room import Level, corners, line_scale
 from modvr.render.stage import Stage
 from modvr.replay.palette import FLOOR, PATH, SHADOW, Palette, rgb
+from modvr.replay.view import Camera
 
 GROUND_LIGHT = 0.96
+SHADE_M = 0.45
+SHADE_LIGHT = 0.88
 GRID_BEYOND_M = 15.0
 GRID_WIDTH_M = 0.018
 GRID_STEP_M = 0.08
@@ -29,8 +30,11 @@ class FloorLayer(RoomLayer):
 
     def update(self, stage: Stage) -> None:
         room = stage.trial.room
+        endless = stage.relief is None and (room.fitted or is_among(stage))
+        if endless:  # the background stands in for it, which spares a renderer without a GPU most of its work
+            self.renderer.SetBackground(*_floor_colour(room) / 255)
         if stage.surfaces is None:
-            self.keep("floor", room, lambda: _plain_floor(room))
+            self.keep("floor", (room, endless), lambda: _plain_floor(room, endless=endless))
             return
         key = (stage.surfaces, stage.view.surfaces.in_room)
         values = ValueMap(*key)
@@ -76,27 +80,29 @@ def floor_image(room: Room, image: Pixels, height: float = 0.0) -> Mesh:
     return quads(lifted(np.where(SIGNS < 0, low, high)[None], height), WHITE).with_image(image, room.bounds)
 
 
-def _plain_floor(room: Room) -> Mesh:
-    """Between four walls, it darkens a little towards them."""
+def is_among(stage: Stage) -> bool:
+    """Whether the camera goes about the room with a walker."""
+    return stage.view.camera in (Camera.FOLLOW, Camera.FIRST_PERSON)
+
+
+def _floor_colour(room: Room) -> Floats:
+    return rgb(FLOOR) * (GROUND_LIGHT if room.fitted else 1)
+
+
+def _plain_floor(room: Room, *, endless: bool) -> Mesh | None:
+    """Between four walls, it darkens a little towards them. An endless floor needs nothing more."""
+    colour = _floor_colour(room)
     if room.fitted or room.outline is not None:
-        return sheet(room, 0, GROUND_LIGHT * rgb(FLOOR))
-    insets = np.array([0.49, 0.3, 0.1, 0]) * min(*room.size, 2.5)
-    halves = np.divide(room.size, 2)
-    tones = np.array([1, 1, 0.985, 0.94, 0.86])
-    # Its opacities carry the tones out to its points.
-    floor = rings(
-        np.array([room.centre]),
-        np.append(0, halves.min() - insets),
-        0,
-        rgb(FLOOR),
-        tones,
-        sides=8,
-        squareness=np.inf,
-        stretched=(halves - halves.min())[None],
-    )
-    return replace(
-        floor, colours=np.column_stack([floor.colours[:, 3:] * rgb(FLOOR), floor.colours[:, 3] > 0])
-    )
+        return None if endless else sheet(room, 0, colour)
+    edge = lifted(room.corners, 0)
+    inner = lifted(corners(room, -min(SHADE_M, 0.4 * min(room.size))), 0)
+    shade = quads(band(inner, edge), colour * np.array([[1], [SHADE_LIGHT], [SHADE_LIGHT], [1]]))
+    return merge([shade, None if endless else quads(inner[None], colour)])
+
+
+def band(first: Floats, second: Floats) -> Floats:
+    """A quad along each wall, between two outlines of the room."""
+    return np.stack([first, second, np.roll(second, -1, axis=0), np.roll(first, -1, axis=0)], axis=1)
 
 
 def _grid(room: Room, *, bent: bool) -> Mesh | None:
@@ -124,13 +130,13 @@ def _within(lines: list[Floats], outline: Floats) -> list[Floats]:
 
 
 def _path(room: Room, palette: Palette) -> Mesh | None:
-    def band(inner_m: float, outer_m: float) -> Mesh:
-        radii = np.linspace(inner_m, outer_m, 4)
-        return rings(room.goal[None], radii, Level.GOAL.height, rgb(palette.goal), np.ones(4), sides=48)
+    def ring(inner_m: float, outer_m: float) -> Mesh:
+        radii = np.array([inner_m, outer_m])
+        return rings(room.goal[None], radii, Level.GOAL.height, rgb(palette.goal), np.ones(2), sides=48)
 
     line = None
     if room.has_path:
         line = ribbon(smooth(room.waypoints, 0.05), PATH_WIDTH_M, Level.PATH.height, rgb(PATH))
     if room.goal_derived:
-        return merge([line, band(GOAL_RADIUS_M, GOAL_RADIUS_M + 0.12)])
-    return merge([line, band(0, GOAL_RADIUS_M), band(GOAL_RADIUS_M + 0.05, GOAL_RADIUS_M + 0.08)])
+        return merge([line, ring(GOAL_RADIUS_M, GOAL_RADIUS_M + 0.12)])
+    return merge([line, ring(0, GOAL_RADIUS_M), ring(GOAL_RADIUS_M + 0.05, GOAL_RADIUS_M + 0.08)])

@@ -23,6 +23,8 @@ from modvr.replay.walkers import WalkerFrame
 SLANT = np.array([0.26, 0.4])
 """How far a shadow falls for each metre of height. A floating object's falls straight down, on its place."""
 PENUMBRA_M = 0.09
+CASTING = [0, 1, 3, 4, 6, 8, 9, 11]
+"""The bones that cast a shadow: the head, the trunk, the legs and the upper arms."""
 EDGE_M = 0.018
 TOUCHED_EDGE_M = 0.034
 CLAIM_RADIUS_M = 0.065
@@ -55,12 +57,13 @@ class FootprintsLayer(RoomLayer):
         touched = np.any([owner.touched for owner in stage.owners], axis=0)
         within_reach = room.centres[:, 2] - room.half_extents[:, 2] <= OVERHEAD_M
         awaited = stage.present.any(axis=0) & ~touched & within_reach & ~stage.placed.grounded
+        setting = (_protocol(stage), stage.surfaces is None)
         for group in stage.groups:
             if (chosen := awaited & group.objects).any():
                 outlined = partial(_footprints, stage, stage.placed, chosen, EDGE_M, 0.0)
-                self.lay(group.name, (group.state, _protocol(stage)), outlined)
+                self.lay(group.name, (group.state, setting), outlined)
         state = [(owner.role, owner.touched.tobytes()) for owner in stage.owners]
-        self.lay("touched", (state, _protocol(stage), stage.replay), lambda: _touched(stage, touched))
+        self.lay("touched", (state, setting, stage.replay), lambda: _touched(stage, touched))
 
 
 def marks(
@@ -73,6 +76,7 @@ def marks(
     level: Level,
     colours: Floats,
     *,
+    sides: int = 24,
     squareness: float = np.inf,
 ) -> Mesh | None:
     """A round or a square mark under each chosen object. The arrays have a row for every object.
@@ -89,7 +93,7 @@ def marks(
             level.height,
             colours[rows],
             np.broadcast_to(opacities, radii.shape)[rows],
-            sides=24 if rounded else 16,
+            sides=sides,
             squareness=2 if rounded else squareness,
             stretched=None if rounded else (halves - narrowest)[rows],
             headings=headings[rows],
@@ -105,22 +109,23 @@ def _protocol(stage: Stage) -> Protocol:
 
 
 def _footprints(stage: Stage, placed: Placed, chosen: Mask, edge_m: float, fill: float) -> Mesh | None:
-    """The outer side of each one's edge is exactly where contact begins."""
+    """The outer side of each one's edge is exactly where contact begins.
+
+    On a value map, which has the objects' own colours, the edge is lined with white.
+    """
     shapes = footprints(stage.room, _protocol(stage))
-    outsets = np.array([-np.inf, -edge_m, -edge_m, 0])
-    opacities = np.array([fill, fill, 0.9, 0.9])
-    bands = slice(None) if fill else slice(2, None)
     colours = kind_colours(stage.room, stage.palette)
-    mesh = marks(
-        placed,
-        chosen,
-        shapes.half_widths,
-        shapes.is_round,
-        outsets[bands],
-        opacities[bands],
-        Level.FOOTPRINT,
-        colours,
-    )
+
+    def band(inner_m: float, outer_m: float, colours: Floats, opacity: float) -> Mesh | None:
+        outsets = -np.array([inner_m, outer_m])
+        opacities = np.full(2, opacity)
+        return marks(
+            placed, chosen, shapes.half_widths, shapes.is_round, outsets, opacities, Level.FOOTPRINT, colours
+        )
+
+    filling = band(np.inf, edge_m, colours, fill) if fill else None
+    lining = band(edge_m + EDGE_M, edge_m, np.full_like(colours, 255), 0.85) if stage.surfaces else None
+    mesh = merge([filling, lining, band(edge_m, 0, colours, 0.9)])
     return mesh and replace(mesh, owners=None)
 
 
@@ -146,12 +151,21 @@ def _shadows(placed: Placed, present: Mask) -> Mesh | None:
     room = placed.room
     halves = room.half_extents
     # That of an object that stands on the floor is wider, or none of it would be seen.
-    outsets = (np.array([-np.inf, -0.7, 0, 0.5, 1]) + 0.6 * placed.grounded[:, None]) * PENUMBRA_M
-    opacities = np.array([0.3, 0.27, 0.16, 0.05, 0])
+    outsets = (np.array([-np.inf, -0.6, 0.25, 1]) + 0.6 * placed.grounded[:, None]) * PENUMBRA_M
+    opacities = np.array([0.26, 0.23, 0.09, 0])
     colours = np.broadcast_to(rgb(SHADOW), (len(halves), 1, 3))
     is_round = ~room.of_shape(Shape.BOX)
     beneath = marks(
-        placed, present, halves[:, :2], is_round, outsets, opacities, Level.SHADOW, colours, squareness=5
+        placed,
+        present,
+        halves[:, :2],
+        is_round,
+        outsets,
+        opacities,
+        Level.SHADOW,
+        colours,
+        sides=16,
+        squareness=5,
     )
     rows = np.flatnonzero(present & placed.grounded)
     if not len(rows):
@@ -164,8 +178,8 @@ def _shadows(placed: Placed, present: Mask) -> Mesh | None:
 def _figure_shadow(walker: WalkerFrame) -> Mesh:
     """Each limb casts its own, so the shadow walks too."""
     (bones,) = figure.bones(figure.Stance.of(walker.pose))
-    ends = bones[..., :2] + bones[..., 2:] * SLANT
-    return _streaks(ends[:, 0], ends[:, 1], figure.RADII_M.mean(axis=1), 0.2)
+    ends = bones[CASTING, :, :2] + bones[CASTING, :, 2:] * SLANT
+    return _streaks(ends[:, 0], ends[:, 1], figure.RADII_M[CASTING].max(axis=1), 0.17)
 
 
 def _streaks(starts: Floats, ends: Floats, radii: Floats, opacity: float) -> Mesh:
@@ -173,11 +187,12 @@ def _streaks(starts: Floats, ends: Floats, radii: Floats, opacity: float) -> Mes
     along = ends - starts
     return rings(
         (starts + ends) / 2,
-        radii[:, None] * [0, 0.6, 1] + [0, 0, PENUMBRA_M],
+        radii[:, None] * [0, 0.4, 1] + [0, 0, 0.7 * PENUMBRA_M],
         Level.SHADOW.height,
         rgb(SHADOW),
         opacity * np.array([1, 0.85, 0]),
         sides=12,
+        squareness=3,
         stretched=length(along)[:, None] * [0.5, 0],
         headings=bearing(along),
     )

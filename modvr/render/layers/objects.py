@@ -1,5 +1,7 @@
 """Objects of any kind, and the stalks that tie those that float to their places on the floor."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from modvr.core.arrays import Floats, Mask
@@ -19,7 +21,9 @@ GHOST_SCALE = 0.8
 MANY = 40
 """So many objects of one shape, or more, are drawn with half as many sides."""
 INSIDE_A_PERSON_M = 0.3
-STALK_RADIUS_M = 0.007
+STALK_RADIUS_M = 0.009
+REACHES = {Shape.SPHERE: [0, 0, 0], Shape.CYLINDER: [0, 0, 2], Shape.BOX: [0, 1, 2]}
+"""Which of an object's half-extents says how far its shape reaches along each axis."""
 
 
 class ObjectsLayer(RoomLayer):
@@ -82,19 +86,22 @@ def bodies(
                 travelled_m=placed.travelled_m[rows],
                 stride=figure.stride_at(placed.speeds_m_s[rows]),
             )
-            sides = min(detail.limb_sides, Detail.NEAR.limb_sides) - 2
-            part = figure.people(stance, colours[rows, 0], opacity, sides, swell_m=swell_m)
+            crowd = figure.people(stance, colours[rows, 0], opacity, detail.limb_sides - 2, swell_m=swell_m)
+            parts.append(replace(crowd, owners=rows[crowd.owners]))
         else:
-            sides = detail.sphere_sides // (1 if len(rows) < MANY else 2)
-            solid = (
-                cube() if shape is Shape.BOX else sphere(sides) if shape is Shape.SPHERE else cylinder(sides)
-            )
-            halves = halves[:, {Shape.SPHERE: [0, 0, 0], Shape.CYLINDER: [0, 0, 2]}.get(shape, [0, 1, 2])]
+            solid = _solid(shape, detail.sphere_sides // (1 if len(rows) < MANY else 2))
+            halves = halves[:, REACHES[shape]] + swell_m
             axes = turned(np.eye(3), placed.headings[rows])
             gloss = 0 if room.moving[rows].any() else GLOSS
-            part = copies(solid, placed.centres[rows], halves + swell_m, axes, colours[rows], opacity, gloss)
-        parts.append(part.owned_by(rows))
+            made = copies(solid, placed.centres[rows], halves, axes, colours[rows], opacity, gloss)
+            parts.append(made.owned_by(rows))
     return merge(parts)
+
+
+def _solid(shape: Shape, sides: int) -> Mesh:
+    if shape is Shape.BOX:
+        return cube(bevelled=sides >= Detail.CLOSE.sphere_sides)
+    return sphere(sides) if shape is Shape.SPHERE else cylinder(sides)
 
 
 def _round_the_eye(stage: Stage) -> Mask:
@@ -112,4 +119,4 @@ def _stalks(stage: Stage, present: Mask) -> Mesh | None:
     tops = stage.placed.centres[floating]
     feet = lifted(tops[:, :2], stage.relief.height_at(tops[:, :2]) if stage.relief else 0)
     colours = kind_colours(stage.room, stage.palette)[floating]
-    return capsules(feet, tops, np.full((len(tops), 2), STALK_RADIUS_M), 0.8 * colours, 0.45, sides=3)
+    return capsules(feet, tops, np.full((len(tops), 2), STALK_RADIUS_M), colours, 0.5, sides=3)

@@ -1,6 +1,7 @@
 """The walkers on show, and their trails."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -72,7 +73,8 @@ def _level(walker: WalkerFrame) -> Level:
 def _body(stage: Stage, walker: WalkerFrame, swell_m: float = 0.0) -> Mesh:
     colour = rgb(stage.palette.walker(walker.role))
     stance = figure.Stance.of(walker.pose)
-    return figure.people(stance, colour[None], 1, stage.detail.limb_sides + 2, gloss=GLOSS, swell_m=swell_m)
+    body = figure.people(stance, colour[None], 1, stage.detail.limb_sides, gloss=GLOSS, swell_m=swell_m)
+    return replace(body, owners=None)
 
 
 def _solid(stage: Stage, walker: WalkerFrame) -> Mesh | None:

@@ -4,6 +4,7 @@ Walls fill much of the picture, so they are painted in their tones and not lit.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,14 +13,14 @@ from modvr.core.arrays import Floats
 from modvr.core.geometry import bearing, length, resample
 from modvr.core.room import Room
 from modvr.render.layers.base import RoomLayer
-from modvr.render.layers.ground import GROUND_LIGHT, sheet
+from modvr.render.layers.ground import band, is_among, sheet
 from modvr.render.mesh import SIGNS, Mesh, lifted, merge, quads
 from modvr.render.relief import Relief
 from modvr.render.room import HORIZON_M, SLAB_M, WALL_THICKNESS_M, corners, cutaway_heights
 from modvr.render.stage import Stage
-from modvr.replay.palette import FLOOR, SKIRTING, WALL, WALL_TOP, Palette, rgb
-from modvr.replay.view import Camera
+from modvr.replay.palette import SKIRTING, WALL, WALL_TOP, Palette, rgb
 
+SLAB_STEP_M = 0.3
 SKIRTING_M = 0.1
 RAIL_M = (0.9, 0.95)
 CORNICE_M = 0.09
@@ -35,10 +36,8 @@ class WallsLayer(RoomLayer):
     def update(self, stage: Stage) -> None:
         room = stage.trial.room
         relief = stage.relief
-        among = stage.view.camera in (Camera.FOLLOW, Camera.FIRST_PERSON)
+        among = is_among(stage)
         if room.fitted:
-            if relief is None:  # the ground would hide its valleys
-                self.keep("ground", room, lambda: _open_ground(room))
             if among:
                 self.keep("walls", room, lambda: _sky(room))
         elif among:
@@ -46,15 +45,10 @@ class WallsLayer(RoomLayer):
         else:
             ahead = np.add(stage.shot.forward, stage.shot.up)
             orbit = (math.degrees(bearing(ahead[:2])), math.degrees(math.asin(-stage.shot.forward[2])))
-            depth = SLAB_M - min(0, relief.lowest if relief else 0)
+            depth = SLAB_M + (_depth_at_walls(room, relief) if relief else 0)
             self.keep("walls", (room, orbit, depth), lambda: _cutaway(room, orbit, depth, stage.palette))
         if relief:
             self.keep("rim", relief, lambda: _rim(room, relief))
-
-
-def _band(first: Floats, second: Floats) -> Floats:
-    """A quad along each wall, between two outlines of the room."""
-    return np.stack([first, second, np.roll(second, -1, axis=0), np.roll(first, -1, axis=0)], axis=1)
 
 
 def _course(room: Room, low: Floats | float, high: Floats | float, colour: str, dimmed: float = 1.0) -> Mesh:
@@ -63,7 +57,7 @@ def _course(room: Room, low: Floats | float, high: Floats | float, colour: str, 
     facing_deg = np.degrees(bearing(outlines.outward_normals(at)))
     by_wall = np.interp(facing_deg, (-90, 0, 90, 180), (0.9, 0.96, 1.02, 0.94), period=360)
     tones = by_wall[:, None, None] * np.array([dimmed, 1, 1, dimmed])[:, None]
-    return quads(_band(lifted(at, low), lifted(at, high)), rgb(colour) * tones)
+    return quads(band(lifted(at, low), lifted(at, high)), rgb(colour) * tones)
 
 
 def _cutaway(room: Room, orbit: tuple[float, float], depth: float, palette: Palette) -> Mesh | None:
@@ -75,21 +69,29 @@ def _cutaway(room: Room, orbit: tuple[float, float], depth: float, palette: Pale
         [
             _course(room, 0, skirting, SKIRTING),
             _course(room, skirting, heights, WALL, dimmed=0.92),
-            quads(_band(lifted(corners(room), heights), lifted(outer, heights)), rgb(palette.wall_top)),
-            quads(_band(lifted(outer, heights), lifted(outer, -depth)), rgb(SKIRTING)),
+            quads(band(lifted(corners(room), heights), lifted(outer, heights)), rgb(palette.wall_top)),
+            quads(band(lifted(outer, heights), lifted(outer, -depth)), rgb(SKIRTING)),
         ]
     )
 
 
+@lru_cache(maxsize=4)
+def _edge(room: Room) -> Floats:
+    """Places close together along the foot of the walls."""
+    at = corners(room, -0.002)
+    sides = np.stack([at, np.roll(at, -1, axis=0)], axis=1)
+    return np.vstack([resample(ends, max(room.size) / 200) for ends in sides])
+
+
+def _depth_at_walls(room: Room, relief: Relief) -> float:
+    """In coarse steps, so that the slab keeps still while the relief changes."""
+    return SLAB_STEP_M * math.ceil(max(-relief.height_at(_edge(room)).min(), 0.01) / SLAB_STEP_M)
+
+
 def _rim(room: Room, relief: Relief) -> Mesh | None:
     """It joins a relief's edge to the level of the floor, so that no crack shows along the walls."""
-    at = corners(room, -0.002)
-    sides = [
-        resample(np.array(ends), max(room.size) / 200)
-        for ends in zip(at, np.roll(at, -1, axis=0), strict=True)
-    ]
-    edge = np.vstack(sides)
-    rim = quads(_band(lifted(edge, relief.height_at(edge) - 0.004), lifted(edge, 0)), 0.94 * rgb(SKIRTING))
+    edge = _edge(room)
+    rim = quads(band(lifted(edge, relief.height_at(edge) - 0.004), lifted(edge, 0)), 0.94 * rgb(SKIRTING))
     return merge([rim, rim.inside_out()])
 
 
@@ -103,6 +105,7 @@ def _interior(room: Room) -> Mesh | None:
             _course(room, *RAIL_M, WALL_TOP, dimmed=0.8),
             _course(room, top - CORNICE_M, RAIL_M[1], PLASTER, dimmed=0.92).inside_out(),
             _course(room, top - CORNICE_M, top, WALL_TOP, dimmed=0.86),
+            quads(band(lifted(corners(room), 0), lifted(corners(room, WALL_THICKNESS_M), 0)), rgb(SKIRTING)),
             _seams(room),
             sheet(room, top, 0.84 * rgb(WALL_TOP)).inside_out(),
             _lamps(room),
@@ -137,15 +140,9 @@ def _lamps(room: Room) -> Mesh | None:
     )
 
 
-def _open_ground(room: Room) -> Mesh:
-    """What lies round a floor that was only fitted: more ground, since its edges stand for nothing."""
-    far = lifted(corners(room, HORIZON_M), 0)
-    return quads(_band(lifted(corners(room), 0), far), GROUND_LIGHT * rgb(FLOOR))
-
-
 def _sky(room: Room) -> Mesh | None:
     """For a camera that looks along open ground."""
     far = corners(room, HORIZON_M)
     colours = np.array([rgb(WALL_TOP), rgb(WALL), rgb(WALL), rgb(WALL_TOP)])
-    sides = quads(_band(lifted(far, -1), lifted(far, HORIZON_M / 4)), 0.97 * colours)
+    sides = quads(band(lifted(far, -1), lifted(far, HORIZON_M / 4)), 0.97 * colours)
     return merge([sides, quads(lifted(far[None, ::-1], HORIZON_M / 4), 0.97 * rgb(WALL))])
