@@ -6,10 +6,12 @@ from typing import Any, cast
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
 
 from modvr.core import floor
 from modvr.core.arrays import Floats, Pixels
 from modvr.core.geometry import length
+from modvr.core.room import Room
 from modvr.render.mesh import Mesh, lifted, strokes
 from modvr.replay.palette import SHADOW, rgb, value_colours
 from modvr.replay.values import Surfaces
@@ -63,18 +65,8 @@ class ValueMap:
         fine = blurred(self.shares, MAP_BLUR_CELLS, PIXELS_A_CELL)
         return _colour_table().take(((fine.clip(-1, 1) + 1) * COLOUR_STEPS / 2 + 0.5).astype(int), axis=0)
 
-    def grid_of(self, values: Floats) -> pv.ImageData:
-        """Values that span the floor, by row and column."""
-        sides = np.array(values.shape[::-1])
-        low, high = self.room.bounds
-        grid = pv.ImageData(
-            dimensions=(*sides, 1), origin=(*low, 0), spacing=(*(high - low) / (sides - 1), 1)
-        )
-        grid.point_data["values"] = values.ravel()
-        return grid
-
     def contours(self, width: float, height: float) -> Mesh:
-        lines: Any = self.grid_of(blurred(self.shares, MAP_BLUR_CELLS, 2)).contour(list(CONTOURS))
+        lines: Any = _grid_of(self.room, blurred(self.shares, MAP_BLUR_CELLS, 2)).contour(list(CONTOURS))
         ends = np.array(lines.points, dtype=float)[lines.lines.reshape(-1, 3)[:, 1:], :2]
         ends = ends[self.room.contains(ends.mean(axis=1))]
         return strokes(ends[:, 0], ends[:, 1], width, height, rgb(SHADOW), CONTOUR_OPACITY)
@@ -91,18 +83,15 @@ class Relief(ValueMap):
 
     @cached_property
     def mesh(self) -> Mesh:
-        ground: Any = self.grid_of(self._heights).warp_by_scalar(normal=(0, 0, 1))
-        ground = ground.extract_surface(algorithm="dataset_surface").triangulate()
-        ground = ground.compute_normals(cell_normals=False, consistent_normals=False)
-        if (outline := self.room.outline) is not None:
-            places = np.array(ground.points[:, :2])
-            from_walls = floor.metres_to_walls(places, outline).min(axis=-1)
-            ground.point_data["outside"] = np.where(self.room.contains(places), -from_walls, from_walls)
-            ground = ground.clip_scalar(scalars="outside").triangulate()
-        points = np.array(ground.points[None], dtype=float)
-        normals = np.array(ground.point_data["Normals"])
-        mesh = Mesh.of(points, np.array(ground.regular_faces), np.full(3, 255.0), normals=normals)
-        return mesh.with_image(self.image, self.room.bounds)
+        flat = _flat_ground(self.room, self._heights.shape)
+        points = lifted(flat.points[:, :2], self.height_at(flat.points[:, :2]))
+        normals = vtkTriangleMeshPointNormals()
+        normals.SetInputData(pv.PolyData.from_regular_faces(cast(Any, points), cast(Any, flat.faces)))
+        normals.Update()
+        ground = replace(
+            flat, points=points, normals=np.array(normals.GetOutput().GetPointData().GetNormals())
+        )
+        return ground.with_image(self.image, self.room.bounds)
 
     def height_at(self, places: Floats) -> Floats:
         last = np.array(self._heights.shape[::-1]) - 1
@@ -129,6 +118,28 @@ class Relief(ValueMap):
     def standing(self, mesh: Mesh | None, place: Floats) -> Mesh | None:
         """A whole mesh, raised or lowered to the ground at one place."""
         return mesh and replace(mesh, points=mesh.points + np.array([0, 0, self.height_at(place[None])[0]]))
+
+
+def _grid_of(room: Room, values: Floats) -> pv.ImageData:
+    """Values that span the floor, by row and column."""
+    sides = np.array(values.shape[::-1])
+    low, high = room.bounds
+    grid = pv.ImageData(dimensions=(*sides, 1), origin=(*low, 0), spacing=(*(high - low) / (sides - 1), 1))
+    grid.point_data["values"] = values.ravel()
+    return grid
+
+
+@lru_cache(maxsize=8)
+def _flat_ground(room: Room, rows_and_columns: tuple[int, int]) -> Mesh:
+    """The floor as a fine white mesh, cut off at its walls."""
+    ground: Any = _grid_of(room, np.zeros(rows_and_columns)).extract_surface(algorithm=None).triangulate()
+    if room.outline is not None:
+        places = np.array(ground.points[:, :2])
+        from_walls = floor.metres_to_walls(places, room.outline).min(axis=-1)
+        ground.point_data["outside"] = np.where(room.contains(places), -from_walls, from_walls)
+        ground = ground.clip_scalar(scalars="outside").triangulate()
+    points = np.array(ground.points[None], dtype=float)
+    return Mesh.of(points, np.array(ground.regular_faces), np.full(3, 255.0))
 
 
 @lru_cache(maxsize=48)
