@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from modvr.analysis.evaluation import INTERVALS_S
 from modvr.api.options import Options, Trials, listed, method_of
-from modvr.api.usable import usable_groups, with_group
+from modvr.api.usable import USUAL_TRIALS, usable_groups, with_group
 from modvr.background.executor import each
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LOG_FIT_S = 0.3
-USUAL_TRIALS = 5
-"""Of one person and task, which is the size of fit that a model's `fit_s` is for."""
 
 
 def fit(

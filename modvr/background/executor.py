@@ -66,6 +66,15 @@ def each(
     return results
 
 
+def get_ready(warm_up: Callable[[], object], *, expected_s: float) -> None:
+    """Start the children that `each` will want for so much work, and let them warm up meanwhile."""
+    if expected_s > WORTH_PROCESSES_S and cores() > 1:
+        for _ in range(cores() - len(_idle)):
+            child = Child()
+            child.begin(lambda _: warm_up())
+            _keep(child)
+
+
 def each_in_child(work: Callable[[Item], Result], items: Sequence[Item], progress: Progress) -> list[Result]:
     """`work` of each item, in order, with none of it in this process."""
 
@@ -157,6 +166,7 @@ class Child:
     """This process's end of a child. The other end is `child.py`."""
 
     def __init__(self) -> None:
+        self._is_working = False
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "modvr.background.child"],
             stdin=subprocess.PIPE,
@@ -170,15 +180,26 @@ class Child:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, work: Callable[[Progress], object], progress: Progress) -> Reply:
+    def begin(self, work: Callable[[Progress], object]) -> None:
+        """Send it work, without waiting. `run` passes over the reply."""
         import cloudpickle  # which can send the functions of a user's script
 
         assert self._process.stdin
         order = Order(Path.cwd(), _import_path(), os.environ | ONE_THREAD, cloudpickle.dumps(work))
         with suppress(OSError):  # a child that has died is found out when it is listened to
             send(order, self._process.stdin)
+        self._is_working = True
+
+    def run(self, work: Callable[[Progress], object], progress: Progress) -> Reply:
+        if self._is_working:
+            self._reply(progress)
+        self.begin(work)
+        return self._reply(progress)
+
+    def _reply(self, progress: Progress) -> Reply:
         while isinstance(message := self._listen(), Report):
             progress(message.done, message.total)
+        self._is_working = False
         return message
 
     def _listen(self) -> Report | Reply:

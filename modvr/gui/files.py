@@ -1,12 +1,14 @@
 """Opening data and sessions, each in the background."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
 
+from modvr.background.executor import in_child
 from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError, describe
 from modvr.core.progress import Progress
 from modvr.core.trial import Study, Trial
@@ -41,8 +43,8 @@ class Files(QObject):
             worker.failed.connect(self.deal_with)
 
     def read_the_rest(self) -> None:
-        """Of a study whose first trials are open."""
-        self.completer.start(self._session.origin.load, self._session.complete)
+        """Of a study whose first trials are open. A child process reads it, so that playback goes on."""
+        self.completer.start(partial(in_child, self._session.origin.load), self._session.complete)
 
     def choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self._window, "Open a folder of trials"):

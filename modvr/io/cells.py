@@ -28,6 +28,9 @@ CLOCK = re.compile(
     \s*(?:(?P<zone_hours>[-+][0-9]{2}):?(?P<zone_minutes>[0-9]{2})?)?\s*""",
     re.VERBOSE | re.IGNORECASE,
 )
+NUMBER = re.compile(r"[-+−(\[]*[0-9.,]+([eE][-+]?[0-9]+)?[)\]]*")
+PLAIN_NUMBER = re.compile(r"\s*[-+]?[0-9.,]+\s*")
+HUNDREDS = re.compile(r"[-+]?[1-9][0-9]{2}(\.[0-9]{0,2})?")
 GROUPED = {
     mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}})+(\{other}[0-9]+)?")
     for mark, other in (",.", ".,")
@@ -49,7 +52,7 @@ class ColumnStyleError(BadCellError):
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+−(\[]*[0-9.,]+([eE][-+]?[0-9]+)?[)\]]*", cell))
+    return bool(NUMBER.fullmatch(cell))
 
 
 def text(cells: list[str]) -> np.ndarray:
@@ -96,9 +99,7 @@ def thousands_marks(columns: list[list[str]]) -> list[str]:
     "1,200" alone could be either. It is 1200 if its column also has 800 or 1,200,000, or if the table's
     decimal mark is the point.
     """
-    numeric = [
-        [cell.strip() for cell in column if re.fullmatch(r"\s*[-+]?[0-9.,]+\s*", cell)] for column in columns
-    ]
+    numeric = [[cell.strip() for cell in column if PLAIN_NUMBER.fullmatch(cell)] for column in columns]
     decimal = [
         {
             mark
@@ -111,10 +112,10 @@ def thousands_marks(columns: list[list[str]]) -> list[str]:
     in_table = set().union(*decimal)
 
     def mark_of(column: list[str], own_decimal: set[str]) -> str:
-        hundreds = any(re.fullmatch(r"[-+]?[1-9][0-9]{2}(\.[0-9]{0,2})?", cell) for cell in column)
         for mark, other in (",.", ".,"):
-            if mark in own_decimal or not any(GROUPED[mark].fullmatch(cell) for cell in column):
+            if mark in own_decimal or not any(map(GROUPED[mark].fullmatch, column)):
                 continue
+            hundreds = any(map(HUNDREDS.fullmatch, column))
             certain = any(cell.count(mark) > 1 or (mark in cell and other in cell) for cell in column)
             if mark == ",":
                 likely = mark not in in_table and (hundreds or other in in_table - own_decimal)

@@ -87,8 +87,10 @@ def headers(path: Path) -> list[Header]:
             titles = [cell.strip() for cell in split_line(line.lstrip("# "), separator)]
             while titles and not titles[-1]:
                 titles.pop()
+            if len(titles) < 2:
+                continue
             numeric = sum(is_number(title) or bool(CLOCK.fullmatch(title)) for title in titles)
-            if len(titles) > 1 and numeric < len(titles) / 2:
+            if numeric < len(titles) / 2:
                 found.append(Header(path, number, separator, tuple(titles)))
             elif len(titles) > 2 and separator not in first_rows:
                 numbered = tuple(str(column + 1) for column in range(len(titles)))

@@ -82,6 +82,9 @@ class Model(ABC):
     def fit_log(self, log: DecisionLog, method: "Method", *, intervals: bool) -> Fit:
         raise ModvrError(f"the model {self.name} needs a room, and {log.path} is a decision log")
 
+    def prepare_fit(self) -> None:  # noqa: B027 - most models have nothing to do
+        """Load whatever its first fit would wait for. A child process calls this while it waits for work."""
+
     def prepare(self) -> None:  # noqa: B027 - most models have nothing to do
         """Import whatever its policy is slow to import. The window calls this while it waits for a fit."""
 

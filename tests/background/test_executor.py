@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from modvr import CancelledError, InputError, ModvrError
+from modvr.background import executor
 from modvr.background.executor import each_in_child, in_child
 from modvr.core.progress import silent
 from modvr.io.output import atomic
@@ -92,3 +93,12 @@ def test_cancelling_many_pieces_stops_those_that_would_never_end(tmp_path):
     with pytest.raises(CancelledError):
         each_in_child(work, range(50), cancel)
     assert not any(psutil.pid_exists(int(file.name)) for file in tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("warm_up", [lambda: "warm", lambda: 1 / 0])
+def test_what_a_warm_up_gives_is_never_taken_for_a_result(monkeypatch, warm_up):
+    monkeypatch.setattr(executor, "cores", lambda: 2)
+    executor.dismiss_idle()
+    executor.get_ready(warm_up, expected_s=100)
+    assert len(executor._idle) == 2
+    assert each_in_child(lambda n: n * n, range(5), silent) == [0, 1, 4, 9, 16]

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.core.decisions import DecisionLog, Decisions
+from modvr.core.decisions import DecisionLog, Decisions, ModuleDistances
 from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit, ModuleParameters, Parameters
 from modvr.core.trial import Trial
 from modvr.irl.model import STEP_SETTINGS, Model, require_modules
 from modvr.irl.modular.fitting import Restrictions, best_sparsity, fit_modular
+from modvr.irl.modular.likelihood import Likelihood
 from modvr.sim.modules import modules_of
 from modvr.sim.policies import Modular, Policy
 from modvr.sim.walk import Walk
@@ -44,6 +45,11 @@ class FullModel(Model):
         named = [one.name for one in modules if any(walk.trial.instruction.names(one.name) for walk in walks)]
         fit = fit_modular(parts, method, self.restrictions(parts, method, named), intervals=intervals)
         return replace(fit, modules=modules)
+
+    def prepare_fit(self) -> None:
+        """One evaluation loads the compiled likelihood."""
+        decision = Decisions(np.zeros(1, dtype=np.int64), (ModuleDistances("any", 1, np.ones((1, 2, 1))),))
+        Likelihood([decision])(np.zeros((1, 2)), rough=True)
 
     def policy(self, fit: Fit) -> Policy:
         require_modules(fit)

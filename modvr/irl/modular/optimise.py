@@ -75,22 +75,29 @@ def maximise(
 def _newton_step(
     objective: Objective, theta: Floats, here: Derivatives, damping: Floats, fixed: Mask
 ) -> Floats:
-    def blocked(direction: Floats) -> Mask:
-        return np.where(direction < 0, theta <= objective.low, (theta >= objective.high) & (direction > 0))
+    at_low = theta <= objective.low
+    at_high = theta >= objective.high
 
-    def solve(free: Mask) -> Floats:
-        scale = free / np.sqrt(np.maximum(information, FLAT))
-        curvatures, axes = np.linalg.eigh(here.hessian * scale[:, None] * scale[:, :, None])
+    def blocked(direction: Floats) -> Mask:
+        return (at_low & (direction < 0)) | (at_high & (direction > 0))
+
+    def solve(free: Mask, rows: Mask | slice) -> Floats:
+        scale = free[rows] / np.sqrt(np.maximum(information[rows], FLAT))
+        curvatures, axes = np.linalg.eigh(here.hessian[rows] * scale[:, None] * scale[:, :, None])
         # The absolute curvature makes the step go uphill where the likelihood is not concave.
-        along = ((here.gradient * scale)[:, None] @ axes)[:, 0] / (np.abs(curvatures) + damping[:, None])
+        along = ((here.gradient[rows] * scale)[:, None] @ axes)[:, 0]
+        along /= np.abs(curvatures) + damping[rows, None]
         return (axes @ along[..., None])[..., 0] * scale
 
     information = here.information.diagonal(axis1=1, axis2=2)
     # A reward that does nothing still has a penalty to shed, so only a γ can be too flat to move.
     felt = (information > FLAT) | (objective.penalty != 0)
     free = ~fixed & felt & ~blocked(here.gradient)
-    step = solve(free)
-    return solve(free & ~stopped) if (stopped := blocked(step)).any() else step
+    step = solve(free, slice(None))
+    if (stopped := blocked(step)).any():
+        again = stopped.any(axis=1)
+        step[again] = solve(free & ~stopped, again)
+    return step
 
 
 def _restrained(objective: Objective, theta: Floats, step: Floats, information: Floats) -> Floats:
@@ -99,8 +106,8 @@ def _restrained(objective: Objective, theta: Floats, step: Floats, information: 
     At r = 0 the module's γ stops moving, and the search would never find a γ at which the module helps.
     """
     modules = theta.shape[1] // 2
-    step[:, modules:] = step[:, modules:].clip(-DISCOUNT_STRIDE, DISCOUNT_STRIDE)
-    proposal = (theta + step).clip(objective.low, objective.high)
+    step[:, modules:] = np.minimum(np.maximum(step[:, modules:], -DISCOUNT_STRIDE), DISCOUNT_STRIDE)
+    proposal = np.minimum(np.maximum(theta + step, objective.low), objective.high)
     rewards = theta[:, :modules]
     proposed = proposal[:, :modules]
     matters = rewards**2 * information.diagonal(axis1=1, axis2=2)[:, :modules] > 0.01

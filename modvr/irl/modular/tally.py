@@ -107,17 +107,18 @@ class Tally:
     def powers(self, discounts: Floats, *, rough: bool) -> Powers:
         """`discounts` is by point and module."""
         shapes = ROUGH_SHAPES if rough else SHAPES
-        curves = np.vander(discounts.ravel(), WHOLE_LEVELS, increasing=True)
-        curves[curves < NEGLIGIBLE**2] = 0
+        logs = np.log(np.maximum(discounts, NEGLIGIBLE)).reshape(-1, 1)
+        curves = np.exp(np.maximum(logs * np.arange(WHOLE_LEVELS), 2 * math.log(NEGLIGIBLE)))
         of_shapes = (curves @ _slopes_in_shapes(shapes)).reshape(*discounts.shape, 3, shapes)
         of_levels = np.empty((len(discounts), 3, len(self._levels)))
         if len(self._levels):
             bases = discounts.clip(min=LEAST_DISCOUNT)[:, self._level_modules]
-            of_levels[:, 0] = object_value(1, bases, self._levels)
+            of_levels[:, 0] = np.exp(np.log(bases) * self._levels)
             of_levels[:, 1] = of_levels[:, 0] * self._levels / bases
             of_levels[:, 2] = of_levels[:, 1] * (self._levels - 1) / bases
-        tables = (of_shapes, of_levels)
-        return Powers(*((one * (np.abs(one) > NEGLIGIBLE)).astype(precision(rough)) for one in tables))
+            of_levels[np.abs(of_levels) < NEGLIGIBLE] = 0
+        of_shapes[np.abs(of_shapes) < NEGLIGIBLE] = 0
+        return Powers(of_shapes.astype(precision(rough)), of_levels.astype(precision(rough)))
 
     @property
     def _firsts(self) -> list[int]:
