@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the truth: `python benchmarks/coverage.py STUDY`.
+"""How often the 95% intervals hold the truth: `python benchmarks/interval_coverage.py STUDY`.
 
 Choices are drawn from a known model in the real states of each subject and task, and fitted. "Repeated"
 takes every third decision three times over, as a person who keeps to a choice would.
