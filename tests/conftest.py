@@ -15,9 +15,17 @@ settings.register_profile("quick", max_examples=60, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def private_folder_for_shared_fixtures(tmp_path_factory):
+    """Fixtures that outlast a test are made before that test has a data folder of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MODVR_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_surroundings(monkeypatch, tmp_path_factory):
-    """No test can reach the public address, or touch the user's data folder."""
+    """No test can reach the public address, or touch the user's data folder or cache."""
     monkeypatch.setenv("MODVR_STUDY_URL", "unreachable://")
     monkeypatch.setenv("MODVR_DATA_DIR", str(tmp_path_factory.mktemp("data")))
     monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -1,19 +1,21 @@
-"""Held-out scores and fits of a study, worked out as they are asked for and then kept."""
+"""Held-out scores and fits of a study, worked out as they are asked for and then kept on disk."""
 
 import math
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from modvr.analysis.angles import signed_differences
 from modvr.analysis.evaluation import Fold, evaluate_fold, folds_of
 from modvr.background.executor import each_in_child
 from modvr.core.arrays import Floats
+from modvr.core.digest import digest_of
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial, kinds_of
+from modvr.io import cache
 from modvr.irl.fit import fit_trials, why_unusable
 from modvr.irl.method import Method, policy_of
 from modvr.irl.splits import by_task, groups
@@ -70,25 +72,46 @@ def measures_for(trials: Sequence[Trial], method: Method) -> dict[str, Measure]:
 class ScoreBook:
     """It fits in child processes, so that a window plays on meanwhile and can stop it at once.
 
-    Threads may share one. They take turns, so nothing is worked out twice.
+    Threads may share one. They take turns, so nothing is worked out twice. What comes of users' own code
+    is kept only for as long as the book is, since nothing can tell when that code would give another answer.
     """
 
     def __init__(self, trials: Sequence[Trial]) -> None:
-        self._trials = trials
+        self.trials = trials
         self._turn = threading.Lock()
         self._kept: dict[object, Any] = {}
+
+    @cached_property
+    def _digest(self) -> bytes:
+        return digest_of([trial.digest for trial in self.trials])
+
+    def kept(self, what: object, methods: Sequence[Method], work: Callable[[], Result]) -> Result:
+        """A result of these methods on this study, from the disk if it is there.
+
+        `what` is plain data that holds all else on which it depends.
+        """
+        if any(method.has_own_code for method in methods):
+            return work()
+        key = digest_of((what, self._digest, [method.digest for method in methods]))
+        if (result := cache.recall(key)) is None:
+            result = work()
+            cache.keep({key: result})
+        return result
 
     def scores(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> dict[Trial, Score]:
         """Of those trials that can be held out."""
         wanted = set(wanted)
-        folds = folds_of(wanted, self._usable(method, wanted), method)
-        found = self._each(_score_fold, method, folds, progress)
-        return {
-            trial: score
-            for fold, scores in zip(folds, found, strict=True)
-            for trial, score in zip(fold.tested, scores, strict=True)
-            if trial in wanted
-        }
+        rows = [row for row, trial in enumerate(self.trials) if trial in wanted]
+
+        def in_order() -> list[Score | None]:
+            folds = folds_of(wanted, self._usable(method, wanted), method)
+            found: dict[Trial, Score] = {}
+            for fold, scores in zip(folds, self._each(_score_fold, method, folds, progress), strict=True):
+                found.update(zip(fold.tested, scores, strict=True))
+            return [found.get(self.trials[row]) for row in rows]
+
+        scores = self.kept(("scores", rows), [method], in_order)
+        return {self.trials[row]: score for row, score in zip(rows, scores, strict=True) if score}
 
     def fits(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> list[Fit]:
         """With intervals, and to all the trials of each subject and task; or, pooled, of each task."""
@@ -107,7 +130,7 @@ class ScoreBook:
             return method.split_for(trial).pool_key(trial)
 
         keys = set(map(pool_key, wanted))
-        return [one for one in self._trials if pool_key(one) in keys and not why_unusable(one, method)]
+        return [one for one in self.trials if pool_key(one) in keys and not why_unusable(one, method)]
 
     def _each(
         self,
@@ -119,12 +142,22 @@ class ScoreBook:
         while not self._turn.acquire(timeout=WAIT_S):
             progress(0, 0)
         try:
-            missing = [fold for fold in folds if (work, method, fold) not in self._kept]
-            found = each_in_child(partial(work, method), missing, progress)
-            self._kept |= {(work, method, fold): one for fold, one in zip(missing, found, strict=True)}
+            unknown = [fold for fold in folds if (work, method, fold) not in self._kept]
+            keys = {} if method.has_own_code else {fold: _key(work, method, fold) for fold in unknown}
+            found = {fold: result for fold, key in keys.items() if (result := cache.recall(key))}
+            missing = [fold for fold in unknown if fold not in found]
+            found.update(zip(missing, each_in_child(partial(work, method), missing, progress), strict=True))
+            cache.keep({keys[fold]: found[fold] for fold in missing if fold in keys})
+            self._kept |= {(work, method, fold): result for fold, result in found.items()}
         finally:
             self._turn.release()
         return [self._kept[work, method, fold] for fold in folds]
+
+
+def _key(work: Callable[..., object], method: Method, fold: Fold) -> bytes:
+    """A fold is kept by itself, so that one changed file leaves the results of the others standing."""
+    trials = [[trial.digest for trial in part] for part in (fold.tested, fold.pool)]
+    return digest_of((work.__name__, method.digest, trials))
 
 
 def _score_fold(method: Method, fold: Fold) -> list[Score]:

@@ -6,7 +6,7 @@ import secrets
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from hashlib import blake2b
 from pathlib import Path
@@ -15,6 +15,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.decisions import DecisionLog
+from modvr.core.digest import digest_of
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.findings import Finding
 from modvr.core.geometry import interpolate
@@ -142,6 +143,11 @@ class Trial(Caching):
     def fingerprint(self) -> bytes:
         """The same for two copies of one walk, whatever they are called."""
         return blake2b(self._millimetres, digest_size=16).digest()
+
+    @cached_property
+    def digest(self) -> bytes:
+        """The same only for trials that are alike in every label, sample and object, wherever they lie."""
+        return digest_of(replace(self, files=(), caution=None, findings=()))
 
     @cached_property
     def _millimetres(self) -> bytes:

@@ -17,7 +17,6 @@ from modvr.gui.dialogs.fit import FitDialog
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
 from modvr.irl.method import Method
-from modvr.irl.registry import BUILT_IN
 from modvr.irl.splits import peers, setting
 from modvr.irl.training import Training, train_for, train_on
 from modvr.replay.replay import Replay
@@ -158,9 +157,8 @@ def _train(
 
 def _is_quick(trial: Trial, method: Method) -> bool:
     """Whether a fit is over sooner than it could be handed to a child. Users' code may take any time."""
-    own_code = method.model not in BUILT_IN or any(module.distances for module in method.modules)
     to_many_people = trial.in_crowd or method.pooled
-    return not (own_code or to_many_people or method.grid or method.definition.fitted_apart)
+    return not (method.has_own_code or to_many_people or method.grid or method.definition.fitted_apart)
 
 
 def _train_in_child(

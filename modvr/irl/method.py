@@ -1,7 +1,8 @@
 """A model, and the choices that say how it is fitted."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
+from modvr.core.digest import digest_of
 from modvr.core.errors import ModvrError
 from modvr.core.module import Module
 from modvr.core.parameters import Fit
@@ -11,6 +12,7 @@ from modvr.core.words import named
 from modvr.irl import registry
 from modvr.irl.model import Model
 from modvr.irl.splits import BY_CLIP, BY_SUBJECT, Split
+from modvr.sim.modules import OF_ANY_ROOM
 from modvr.sim.policies import Policy
 
 OWN_SETTINGS = ("sparsity", "grid", "max_discount")
@@ -80,6 +82,18 @@ class Method:
             return ""
         which = named("module", [module.name for module in self.modules])
         return f"The model {self.model} takes no added modules, so it does not use the {which}."
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether its model, or one of its modules, is a user's."""
+        own_model = type(self.definition) is not type(registry.BUILT_IN.get(self.model))
+        return own_model or any(module not in OF_ANY_ROOM.values() for module in self.modules)
+
+    @property
+    def digest(self) -> bytes:
+        """Of its settings and its model's. It cannot cover a user's code, which may read anything."""
+        settings = [getattr(self, one.name) for one in fields(self) if one.name != "definition"]
+        return digest_of((settings, repr(sorted(vars(self.definition).items()))))
 
     def split_for(self, trial: Trial) -> Split:
         if trial.in_crowd:
