@@ -28,6 +28,7 @@ UNKNOWN = (
     "this is not a whole trial, nor a table that modvr knows; describe it with File > Import recording, "
     "or --profile"
 )
+NO_COLUMNS = "it is named like a recording, but no line near its top names a recording's columns"
 ROWS_TO_JUDGE_BY = 3000
 
 Found = Recording | InputError
@@ -40,11 +41,16 @@ class Folder:
         self, folder: Path, own: Sequence[Profile], known: Sequence[Profile], named: Iterable[Path] = ()
     ) -> None:
         self._profiles = [*own, *known]
+        self._own = own
         self._headers: dict[Path, list[Header]] = {}
+        self._unreadable: dict[Path, InputError] = {}
         tables = (file for place in _with_partner(folder) for file in _files_in(place) if _is_table(file))
         for file in dict.fromkeys([*tables, *named]):
-            with suppress(InputError):  # it is explained if the user named it
+            try:
                 self._headers[file] = headers(file)
+            except InputError as problem:
+                self._headers[file] = []
+                self._unreadable[file] = problem
         self._found: dict[Path, Found] = {}
         self._passed_over: set[Path] = set()
         self._objects_of: dict[Path, Path] = {}
@@ -61,13 +67,11 @@ class Folder:
             for one in self._with(profile, profile.time, profile.head_columns)
             if one.path not in self._found
         ]
-        beside = {
-            columns.path_beside(one.path): one.path
-            for one in heads
-            for columns in profile.objects
-            if columns.path_beside(one.path) != one.path
-        }
-        self._objects_of |= beside
+        # A table of objects is no walk, even where the recording that it belongs to cannot be read.
+        beside = _tables_of_objects(profile, self._headers)
+        self._objects_of = (
+            beside | self._objects_of | _tables_of_objects(profile, (one.path for one in heads))
+        )
         heads = [one for one in heads if one.path not in beside]
         eyes = (
             self._with(profile, profile.gaze_time or profile.time, profile.gaze_columns)
@@ -81,13 +85,15 @@ class Folder:
         return [_pair(profile, head, heads, eyes) for head in heads]
 
     def recordings(self) -> list[Found]:
-        """With a problem for each table that is nearly one, so that no trial goes missing in silence."""
+        """With a problem for each table that seems meant as one, so that no trial goes missing in silence."""
         found = [one for path, one in self._found.items() if path not in self._passed_over]
-        others = (self._near_miss(file) for file in self._headers if self._owner(file) is None)
-        return [*found, *filter(None, others)]
+        others = [file for file in self._headers if file not in self._objects_of and not self._owner(file)]
+        problems = (self._near_miss(file) or self._spoilt(file) for file in others)
+        return [*found, *filter(None, problems)]
 
     def recording_in(self, file: Path) -> Found:
         """The recording that a file is the head or the gaze of."""
+        file = self._objects_of.get(file, file)
         headers(file)  # an empty or unreadable file says so here
         return self._owner(file) or self._near_miss(file) or UnknownTableError(file, UNKNOWN, 1)
 
@@ -97,7 +103,7 @@ class Folder:
             for one in self._found.values()
             if isinstance(one, Recording) and one.gaze and one.gaze.path == file
         )
-        return self._found.get(self._objects_of.get(file, file)) or next(paired, None)
+        return self._found.get(file) or next(paired, None)
 
     def _with(self, profile: Profile, time: Time, columns: list[str]) -> list[Header]:
         """The first header of each table that has these columns."""
@@ -113,6 +119,16 @@ class Folder:
                 if cause := self._shortfall(named_by(profile, header), profile):
                     return InputError(file, f"{cause} (profile: {profile.name})", header.line or 1)
         return None
+
+    def _spoilt(self, file: Path) -> InputError | None:
+        """The problem with a file whose columns tell nothing, but whose name is like a recording's."""
+        named_alike = _without_numbers(file) in map(_without_numbers, self._found) or any(
+            profile.labels and profile.labels.search(file.absolute().as_posix()) for profile in self._own
+        )
+        if file in self._unreadable:
+            ends_alike = any(file.suffix.casefold() == other.suffix.casefold() for other in self._found)
+            return self._unreadable[file] if named_alike or ends_alike else None
+        return InputError(file, NO_COLUMNS, 1) if named_alike else None
 
     def _shortfall(self, header: Header, profile: Profile) -> str | None:
         """What keeps a table that is nearly one of the profile's from being read."""
@@ -204,6 +220,16 @@ def _pair(profile: Profile, head: Header, heads: Sequence[Header], eyes: Sequenc
         f"neither it nor a file beside it with the same trial in its name has the gaze's column {missing!r}"
     )
     return InputError(head.path, cause, head.line)
+
+
+def _tables_of_objects(profile: Profile, recordings: Iterable[Path]) -> dict[Path, Path]:
+    """Each table of objects that would lie beside one of these files, and that file."""
+    beside = ((columns.path_beside(file), file) for file in recordings for columns in profile.objects)
+    return {table: file for table, file in beside if table != file}
+
+
+def _without_numbers(file: Path) -> str:
+    return re.sub("[0-9]+", "#", file.name.casefold())
 
 
 def _identity(header: Header) -> list[str]:

@@ -168,3 +168,26 @@ def test_a_second_table_is_found_in_any_letter_case_and_a_missing_column_is_name
     assert place(trial, 2) == pytest.approx(np.array([[2, 3]]))
     with pytest.raises(modvr.InputError, match="there is no column 'turn'"):
         opened(tmp_path, BASE + CART + 'file = "carts.csv"\n' + TURNING, p=walk())
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "the file is empty"),
+        (bytes(range(256)), "not a text file"),
+        (b"The recorder crashed", "named like a recording"),
+        (walk().to_csv(index=False, header=False).encode(), "named like a recording"),
+    ],
+    ids=["empty", "binary", "prose", "no header"],
+)
+def test_a_clip_that_cannot_be_read_is_named_and_its_cart_is_no_walk(tmp_path, content, cause):
+    (tmp_path / "clip2_people.csv").write_bytes(content)
+    (tmp_path / "notes.txt").write_bytes(b"")
+    profile = BASE + CART.replace('"cx", "cy"', '"x", "y"') + 'file_replacing = ["people", "cart"]'
+    ages = pd.DataFrame({"name": ["A"], "age": [30]})
+    study = opened(
+        tmp_path, profile, clip1_people=walk(), clip1_cart=walk(y=3), clip2_cart=walk(y=4), ages=ages
+    )
+    assert [trial.path.name for trial in study] == ["clip1_people.csv"]
+    (problem,) = study.problems
+    assert problem.path.name == "clip2_people.csv" and cause in problem.cause
