@@ -162,6 +162,16 @@ def test_the_agent_that_is_rendered_can_be_pooled(tmp_path, capsys):
     assert "Fitted to 6 trials of this task by 2 other people, pooled" in capsys.readouterr().out
 
 
+def test_the_agent_that_gaze_is_compared_with_can_be_pooled():
+    def agent(*more):
+        chosen = [str(ROOT / "sample_data" / "study"), "--subject", "S1", "--trial", "10"]
+        assert run(["gaze", *chosen, "--summary", "summary.csv", "--overwrite", *more]) == 0
+        return pd.read_csv("summary.csv").agent.item()
+
+    assert agent() == "fitted to this person's trials 11 and 12"
+    assert agent("--pooled") == "fitted to 2 other people"
+
+
 def test_given_parameters_cannot_be_pooled(samples):
     with pytest.raises(modvr.ModvrError, match="nothing can be pooled"):
         modvr.evaluate(samples[9], parameters=modvr.fit(samples[9]), pooled=True)

@@ -1,5 +1,7 @@
 """Fits to everyone of a task, and comparing tasks, in the window."""
 
+import subprocess
+import sys
 from io import StringIO
 
 import pandas as pd
@@ -13,6 +15,7 @@ from modvr.gui.dialogs.compare_tasks import CompareTasksDialog
 from modvr.gui.dialogs.method import MethodDialog
 from modvr.irl.method import Method
 from tests.gui.driving import LEFT, choose_entry, click_tool, open_tab, pick, press
+from tests.helpers import PATIENCE_S, SAMPLES
 
 
 def test_a_pooled_agent_learns_from_everyone_else_and_so_do_the_statistics(qtbot, window, samples):
@@ -36,6 +39,29 @@ def test_a_pooled_agent_learns_from_everyone_else_and_so_do_the_statistics(qtbot
     window.session.select(samples[10])
     qtbot.waitUntil(lambda: window.settled)
     assert window.session.replay.training is training
+
+
+def test_the_window_opens_pooled_from_the_command_line():
+    code = """
+from PyQt6.QtCore import QTimer
+from modvr.cli.main import main
+from modvr.gui.window import Window
+show = Window.show
+def watch(self):
+    def tell():
+        if training := self.session.replay.training:
+            self.watch.stop()
+            print(training.detail)
+            self.interrupt()
+    show(self)
+    self.watch = QTimer(self, interval=50, timeout=tell)
+    self.watch.start()
+Window.show = watch
+main()
+"""
+    command = [sys.executable, "-c", code, "open", SAMPLES, "--pooled"]
+    told = subprocess.run(command, timeout=PATIENCE_S, capture_output=True, text=True, check=True)
+    assert told.stdout.startswith("Fitted to 6 trials of this task by 2 other people, pooled")
 
 
 def test_with_nobody_else_each_pooled_trial_is_still_held_out(qtbot, open_window, samples):
