@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from statistics import median
 from typing import Any
 
-from modvr.cli.main import run
-from modvr.replay.talk import Talk
+from modvr.api import pictures
+from modvr.cli.main import main
 
 PLAY_S = 6
 SKIP_TO_S = 6
@@ -18,6 +18,7 @@ SCRUBS = 150
 CHANGES = 200
 MOVES = 30
 launched = float(sys.argv[1])
+at_workbench = "workbench" in sys.argv[3:]
 figures = {}
 
 
@@ -132,7 +133,7 @@ def working(window: Any) -> Iterator[None]:
 
 
 def use(window: Any) -> Iterator[None]:
-    yield from (working if "workbench" in sys.argv[3:] else playing)(window)
+    yield from (working if at_workbench else playing)(window)
     print(json.dumps(figures))
     window.interrupt()
 
@@ -154,8 +155,9 @@ def watch() -> None:
 
 
 if __name__ == "__main__":
-    # Watching starts after the study is read, so that the launch does its work in the usual order.
-    load = Talk.of
-    Talk.of = lambda *arguments: (load(*arguments), watch())[0]
+    # Watching starts after the window's code is imported, so that the launch works in its usual order.
+    check = pictures.check_opengl
+    pictures.check_opengl = lambda: watch() or check()
     with tempfile.TemporaryDirectory() as os.environ["MODVR_DATA_DIR"]:  # so that the layout is the default
-        run([argument for argument in sys.argv[2:] if argument != "workbench"])
+        sys.argv[1:] = [argument for argument in sys.argv[2:] if argument != "workbench"]
+        main()

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
@@ -21,6 +22,7 @@ from modvr.api.options import (
     supplied,
 )
 from modvr.background.checks import Check
+from modvr.background.importing import UNUSED_BY_PYVISTA, importing_quickly
 from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial
@@ -300,8 +302,10 @@ def show(
         talk = Talk.of(samples, method)
         trouble = error
         session_file = None
-    display.result().require()
-    from modvr.gui.app import run
+    with importing_quickly(put_off=UNUSED_BY_PYVISTA):
+        import_module("modvr.render.painter")  # it needs no display, so it need not wait for the probe
+        display.result().require()
+        from modvr.gui.app import run
 
     check_opengl().require()
     run(talk, session_file, trouble)

@@ -15,6 +15,7 @@ from typing import IO
 
 import cloudpickle
 
+from modvr.background.importing import collect_garbage_seldom
 from modvr.background.interrupts import interrupt_once
 from modvr.background.messages import REPORT_S, Order, Reply, Report, send
 from modvr.core.errors import ModvrError, describe
@@ -72,6 +73,7 @@ def _fit_to_send(error: Exception) -> Exception:
 
 def _serve() -> None:
     interrupt_once()
+    collect_garbage_seldom()
     parent = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints is not a report
     with suppress(EOFError, OSError, KeyboardInterrupt, pickle.UnpicklingError):

@@ -12,20 +12,19 @@ from pathlib import Path
 import typer
 
 import modvr
+from modvr.background.importing import collect_garbage_seldom
 from modvr.background.interrupts import STOPS, interrupt_once
 from modvr.cli.app import app
 from modvr.core.errors import ModvrError, describe
 
 INTERRUPTED = 130
-NEW_OBJECTS_PER_COLLECTION = 20_000
-"""With Python's own 700, a twentieth of a short command goes on looking for garbage that is not there."""
 COMMAND_FILES = ("data_commands", "analysis_commands", "picture_commands")
 """Their commands join the application as they are imported. The quickest to import come first."""
 
 
 def main() -> None:
     interrupt_once()
-    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
+    collect_garbage_seldom()
     status = run(sys.argv[1:])
     for number in STOPS:  # Python drops its own handlers while it leaves
         signal.signal(number, signal.SIG_IGN)

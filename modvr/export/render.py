@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from modvr.background.importing import UNUSED_BY_PYVISTA, importing_quickly
 from modvr.core.arrays import Pixels
 from modvr.core.progress import Progress
 from modvr.export.film import Film
@@ -23,7 +24,8 @@ def render(job: Export, progress: Progress) -> None:
     if job.ending in FIGURES:
         _write_figure(job, film)
         return
-    from modvr.export.composer import Composer  # VTK is slow to import
+    with importing_quickly(put_off=UNUSED_BY_PYVISTA):
+        from modvr.export.composer import Composer
 
     def pictures() -> Iterator[Pixels]:
         picture = before = None
