@@ -16,6 +16,8 @@ from modvr.irl.bayesian.model import BayesianModel
 from modvr.irl.keep_heading import KeepHeadingModel
 from modvr.irl.model import Model
 from modvr.irl.modular.model import BinaryRewardModel, FixedDiscountModel, FullModel, SparseModel
+from modvr.irl.social_force import SocialForceModel
+from modvr.irl.steering import SteeringModel
 from modvr.irl.walker.model import WalkerModel
 from modvr.sim.modules import OF_ANY_ROOM
 
@@ -29,6 +31,8 @@ BUILT_IN: dict[str, Model] = {
     for model in (
         FULL_MODEL,
         WALKER,
+        SteeringModel(),
+        SocialForceModel(),
         SparseModel(),
         BinaryRewardModel(),
         FixedDiscountModel(0.1, "#b4cdec"),

@@ -1,0 +1,32 @@
+"""An anticipating social force as a model."""
+
+from typing import TYPE_CHECKING
+
+from modvr.irl.dynamics.model import DynamicsModel
+from modvr.irl.dynamics.terms import Term
+
+if TYPE_CHECKING:
+    from modvr.sim.dynamics.motion import Law
+
+
+class SocialForceModel(DynamicsModel):
+    name = "social-force"
+    title = "Social force"
+    colour = "#3cb4e6"
+    own_terms = (
+        Term("turn_relaxation_s", 0.7, 0.1, 30),
+        Term("speed_relaxation_s", 1.0, 0.1, 30),
+        Term("softening_m", 0.15, 0.02, 2),
+        Term("rear_weight", 0.2, 0, 1, 0.3),
+        Term("intent", 0.5, 0, 1, 0.5),
+    )
+    of_repellers = (
+        Term("repulsion", 0.7, 0.001, 100),
+        Term("range_m", 0.3, 0.03, 5),
+        Term("horizon_s", 1.5, 0.1, 30),
+    )
+
+    def law(self) -> "Law":
+        from modvr.sim.dynamics.social_force import accelerate
+
+        return accelerate
