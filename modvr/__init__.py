@@ -38,6 +38,7 @@ from modvr.sim.policies import Policy
 from modvr.sim.walk import Walk
 
 if TYPE_CHECKING:
+    from modvr.api.comparing import compare_models
     from modvr.api.data import (
         clean,
         convert,
@@ -83,6 +84,7 @@ __all__ = [
     "Walk",
     "clean",
     "compare",
+    "compare_models",
     "convert",
     "doctor",
     "download",
@@ -106,6 +108,7 @@ __all__ = [
 ]
 
 _FUNCTIONS = {
+    "comparing": ("compare_models",),
     "data": (
         "clean",
         "convert",

@@ -1,4 +1,4 @@
-"""The measures of an agent's whole run, each with the baseline that is shown beside it."""
+"""The measures of an agent's steps and of its whole run, each with the baseline that is shown beside it."""
 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,6 +22,10 @@ class RunMeasure(NamedTuple):
     baseline: str = ""
     baseline_column: str = ""
     in_metres: bool = False
+
+
+STEP_MEASURE = RunMeasure(ANGLE, "Angular difference", "keep-heading", "keep_heading_deg")
+ARRIVAL_MEASURE = RunMeasure("arrived", "Share of runs that arrive")
 
 
 def route_measure(trials: Iterable[Trial]) -> RunMeasure:

@@ -5,7 +5,8 @@ from functools import partial
 from operator import call
 from typing import TYPE_CHECKING, Unpack
 
-from modvr.analysis.evaluation import evaluate_fold, folds_of, score_given
+from modvr.analysis.evaluation import Fold, folds_of, score_given
+from modvr.analysis.held_out import rows_in_order, score_folds
 from modvr.api.options import (
     Options,
     ParameterSource,
@@ -43,8 +44,8 @@ def evaluate(
 ) -> "pd.DataFrame":
     """Score a model on each trial, held out from its fit and beside baselines.
 
-    A trial is fitted to that person's other trials of the task. The walker is held out from the trial's
-    room too, and a walk in a crowd from its whole clip.
+    A trial is fitted to that person's other trials of the task. The walker and its rivals are held out from
+    the trial's room too, and a walk in a crowd from its whole clip.
 
     Args:
         trials: The trials to score.
@@ -71,13 +72,17 @@ def evaluate(
         jobs = [partial(score_given, trial, fit) for trial, fit in fits.items()]
         return pd.DataFrame(each(call, jobs, progress, expected_s=SCORE_S * len(jobs)))
     method = method_of(options, seed)
-    usable = [trial for group in usable_groups(listed(trials), method) for trial in group]
+    trials = listed(trials)
+    (scores,) = score_folds({method: held_out_folds(trials, study, method)}, progress).values()
+    return pd.DataFrame(rows_in_order(scores, trials))
+
+
+def held_out_folds(trials: Sequence[Trial], study: Iterable[Trial], method: Method) -> list[Fold]:
+    """It is an error if there are none."""
+    usable = [trial for group in usable_groups(trials, method) for trial in group]
     if not (folds := folds_of(usable, with_group(usable, study, method), method)):
         raise ModvrError(f"no trial can be held out: for each, {method.split_for(usable[0]).why_none}")
-    expected_s = method.fit_s * sum(len(fold.tested) for fold in folds)
-    results = each(partial(evaluate_fold, methods=[method]), folds, progress, expected_s=expected_s)
-    rows = {scored.trial: scored.row for scores in results for scored in scores}
-    return pd.DataFrame([rows[trial] for trial in usable if trial in rows])
+    return folds
 
 
 def left_out(

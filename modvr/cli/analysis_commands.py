@@ -7,6 +7,7 @@ import typer
 
 import modvr
 from modvr.analysis.looking import TOLERANCE_DEG
+from modvr.api.comparing import ModelComparison, options_of_each
 from modvr.api.options import Options, method_of
 from modvr.api.reports import added_models
 from modvr.cli import printing, results
@@ -16,6 +17,7 @@ from modvr.cli.options import (
     MODULES,
     PROTOCOL,
     READING,
+    SEVERAL_MODELS,
     Folder,
     OptionalOutput,
     Output,
@@ -29,7 +31,9 @@ from modvr.cli.options import (
     taking,
 )
 from modvr.core.errors import ModvrError
+from modvr.core.trial import Study
 from modvr.io.output import check_output, write_table
+from modvr.irl.method import Method
 from modvr.irl.registry import model_named
 from modvr.paper.published import conventions_for
 
@@ -90,22 +94,42 @@ def simulate(
 
 
 @app.command("evaluate")
-@taking(READING | METHOD)
+@taking(READING | METHOD | SEVERAL_MODELS)
 def evaluate(
     paths: Paths,
     output: OptionalOutput = None,
     params: Annotated[Path | None, typer.Option(help="Score the fits in this file, and fit none.")] = None,
+    summary: Annotated[
+        Path | None, typer.Option(help="Write the table of models: each one's means, with 95% intervals.")
+    ] = None,
     subject: Subject = None,
     task: Task = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Test the model on each trial, held out from its fit."""
+    """Test a model on each trial, held out from its fit; or compare several in one table."""
+    models = [name for names in options.pop("model", ()) for name in names.split(",")]
+    comparing = len(models) > 1 or summary is not None
+    if params and comparing:
+        raise ModvrError("--params scores one file of fits, so it takes neither several models nor --summary")
     if output and params:
         check_output(output, overwrite=overwrite, inputs=[params])
+    if output and summary and output.resolve() == summary.resolve():
+        raise ModvrError("each table needs a file of its own")
     whole = load(paths, options, output, overwrite)
     study = whole.select(subject=subject, task=task)
+    if summary:
+        check_output(summary, overwrite=overwrite, inputs=whole.files)
+    if comparing:
+        comparison, notes = _compared(study, whole, models or [Method.model], seed, cast(Options, options))
+        for path, rows in ((output, comparison.trials), (summary, comparison.table)):
+            if path:
+                write_table(rows, path)
+        results.show_models(comparison, notes)
+        return
+    if models:
+        options["model"] = models[0]
     method = method_of(cast(Options, options))
     if not params:
         report_passed_over(options)
@@ -117,6 +141,24 @@ def evaluate(
         write_table(table, output)
     notes = [] if params else [method.split_for(study[0]).words]
     results.show_evaluation(table, study.trials, [*notes, model_named(table["model"].iloc[0]).note])
+
+
+def _compared(
+    study: Study, whole: Study, models: list[str], seed: int, options: Options
+) -> tuple[ModelComparison, list[str]]:
+    """The comparison, and a note on how each model is held out."""
+    each_ones = options_of_each(models, options)
+    for own in each_ones:
+        report_passed_over(dict(own))
+    with printing.progress_bar("Evaluating") as progress:
+        comparison = modvr.compare_models(study, models, study=whole, seed=seed, progress=progress, **options)
+    notes = []
+    for own in each_ones:
+        method = method_of(own)
+        reasons = modvr.left_out(study, study=whole, held_out=True, **own)
+        report_left_out({trial: f"for {method.model}, {reason}" for trial, reason in reasons.items()})
+        notes.append(f"{method.model}: {method.split_for(study[0]).words}")
+    return comparison, notes
 
 
 @app.command("compare")

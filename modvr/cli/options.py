@@ -68,6 +68,7 @@ METHOD = (
     | MODULES
     | PROTOCOL
 )
+SEVERAL_MODELS = {"model": (list[str], "--model", f"{METHOD['model'][2]} Repeat it to compare models.")}
 
 READING = {
     "profile": (str, "--profile", "A profile's file or built-in name, for tables that are not recognised."),

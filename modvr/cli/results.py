@@ -7,6 +7,7 @@ import numpy as np
 
 from modvr.analysis.gaze_tables import describe, dwell_classes
 from modvr.analysis.measures import ANGLE, object_measures
+from modvr.api.comparing import ModelComparison
 from modvr.cli.printing import say, show_table, warn
 from modvr.core.kinds import Kind
 from modvr.core.parameters import Fit, halving_distance
@@ -135,6 +136,22 @@ def show_evaluation(table: "pd.DataFrame", scored: Sequence[Trial], notes: Seque
     lines = {"the gray path's" if trial.room.has_path else "a straight line's" for trial in scored}
     line = " or ".join(sorted(lines, reverse=True))
     say(f"Baselines in brackets: keep-heading's angle, {line} gap, and the person's own figures.")
+    _show_notes(table, notes)
+
+
+def show_models(comparison: ModelComparison, notes: Sequence[str]) -> None:
+    from modvr.analysis.comparison import as_text, how_resampled
+
+    for simulated, table in comparison.table.groupby("simulated"):
+        noun = "held-out simulated trial" if simulated else "held-out trial"
+        say(f"Means over {counted(int(table.n.max()), noun)}, with the baselines last")
+        cells = as_text(table)
+        show_table(["model", *cells.columns], cells.reset_index().to_numpy().tolist())
+        say(how_resampled(table))
+    _show_notes(comparison.trials, notes)
+
+
+def _show_notes(table: "pd.DataFrame", notes: Sequence[str]) -> None:
     for note in filter(None, notes):
         say(note)
     if unsettled := int(table["converged"].eq(False).sum()):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from modvr.analysis.measures import PERSON, RunMeasure, object_measures, route_measure
+from modvr.analysis.comparison import as_text, how_resampled
+from modvr.analysis.measures import ARRIVAL_MEASURE, PERSON, RunMeasure, object_measures, route_measure
 from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
 from modvr.core.protocol import UNIT_M
@@ -38,6 +39,7 @@ def write_study(results: StudyResults, folder: Path, progress: Progress) -> Path
         _counts(results),
         _angles(results),
         _routes(results),
+        _all_models(results),
         *(section for model in added for section in _added_model(results, model)),
         _anova(results),
         _subjects(results, subjects),
@@ -257,8 +259,19 @@ def _routes(results: StudyResults) -> Section:
         "Not in the paper. The route gap is the mean distance between two routes, and the "
         f"{model_titles(results)[gap.baseline].lower()} itself is its baseline."
     )
-    measures = [gap, RunMeasure("arrived", "Share of runs that arrive")]
+    measures = [gap, ARRIVAL_MEASURE]
     return _measures("routes", "Routes: gap and arrival", text, results, measures)
+
+
+def _all_models(results: StudyResults) -> Section:
+    name = "models"
+    title = "All models: one table"
+    table = results.comparison
+    if table.empty:
+        return Section(name, title, missing="there is no trial on which every model can be held out")
+    text = f"Not in the paper. Means over the {table.n.max()} trials on which every model is held out."
+    shown = as_text(table, "\n").rename(index=model_titles(results)).rename_axis("Model")
+    return Section(name, title, f"{text} {how_resampled(table)}", table, shown=[shown])
 
 
 def _angles(results: StudyResults) -> Section:

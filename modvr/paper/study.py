@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from operator import call
 
 import pandas as pd
 
-from modvr.analysis.evaluation import INTERVALS_S, Fold, Scored, evaluate_fold, folds_of
+from modvr.analysis.comparison import held_out_table
+from modvr.analysis.evaluation import INTERVALS_S, Scored, folds_of
+from modvr.analysis.held_out import HeldOut, score_folds
 from modvr.background.executor import each
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
@@ -18,7 +19,7 @@ from modvr.core.protocol import PAPER_PROTOCOL
 from modvr.core.trial import Trial, label_order
 from modvr.irl import registry
 from modvr.irl.fit import fit_walks
-from modvr.irl.method import Method, model_of, policy_of
+from modvr.irl.method import Method, policy_of
 from modvr.irl.model import Model
 from modvr.paper.published import TABLE_2, is_published_study
 from modvr.sim.agent import CLOUD_RUNS, Agents
@@ -58,6 +59,8 @@ class StudyResults:
     """In the order of the tables."""
     added_clouds: dict[Model, list[list[TrialCloud]]]
     """Of the same trials, for each model that is not in the paper."""
+    comparison: pd.DataFrame
+    """Every model that could be held out, beside the baselines; empty if they share no trial."""
 
     @property
     def simulated(self) -> bool:
@@ -84,14 +87,12 @@ def analyse(
     scores = _held_out(trials, method, models, progress)
     expected_s = len(trials) * method.fit_s + len(groups) * INTERVALS_S
     own_fits = each(partial(_own_fits, method=method), groups, progress, expected_s=expected_s)
-    full = scores[method.definition]
+    full = scores[method.model]
     held_out: list[Row] = []
     fits: list[Row] = []
     for number, (group, (whole, *singles)) in enumerate(zip(groups, own_fits, strict=True), start=1):
         labels = _labels(number, group[0])
-        held_out += [
-            scores[model][one].row | labels for model in models for one in group if one in scores[model]
-        ]
+        held_out += [found[one].row | labels for found in scores.values() for one in group if one in found]
         fits += _module_rows(whole, labels | {"fitted_to": "all trials", "trial": None})
         for trial in (trial for trial in group if trial in full and not trial.in_crowd):
             fits += _module_rows(
@@ -101,34 +102,26 @@ def analyse(
             fits += _module_rows(single, labels | {"fitted_to": "one trial", "trial": single.trials[0]})
     shown = _cloud_trials([group for group in groups if group[0] in full])
     clouds = {
-        model: _clouds(shown, scores[model], method.seed)
+        model: _clouds(shown, scores[model.name], method.seed)
         for model in models
         if model == method.definition or not (model.name in TABLE_2 or model.is_baseline)
     }
     full_clouds = clouds.pop(method.definition)
+    comparison = held_out_table({name: found for name, found in scores.items() if found}, trials, method.seed)
     return StudyResults(
-        trials, method, pd.DataFrame(held_out), pd.DataFrame(fits), full_clouds, models, clouds
+        trials, method, pd.DataFrame(held_out), pd.DataFrame(fits), full_clouds, models, clouds, comparison
     )
 
 
-def _held_out(
-    trials: Sequence[Trial], full: Method, models: Sequence[Model], progress: Progress
-) -> dict[Model, dict[Trial, Scored]]:
-    """Models that are held out alike share a fold's work. The baseline is scored where the full model is."""
+def _held_out(trials: Sequence[Trial], full: Method, models: Sequence[Model], progress: Progress) -> HeldOut:
+    """The baseline is scored where the full model is."""
     testable = [trial for fold in folds_of(trials, trials, full) for trial in fold.tested]
-    methods_of: dict[Fold, list[Method]] = defaultdict(list)
+    folds = {}
     for model in models:
         method = full.with_model(model)
         usable = [trial for trial in trials if not model.why_unusable(trial, method)]
-        for fold in folds_of(testable if model.is_baseline else usable, usable, method):
-            methods_of[fold].append(method)
-    expected_s = sum(len(fold.tested) * one.fit_s for fold, methods in methods_of.items() for one in methods)
-    jobs = [partial(evaluate_fold, fold, methods) for fold, methods in methods_of.items()]
-    scores: dict[Model, dict[Trial, Scored]] = {model: {} for model in models}
-    for found in each(call, jobs, progress, expected_s=expected_s):
-        for scored in found:
-            scores[model_of(scored.fit)][scored.trial] = scored
-    return scores
+        folds[method] = folds_of(testable if model.is_baseline else usable, usable, method)
+    return score_folds(folds, progress)
 
 
 def task_text(trial: Trial) -> str:

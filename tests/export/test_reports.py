@@ -124,7 +124,7 @@ def test_one_trial_gives_what_it_can_and_replaces_an_earlier_run_only_with_conse
     with pytest.raises(modvr.ModvrError, match="not empty"):
         modvr.study(straight_trial(), tmp_path)
     modvr.study(straight_trial(), tmp_path, overwrite=True)
-    assert page(tmp_path).count("cannot support") == 7
+    assert page(tmp_path).count("cannot support") == 8
     assert (tmp_path / "notes.txt").read_text() == "earlier" and not (tmp_path / "fig4_clouds.png").exists()
 
 
