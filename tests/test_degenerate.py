@@ -15,6 +15,7 @@ from modvr.replay import palette
 from tests.helpers import coloured
 from tests.odd_studies import STUDIES, usual
 
+RIVALS = ("steering", "social-force")
 NO_DECISIONS = (
     "one sample",
     "two samples",
@@ -37,10 +38,13 @@ def test_every_model_gives_numbers_or_says_why_not(name):
             continue
         fit = modvr.fit(trials, intervals=True, **options)[0]
         assert np.isfinite(modvr.simulate(trials[0], fit)[["t", "x", "y"]]).all(axis=None)
-        if model not in ("keep-heading", "binary-reward") and name in ("no targets", "no objects"):
+        without_targets = name in ("no targets", "no objects")
+        if without_targets and model in RIVALS:
+            assert "speed_m_s" in fit.numbers and "target_attraction" not in fit.numbers
+        elif without_targets and model not in ("keep-heading", "binary-reward"):
             assert fit.parameters["target"].reward == 0 and fit.parameters["target"].not_identified
         if model != "keep-heading" and (
-            name == "one trial a task" or (name, model) == ("no objects", "walker")
+            name == "one trial a task" or (name == "no objects" and model in ("walker", *RIVALS))
         ):
             with pytest.raises(ModvrError, match="no trial can be held out"):
                 modvr.evaluate(trials, **options)
