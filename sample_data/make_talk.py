@@ -11,7 +11,7 @@ from modvr.replay.edits import Edit
 from modvr.replay.scenario import Bookmark, Guest, Scenario
 from modvr.replay.talk import Talk, sample_talk
 from modvr.replay.talk_format import write_talk
-from modvr.replay.view import Camera, Layer, Layout, SurfaceView, View
+from modvr.replay.view import Camera, Layer, Layout, SurfaceStyle, View
 
 TURN_S = 9.3
 
@@ -43,7 +43,6 @@ def main() -> None:
             Layer.VALUE,
             layout=Layout.AGENT,
             camera=Camera.TOP,
-            zoom=1.3,
         ),
         mark(
             "Obstacles are hills in its landscape",
@@ -51,8 +50,7 @@ def main() -> None:
             TURN_S,
             Layer.RELIEF,
             layout=Layout.AGENT,
-            orbit=(80, 40),
-            surfaces=SurfaceView(in_room="obstacle"),
+            surfaces=SurfaceStyle(in_room="obstacle"),
         ),
         mark(
             "This is what happens if it does not fear them",

@@ -10,13 +10,18 @@ from pathlib import Path
 import av
 import numpy as np
 import psutil
+from av.video.reformatter import Interpolation
 
 import modvr
 from modvr import Fit, Parameters, Room, Track, Trial
 from modvr.irl.training import Training
+from modvr.render.arrangement import arrange
+from modvr.render.cameras import shot_for
+from modvr.render.projection import Projection
 from modvr.replay import palette
 from modvr.replay.replay import Replay
 from modvr.replay.scenario import Manner, Scenario
+from modvr.replay.view import Camera, Layout, View
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_data" / "study"
@@ -96,11 +101,23 @@ def middle(mask):
     return np.argwhere(mask).mean(axis=0)[::-1] + 0.5
 
 
+def walked_to(frame, trial):
+    """The x of the person in a frame that shows them alone from above."""
+    replay = replay_of(trial)
+    view = View(Layout.PERSON, Camera.TOP)
+    (box,) = arrange(replay, view, frame.shape[1::-1]).panes.values()
+    pixel = middle(coloured(frame[box.region], palette.WALKERS["person"])) + np.array([box.x, box.y])
+    shot = shot_for(replay, view, replay.frame_at(0).walkers["person"], box.aspect)
+    return Projection(shot, box).line_of_sight(pixel)[0, 0]
+
+
 def decode(path):
     """A video's frames as RGB, and its facts."""
+    # The quick conversion rounds down, which darkens every colour by about 2.
+    exact = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
     with av.open(str(path)) as file:
         stream = file.streams.video[0]
-        frames = [frame.to_ndarray(format="rgb24") for frame in file.decode(stream)]
+        frames = [frame.to_ndarray(format="rgb24", interpolation=exact) for frame in file.decode(stream)]
         codec = stream.codec_context
         facts = {"codec": codec.name, "format": codec.pix_fmt, "colorspace": codec.colorspace}
         return frames, facts | {

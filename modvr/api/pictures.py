@@ -49,6 +49,7 @@ class PictureOptions(Options, total=False):
     align: str
     layout: str
     camera: str
+    whole_floor: bool
     layers: Iterable[str]
     surface: str
     tolerance_deg: float
@@ -232,15 +233,17 @@ def _view(view: View, given: dict[str, Any]) -> View:
     if "camera" in given:
         view = view.through(choose(Camera, given["camera"]))
     surface = str(given.get("surface", view.surfaces.in_room)).strip().casefold()
+    layout = choose(Layout, given.get("layout", view.layout))
+    alone = surface if layout is Layout.SURFACES and "surface" in given else view.surfaces.alone
     return replace(
         view,
-        layout=choose(Layout, given.get("layout", view.layout)),
+        layout=layout,
         layers=layers_with(_names(given.get("layers", ())), view.layers),
-        surfaces=replace(view.surfaces, in_room=surface),
+        surfaces=replace(view.surfaces, in_room=surface, alone=alone),
         look=replace(
             view.look, **{one.name: given[one.name] for one in fields(view.look) if one.name in given}
         ),
-        **{name: given[name] for name in ("tolerance_deg", "caption") if name in given},
+        **{name: given[name] for name in ("tolerance_deg", "caption", "whole_floor") if name in given},
     )
 
 

@@ -11,13 +11,14 @@ from modvr.export.film import FilmFrame
 from modvr.export.job import Panel, Settings
 from modvr.export.layout import lay_out
 from modvr.render import captions
-from modvr.render.arrangement import arrange, lettering_scale
-from modvr.render.cameras import bearing_in_picture, framed
+from modvr.render.arrangement import lettering_scale
+from modvr.render.cameras import bearing_in_picture
 from modvr.render.decision_chart import draw_decision
 from modvr.render.lettering import MARGIN
 from modvr.render.painter import Painter, blank
 from modvr.render.sheet import Sheet
-from modvr.render.surfaces import SurfacePainter
+from modvr.render.surface_panel import SurfacePainter
+from modvr.replay.colours import palette_for
 from modvr.replay.palette import rgb
 from modvr.replay.replay import Frame
 
@@ -65,7 +66,7 @@ class Composer:
         replay = shown.replay
         view = shown.view
         scale = self._parts.scale
-        palette = view.palette
+        palette = palette_for(replay, view)
         how = view.surfaces
         title = {
             Panel.SURFACES: f"Value surfaces · {captions.title(how.whose, replay)}",
@@ -83,16 +84,13 @@ class Composer:
         into[:top] = self._memo(("title", panel), (title, palette, background), lettered)
         into = into[top:]
         size = (into.shape[1], into.shape[0])
-        pane = next(iter(arrange(replay, view, self._parts.room.size).panes.values()))
-        bearing = bearing_in_picture(view, framed(replay.trial), pane.aspect)
         if panel is Panel.SURFACES:
-            into[:] = self._surfaces.paint(
-                replay, frame, view, size, scale, bearing_deg=bearing, behind=background
-            )
+            into[:] = self._surfaces.paint(replay, frame, view, size, scale, background)
         elif panel is Panel.DECISION:
-            into[:] = draw_decision(
-                replay.decision(frame, how.deciding), size, scale, bearing, palette, background
-            )
+            decision = replay.decision(frame, how.deciding)
+            model = captions.title("agent", replay)
+            bearing = bearing_in_picture(replay, view)
+            into[:] = draw_decision(decision, model, size, scale, bearing, palette, background)
         else:
             self._angles(shown, into, background)
 
@@ -100,7 +98,7 @@ class Composer:
         from modvr.plots.angles import angle_plot  # matplotlib is slow to import
 
         replay = shown.replay
-        palette = shown.view.palette
+        palette = palette_for(replay, shown.view)
         scale = self._parts.scale
         if not (replay.agent and replay.walk):
             into[:] = blank((into.shape[1], into.shape[0]), background)

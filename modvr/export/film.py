@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.export.job import Export
-from modvr.export.layout import lay_out
-from modvr.render.arrangement import arrange
-from modvr.render.cameras import Glide, framed, orbit_of
+from modvr.render.cameras import Glide, orbit_of
 from modvr.replay import sounds
 from modvr.replay.replay import Replay
 from modvr.replay.scenario import Bookmark
-from modvr.replay.view import Camera, View
+from modvr.replay.view import View
 
 DISSOLVE_S = 0.4
 GLIDE_S = 1.4
@@ -132,8 +130,7 @@ class Film:
         view = scene.bookmark.view
         t = min(scene.start_s + max(0, i - scene.lead_in) * settings.speed / settings.fps, scene.end_s)
         if settings.turntable:
-            pane = next(iter(arrange(replay, view, lay_out(settings).room.size).panes.values()))
-            bearing, elevation = orbit_of(view, framed(replay.trial), pane.aspect)
+            bearing, elevation = orbit_of(replay, view)
             view = replace(view, orbit=(bearing + 360 * i / self.frames, elevation), turntable=True)
         if scene.came_from is None:
             return FilmFrame(replay, t, view)
@@ -154,7 +151,7 @@ class Film:
 
 
 def _aim(view: View) -> object:
-    return view.camera, view.orbit if view.camera is Camera.OVERVIEW else None, view.zoom, view.centre
+    return view.camera, view.orbit if view.camera.is_fixed else None, view.focus, view.zoom, view.whole_floor
 
 
 def _eased(share: float) -> float:

@@ -88,7 +88,7 @@ class Editor(QObject):
     def _show_agents_room(self) -> None:
         """Apart from the person's, and from a camera that stands still."""
         session = self._session
-        if session.view.layout in (Layout.TOGETHER, Layout.PERSON):
+        if session.view.layout in (Layout.TOGETHER, Layout.PERSON, Layout.SURFACES):
             session.set_view(layout=Layout.SIDE_BY_SIDE)
         if session.view.camera in (Camera.FOLLOW, Camera.FIRST_PERSON):
             session.set_camera(Camera.OVERVIEW)

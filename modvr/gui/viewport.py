@@ -1,9 +1,10 @@
 """The room's picture in its host, with the mouse turned into camera moves and edits."""
 
 import html
+from dataclasses import replace
 
 import numpy as np
-from PyQt6.QtCore import QPointF, Qt, QTimer, pyqtSignal
+from PyQt6.QtCore import QPointF, Qt, QTimer
 from PyQt6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 from PyQt6.QtWidgets import QToolTip, QWidget
 
@@ -12,28 +13,26 @@ from modvr.core.errors import describe
 from modvr.gui.editor import Editor, Tool
 from modvr.gui.hosts import Host, OffScreenHost
 from modvr.gui.probe import HostChoice, choose_host
+from modvr.gui.surface_gestures import DEGREES_A_PIXEL, enlarge_surface, turn_surfaces
 from modvr.render import captions
-from modvr.render.cameras import bearing_in_picture, framed, orbit_of
+from modvr.render.arrangement import arrange
+from modvr.render.cameras import orbit_of, panned, zoomed
 from modvr.render.painter import Composition
 from modvr.render.picking import Pane
 from modvr.replay.session import Session
-from modvr.replay.view import ELEVATION_RANGE_DEG, ZOOM_RANGE, Camera
+from modvr.replay.view import ELEVATION_RANGE_DEG, Camera, Layout, View
 
-DEGREES_A_PIXEL = 0.35
 ZOOM_A_NOTCH = 1.15
 NOTCH = 120
 
 
 class Viewport(QWidget):
-    turned = pyqtSignal(float)
-    """With the bearing that now runs up the picture."""
-
     def __init__(self, session: Session, editor: Editor | None = None) -> None:
         super().__init__()
         self._session = session
         self._editor = editor
         self._composition: Composition | None = None
-        self._bearing: float | None = None
+        self._begun = False
         self._dragged_from: QPointF | None = None
         self.blanked = False
         self.choice = choose_host()
@@ -70,8 +69,23 @@ class Viewport(QWidget):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self.host.resize(self.size())
 
+    @property
+    def _editing(self) -> bool:
+        return bool(self._editor and self._editor.tool)
+
+    @property
+    def _view(self) -> View:
+        """With a tool in hand the whole floor is in reach, and no edit moves the camera."""
+        view = self._session.view
+        return replace(view, whole_floor=True) if self._editing else view
+
+    @property
+    def _shows_surfaces(self) -> bool:
+        return self._session.view.layout is Layout.SURFACES
+
     def _shown(self) -> Composition | None:
-        if self._bearing is None:  # the timer fires once this first frame has been drawn
+        if not self._begun:  # the timer fires once this first frame has been drawn
+            self._begun = True
             QTimer.singleShot(0, self._session.first_drawn.emit)
         return None if self.blanked else self._composed()
 
@@ -80,14 +94,9 @@ class Viewport(QWidget):
         pixels = self.size() * self.devicePixelRatioF()
         size = (pixels.width(), pixels.height())
         if self._composition is None or self._composition.size != size:
-            handles = bool(self._editor and self._editor.tool)
             self._composition = self.painter.compose(
-                session.replay, session.frame, session.view, size, handles=handles
+                session.replay, session.frame, self._view, size, handles=self._editing
             )
-            aspect = self._composition.panes[0].box.aspect
-            if self._bearing != (bearing := bearing_in_picture(session.view, framed(session.trial), aspect)):
-                self._bearing = bearing
-                self.turned.emit(bearing)
         return self._composition
 
     def pane_at(self, place: QPointF) -> tuple[Pane, Floats]:
@@ -100,7 +109,8 @@ class Viewport(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         if event:
-            edits = _plain(event) and self._editor and self._editor.press(*self.pane_at(event.position()))
+            editor = self._editor if _plain(event) and not self._shows_surfaces else None
+            edits = editor and editor.press(*self.pane_at(event.position()))
             self._dragged_from = None if edits else event.position()
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
@@ -110,7 +120,11 @@ class Viewport(QWidget):
         self.redraw()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
-        if self._editor and self._editor.tool:
+        if event and self._shows_surfaces:
+            places = arrange(self._session.replay, self._view, self._composed().size)
+            (area,) = places.panes.values()
+            enlarge_surface(self._session, area, places.scale, self._pixel(event.position()))
+        elif self._editing:
             self.mousePressEvent(event)
         else:
             self._session.set_camera(self._session.view.camera)
@@ -126,49 +140,58 @@ class Viewport(QWidget):
             self._editor.drag(self._pixel(event.position()))
 
     def _hover(self, event: QMouseEvent) -> None:
-        pane, pixel = self.pane_at(event.position())
+        """Over a caption it gives the detail, and over an object what that adds to the choice."""
+        pixel = self._pixel(event.position())
+        details = [text for box, text in self._composed().details.items() if box.holds(*pixel)]
+        if details or self._shows_surfaces:
+            self._tell(event, "".join(f"<p>{html.escape(text)}</p>" for text in details))
+            self.unsetCursor()
+            return
+        pane = self._composed().pane_at(pixel)
         tool = self._editor and self._editor.tool
         thing = pane.thing(pixel)
         shape = Qt.CursorShape
         if thing and thing.kind == "object":
             lines = captions.contribution(self._session.replay, self._session.frame, pane.walker, thing.index)
-            text = "<br>".join(map(html.escape, lines))
-            QToolTip.showText(
-                event.globalPosition().toPoint(), f"<p style='white-space: pre'>{text}</p>", self
-            )
+            self._tell(event, f"<p style='white-space: pre'>{'<br>'.join(map(html.escape, lines))}</p>")
         else:
-            QToolTip.hideText()
+            self._tell(event, "")
         over = {Tool.MOVE: shape.OpenHandCursor, Tool.REMOVE: shape.PointingHandCursor}
         editing = tool and pane.walker.role == "agent" and (thing or tool not in over)
         self.setCursor(over.get(tool, shape.CrossCursor) if tool and editing else shape.ArrowCursor)
 
+    def _tell(self, event: QMouseEvent, text: str) -> None:
+        """An empty text hides the tip."""
+        QToolTip.showText(event.globalPosition().toPoint(), text, self)
+
     def _steer(self, event: QMouseEvent, start: QPointF) -> None:
-        view = self._session.view
-        if view.camera not in (Camera.OVERVIEW, Camera.TOP):
-            return
-        box = self.pane_at(start)[0].box
+        replay = self._session.replay
+        view = self._view
         moved = event.position() - start
         self._dragged_from = event.position()
-        if _plain(event) and view.camera is Camera.OVERVIEW:
-            bearing, elevation = orbit_of(view, framed(self._session.trial), box.aspect)
+        if self._shows_surfaces:
+            turn_surfaces(self._session, moved)
+        elif _plain(event) and view.camera is Camera.OVERVIEW:
+            bearing, elevation = orbit_of(replay, view)
             elevation = float(np.clip(elevation + moved.y() * DEGREES_A_PIXEL, *ELEVATION_RANGE_DEG))
             self._session.set_view(orbit=((bearing - moved.x() * DEGREES_A_PIXEL) % 360, elevation))
-        else:
-            shift = self._pixel(moved) * [2, -2] / box.size
-            self._look(view.zoom, view.centre - shift / view.zoom)
+        elif view.camera.is_fixed:
+            pane, pixel = self.pane_at(start)
+            before = pane.point(pixel)
+            after = pane.point(self._pixel(event.position()))
+            if before is not None and after is not None:
+                self._aim(panned(replay, view, pane.walker.role, pane.box.aspect, after - before))
 
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         """Zoom about the pointer, or about the walker where the camera goes with one."""
-        if event is None:
-            return
-        view = self._session.view
-        pane, pixel = self.pane_at(event.position())
-        zoom = float(np.clip(view.zoom * ZOOM_A_NOTCH ** (event.angleDelta().y() / NOTCH), *ZOOM_RANGE))
-        pointer = pane.place(pixel) * (view.camera in (Camera.OVERVIEW, Camera.TOP))
-        self._look(zoom, view.centre + pointer * (1 / view.zoom - 1 / zoom))
+        if event and not self._shows_surfaces:
+            pane, pixel = self.pane_at(event.position())
+            times = ZOOM_A_NOTCH ** (event.angleDelta().y() / NOTCH)
+            replay = self._session.replay
+            self._aim(zoomed(replay, self._view, pane.walker.role, pane.box.aspect, times, pane.point(pixel)))
 
-    def _look(self, zoom: float, centre: Floats) -> None:
-        self._session.set_view(zoom=zoom, centre=tuple(centre.clip(-1, 1).tolist()))
+    def _aim(self, view: View) -> None:
+        self._session.set_view(orbit=view.orbit, focus=view.focus, zoom=view.zoom)
 
 
 def _plain(event: QMouseEvent) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from typing import Any
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -24,7 +25,7 @@ class WidgetHost(Host):
 
     def __init__(self, compose: Callable[[], Composition | None]) -> None:
         super().__init__(compose)
-        self.interactor = _Interactor(self)
+        self.interactor: Any = _Interactor(self)
         if self.interactor.grabFramebuffer().isNull():
             self.interactor.close()
             raise ModvrError("Qt has no OpenGL 3.2 context for it")
@@ -53,12 +54,13 @@ class _Interactor(QtInteractor):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def paintGL(self) -> None:
+        draw: Callable[[], None] = super().paintGL
         if self.host is None:
-            super().paintGL()
+            draw()
             return
         with self.host.drawing() as composition:
             self.host.painter.set_out(composition)
-            super().paintGL()
+            draw()
 
 
 class _Strips(QWidget):

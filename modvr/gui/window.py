@@ -85,7 +85,7 @@ class Window(QMainWindow):
         self.talk = TalkPanel(session, self.presenter, commands)
         self.agent = AgentPanel(session, commands)
         self.surfaces = SurfacesPanel(session, self.viewport)
-        self.decision = DecisionPanel(session, self.viewport)
+        self.decision = DecisionPanel(session)
         self.angles = AnglesPanel(session)
         self.room = RoomPanel(self.editor, commands)
         self.compare = ComparePanel(session, commands)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pyvista as pv
 from vtkmodules.vtkCommonCore import (
+    vtkCommand,
     vtkFloatArray,
     vtkIdTypeArray,
     vtkInformation,
@@ -20,7 +21,11 @@ from modvr.render.mesh import Mesh
 AMBIENT = 0.6
 GLINT_SHARPNESS = 28
 GL_BLEND = 0x0BE2
-ARRAYS = {np.float32: vtkFloatArray, np.uint8: vtkUnsignedCharArray, np.int64: vtkIdTypeArray}
+ARRAYS: dict[type, Any] = {
+    np.float32: vtkFloatArray,
+    np.uint8: vtkUnsignedCharArray,
+    np.int64: vtkIdTypeArray,
+}
 
 
 class MeshActor:
@@ -40,7 +45,7 @@ class MeshActor:
         self._surface.SetInterpolationToPhong()
         self._surface.SetSpecularPower(GLINT_SHARPNESS)
         renderer.AddActor(self.actor)
-        mapper.AddObserver("UpdateShaderEvent", self._blend_if_translucent)
+        mapper.AddObserver(vtkCommand.UpdateShaderEvent, self._blend_if_translucent)
 
     def _blend_if_translucent(self, *_: object) -> None:
         """VTK blends even what is opaque, which without a GPU makes it a third slower to fill."""

@@ -4,21 +4,23 @@ import math
 from dataclasses import dataclass
 
 from modvr.replay.replay import Replay
-from modvr.replay.view import Camera, Layer, View
+from modvr.replay.view import Camera, Layer, Layout, View
 
-CAPTION_HEIGHT = 84
-HEADING_HEIGHT = 104
+CAPTION_HEIGHT = 72
+HEADING_HEIGHT = 84
+DETAIL_HEIGHT = 60
 LEGEND_HEIGHT = 44
-FOOTING_HEIGHT = 66
-CLOCK_WIDTH = 150
+FOOTING_HEIGHT = 48
+CLOCK_WIDTH = 140
 GAP = 10
 """For a 1920 × 1080 picture."""
-LARGE = 1.3
+LARGE = 1.25
 INSET_SHARE = 0.42
 STACK_BELOW_ASPECT = 0.95
-ROW_ABOVE_ASPECT = 1.5
-NARROWEST_HEADING = 520
-LOWEST_CELL = 480
+FOUR_IN_A_ROW_ASPECT = 2.6
+"""Between the two, which takes in every window and slide, a number of panes always stands the same way."""
+NARROWEST_HEADING = 620
+LOWEST_CELL = 460
 """Headings are made smaller for a pane that is narrower or lower than this."""
 
 
@@ -43,6 +45,9 @@ class Box:
     def region(self) -> tuple[slice, slice]:
         return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
 
+    def holds(self, x: float, y: float) -> bool:
+        return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
+
     def tiles(self, side: int) -> list["Box"]:
         return [
             Box(self.x + x, self.y + y, min(side, self.width - x), min(side, self.height - y))
@@ -57,12 +62,13 @@ class Arrangement:
     heading_scale: float
     footing_scale: float
     panes: dict[tuple[str, ...], Box]
-    """By the roles of the walkers in each. All are one size."""
+    """By the roles of the walkers in each. All are one size. The surfaces share one."""
     headings: dict[str, Box]
     footing: Box
     clock: Box
     caption: Box | None
     legend: Box | None
+    colour_bar: Box | None
     inset: Box | None
     """Over a corner of the first pane."""
 
@@ -74,24 +80,31 @@ def lettering_scale(width: int, height: int) -> float:
 def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
     """Panes stand in a row, in a column in a tall picture, or two by two."""
     width, height = size
-    groups = replay.panes(view.layout)
-    roles = [role for group in groups for role in group]
-    scale = lettering_scale(width, height) * (LARGE if view.look.large else 1)
-    caption, legend, gap = (max(1, round(units * scale)) for units in (CAPTION_HEIGHT, LEGEND_HEIGHT, GAP))
-    footing, clock = (
-        max(1, round(units * lettering_scale(*size))) for units in (FOOTING_HEIGHT, CLOCK_WIDTH)
+    of_surfaces = view.layout is Layout.SURFACES
+    groups: tuple[tuple[str, ...], ...] = (
+        ((view.surfaces.whose,),) if of_surfaces else replay.panes(view.layout)
     )
-    caption *= bool(view.caption)
-    legend *= view.look.large or bool(view.layers & {Layer.LEGEND, Layer.ROUTES, Layer.CROWD})
-    bottom = height - footing - legend
+    roles = [role for group in groups for role in group]
+    footing_scale = lettering_scale(width, height)
+    scale = footing_scale * (LARGE if view.look.large else 1)
+    detail = DETAIL_HEIGHT if Layer.DETAILS in view.layers else 0
+    keyed = not of_surfaces and (view.look.large or view.layers & {Layer.LEGEND, Layer.ROUTES, Layer.CROWD})
+    valued = of_surfaces or view.layers & {Layer.VALUE, Layer.RELIEF}
+    gap = _pixels(GAP, scale)
+    caption = _pixels(CAPTION_HEIGHT, scale) if view.caption else 0
+    legend = _pixels(LEGEND_HEIGHT, scale) if keyed else 0
+    colour_bar = _pixels(LEGEND_HEIGHT, scale) if valued else 0
+    footing = _pixels(FOOTING_HEIGHT + detail, footing_scale)
+    clock = _pixels(CLOCK_WIDTH, footing_scale)
+    bottom = height - footing - legend - colour_bar
     shared = len(groups) < len(roles)
 
     across = _columns(len(roles), width / height)
     down = -(-len(roles) // across)
     cell_width = (width - gap * (across - 1)) // across
     cell_height = (bottom - caption) // down
-    heading_scale = min(scale, cell_width / NARROWEST_HEADING, cell_height / LOWEST_CELL)
-    heading = max(1, round(HEADING_HEIGHT * heading_scale))
+    heading_scale = min(scale, cell_width / NARROWEST_HEADING, cell_height / (LOWEST_CELL + detail))
+    heading = _pixels(HEADING_HEIGHT + detail, heading_scale)
     headings = {
         role: Box(
             i % across * (cell_width + gap),
@@ -110,25 +123,30 @@ def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
             for role, at in headings.items()
         }
     )
-    inset = Layer.INSET in view.layers and view.camera is not Camera.FIRST_PERSON
+    inset = Layer.INSET in view.layers and view.camera is not Camera.FIRST_PERSON and not of_surfaces
     return Arrangement(
         scale,
         heading_scale,
-        lettering_scale(*size),
+        footing_scale,
         panes,
         headings,
         footing=Box(0, height - footing, width - clock, footing),
         clock=Box(width - clock, height - footing, clock, footing),
         caption=Box(0, 0, width, caption) if caption else None,
-        legend=Box(0, bottom, width, legend) if legend else None,
+        legend=Box(0, bottom + colour_bar, width, legend) if legend else None,
+        colour_bar=Box(0, bottom, width, colour_bar) if colour_bar else None,
         inset=_corner(panes[groups[0]], gap) if inset else None,
     )
 
 
+def _pixels(units: float, scale: float) -> int:
+    return max(1, round(units * scale))
+
+
 def _columns(cells: int, aspect: float) -> int:
-    if cells <= 2:
-        return 1 if aspect < STACK_BELOW_ASPECT else cells
-    return cells if aspect > ROW_ABOVE_ASPECT * cells / 3 else 2
+    if cells == 4:
+        return 4 if aspect > FOUR_IN_A_ROW_ASPECT else 2
+    return 1 if aspect < STACK_BELOW_ASPECT else cells
 
 
 def _corner(pane: Box, gap: int) -> Box:

@@ -10,9 +10,7 @@ from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
 
 from modvr.core.arrays import Pixels
 from modvr.render.arrangement import Box
-from modvr.render.cameras import Shot
-from modvr.render.layers.base import Given, MeshesLayer, SceneLayer
-from modvr.render.mesh import Mesh
+from modvr.render.layers.base import Given, SceneLayer
 from modvr.render.scene import PaneScene
 from modvr.replay.palette import rgb
 
@@ -94,19 +92,11 @@ class Canvas:
         window.SwapBuffersOn()
         return part
 
-    def draw(
-        self, name: object, meshes: Sequence[Mesh | None], shot: Shot, into: Pixels, background: str
-    ) -> None:
-        """Bring up to date an RGBA array that shows nothing but some meshes."""
-        scene = self.scene(name, [MeshesLayer])
-        scene.update(meshes, shot, Box(0, 0, into.shape[1], into.shape[0]), background)
-        self.read(scene, into)
-
-    def forget(self, names: Iterable[object] | None = None) -> None:
-        """Of some scenes, or of all, that their arrays hold their last pictures."""
-        for name in self._scenes if names is None else names:
-            self._up_to_date.pop(self._scenes.get(name), None)
-        if names is None and not self._lent:
+    def forget(self, scenes: Iterable[PaneScene[Any]]) -> None:
+        """That the boxes of these scenes hold their last pictures."""
+        for scene in scenes:
+            self._up_to_date.pop(scene, None)
+        if not self._lent:
             self._window.SetSize(1, 1)
 
     def close(self) -> None:

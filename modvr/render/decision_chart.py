@@ -10,7 +10,7 @@ from modvr.core.geometry import direction
 from modvr.render import rose
 from modvr.render.sheet import Sheet
 from modvr.replay.decision import Decision
-from modvr.replay.palette import Palette, rgb
+from modvr.replay.palette import Palette, mixed
 from modvr.replay.values import module_colour, module_title
 
 ROW = 21
@@ -26,6 +26,7 @@ LEAST_NAME = "Obstacle"
 @lru_cache(maxsize=2)
 def draw_decision(
     decision: Decision | None,
+    model_title: str,
     size: tuple[int, int],
     scale: float,
     bearing_deg: float,
@@ -49,15 +50,15 @@ def draw_decision(
     def keyed(colour: str, name: str, value: str) -> None:
         y = next(rows)
         sheet.shape(MARGIN, y, 16, 4, 2, colour)
-        sheet.text(MARGIN + 24, y, name, TEXT, palette.text)
+        sheet.text(MARGIN + 24, y, name, TEXT, palette.text, until=right - sheet.width(value, TEXT) - 8)
         sheet.text_to(right, y, value, TEXT, palette.text)
 
-    choice = f"By the {decision.basis}" if decision.basis else "Model's choice"
+    choice = f"By the {decision.basis}" if decision.basis else model_title
     keyed(palette.ink(model), choice, f"probability {decision.probabilities[decision.chosen]:.0%}")
     if decision.angle_deg is None:
         next(rows)
     else:
-        keyed(person, "Person's step", f"{decision.angle_deg:.0f}° from it")
+        keyed(person, "Person's step", f"model {decision.angle_deg:.0f}° off")
     heading = "Share of the choice: against, for" if decision.pulls else "This model has no modules"
     sheet.text(MARGIN, next(rows) + 2, heading, TEXT, palette.muted)
     widest = max(sheet.width(module_title(name), TEXT) for name in [LEAST_NAME, *decision.pulls])
@@ -87,7 +88,7 @@ def _rose(
     for share in (0.5, 1):
         sheet.line(placed(share * direction(np.linspace(0, math.tau, 61))), 1, palette.raised)
     model = palette.walker("agent")
-    pale = "#" + ((rgb(model) + rgb(background)) / 2).astype(np.uint8).tobytes().hex()
+    pale = mixed(model, background, 0.5)
     for petal in rose.petals(decision):
         sheet.polygon(placed(petal), pale)
     sheet.polygon(placed(rose.arrow(decision.heading)), palette.ink(model))

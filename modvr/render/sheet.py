@@ -1,6 +1,7 @@
 """Text and flat shapes as pixels."""
 
 import math
+import textwrap
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +13,7 @@ from modvr.core.arrays import Floats, Pixels
 
 DRAWING_SCALE = 2
 LONGEST_TEXT = 300
+LINE_SPACING = 1.25
 
 
 @lru_cache(maxsize=64)
@@ -65,6 +67,12 @@ class Sheet:
             text = text[:kept] + "…" if kept > 0 else ""
         return text
 
+    def fitting(self, text: str, size: float, room: float, bold: bool = False) -> float:
+        """The largest size, up to the one given, at which a text fits whole."""
+        while self.width(text, size, bold) > room and size > 1:
+            size *= 0.97
+        return size
+
     def text(
         self,
         x: float,
@@ -91,6 +99,28 @@ class Sheet:
         self, right: float, y: float, text: str, size: float, colour: str, *, bold: bool = False
     ) -> None:
         self.text(right - self.width(text, size, bold), y, text, size, colour, bold=bold)
+
+    def paragraph(
+        self, x: float, top: float, width: float, height: float, text: str, size: float, colour: str
+    ) -> None:
+        """Write a text whole, on as many lines and as large as its box lets in."""
+        if not text:
+            return
+        while True:
+            letters = max(1, int(0.95 * len(text) * width / self.width(text, size)))
+            lines = textwrap.wrap(text, letters)
+            widest = max(self.width(line, size) for line in lines)
+            if size <= 1 or (widest <= width and len(lines) * LINE_SPACING * size <= height):
+                break
+            size *= 0.95
+        for row, line in enumerate(lines):
+            self.text(x, top + (row + 0.5) * LINE_SPACING * size, line, size, colour)
+
+    def gradient(self, x: float, y: float, width: float, height: float, colours: Floats) -> None:
+        """A bar with colours from left to right; shape (colours, 3)."""
+        bar = Image.fromarray(colours[None].round().astype(np.uint8))
+        bar = bar.resize((self._pixels(width), self._pixels(height)), Image.Resampling.BILINEAR)
+        self._image.paste(bar, (round(x * self._scale), round((y - height / 2) * self._scale)))
 
     def shape(self, x: float, y: float, width: float, height: float, radius: float, colour: str) -> None:
         box = [side * self._scale for side in (x, y - height / 2, x + width, y + height / 2)]

@@ -13,12 +13,14 @@ from modvr.core.memo import Memo
 from modvr.core.room import Room
 from modvr.core.trial import Trial
 from modvr.render.arrangement import Box
-from modvr.render.cameras import Glide, Shot, between, framed, shot_for
+from modvr.render.cameras import Glide, Shot, between, shot_for
 from modvr.render.mesh import Mesh
 from modvr.render.placed import Placed
 from modvr.render.relief import Relief
+from modvr.replay.colours import palette_for
 from modvr.replay.palette import Palette
 from modvr.replay.replay import Frame, Replay
+from modvr.replay.surface_scale import shown_surfaces
 from modvr.replay.values import Surfaces
 from modvr.replay.view import Camera, Layer, View
 from modvr.replay.walkers import Person, WalkerFrame
@@ -134,7 +136,7 @@ class Stage:
     @cached_property
     def surfaces(self) -> Surfaces | None:
         valued = self.view.layers & {Layer.VALUE, Layer.RELIEF}
-        return self.replay.surfaces(self.frame, self.modelled) if valued else None
+        return shown_surfaces(self.replay, self.frame, self.modelled, self.view.surfaces) if valued else None
 
     @cached_property
     def relief(self) -> Relief | None:
@@ -160,7 +162,7 @@ class Stage:
 
     @cached_property
     def palette(self) -> Palette:
-        return self.view.palette
+        return palette_for(self.replay, self.view)
 
     @property
     def inside(self) -> bool:
@@ -170,7 +172,7 @@ class Stage:
     @cached_property
     def shot(self) -> Shot:
         def shot_of(view: View) -> Shot:
-            return shot_for(view, framed(self.trial), self.lead.pose, self.box.aspect)
+            return shot_for(self.replay, view, self.lead, self.box.aspect)
 
         glide = self.glide
         return (

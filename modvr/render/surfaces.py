@@ -1,184 +1,229 @@
-"""The value surfaces of Fig. 2 in 3D, with the walker and its route on them."""
+"""The value surfaces of Fig. 2 as scenes, a tile for each, with the walker and its route on them."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
+import pyvista as pv
 
-from modvr.core.arrays import Pixels
+from modvr.core.arrays import Floats, Pixels
 from modvr.core.geometry import resample
 from modvr.core.memo import Memo
 from modvr.core.room import Room
+from modvr.render import lettering
 from modvr.render.arrangement import Box
-from modvr.render.cameras import Shot, framing
+from modvr.render.cameras import Shot, bearing_in_picture, framing
 from modvr.render.canvas import Canvas
+from modvr.render.extent import Extent, extent_of
+from modvr.render.keys import common_scale
+from modvr.render.layers.base import SceneLayer
 from modvr.render.mesh import Mesh, capsules, lifted, merge, ribbon, rings
-from modvr.render.painter import blank
 from modvr.render.relief import Relief
-from modvr.render.room import corners
-from modvr.render.sheet import Sheet
+from modvr.render.scene import PaneScene
+from modvr.replay.aim import Orbit
+from modvr.replay.colours import palette_for
 from modvr.replay.palette import SHADOW, Palette, rgb
 from modvr.replay.replay import Frame, Replay
-from modvr.replay.values import Surfaces, module_title
-from modvr.replay.view import SurfaceView, View
+from modvr.replay.surface_scale import shown_surfaces, surface_title
+from modvr.replay.values import Surfaces
+from modvr.replay.view import View
 from modvr.replay.walkers import WalkerFrame
 
-TITLE = 20
-FOOT = 20
-TEXT = 12.5
-"""Heights, for a scale of 1."""
-HEIGHT_SHARE = 0.13
-"""A surface's height at its scale, as a share of the floor's longer side."""
+TITLE_HEIGHT = 40
+TITLE_WIDTH = 300
+"""In the units of `lettering`. A tile that has that width to spare has its title beside the surface."""
+HEIGHT_SHARE = 0.14
+"""A surface's height at its scale, as a share of its longer side."""
+ROUND_THE_WALK_M = 0.6
 THINNED_BELOW_PX = 260
-SURFACE_ASPECT = 1.5
+SURFACE_ASPECT = 1.3
+THINNEST_LINE_PX = 2.4
+LINE_SHARE = 0.009
+"""A trail's width, as a share of the surface's longer side."""
 
 
-def tiles(size: tuple[int, int], scale: float, names: Sequence[str], alone: str | None) -> dict[str, Box]:
-    """Each surface's box, with its title. `alone` fills the panel, if it is one of them."""
+def tiles(area: Box, scale: float, names: Sequence[str], alone: str | None) -> dict[str, Box]:
+    """Each surface's box, with its title. `alone` fills the area, if it is one of them."""
     if not names:
         return {}
     if alone is not None and alone in names:
         names = [alone]
-    tall = size[1] - round(FOOT * scale)
 
     def tile(across: int) -> tuple[int, int]:
-        return size[0] // across, tall // math.ceil(len(names) / across)
+        return area.width // across, area.height // math.ceil(len(names) / across)
 
     def drawn_width(across: int) -> float:
         width, height = tile(across)
-        return min(width, SURFACE_ASPECT * (height - TITLE * scale))
+        return min(width, SURFACE_ASPECT * (height - TITLE_HEIGHT * scale))
 
-    # Up to four go two by two, as in Fig. 2.
-    across = min(len(names), 2) if len(names) <= 4 else max(range(2, len(names)), key=drawn_width)
+    # Four go two by two, as in Fig. 2.
+    across = 2 if len(names) == 4 else max(range(1, len(names) + 1), key=drawn_width)
     width, height = tile(across)
     return {
-        name: Box(i % across * width, i // across * height, width, height) for i, name in enumerate(names)
+        name: Box(area.x + i % across * width, area.y + i // across * height, width, height)
+        for i, name in enumerate(names)
     }
 
 
-class SurfacePainter:
-    """It shares the room's canvas, since a second OpenGL context is slow to start."""
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """What the layers of one surface are given."""
 
-    def __init__(self, canvas: Canvas) -> None:
+    name: str
+    surfaces: Surfaces
+    walker: WalkerFrame
+    valleys: bool
+    palette: Palette
+    box: Box
+    memo: Memo
+
+    @property
+    def side_m(self) -> float:
+        return max(self.surfaces.room.size)
+
+    @property
+    def line_m(self) -> float:
+        return self.side_m * max(LINE_SHARE, THINNEST_LINE_PX / self.box.width)
+
+    @cached_property
+    def relief(self) -> Relief:
+        surfaces = self.surfaces
+        stride = 2 if self.box.width < THINNED_BELOW_PX else 1
+        return self.memo(
+            ("relief", self.name),
+            (surfaces.shares(self.name).tobytes(), surfaces.room.corners.tobytes(), self.valleys, stride),
+            lambda: Relief(
+                surfaces, self.name, HEIGHT_SHARE * self.side_m, valleys=self.valleys, stride=stride
+            ),
+        )
+
+    def line_along(self, places: Floats, width: float, height: float, colour: Floats) -> Mesh | None:
+        return ribbon(resample(places, self.side_m / 150), width * self.line_m, height, colour)
+
+
+class SurfaceLayer(SceneLayer[Tile]):
+    """The surface, with its contours and the path or the goal."""
+
+    def __init__(self, renderer: pv.Renderer) -> None:
+        super().__init__(renderer)
+        self._memo = Memo()
+
+    def update(self, tile: Tile) -> None:
+        relief = tile.relief
+        key = (relief, tile.line_m, tile.walker.room, tile.palette)
+        self.show("surface", relief.mesh)
+        self.show("lines", self._memo("lines", key, lambda: relief.under(_contours_and_path(tile))))
+
+
+class WalkerLayer(SceneLayer[Tile]):
+    """A pin where the walker stands, and its trail."""
+
+    def update(self, tile: Tile) -> None:
+        colour = rgb(tile.palette.walker(tile.walker.role))
+        place = tile.walker.pose.head[None, :2]
+        radii = tile.line_m * np.array([[0.5, 1.7]])
+        pin = capsules(lifted(place, 0), lifted(place, 5 * tile.line_m), radii, colour, sides=20, gloss=0.3)
+        trail = merge(tile.line_along(stretch, 1, 0.05, 0.9 * colour) for stretch in tile.walker.trail)
+        self.show("trail", tile.relief.under(trail))
+        self.show("pin", tile.relief.standing(pin, place[0]))
+
+
+def _contours_and_path(tile: Tile) -> Mesh | None:
+    room = tile.walker.room
+    if room.has_path:
+        way = tile.line_along(room.waypoints, 0.5, 0.03, rgb(SHADOW) + 70)
+    else:
+        way = rings(
+            room.waypoints, tile.line_m * np.array([1.5, 2.5]), 0.03, rgb(tile.palette.goal), np.ones(2)
+        )
+    return merge([tile.relief.contours(0.3 * tile.line_m, 0.0), way])
+
+
+class SurfaceScenes(NamedTuple):
+    scenes: list[PaneScene[Tile]]
+    titles: dict[Box, Pixels]
+
+
+class SurfaceTiles:
+    """The surfaces in one area of a picture, on a canvas that they share with other scenes."""
+
+    def __init__(self, canvas: Canvas, name: str) -> None:
         self._canvas = canvas
-        self._memos: dict[str, Memo] = defaultdict(Memo)
-        self._setting: object = None
+        self._name = name
+        self._memo = Memo()
 
-    def paint(
-        self,
-        replay: Replay,
-        frame: Frame,
-        view: View,
-        size: tuple[int, int],
-        scale: float,
-        *,
-        bearing_deg: float,
-        behind: str = "",
-    ) -> Pixels:
-        """`bearing_deg` is the room's in the main picture. The next call uses the array again."""
-        palette = view.palette
-        how = view.surfaces
-        surfaces = replay.surfaces(frame, how.whose)
-        background = behind or palette.panel
-        scales = tuple(surfaces.scales.items()) if surfaces else None
-        note = (
-            f"Reward is a {'valley' if how.valleys else 'hill'}: blue attracts, red repels"
-            if surfaces
-            else "This model has no value surfaces"
-            if replay.training
-            else ""
-        )
-        setting = (size, scale, how.alone, scales, note, palette, background)
-        boxes = tiles(size, scale, replay.surface_names if surfaces else (), how.alone)
-        if setting != self._setting:
-            self._setting = setting
-            self._picture = blank(size, background)
-            self._canvas.forget([("surface", name) for name in boxes])
-            self._letter(boxes, dict(scales or ()), note, scale, palette, background)
-        for name, box in boxes.items():
-            assert surfaces
-            into = self._picture[box.region][round(TITLE * scale) :]
-            if not into.size:  # so many modules in so small a panel leave room only for their titles
-                continue
-            floor = replay.trial.room
-            shot = _shot(floor, bearing_deg + how.turn_deg, how.elevation_deg, into.shape[1] / into.shape[0])
-            meshes = self._meshes(name, surfaces, frame.walkers[how.whose], how, palette, box.width / scale)
-            self._canvas.draw(("surface", name), meshes, shot, into, background)
-        return self._picture
+    def compose(
+        self, replay: Replay, frame: Frame, view: View, area: Box, scale: float, background: str
+    ) -> SurfaceScenes:
+        """Bring the scenes up to date. There are none for a model with no surfaces."""
+        style = view.surfaces
+        found = SurfaceScenes([], {})
+        whole = shown_surfaces(replay, frame, style.whose, style)
+        if whole is None:
+            return found
+        extent = extent_of(replay, View(whole_floor=view.whole_floor), style.whose)
+        surfaces = self._memo("cut", (whole, extent), lambda: _round_the_walk(whole, extent))
+        palette = replace(palette_for(replay, view), background=background)
+        orbit = (bearing_in_picture(replay, view) + style.turn_deg, style.elevation_deg)
+        for number, (name, box) in enumerate(tiles(area, scale, replay.surface_names, style.alone).items()):
+            title, rest = _parts(box, scale, alone=box == area)
+            reach = surfaces.scales.get(name)
+            own = "" if reach in (None, common_scale(surfaces, style)) else f"±{lettering.number(reach or 0)}"
+            text = surface_title(name, surfaces, style)
+            if title.width and title.height:
+                found.titles[title] = lettering.draw_tile_title(text, own, title.size, scale, palette)
+            if rest.width and rest.height:  # very many modules in a small panel leave room only for titles
+                scene = self._canvas.scene((self._name, number), [SurfaceLayer, WalkerLayer])
+                tile = Tile(
+                    name, surfaces, frame.walkers[style.whose], style.valleys, palette, rest, self._memo
+                )
+                shot = _shot(tuple(surfaces.room.corners.ravel()), orbit, rest.aspect)
+                scene.update(tile, shot, rest, background)
+                found.scenes.append(scene)
+        return found
 
-    def _letter(
-        self,
-        boxes: dict[str, Box],
-        scales: dict[str, float],
-        note: str,
-        scale: float,
-        palette: Palette,
-        background: str,
-    ) -> None:
-        for name, box in boxes.items():
-            sheet = Sheet((box.width, round(TITLE * scale)), scale, background)
-            end = sheet.text(6, TITLE / 2, module_title(name), TEXT, palette.text, until=sheet.right)
-            reach = f"±{scales[name]:.3g}" if name in scales else "none"
-            sheet.text(end + 8, TITLE / 2, reach, TEXT, palette.muted, until=sheet.right)
-            self._picture[box.region][: round(TITLE * scale)] = sheet.pixels()[: box.height]
-        sheet = Sheet((self._picture.shape[1], round(FOOT * scale)), scale, background)
-        sheet.text(6, FOOT / 2, note, TEXT, palette.muted, until=sheet.right)
-        self._picture[-round(FOOT * scale) :] = sheet.pixels()
 
-    def _meshes(
-        self,
-        name: str,
-        surfaces: Surfaces,
-        walker: WalkerFrame,
-        how: SurfaceView,
-        palette: Palette,
-        width: float,
-    ) -> list[Mesh | None]:
-        memo = self._memos[name]
-        side = max(surfaces.room.size)
-        stride = 1 + (width < THINNED_BELOW_PX)
-        relief = memo(
-            "relief",
-            (surfaces.shares(name).tobytes(), surfaces.room.corners.tobytes(), how.valleys, stride),
-            lambda: Relief(surfaces, name, HEIGHT_SHARE * side, valleys=how.valleys, stride=stride),
-        )
-        line = 2.6 * side / width
-        colour = rgb(palette.walker(walker.role))
-        spacing = side / 100
+def _parts(tile: Box, scale: float, *, alone: bool) -> tuple[Box, Box]:
+    """The title's, and the surface's."""
+    height = min(tile.height, round(TITLE_HEIGHT * scale))
+    width = round(TITLE_WIDTH * scale)
+    if SURFACE_ASPECT * tile.height + width <= tile.width and not alone:
+        title = Box(tile.x, tile.y + (tile.height - height) // 2, width, height)
+        return title, Box(tile.x + width, tile.y, tile.width - width, tile.height)
+    return Box(tile.x, tile.y, tile.width, height), Box(
+        tile.x, tile.y + height, tile.width, tile.height - height
+    )
 
-        def path() -> Mesh | None:
-            waypoints = walker.room.waypoints
-            if walker.room.has_path:
-                return relief.under(ribbon(resample(waypoints, spacing), 0.5 * line, 0.04, rgb(SHADOW) + 70))
-            return relief.under(
-                rings(waypoints, line * np.array([1, 2]), 0.04, rgb(palette.goal), np.ones(2))
-            )
 
-        place = walker.pose.head[:2]
-        foot = lifted(place[None], 0.0)
-        pin = capsules(
-            foot,
-            foot + np.array([0, 0, 4.5 * line]),
-            np.array([[0.5, 1.7]]) * line,
-            colour,
-            sides=12,
-            gloss=0.3,
-        )
-        trail = merge(
-            ribbon(resample(stretch, spacing), line, 0.08, colour * 0.9) for stretch in walker.trail
-        )
-        return [
-            relief.mesh,
-            memo("path", (relief, walker.room, line, palette), path),
-            merge([relief.under(trail), relief.standing(pin, place)]),
-        ]
+def _round_the_walk(surfaces: Surfaces, extent: Extent) -> Surfaces:
+    """The part of the surfaces under an extent. A floor with an outline of its own keeps it."""
+    if surfaces.room.outline is not None:
+        return surfaces
+    low = extent.points.min(axis=0) - ROUND_THE_WALK_M
+    high = extent.points.max(axis=0) + ROUND_THE_WALK_M
+
+    def within(line: Floats, axis: int) -> slice:
+        first, last = np.searchsorted(line, (low[axis], high[axis])).tolist()
+        return slice(max(0, min(first - 1, len(line) - 5)), max(last + 1, 5))
+
+    part = within(surfaces.places[:, 0, 1], 1), within(surfaces.places[0, :, 0], 0)
+    places = surfaces.places[part]
+    width, depth = (places[-1, -1] - places[0, 0]).tolist()
+    x, y = ((places[-1, -1] + places[0, 0]) / 2).tolist()
+    values = {name: grid[part] for name, grid in surfaces.values.items()}
+    return replace(surfaces, room=Room((width, depth), centre=(x, y)), places=places, values=values)
 
 
 @lru_cache(maxsize=4)
-def _shot(room: Room, bearing_deg: float, elevation_deg: float, aspect: float) -> Shot:
-    reach = HEIGHT_SHARE * max(room.size)
-    inner = corners(room, -0.16 * min(room.size))
-    outline = np.vstack([lifted(corners(room), 0), lifted(inner, reach), lifted(inner, -reach)])
-    return framing(outline, bearing_deg, elevation_deg, aspect)
+def _shot(floor: tuple[float, ...], orbit: Orbit, aspect: float) -> Shot:
+    """It leaves room for hills and valleys, and is the same for every surface."""
+    edge = np.reshape(floor, (-1, 2))
+    middle = (edge.min(axis=0) + edge.max(axis=0)) / 2
+    reach = HEIGHT_SHARE * np.ptp(edge, axis=0).max()
+    inner = middle + 0.75 * (edge - middle)
+    return framing(
+        Extent(lifted(edge, -0.7 * reach), lifted(edge, 0.3 * reach), lifted(inner, reach)), orbit, aspect
+    )

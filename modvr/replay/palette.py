@@ -51,7 +51,6 @@ class Palette:
     target: str = TARGET
     obstacle: str = OBSTACLE
     goal: str = GOAL
-    cloud: str = "#7fbf2a"
     walkers: tuple[str, ...] = (*WALKERS.values(), "#f064a6", "#e3c522", "#b5651d")
     """In the order of `ROLES`. `palette_for` gives each agent the colour of its model."""
     models: tuple[tuple[str, str], ...] = ()
@@ -108,7 +107,6 @@ def colour_blind_safe(palette: Palette) -> Palette:
         target="#0b57d0",
         obstacle="#b83a00",
         goal="#00553f",
-        cloud="#35c4ff",
         walkers=("#ffb000", "#35c4ff", "#f5e960", "#8c5a14", "#ffd9a0"),
         models=(
             ("paper", "#35c4ff"),

@@ -10,6 +10,7 @@ from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.kinds import check_name
+from modvr.replay.aim import Focus, Orbit
 from modvr.replay.palette import DARK, LIGHT, Palette, colour_blind_safe
 from modvr.replay.values import SUM
 
@@ -19,6 +20,7 @@ class Layout(StrEnum):
     TOGETHER = "together"
     PERSON = "person"
     AGENT = "agent"
+    SURFACES = "surfaces"
 
 
 class Camera(StrEnum):
@@ -26,6 +28,11 @@ class Camera(StrEnum):
     TOP = "top"
     FOLLOW = "follow"
     FIRST_PERSON = "first-person"
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it keeps its place in the room, and does not go with a walker."""
+        return self in (Camera.OVERVIEW, Camera.TOP)
 
 
 class Layer(StrEnum):
@@ -42,6 +49,7 @@ class Layer(StrEnum):
     ROUTES = "routes"
     CROWD = "crowd"
     LEGEND = "legend"
+    DETAILS = "details"
 
 
 DEFAULT_LAYERS = frozenset({Layer.TRAIL, Layer.GAZE})
@@ -70,7 +78,7 @@ class Look:
 
 
 @dataclass(frozen=True)
-class SurfaceView:
+class SurfaceStyle:
     """How the value surfaces and the decision are shown."""
 
     whose: Literal["agent", "person"] = "agent"
@@ -83,9 +91,13 @@ class SurfaceView:
     """Whether reward is drawn downwards, as in the paper."""
     turn_deg: float = 18.0
     """From the room's own bearing in the picture."""
-    elevation_deg: float = 42.0
+    elevation_deg: float = 34.0
     alone: str | None = None
     """A surface that fills the panel."""
+    shared_scale: bool = True
+    """Whether all the surfaces are on one scale, so that their heights can be compared."""
+    with_goal: bool = False
+    """Whether the sum includes a goal. Its slope across the whole floor hides what the other modules do."""
 
     def __post_init__(self) -> None:
         _within("the surfaces' elevation", self.elevation_deg, ELEVATION_RANGE_DEG)
@@ -106,14 +118,17 @@ class View:
     layout: Layout = Layout.SIDE_BY_SIDE
     camera: Camera = Camera.OVERVIEW
     layers: frozenset[Layer] = DEFAULT_LAYERS
-    orbit: tuple[float, float] | None = None
-    """The overview's bearing and elevation in degrees; None for whichever best fills the pane."""
+    orbit: Orbit | None = None
+    """Of a fixed camera; None for the room's usual one."""
+    focus: Focus | None = None
+    """Of a fixed camera that was moved; None frames the walk."""
     zoom: float = 1.0
-    centre: tuple[float, float] = (0.0, 0.0)
-    """The point of the unzoomed picture that is in the middle, from -1 to 1 rightwards and upwards."""
+    """It magnifies the camera's own picture, and so has no effect together with a focus."""
+    whole_floor: bool = False
+    """Whether the fixed cameras frame the whole floor, and not just the walk."""
     tolerance_deg: float = TOLERANCE_DEG
     """By which gaze may miss what it is on."""
-    surfaces: SurfaceView = SurfaceView()
+    surfaces: SurfaceStyle = SurfaceStyle()
     caption: str = ""
     turntable: bool = False
     """Whether the overview stands back far enough to go all the way round at one distance."""
@@ -122,7 +137,6 @@ class View:
     def __post_init__(self) -> None:
         checked_tolerance(self.tolerance_deg)
         _within("the zoom", self.zoom, ZOOM_RANGE)
-        _within("the picture's centre", max(map(abs, self.centre)), (-1, 1))
         _within("a caption's length", len(self.caption), (0, limits.CAPTION_LETTERS))
         if self.orbit:
             _within("the camera's elevation", self.orbit[1], ELEVATION_RANGE_DEG)
@@ -133,7 +147,7 @@ class View:
 
     def through(self, camera: Camera) -> "View":
         """With another camera, as it is before any orbit or zoom."""
-        return replace(self, camera=camera, orbit=View.orbit, zoom=View.zoom, centre=View.centre)
+        return replace(self, camera=camera, orbit=None, focus=None, zoom=View.zoom)
 
 
 Option = TypeVar("Option", bound=StrEnum)

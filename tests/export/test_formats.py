@@ -27,6 +27,7 @@ from tests.helpers import (
     middle,
     run_modvr,
     straight_trial,
+    walked_to,
 )
 
 SMALL = {"size": (480, 270), "parameters": TYPICAL}
@@ -82,11 +83,7 @@ def test_slow_motion_a_hold_the_frame_times_and_the_sounds_keep_one_time(tmp_pat
     )
     frames, times = decode(path)[0], pd.read_csv(tmp_path / "a.frames.csv")
     assert times.trial_s.tolist() == pytest.approx(np.minimum(2 + np.arange(50) / 20, 4))
-    goal = middle(coloured(frames[0][60:-40], palette.GOAL))[0]
-    walked = [
-        (middle(coloured(frame[60:-40], palette.WALKERS["person"]))[0] - 320) * 3 / (goal - 320)
-        for frame in frames
-    ]
+    walked = [walked_to(frame, trial) for frame in frames]
     assert walked == pytest.approx((-3 + 0.6 * times.trial_s).tolist(), abs=0.1)
     with av.open(str(path)) as file:
         wave = np.hstack([frame.to_ndarray()[0] for frame in file.decode(audio=0)])
@@ -98,10 +95,10 @@ def test_slow_motion_a_hold_the_frame_times_and_the_sounds_keep_one_time(tmp_pat
 
 def test_a_turntable_goes_once_round_with_the_room_in_view(tmp_path):
     options = {"start": 5, "end": 5, "hold": 2, "fps": 4, "layout": "person", "turntable": True}
-    modvr.render(straight_trial(), tmp_path / "a.mp4", size=(640, 360), **options)
+    modvr.render(straight_trial(), tmp_path / "a.mp4", size=(640, 360), whole_floor=True, **options)
     rooms = [frame[40:-25] for frame in decode(tmp_path / "a.mp4")[0]]
     sides = [np.sign(round((middle(coloured(room, palette.GOAL))[0] - 320) / 20)) for room in rooms]
-    assert sides == [1, 1, 0, -1, -1, -1, 0, 1]
+    assert sides == [0, 1, 1, 1, 0, -1, -1, -1]
     assert max(room[:, [0, -1]].max() for room in rooms) < 60
 
 

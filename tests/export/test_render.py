@@ -13,7 +13,7 @@ from modvr.export.render import render
 from modvr.replay import palette
 from modvr.replay.scenario import Bookmark, Scenario
 from modvr.replay.view import View
-from tests.helpers import TYPICAL, coloured, decode, middle, straight_trial, training
+from tests.helpers import TYPICAL, decode, straight_trial, training, walked_to
 
 
 @pytest.mark.parametrize(
@@ -45,11 +45,8 @@ def test_a_video_lasts_as_long_as_the_trial_and_shows_the_walk(tmp_path):
     )
     pictures, facts = decode(tmp_path / "a.mp4")
     assert facts["seconds"] == pytest.approx(trial.track.duration_s, abs=1 / 4)
-    rooms = [picture[60:-40] for picture in pictures]
-    goal = middle(coloured(rooms[0], palette.GOAL))[0]
-    pixels_a_metre = (goal - 320) / 3
-    walked = [(middle(coloured(room, palette.WALKERS["person"]))[0] - 320) / pixels_a_metre for room in rooms]
-    assert walked == pytest.approx(-3 + 0.6 * np.arange(len(rooms)) / 4, abs=0.1)
+    walked = [walked_to(picture, trial) for picture in pictures]
+    assert walked == pytest.approx(-3 + 0.6 * np.arange(len(walked)) / 4, abs=0.1)
 
 
 def test_a_videos_colours_are_the_stills(tmp_path, samples):

@@ -9,8 +9,9 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
 import modvr
-from modvr.render import captions
+from modvr.render import keys
 from modvr.replay import palette
+from modvr.replay.colours import palette_for
 from modvr.replay.view import Layer
 from tests.gui.driving import (
     LEFT,
@@ -63,10 +64,8 @@ def test_the_surfaces_turn_flip_enlarge_and_lie_in_the_room(window):
         assert all(differs(old, seen(window.viewport)) for old in rooms)
         rooms.append(seen(window.viewport))
     session = window.session
-    assert (
-        "obstacle value, reward is a hill"
-        in captions.footing(session.replay, session.frame, session.view).note
-    )
+    bar = keys.colour_bar(session.replay, session.frame, session.view)
+    assert (bar.title, bar.note) == ("Obstacle value", "reward is a hill")
 
 
 def test_the_decision_agrees_with_the_angle_plot_whose_click_seeks(qtbot, window):
@@ -187,7 +186,7 @@ def test_everyone_who_walked_the_room_is_overlaid_walks_and_gets_a_pane(qtbot, o
     picture = seen(window.viewport)[:-50]
     quarters = [
         tuple((middle(coloured(picture, colour)) // np.divide(picture.shape[1::-1], 2)).tolist())
-        for colour in palette.DARK.walkers[:4]
+        for colour in palette_for(session.replay, session.view).walkers[:4]
     ]
     assert quarters == [(0, 0), (1, 0), (0, 1), (1, 1)] and not window.compare.add.isEnabled()
 

@@ -14,7 +14,7 @@ import modvr
 from modvr.gui import fitting
 from modvr.gui.dialogs.method import MethodDialog
 from modvr.gui.window import Window
-from modvr.irl.registry import BUILT_IN
+from modvr.irl.registry import BUILT_IN, model_named
 from modvr.replay import palette
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
@@ -169,10 +169,12 @@ def test_a_fit_that_is_overtaken_never_shows(qtbot, window, monkeypatch, samples
     window.session.replay_changed.connect(lambda: shown.append(window.session.replay.training))
     press(window, "N")
     qtbot.wait(50)
-    assert not coloured(seen(window.viewport)[100:], palette.WALKERS["agent"]).any()
-    assert not window.commands["export"].isEnabled()
+    agent = coloured(seen(window.viewport)[100:], palette.WALKERS["agent"])
+    can_export = window.commands["export"].isEnabled()
     press(window, "N", "N", "P")
     go_on.set()
+    assert agent.sum() < 10  # a sphere's edge against the goal has the agent's hue
+    assert not can_export
     qtbot.waitUntil(lambda: not window.session.awaits_fit)
     assert window.session.trial is samples[11]
     assert [training.source for training in shown if training] == ["fitted to this person's trials 10 and 11"]
@@ -197,7 +199,7 @@ def test_each_model_is_chosen_in_the_panel_and_walks(qtbot, window):
         assert window.session.replay.training.fit.model == model
         press(window, "End")
         routes[model] = window.session.frame.walkers["agent"].trail[0].tobytes()
-        assert coloured(seen(window.viewport)[100:], palette.WALKERS["agent"]).any()
+        assert coloured(seen(window.viewport)[100:], model_named(model).colour).sum() > 500
         assert window.angles.means["Keep heading"].text().endswith("°")
         assert ("Converged" in panel.source.text()) == (model != "keep-heading")
         QTest.keyClick(panel.model, Qt.Key.Key_Down)

@@ -12,23 +12,24 @@ from modvr.core.geometry import unit
 from modvr.core.kinds import Kind
 from modvr.core.tasks import Instruction
 from modvr.irl.training import Training
-from modvr.render import captions
+from modvr.render import captions, keys
 from modvr.render.decision_chart import draw_decision
 from modvr.render.layers.objects import bodies, kind_colours
 from modvr.render.lettering import draw_heading
 from modvr.render.painter import Painter
 from modvr.render.placed import Placed
 from modvr.render.stage import Detail
-from modvr.render.surfaces import SurfacePainter, tiles
+from modvr.render.surface_panel import LETTERING, SurfacePainter, tiled_area
+from modvr.render.surfaces import tiles
 from modvr.replay import palette
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
-from modvr.replay.view import Camera, Layer, Layout, SurfaceView, View
+from modvr.replay.view import Camera, Layer, Layout, SurfaceStyle, View
 from tests.helpers import ROOT, coloured, middle, replay_of, training
 from tests.render.squares import BENCH, CART, COIN, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
 
 SIZE = (640, 560)
-TOP = View(Layout.PERSON, Camera.TOP, frozenset())
+TOP = View(Layout.PERSON, Camera.TOP, frozenset(), orbit=(90, 45), whole_floor=True)
 TO_THE_GOAL = Parameters.of(goal=(100, 0.98))
 
 
@@ -153,7 +154,7 @@ def test_a_wall_stands_along_each_side_of_an_outline(painter):
 
 @pytest.mark.parametrize("camera", list(Camera))
 def test_a_fitted_floor_is_open_ground_with_no_walls(painter, camera):
-    view = View(camera=camera)
+    view = View(camera=camera, whole_floor=True)
     walled, fitted = (
         Picture(painter, replay_of(trial_in(room_of(fitted=fitted))), 5.5, view) for fitted in (False, True)
     )
@@ -179,41 +180,41 @@ def test_a_goal_that_is_the_end_of_the_walk_is_hollow_and_labelled_so(painter):
         picture = Picture(painter, replay, 0)
         assert picture.place_of(palette.GOAL) == pytest.approx((3, 0), abs=0.05)
         assert coloured(picture.at(3, 0, 0)[None], palette.GOAL) != derived
-        assert [key.text for key in captions.legend(replay, TOP)] == ["Other people", "Tree", label, "Person"]
-        assert ("end of the walk" in captions.footing(replay, replay.frame_at(0), TOP).note) == derived
+        assert [key.text for key in keys.legend(replay, TOP)] == ["Other people", "Tree", label, "Person"]
+        assert ("goal derived" in captions.footing(replay, TOP).note) == derived
 
 
 def test_captions_count_each_kind_and_take_the_tasks_title_from_the_data():
     trial = trial_in(room_of((COIN, (-1, 0)), (TREE, (0, 2)), (PERSON, crossing(0))))
     replay = replay_of(trial)
     assert captions.heading("person", replay, replay.frame_at(6), TOP).counts == (1, 0, 1)
-    assert captions.footing(replay, replay.frame_at(0), TOP).title.endswith("Task 1")
+    assert captions.footing(replay, TOP).title.endswith("Task 1")
     titled = replay_of(replace(trial, instruction=Instruction("hurry"), in_crowd=True))
-    assert captions.footing(titled, titled.frame_at(0), TOP).title == "Clip 1, person 1  ·  Task 1: hurry"
+    assert captions.footing(titled, TOP).title == "Clip 1, person 1 · Task 1: hurry"
 
 
 def test_an_agent_among_movers_does_not_claim_to_be_kept_level():
     for where, kept in (((0, 2), True), (crossing(0), False)):
         trial = trial_in(room_of((PERSON, where)))
         replay = replay_of(trial, training(TO_THE_GOAL), Manner(alignment=Alignment.PROGRESS))
-        assert ("kept level" in captions.heading("agent", replay, replay.frame_at(0), View()).note) == kept
+        assert ("kept level" in captions.heading("agent", replay, replay.frame_at(0), View()).detail) == kept
 
 
 def test_many_kinds_leave_room_for_the_title_and_show_those_that_were_touched():
     kinds = (*(Kind(f"long_name_of_kind_{i}") for i in range(19)), CART)
-    heading = captions.Heading("person", "Person", "", kinds, (0,) * 19 + (3,))
+    heading = captions.Heading("Person", palette.WALKERS["person"], kinds=kinds, counts=(0,) * 19 + (3,))
     strip = draw_heading(heading, (955, 104), 1, palette.DARK)
     assert coloured(strip, CART.colour).any() and coloured(strip, palette.WALKERS["person"]).sum() > 900
 
 
 def test_a_model_without_surfaces_says_so(painter):
     replay = replay_of(trial_in(room_of()), Training(Fit(model="keep-heading"), "given", "Given."))
-    view = View(layers=frozenset(Layer), surfaces=SurfaceView(in_room="goal"))
+    view = View(layers=frozenset(Layer), surfaces=SurfaceStyle(in_room="goal"))
     frame = replay.frame_at(2)
     painter.paint(replay, frame, view, SIZE)
-    panel = SurfacePainter(painter.canvas).paint(replay, frame, view, (300, 280), 1, bearing_deg=0)
-    assert "this model has no value surfaces" in captions.footing(replay, frame, view).note
-    assert "Keep heading" in captions.heading("agent", replay, frame, view).note
+    panel = SurfacePainter(painter.canvas).paint(replay, frame, view, (300, 280), 1)
+    assert keys.colour_bar(replay, frame, view).title == "This model has no value surfaces"
+    assert captions.heading("agent", replay, frame, view).title == "Keep heading"
     assert np.ptp(panel[:250, :, 0]) == 0 < np.ptp(panel[250:, :, 0])
 
 
@@ -222,10 +223,12 @@ def test_the_panels_have_a_place_for_each_of_many_modules(painter):
     room = room_of(*((kind, (-1.5, 0.6) if kind is kinds[-1] else (3, 3)) for kind in kinds))
     replay = replay_of(trial_in(room), training(Parameters.of(**{kind.name: (-1, 0.8) for kind in kinds})))
     frame = replay.frame_at(1.2)
-    panel = SurfacePainter(painter.canvas).paint(replay, frame, View(), (400, 400), 1, bearing_deg=0)
-    boxes = tiles((400, 400), 1, replay.surface_names, None)
+    panel = SurfacePainter(painter.canvas).paint(replay, frame, View(), (400, 400), 1)
+    boxes = tiles(tiled_area((400, 400), 1), LETTERING, replay.surface_names, None)
     assert len(boxes) == 13 and all((panel[box.region][20:, :, 0] > 200).any() for box in boxes.values())
-    chart = draw_decision(replay.decision(frame, "person"), (290, 250), 1, 0, palette.DARK, "#000000")
+    chart = draw_decision(
+        replay.decision(frame, "person"), "Model", (290, 250), 1, 0, palette.DARK, "#000000"
+    )
     assert coloured(chart[-25:], CART.colour).any()
 
 

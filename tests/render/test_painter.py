@@ -6,14 +6,21 @@ import pytest
 
 import modvr
 from modvr.core.geometry import unit
+from modvr.irl.method import Method
 from modvr.render import captions
 from modvr.render.arrangement import arrange
 from modvr.render.painter import Painter
+from modvr.render.surfaces import tiles
 from modvr.replay import palette
-from modvr.replay.view import Camera, Layer, Layout, View
+from modvr.replay.aim import Focus
+from modvr.replay.replay import Replay
+from modvr.replay.scenario import Scenario
+from modvr.replay.view import Camera, Layer, Layout, SurfaceStyle, View
 from tests.helpers import coloured, middle, replay_of, straight_trial, training
 
 SIZE = (800, 600)
+AS_A_PLAN = {"whole_floor": True, "orbit": (90, 45)}
+"""With x to the right and the walls in view, for `on_floor` to measure against."""
 PERSON, AGENT = palette.WALKERS.values()
 
 
@@ -26,6 +33,8 @@ def painter():
 @pytest.fixture
 def panes(painter):
     def paint(replay, t, size=SIZE, **view):
+        if view.get("camera") is Camera.TOP:
+            view = AS_A_PLAN | view
         picture = painter.paint(replay, replay.frame_at(t), View(**view), size)
         return [picture[box.region].copy() for box in arrange(replay, View(**view), size).panes.values()]
 
@@ -67,8 +76,9 @@ def test_nothing_is_mirrored_from_the_walkers_side(panes, lopsided, camera):
 @pytest.mark.parametrize("camera", [Camera.OVERVIEW, Camera.TOP])
 @pytest.mark.parametrize("size", [(1280, 720), (640, 640), (500, 900), (1500, 400), (1067, 745)])
 @pytest.mark.parametrize("layout", [Layout.SIDE_BY_SIDE, Layout.TOGETHER])
-def test_the_room_fills_its_pane_and_is_never_cropped(panes, samples, camera, size, layout):
-    for pane in panes(replay_of(samples[9], training()), 5, size, camera=camera, layout=layout):
+def test_the_whole_floor_fills_its_pane_and_is_never_cropped(panes, samples, camera, size, layout):
+    replay = replay_of(samples[9], training())
+    for pane in panes(replay, 5, size, camera=camera, layout=layout, whole_floor=True):
         room = np.abs(pane[..., :3] - palette.rgb(palette.DARK.background)).max(axis=-1) > 20
         spans = [room.any(axis=axis) for axis in (0, 1)]
         assert not any(span[0] or span[-1] for span in spans)
@@ -105,10 +115,13 @@ def test_there_is_a_gaze_ray_only_where_there_is_gaze(panes, samples):
 
 
 def test_the_value_layer_lies_the_right_way_round(panes):
-    replay = replay_of(straight_trial([(2, -1.5)]), training(modvr.Parameters.of(obstacle=(-5, 0.85))))
+    trial = straight_trial([(2, -1.5)])
+    given = (training(modvr.Parameters.of(obstacle=(reward, 0.85))) for reward in (0, -5))
     plain, valued = (
-        panes(replay, 0, camera=Camera.TOP, layout=Layout.PERSON, layers=frozenset(layers))[0]
-        for layers in ([], [Layer.VALUE])
+        panes(
+            replay_of(trial, one), 0, camera=Camera.TOP, layout=Layout.PERSON, layers=frozenset({Layer.VALUE})
+        )[0]
+        for one in given
     )
     reddened = plain[..., 2].astype(int) - valued[..., 2] > 90
     assert on_floor(plain, reddened) == pytest.approx((2, -1.5), abs=0.1)
@@ -119,7 +132,8 @@ def test_the_value_layer_lies_the_right_way_round(panes):
     [
         View(),
         View(Layout.TOGETHER, layers=frozenset(Layer)),
-        View(camera=Camera.TOP, zoom=2.0, centre=(0.2, -0.1)),
+        View(camera=Camera.TOP, focus=Focus(1, -0.5, 2)),
+        View(Layout.SURFACES),
         View(orbit=(200, 15), zoom=3.0),
         View(camera=Camera.FIRST_PERSON),
     ],
@@ -144,34 +158,6 @@ def test_a_single_sample_with_no_room_can_be_drawn(panes, camera):
     assert (pane[..., :3].min(axis=-1) > 150).mean() > 0.4
 
 
-def test_captions_say_what_is_recorded_derived_and_simulated(samples):
-    real, made = replay_of(straight_trial([(0, 0)], 1), training()), replay_of(samples[0], training())
-    person = captions.heading("person", real, real.frame_at(9), View())
-    assert (person.note, person.counts) == (
-        "recorded route · head and body derived · no gaze recorded",
-        (1, 0),
-    )
-    assert captions.heading("agent", real, real.frame_at(0), View()).note.startswith("simulated")
-    assert captions.heading("person", made, made.frame_at(0), View()).title == "Simulated person"
-    assert (
-        captions.footing(real, real.frame_at(0), View()).simulated,
-        captions.footing(made, made.frame_at(0), View()).simulated,
-    ) == (
-        False,
-        True,
-    )
-    assert captions.footing(real, real.frame_at(0), View()).note == "object heights assumed"
-
-
-def test_beside_an_agent_the_person_is_counted_from_its_start():
-    replay = replay_of(straight_trial([(-2.9, 0), (0, 0)], 2), training())
-    beside, alone = (
-        captions.heading("person", replay, replay.frame_at(9), View(layout))
-        for layout in (Layout.SIDE_BY_SIDE, Layout.PERSON)
-    )
-    assert (beside.counts, alone.counts) == ((1, 0), (2, 0)) and "1 early, not counted" in beside.note
-
-
 def test_a_walk_far_from_the_origin_fills_its_floor(panes, tmp_path):
     (tmp_path / "a.trial.json").write_text('{"format": "modvr-trial"}')
     (tmp_path / "a.track.csv").write_text("t,x,y\n0,13,20\n2,15,21\n")
@@ -180,13 +166,34 @@ def test_a_walk_far_from_the_origin_fills_its_floor(panes, tmp_path):
         assert middle(coloured(pane, PERSON)) == pytest.approx(np.divide(pane.shape[1::-1], 2), abs=80)
 
 
-def test_a_stuck_agent_says_so():
-    trial = straight_trial([(0, y) for y in np.arange(-3, 3.1, 0.3)])
-    replay = replay_of(trial, training(modvr.Parameters.of(obstacle=(-30, 0.75), path=(5, 0.93))))
-    early, late = (
-        captions.heading("agent", replay, replay.frame_at(t), View()).status for t in (1, replay.duration_s)
-    )
-    assert (early, late) == ("waiting", "stuck: stopped")
+@pytest.mark.parametrize("name", ["binary-reward", "bayesian"])
+def test_figure_route_and_cloud_have_their_models_colour(panes, samples, name):
+    method = Method(name)
+    replay = Replay(Scenario(samples[9], method=method).fitted(samples.trials[9:12]))
+    drawn = [
+        panes(replay, 12, layout=Layout.AGENT, layers=frozenset(layers))[0]
+        for layers in ([], [Layer.TRAIL], [Layer.CLOUD])
+    ]
+    figure, with_route, with_cloud = (coloured(pane, method.definition.colour).sum() for pane in drawn)
+    assert 40 < figure < min(with_route, with_cloud)
+    assert not any(coloured(pane, AGENT).any() for pane in drawn)
+
+
+def test_the_surfaces_fill_the_picture_on_one_scale_over_their_colour_bar(painter):
+    parameters = modvr.Parameters.of(target=(1, 0.85), obstacle=(-12, 0.85), path=(1, 0.9))
+    replay = replay_of(straight_trial([(1, 1.5), (1, -1.5)], targets=1), training(parameters))
+
+    def strong(**style):
+        """How many pixels of the target's tile, the obstacle's and the bar are deep blue, and deep red."""
+        view = View(Layout.SURFACES, surfaces=SurfaceStyle(**style))
+        places = arrange(replay, view, SIZE)
+        boxes = tiles(*places.panes.values(), places.scale, replay.surface_names, None)
+        picture = painter.paint(replay, replay.frame_at(1), view, SIZE)
+        parts = (picture[box.region] for box in (boxes["target"], boxes["obstacle"], places.colour_bar))
+        return [[coloured(part, end).sum() > 20 for end in ("#33569f", "#b5232b")] for part in parts]
+
+    assert strong() == [[False, False], [False, True], [True, True]]
+    assert strong(shared_scale=False) == [[True, False], [False, True], [True, True]]
 
 
 class TestGaze:

@@ -18,7 +18,7 @@ from modvr.replay.edits import Edit
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
 from modvr.replay.values import module_colour
-from modvr.replay.view import SurfaceView, View
+from modvr.replay.view import SurfaceStyle, View
 from modvr.sim.agent import Agents, Outcome
 from tests.helpers import replay_of, training
 from tests.render.squares import BENCH, CART, COIN, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
@@ -129,12 +129,12 @@ def test_modules_have_colours_of_their_own():
 
 
 def test_a_view_may_name_any_module_but_only_by_a_plain_word():
-    view = SurfaceView(in_room="draught")
+    view = SurfaceStyle(in_room="draught")
     view.check(["draught"])
     with pytest.raises(ModvrError, match="no surface called 'draught'; choose from: goal, sum"):
         view.check(["goal"])
     with pytest.raises(ModvrError, match="one short word"):
-        SurfaceView(alone="<b>")
+        SurfaceStyle(alone="<b>")
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -24,6 +24,7 @@ def layers_menu(window: "Window") -> Groups:
             layer(Layer.TRAIL, "Trail", ""),
             layer(Layer.WAYPOINTS, "Waypoints", "W"),
             layer(Layer.LEGEND, "Legend", ""),
+            layer(Layer.DETAILS, "Details of what is recorded, derived and simulated", "Ctrl+D"),
         ],
         [
             layer(Layer.VALUE, "Value as a floor map", "V"),

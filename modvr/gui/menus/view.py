@@ -53,6 +53,7 @@ def view_menu(window: "Window") -> Groups:
             layout(Layout.TOGETHER, "Together", "T", "account-multiple"),
             layout(Layout.PERSON, "Person", "H", "walk"),
             layout(Layout.AGENT, "Agent", "A", "robot-outline"),
+            layout(Layout.SURFACES, "Value surfaces", "U", "image-filter-hdr"),
         ],
         [
             camera(Camera.OVERVIEW, "Overview", "1", "cube-outline"),
@@ -66,6 +67,13 @@ def view_menu(window: "Window") -> Groups:
                 lambda: session.set_camera(session.view.camera),
                 "restore",
                 short="Reset",
+            ),
+            Command(
+                "whole_floor",
+                "Frame the whole floor",
+                "5",
+                lambda: session.set_view(whole_floor=not session.view.whole_floor),
+                checked=lambda: session.view.whole_floor,
             ),
         ],
         [look("light", "Light theme", "Ctrl+T"), look("colour_blind", "Colour-blind-safe palette", "")],

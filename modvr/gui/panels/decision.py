@@ -10,8 +10,9 @@ from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 from modvr.core.arrays import Pixels
 from modvr.gui.panels.surfaces import whose_choice
 from modvr.gui.save_menu import SaveMenu, Table
-from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import image_of, lettering_scale, row_of
+from modvr.render.cameras import bearing_in_picture
+from modvr.render.captions import title
 from modvr.render.decision_chart import draw_decision
 from modvr.replay.colours import palette_for
 from modvr.replay.decision import Decision
@@ -26,10 +27,9 @@ KEPT_SCALE = 3.2
 
 
 class DecisionChart(QWidget):
-    def __init__(self, session: Session, viewport: Viewport) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._bearing = 0.0
         self._drawn: Decision | None = None
         self.setMinimumSize(260, 250)
         self.setAccessibleName("Decision")
@@ -39,7 +39,6 @@ class DecisionChart(QWidget):
             "as a part of them all. Hover over an object in the room for its own share.\n"
             "The walker's gait is its effort and turning, and in a person's place their last steps."
         )
-        viewport.turned.connect(self._turn)
         session.clock.moved.connect(self._follow)
         session.view_changed.connect(self._redraw)
 
@@ -51,12 +50,13 @@ class DecisionChart(QWidget):
         return self._session.replay.decision(self._session.frame, self._session.view.surfaces.deciding)
 
     def pixels(self, size: tuple[int, int], scale: float) -> Pixels:
-        palette = palette_for(self._session.replay, self._session.view)
-        return draw_decision(self.decision, size, scale, self._bearing, palette, palette.panel)
-
-    def _turn(self, bearing: float) -> None:
-        self._bearing = bearing
-        self.update()
+        replay = self._session.replay
+        view = self._session.view
+        palette = palette_for(replay, view)
+        bearing = bearing_in_picture(replay, view)
+        return draw_decision(
+            self.decision, title("agent", replay), size, scale, bearing, palette, palette.panel
+        )
 
     def _redraw(self) -> None:
         self.update()
@@ -74,10 +74,10 @@ class DecisionChart(QWidget):
 
 
 class DecisionPanel(QWidget):
-    def __init__(self, session: Session, viewport: Viewport) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.chart = DecisionChart(session, viewport)
+        self.chart = DecisionChart(session)
         self.whose = whose_choice(session, "deciding")
         self.in_room = QCheckBox("At the walkers' feet")
         self.in_room.setToolTip("Draw the rose in the room, with the waypoints in view (D).")

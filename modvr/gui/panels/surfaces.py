@@ -9,12 +9,14 @@ from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from modvr.core.arrays import Pixels
 from modvr.gui.save_menu import SaveMenu, Table
-from modvr.gui.viewport import DEGREES_A_PIXEL, Viewport
+from modvr.gui.surface_gestures import enlarge_surface, turn_surfaces
+from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import Choice, image_of, lettering_scale, row_of
-from modvr.render.surfaces import SurfacePainter, tiles
+from modvr.render.surface_panel import LETTERING, SurfacePainter, tiled_area
 from modvr.replay.session import Session
 from modvr.replay.values import SUM, Surfaces, module_title
-from modvr.replay.view import ELEVATION_RANGE_DEG, Layer
+from modvr.replay.view import Layer
+from modvr.sim.modules import GOAL
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +41,6 @@ class SurfaceView(QWidget):
         super().__init__()
         self._session = session
         self._painter = SurfacePainter(viewport.painter.canvas)
-        self._bearing = 0.0
         self._image: QImage | None = None
         self._dragged_from = QPointF()
         self._due = QTimer(self)
@@ -49,10 +50,10 @@ class SurfaceView(QWidget):
         self.setAccessibleName("Value surfaces")
         self.setToolTip(
             "The value of stepping to each place, measured from the module's weakest point in the room.\n"
-            "The number is the value at full colour and height, and is fixed through a trial.\n"
+            "The colour bar gives the scale, which is fixed through a trial. A surface on another scale\n"
+            "gives that beside its name. Contours are a fifth of the scale apart.\n"
             "Drag to turn the surfaces, and double-click one to enlarge it."
         )
-        viewport.turned.connect(self._turn)
         session.clock.moved.connect(self._follow)
         session.view_changed.connect(self._redraw)
         session.replay_changed.connect(self._redraw)
@@ -62,13 +63,7 @@ class SurfaceView(QWidget):
 
     def pixels(self, size: tuple[int, int], scale: float) -> Pixels:
         session = self._session
-        return self._painter.paint(
-            session.replay, session.frame, session.view, size, scale, bearing_deg=self._bearing
-        )
-
-    def _turn(self, bearing: float) -> None:
-        self._bearing = bearing
-        self._follow()
+        return self._painter.paint(session.replay, session.frame, session.view, size, scale)
 
     def _follow(self) -> None:
         if not self._due.isActive():
@@ -91,22 +86,16 @@ class SurfaceView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         if event:
-            how = self._session.view.surfaces
-            moved = (event.position() - self._dragged_from) * 2 * DEGREES_A_PIXEL
+            moved = event.position() - self._dragged_from
             self._dragged_from = event.position()
-            elevation = np.clip(how.elevation_deg + moved.y(), *ELEVATION_RANGE_DEG)
-            self._session.set_surfaces(
-                turn_deg=(how.turn_deg - moved.x()) % 360, elevation_deg=float(elevation)
-            )
+            turn_surfaces(self._session, 2 * moved)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         if event:
             self._dragged_from = place = event.position()
-            names = self._session.replay.surface_names
-            alone = self._session.view.surfaces.alone in names
-            boxes = tiles((self.width(), self.height()), 1, names, None).items()
-            under = [name for name, box in boxes if box.x <= place.x() and box.y <= place.y()]
-            self._session.set_surfaces(alone=None if alone or not under else under[-1])
+            scale = lettering_scale(self) / self.devicePixelRatioF()
+            area = tiled_area((self.width(), self.height()), scale)
+            enlarge_surface(self._session, area, LETTERING * scale, np.array([place.x(), place.y()]))
 
 
 class SurfacesPanel(QWidget):
@@ -119,13 +108,24 @@ class SurfacesPanel(QWidget):
             {True: "Valleys", False: "Hills"}, "How reward is drawn. The paper draws it as a valley."
         )
         self.in_room = Choice({}, "Lay a surface into the room, as a floor map or a relief.")
+        self.scale = Choice(
+            {True: "One scale", False: "Own scales"},
+            "On one scale the surfaces' heights can be compared. On their own, a weak module's shape shows.",
+        )
+        self.goal = Choice(
+            {False: "Sum without goal", True: "Sum with goal"},
+            "The goal slopes across the whole floor, and in the sum it hides what the other modules do.",
+        )
         self._offered: tuple[str, ...] = ()
         self.keep = SaveMenu(session, "value-surfaces", self._table, picture=self._large)
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 0, 6, 4)
         column.setSpacing(2)
         column.addLayout(row_of(self.whose, self.sign, self.in_room))
+        column.addLayout(row_of(self.scale, self.goal))
         column.addWidget(self.view, 1)
+        self.scale.chosen.connect(lambda shared: session.set_surfaces(shared_scale=shared))
+        self.goal.chosen.connect(lambda included: session.set_surfaces(with_goal=included))
         self.sign.chosen.connect(lambda valleys: session.set_surfaces(valleys=valleys))
         self.in_room.chosen.connect(self._lay)
         session.view_changed.connect(self._follow)
@@ -152,6 +152,9 @@ class SurfacesPanel(QWidget):
             self.in_room.offer({"": "Not in the room"} | laid)
         self.whose.show_value(view.surfaces.whose)
         self.sign.show_value(view.surfaces.valleys)
+        self.scale.show_value(view.surfaces.shared_scale)
+        self.goal.show_value(view.surfaces.with_goal)
+        self.goal.setVisible(GOAL.name in names)
         self.in_room.show_value(
             next((f"{one} {view.surfaces.in_room}" for one in reversed(LAID) if one in view.layers), "")
         )

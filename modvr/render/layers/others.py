@@ -72,7 +72,8 @@ class CloudLayer(RoomLayer):
     def update(self, stage: Stage) -> None:
         if (runs := stage.replay.cloud(stage.frame, stage.modelled)) is None:
             return
-        self.lay("cloud", runs, lambda: _cloud(runs, stage.palette.cloud))
+        colour = stage.palette.walker("agent" if stage.modelled == "person" else stage.modelled)
+        self.lay("cloud", runs, lambda: _cloud(runs, colour))
         if stage.room is stage.trial.room:
             self.lay("route", stage.trial, lambda: _whole_route(stage.trial.track))
 

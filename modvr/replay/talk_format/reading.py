@@ -24,6 +24,7 @@ from modvr.irl.training import Training
 from modvr.replay.edits import Edit
 from modvr.replay.scenario import Bookmark, Guest, Scenario, others_in_room
 from modvr.replay.talk import MissingPluginError, Talk
+from modvr.replay.talk_format.old_cameras import in_room_coordinates
 from modvr.replay.talk_format.schema import (
     BUILT_IN,
     BookmarkPart,
@@ -111,7 +112,11 @@ class _Reader:
             self._by_labels[trial.subject, trial.trial, trial.task].append(trial)
 
     def bookmark(self, part: BookmarkPart) -> Bookmark:
-        return Bookmark(self.scenario(part), part.view, part.t, part.playing, part.film_s)
+        scenario = self.scenario(part)
+        view = part.view.view
+        if part.view.centre is not None:
+            view = in_room_coordinates(view, part.view.centre, scenario)
+        return Bookmark(scenario, view, part.t, part.playing, part.film_s)
 
     def scenario(self, part: ScenarioPart) -> Scenario:
         own = self._guest(part)

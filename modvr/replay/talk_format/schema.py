@@ -1,5 +1,6 @@
 """The keys of a session file, and what each may hold."""
 
+from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, TypeAdapter
@@ -23,11 +24,26 @@ Seconds = Annotated[float, Field(ge=0, le=2 * limits.DURATION_S)]
 Identity = Annotated[int, Field(ge=0, le=1_000_000)]
 BUILT_IN = {"samples": sample_folder, "download": study_folder}
 _VIEW = TypeAdapter(View)
+PictureShare = Annotated[float, Field(ge=-1, le=1)]
 
 
-def _in_order(view: View) -> dict[str, Any]:
+@dataclass(frozen=True)
+class StoredView(View):
+    centre: tuple[PictureShare, PictureShare] | None = None
+    """Version 1 has this in place of a focus. It is read by `old_cameras`, and never written."""
+
+    @classmethod
+    def of(cls, view: View) -> Self:
+        return cls(**vars(view))
+
+    @property
+    def view(self) -> View:
+        return View(**{field.name: getattr(self, field.name) for field in fields(View)})
+
+
+def _in_order(stored: StoredView) -> dict[str, Any]:
     """So that the same session always gives the same file."""
-    return _VIEW.dump_python(view, mode="json") | {"layers": sorted(view.layers)}
+    return _VIEW.dump_python(stored.view, mode="json") | {"layers": sorted(stored.layers)}
 
 
 class PlacePart(Part):
@@ -129,7 +145,7 @@ class BookmarkPart(ScenarioPart):
     t: Seconds = 0.0
     playing: bool = False
     film_s: Annotated[float, Field(gt=0, le=limits.DURATION_S)] | None = None
-    view: Annotated[View, PlainSerializer(_in_order)] = View()
+    view: Annotated[StoredView, PlainSerializer(_in_order)] = StoredView()
 
 
 class TalkDocument(Document):
@@ -145,6 +161,8 @@ class TalkDocument(Document):
     sounds: bool = False
 
     def upgraded_from(self, version: int) -> Self:
+        for bookmark in [self.shown, *self.bookmarks] if version == 1 else []:
+            bookmark.view = replace(bookmark.view, centre=bookmark.view.centre or (0.0, 0.0))
         scenarios = [self.shown, *self.bookmarks, *self.set_aside] if version == 1 else []
         agents: list[ScenarioPart | GuestPart] = [*scenarios]
         agents += [guest for scenario in scenarios for guest in scenario.guests]
@@ -156,5 +174,5 @@ class TalkDocument(Document):
         return self
 
 
-def only_given(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
+def only_given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}

@@ -22,6 +22,7 @@ from modvr.replay.talk_format.schema import (
     MethodPart,
     PlacePart,
     ScenarioPart,
+    StoredView,
     TalkDocument,
     TrainingPart,
     TrialPart,
@@ -72,7 +73,7 @@ def _bookmark_part(bookmark: Bookmark) -> BookmarkPart:
     return BookmarkPart(
         t=bookmark.t,
         playing=bookmark.playing,
-        view=bookmark.view,
+        view=StoredView.of(bookmark.view),
         **only_given(film_s=bookmark.film_s),
         **_scenario_fields(bookmark.scenario),
     )
