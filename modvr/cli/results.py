@@ -79,6 +79,8 @@ def show_fits(fits: Sequence[Fit]) -> None:
         if fit.parameters.modules:
             header = ["module", "reward r", "95%", f"γ per {fit.discount_unit}", "95%", "halves in", ""]
             show_table(header, [[module.name, *fit.describe(module)] for module in fit.parameters])
+        if values := model_of(fit).tabulate(fit):
+            show_table(["parameter", "value"], list(values.items()))
         say("")
     _show_mean_of_logs([fit for fit in fits if fit.log])
 

@@ -159,7 +159,7 @@ def _rewards_and_discounts(
 def _added_model(results: StudyResults, model: Model) -> list[Section]:
     """The clouds and the parameters of a model that is not in the paper."""
     clouds = Section(f"{file_name(model.name)}_clouds", f"{model.shown_title}: trajectory clouds")
-    parameters = Section(f"{file_name(model.name)}_parameters", f"{model.shown_title}: rewards and discounts")
+    parameters = Section(f"{file_name(model.name)}_parameters", f"{model.shown_title}: parameters")
     if not results.added_clouds.get(model):
         method = results.method.with_model(model)
         first = results.trials[0]
@@ -176,10 +176,8 @@ def _added_model(results: StudyResults, model: Model) -> list[Section]:
     if (means := tables.held_out_means(results.held_out, model.name)).empty:
         return [clouds]
     text = "As in Fig. 5. Each model's r and γ have their own scale, so their sizes cannot be compared."
-    return [
-        clouds,
-        _rewards_and_discounts(results, parameters.name, parameters.title, text, tables.task_means(means)),
-    ]
+    title = f"{model.shown_title}: rewards and discounts"
+    return [clouds, _rewards_and_discounts(results, parameters.name, title, text, tables.task_means(means))]
 
 
 def _halving(table: pd.DataFrame) -> "pd.Series[float]":

@@ -92,8 +92,12 @@ class Model(ABC):
         """What it has fitted besides its modules, in a few words."""
         return ", ".join(f"{name} {value:.3g}" for name, value in fit.numbers.items())
 
+    def tabulate(self, fit: Fit) -> dict[str, str]:
+        """Fitted values that are too many for `describe`, as text by title. They are shown as a table."""
+        return {}
+
     def columns(self, fit: Fit) -> dict[str, float]:
-        """The same as columns of `evaluate`."""
+        """What it has fitted besides its modules, as columns of `evaluate`."""
         return fit.numbers
 
     @property

@@ -14,16 +14,16 @@ class SteeringModel(DynamicsModel):
     title = "Steering"
     colour = "#d45fc4"
     own_terms = (
-        Term("damping", 5.0, 0.5, 30),
-        Term("stiffness", 7.5, 0.1, 100),
-        Term("speed_relaxation_s", 1.5, 0.2, 30),
-        Term("anticipation", 0.8, 0, 1.5, 0.5, needs_movers=True),
-        Term("braking", 0.1, 0, 3, 0.3, needs_movers=True),
+        Term("damping", "Damping", "/s", 5.0, 0.5, 30),
+        Term("stiffness", "Stiffness", "/s²", 7.5, 0.1, 100),
+        Term("speed_relaxation_s", "Speed relaxes in", "s", 1.5, 0.2, 30),
+        Term("anticipation", "Anticipation", "", 0.8, 0, 1.5, 0.5, needs_movers=True),
+        Term("braking", "Braking", "m/s", 0.1, 0, 3, 0.3, needs_movers=True),
     )
     of_repellers = (
-        Term("repulsion", 10.0, 0.01, 1000),
-        Term("range_m", 1.0, 0.1, 10),
-        Term("width_rad", 0.3, 0.03, 3),
+        Term("repulsion", "repulsion", "/s²", 10.0, 0.01, 1000),
+        Term("range_m", "range", "m", 1.0, 0.1, 10),
+        Term("width_rad", "width", "rad", 0.3, 0.03, 3),
     )
 
     def law(self) -> "Law":

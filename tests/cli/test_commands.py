@@ -179,6 +179,20 @@ def test_evaluate(modvr):
     assert "simulated" in printed
 
 
+def test_evaluate_puts_several_models_in_one_table(modvr, tmp_path):
+    chosen = ("evaluate", SAMPLES, "--task", 4, "--model", "paper", "--model", "fixed-0.5")
+    printed = modvr(*chosen, "--summary", "models.csv", "-o", "trials.csv").out
+    gaps = pd.read_csv("models.csv").query("measure == 'route_gap_m'").set_index("model")
+    assert gaps.index.tolist() == ["paper", "fixed-0.5", "gray-path"]
+    for model, rows in pd.read_csv("trials.csv").groupby("model"):
+        assert gaps["mean"][model] == pytest.approx(rows.route_gap_m.mean())
+        assert f"{rows.route_gap_m.mean():.3f}" in printed
+    assert "held-out simulated trials" in printed
+    assert "--overwrite" in modvr(*chosen, "--summary", "models.csv", status=1).err
+    assert "a file of its own" in modvr(*chosen, "--summary", "a.csv", "-o", "a.csv", status=1).err
+    assert "one file of fits" in modvr(*chosen, "--params", "p.json", status=1).err
+
+
 def test_an_existing_file_is_replaced_only_with_consent(modvr, tmp_path):
     (tmp_path / "p.json").write_text("mine")
     assert "--overwrite" in modvr("fit", TRIAL, "-o", "p.json", status=1).err

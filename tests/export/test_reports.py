@@ -219,6 +219,9 @@ def test_the_walker_joins_the_report_when_asked_for_and_leaves_it_when_not(tmp_p
     assert rows.route_gap_m.tolist() == pytest.approx(
         modvr.evaluate(trials, model="walker").route_gap_m.tolist()
     )
+    gaps = pd.read_csv(tmp_path / "models.csv").query("measure == 'route_gap_m'").set_index("model")["mean"]
+    assert gaps["walker"] == pytest.approx(rows.route_gap_m.mean())
+    assert gaps["gray-path"] == pytest.approx(rows.path_gap_m.mean())
     shares = pd.read_csv(tmp_path / "walker_parameters.csv").query("parameter == 'normalised_reward'")
     assert shares.groupby("task")["mean"].sum().tolist() == pytest.approx([1, 1])
     assert (

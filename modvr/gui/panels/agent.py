@@ -8,6 +8,7 @@ from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QPushButton, QSpinBox, QVBoxLayout, QWidget
 
 from modvr.gui.dialogs.method import MethodDialog
+from modvr.gui.panels.fitted_values import FittedValues
 from modvr.gui.panels.tuning import Tuning
 from modvr.gui.save_menu import SaveMenu, Table
 from modvr.gui.widgets import Choice, button_for, capitalised, plain_label, row_of
@@ -33,6 +34,7 @@ class AgentPanel(QWidget):
         super().__init__()
         self._session = session
         self.tuning = Tuning(session)
+        self.values = FittedValues()
         self.model = Choice({}, "The model that is fitted, and walks.")
         self.settings = QPushButton("Settings…")
         self.settings.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -57,6 +59,7 @@ class AgentPanel(QWidget):
         column.addLayout(row_of(self.model, self.settings))
         column.addWidget(self.source)
         column.addWidget(self.tuning)
+        column.addWidget(self.values)
         column.addLayout(row_of(button_for(actions["fitted"]), button_for(actions["fit"])))
         column.addLayout(row_of(self.choice, self.seed, self.pace))
         self.model.chosen.connect(self._choose_model)
@@ -98,6 +101,8 @@ class AgentPanel(QWidget):
         own_speed = replay.agent and replay.agent.policy_at(0).has_own_speed
         self.pace.setItemText(0, "Own speed" if own_speed else PACES[Alignment.SPEED])
         self.source.setText(_account(replay.training) if replay.training else capitalised(replay.no_agent))
+        fit = replay.training.fit if replay.training else None
+        self.values.show_values(model_of(fit).tabulate(fit) if fit else {})
 
     def _table(self) -> Table | None:
         agent = self._session.replay.agent

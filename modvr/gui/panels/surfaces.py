@@ -150,6 +150,8 @@ class SurfacesPanel(QWidget):
                 for name in names
             }
             self.in_room.offer({"": "Not in the room"} | laid)
+        for choice in (self.whose, self.sign, self.in_room):
+            choice.setEnabled(bool(self._session.replay.surface_names) or self._session.awaits_fit)
         self.whose.show_value(view.surfaces.whose)
         self.sign.show_value(view.surfaces.valleys)
         self.scale.show_value(view.surfaces.shared_scale)

@@ -47,8 +47,8 @@ class DynamicsModel(Model):
     def policy(self, fit: Fit) -> Policy:
         from modvr.sim.dynamics.policy import Dynamics
 
+        self._check(fit)
         signs = self._signs_in(fit)
-        self._check(fit, signs)
         return Dynamics(
             self.law(),
             self.coefficients(fit.numbers, signs),
@@ -62,6 +62,16 @@ class DynamicsModel(Model):
         import modvr.sim.dynamics.policy  # noqa: F401
 
         self.law()
+
+    def describe(self, fit: Fit) -> str:
+        return ""
+
+    def tabulate(self, fit: Fit) -> dict[str, str]:
+        return {
+            term.title: f"{fit.numbers[name]:.3g} {term.unit}".rstrip()
+            for name, term in self._terms_for(fit).items()
+            if name in fit.numbers
+        }
 
     def terms(self, signs: Signs) -> list[Term]:
         """All that its law reads, for these kinds."""
@@ -87,13 +97,17 @@ class DynamicsModel(Model):
         parts = (name.rpartition("_") for name in fit.numbers)
         return {source: signs[last] for source, _, last in parts if last in signs}
 
-    def _check(self, fit: Fit, signs: Signs) -> None:
+    def _terms_for(self, fit: Fit) -> dict[str, Term]:
+        """All that a fit with these kinds may hold, by name."""
+        return {term.name: term for term in (*self.terms(self._signs_in(fit)), TURN_NOISE, SPEED_NOISE)}
+
+    def _check(self, fit: Fit) -> None:
         """A fit may have been typed, or changed in its file."""
         if fit.parameters.modules or not fit.numbers:
             raise ModvrError(
                 f"the model {self.name} has no rewards or discounts; it needs the numbers of its own fit"
             )
-        terms = {term.name: term for term in (*self.terms(signs), TURN_NOISE, SPEED_NOISE)}
+        terms = self._terms_for(fit)
         for name, value in fit.numbers.items():
             if name not in terms:
                 raise ModvrError(
