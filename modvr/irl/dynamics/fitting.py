@@ -17,7 +17,7 @@ from modvr.core.protocol import Protocol
 from modvr.core.trial import Trial
 from modvr.irl.dynamics.evidence import Routes, Steps, evenly
 from modvr.irl.dynamics.model import DynamicsModel, Signs
-from modvr.irl.dynamics.terms import SPEED, SPEED_NOISE, SWAYS, TURN_NOISE, Term
+from modvr.irl.dynamics.terms import SHARED, SPEED, SPEED_NOISE, TURN_NOISE, Term
 from modvr.sim.dynamics.motion import Coefficients
 from modvr.sim.modules import WALL
 from modvr.sim.walk import Walk
@@ -125,8 +125,8 @@ def _fit_together(model: DynamicsModel, walks: Sequence[Walk], seed: int) -> Fit
 
 
 def _fit_person(model: DynamicsModel, walks: Sequence[Walk], group: Fitted) -> Fitted:
-    """A person has a sway and a noise of their own. Their few routes are too little to tell the rest by."""
-    scales = Scales(model, group, SWAYS)
+    """A person's speed, aim, sway and noise are their own. They have too few routes to tell the rest by."""
+    scales = Scales(model, group, [term for term in SHARED if term.name in group.numbers])
     steps = Steps(model.law(), evenly(walks, MOST_WALKS), tuple(group.signs))
     found = _fit_steps(steps, scales, GROUP_PULL)
     return Fitted(_with_noise(steps, scales, found.point), group.signs, group.converged and found.converged)

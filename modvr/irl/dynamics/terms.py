@@ -25,16 +25,13 @@ class Term(NamedTuple):
 
 
 SPEED = Term("speed_m_s", "Preferred speed", "m/s", 1.0, 0.05, 20)
-SWAYS = (
-    Term("sway_1", "Sway, 1 step back", "", 0.3, -0.9, 0.9, 0.3),
-    Term("sway_2", "Sway, 2 steps back", "", -0.3, -0.9, 0.9, 0.3),
-    Term("sway_3", "Sway, 3 steps back", "", 0.1, -0.9, 0.9, 0.3),
-)
 SHARED = (
     SPEED,
     Term("look_ahead_m", "Aims ahead by", "m", 1.2, 0.2, 5, needs_path=True),
     Term("keep_right_m", "Keeps right by", "m", 0.0, -0.5, 0.5, 0.1, needs_path=True),
-    *SWAYS,
+    Term("sway_1", "Sway, 1 step back", "", 0.3, -0.9, 0.9, 0.3),
+    Term("sway_2", "Sway, 2 steps back", "", -0.3, -0.9, 0.9, 0.3),
+    Term("sway_3", "Sway, 3 steps back", "", 0.1, -0.9, 0.9, 0.3),
 )
 """In the order in which `walk_on` reads them."""
 OF_ATTRACTORS = (
