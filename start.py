@@ -1,4 +1,4 @@
-"""Set modvr up from a checkout, then open it or test it. It needs only Python 3.11 or later.
+"""Set modvr up from a checkout, then open it or test it. It needs only Python 3.15 or later.
 
     python3 start.py [ARGUMENTS]          open the app, or run `modvr ARGUMENTS`
     python3 start.py --test [ARGUMENTS]   run the tests, passing ARGUMENTS to pytest
@@ -100,8 +100,8 @@ def install_python_packages(testing: bool) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this file may be run by any Python
-        say(f"modvr needs Python 3.11 or later, and this is {sys.version.split()[0]}")
+    if sys.version_info < (3, 15):
+        say(f"modvr needs Python 3.15 or later, and this is {sys.version.split()[0]}")
         return 1
     testing = arguments[:1] == ["--test"]
     try:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from modvr.analysis.angles import signed_differences
 from modvr.analysis.evaluation import Fold, evaluate_fold, folds_of
@@ -23,7 +23,6 @@ from modvr.irl.training import group_for
 from modvr.sim.modules import modules_of
 from modvr.sim.walk import Walk
 
-Result = TypeVar("Result")
 WAIT_S = 0.05
 
 
@@ -85,7 +84,7 @@ class ScoreBook:
     def _digest(self) -> bytes:
         return digest_of([trial.digest for trial in self.trials])
 
-    def kept(self, what: object, methods: Sequence[Method], work: Callable[[], Result]) -> Result:
+    def kept[Result](self, what: object, methods: Sequence[Method], work: Callable[[], Result]) -> Result:
         """A result of these methods on this study, from the disk if it is there.
 
         `what` is plain data that holds all else on which it depends.
@@ -132,7 +131,7 @@ class ScoreBook:
         keys = set(map(pool_key, wanted))
         return [one for one in self.trials if pool_key(one) in keys and not why_unusable(one, method)]
 
-    def _each(
+    def _each[Result](
         self,
         work: Callable[[Method, Fold], Result],
         method: Method,

@@ -15,14 +15,10 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from modvr.background.messages import REPORT_S, Order, Reply, Report, send
 from modvr.core.errors import CancelledError, ModvrError
 from modvr.core.progress import Progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CLEAN_UP_S = 10
 IDLE_S = 300
@@ -38,7 +34,7 @@ _idle: dict["Child", threading.Timer] = {}
 _idle_lock = threading.Lock()
 
 
-def in_child(work: Callable[[Progress], Result], progress: Progress) -> Result:
+def in_child[Result](work: Callable[[Progress], Result], progress: Progress) -> Result:
     """What `work` returns or raises in another process. `progress` is called ten times a second."""
     child = _take_idle() or Child()
     try:
@@ -52,7 +48,7 @@ def in_child(work: Callable[[Progress], Result], progress: Progress) -> Result:
     return reply.result
 
 
-def each(
+def each[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], progress: Progress, *, expected_s: float
 ) -> list[Result]:
     """`work` of each item, in order. `expected_s` is roughly how long one core would take over them all."""
@@ -75,7 +71,9 @@ def get_ready(warm_up: Callable[[], object], *, expected_s: float) -> None:
             _keep(child)
 
 
-def each_in_child(work: Callable[[Item], Result], items: Sequence[Item], progress: Progress) -> list[Result]:
+def each_in_child[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+) -> list[Result]:
     """`work` of each item, in order, with none of it in this process."""
 
     def attend(item: Item, heard: Progress) -> Result:
@@ -84,11 +82,11 @@ def each_in_child(work: Callable[[Item], Result], items: Sequence[Item], progres
     return share_out(attend, items, progress)
 
 
-def _without_progress(work: Callable[[Item], Result], item: Item, progress: Progress) -> Result:
+def _without_progress[Item, Result](work: Callable[[Item], Result], item: Item, progress: Progress) -> Result:
     return work(item)
 
 
-def share_out(
+def share_out[Item, Result](
     attend: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress, *, parts: int = 1
 ) -> list[Result]:
     """`attend` to each item on a thread for each core, where it is to call `in_child`.

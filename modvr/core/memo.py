@@ -1,9 +1,7 @@
 """Keeping the latest result of a piece of work."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 
 class Memo:
@@ -12,7 +10,7 @@ class Memo:
     def __init__(self) -> None:
         self._kept: dict[Hashable, tuple[object, Any]] = {}
 
-    def __call__(self, name: Hashable, key: object, build: Callable[[], Result]) -> Result:
+    def __call__[Result](self, name: Hashable, key: object, build: Callable[[], Result]) -> Result:
         if name not in self._kept or self._kept[name][0] != key:
             self._kept[name] = key, build()
         return self._kept[name][1]

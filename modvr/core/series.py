@@ -1,16 +1,12 @@
 """Runs and moving windows along a series of samples."""
 
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 
 from modvr.core.arrays import Floats, Ints, Mask
 
-Scalar = TypeVar("Scalar", bound=np.generic)
 
-
-def padded(values: NDArray[Scalar]) -> NDArray[Scalar]:
+def padded[Scalar: np.generic](values: NDArray[Scalar]) -> NDArray[Scalar]:
     """With a zero, or False, before and after."""
     longer = np.zeros(len(values) + 2, dtype=values.dtype)
     longer[1:-1] = values

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
@@ -17,7 +17,6 @@ from modvr.core.progress import Progress
 from modvr.gui.faults import log_fault
 from modvr.gui.widgets import plain_label
 
-Result = TypeVar("Result")
 JUDGED_AFTER_S = 0.5
 
 
@@ -42,7 +41,7 @@ class Worker(QObject):
     def busy(self) -> bool:
         return self._cancelled is not None
 
-    def start(
+    def start[Result](
         self, work: Callable[[Progress], Result], then: Callable[[Result], object], after_s: float = 0
     ) -> None:
         """`work` runs on another thread, and `then` on the window's."""
@@ -91,7 +90,7 @@ class Worker(QObject):
         if not cancelled.is_set():
             news()
 
-    def _finish(self, then: Callable[[Result], object], result: Result, *, succeeded: bool) -> None:
+    def _finish[Result](self, then: Callable[[Result], object], result: Result, *, succeeded: bool) -> None:
         self._cancelled = None
         self.succeeded = succeeded
         self.busy_changed.emit(False)

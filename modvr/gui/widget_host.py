@@ -26,7 +26,7 @@ class WidgetHost(Host):
     def __init__(self, compose: Callable[[], Composition | None]) -> None:
         super().__init__(compose)
         self.interactor: Any = _Interactor(self)
-        if self.interactor.grabFramebuffer().isNull():
+        if self.interactor.grabFramebuffer().isNull():  # type: ignore[no-untyped-call]
             self.interactor.close()
             raise ModvrError("Qt has no OpenGL 3.2 context for it")
         self.painter = Painter(self.interactor)

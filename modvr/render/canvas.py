@@ -10,7 +10,7 @@ from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
 
 from modvr.core.arrays import Pixels
 from modvr.render.arrangement import Box
-from modvr.render.layers.base import Given, SceneLayer
+from modvr.render.layers.base import SceneLayer
 from modvr.render.scene import PaneScene
 from modvr.replay.palette import rgb
 
@@ -36,7 +36,7 @@ class Canvas:
         self._pixels = vtkUnsignedCharArray()
         self.smooth = True
 
-    def scene(self, name: object, layers: Iterable[type[SceneLayer[Given]]]) -> PaneScene[Given]:
+    def scene[Given](self, name: object, layers: Iterable[type[SceneLayer[Given]]]) -> PaneScene[Given]:
         """Each keeps actors of its own, so that what stands still is not sent to the GPU again."""
         if name not in self._scenes:
             self._scenes[name] = PaneScene(self._plotter, layers)

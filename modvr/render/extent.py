@@ -49,7 +49,8 @@ class Extent:
     def swept(self) -> "Extent":
         """What it fills as it turns once round its middle."""
         circle = self.middle + length(self.points[:, :2] - self.middle).max() * WAYS
-        return Extent(at_height(circle, self.points[:, 2].min()), at_height(circle, self.points[:, 2].max()))
+        heights = self.points[:, 2].tolist()
+        return Extent(at_height(circle, min(heights)), at_height(circle, max(heights)))
 
 
 def extent_of(replay: Replay, view: View, role: str) -> Extent:
@@ -85,7 +86,7 @@ def recorded_extent(trial: Trial) -> Extent:
     room = trial.room
     track = trial.track
     eyes_m = track.head_at(np.linspace(0, track.duration_s, PASSING_TIMES))[:, 2].max()
-    tallest = max(FIGURE_HEIGHT_M, eyes_m + ABOVE_THE_EYES_M)
+    tallest = max(FIGURE_HEIGHT_M, float(eyes_m) + ABOVE_THE_EYES_M)
     found = Extent(
         _figures(np.vstack(track.routes), ROUTE_MARGIN_M, tallest), _furniture(room), _passing(trial)
     )

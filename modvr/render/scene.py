@@ -1,7 +1,7 @@
 """One pane of a PyVista plotter: its renderer, its lights and its layers. It knows nothing of its host."""
 
 from collections.abc import Iterable
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyvista as pv
@@ -12,7 +12,7 @@ from modvr.render.actors import MeshActor
 from modvr.render.arrangement import Box
 from modvr.render.cameras import Shot
 from modvr.render.changes import changed_box
-from modvr.render.layers.base import Given, SceneLayer
+from modvr.render.layers.base import SceneLayer
 from modvr.render.mesh import Mesh
 from modvr.render.projection import aim
 from modvr.replay.palette import rgb
@@ -29,7 +29,7 @@ class Hit(NamedTuple):
     point: Floats
 
 
-class PaneScene(Generic[Given]):
+class PaneScene[Given]:
     """Translucent layers are blended in the order given, so they go from the floor up."""
 
     shot: Shot

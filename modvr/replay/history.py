@@ -2,13 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
-State = TypeVar("State")
 STEPS = 500
 
 
-class History(Generic[State]):
+class History[State]:
     def __init__(self, exchange: Callable[[State], State]) -> None:
         """`exchange` puts a state in force, and returns the one that it replaced."""
         self._exchange = exchange

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Literal
 
 from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
 from modvr.core import limits
@@ -150,10 +150,7 @@ class View:
         return replace(self, camera=camera, orbit=None, focus=None, zoom=View.zoom)
 
 
-Option = TypeVar("Option", bound=StrEnum)
-
-
-def choose(kind: type[Option], name: str) -> Option:
+def choose[Option: StrEnum](kind: type[Option], name: str) -> Option:
     try:
         return kind(name.strip().casefold().replace("_", "-").replace(" ", "-"))
     except ValueError:

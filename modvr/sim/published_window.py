@@ -1,10 +1,7 @@
 """The window of waypoints as the authors moved it."""
 
-from typing import TypeVar
-
 from modvr.core.arrays import Floats, Ints
 
-Index = TypeVar("Index", int, Ints)
 FARTHEST_JUMP = 5
 """A nearest waypoint more than this many from the window is on another stretch of the path."""
 
@@ -14,6 +11,6 @@ def nearest_waypoint(waypoints: Floats, positions: Floats) -> Ints:
     return ((positions[:, :1] - x) ** 2 + (positions[:, 1:] - y) ** 2).argmin(axis=1)
 
 
-def advance_window(window: Index, nearest: Index) -> Index:
+def advance_window[Index: (int, Ints)](window: Index, nearest: Index) -> Index:
     """In the published protocol, the window after a decision that was taken nearest to the given waypoint."""
     return window + (abs(nearest - window) <= FARTHEST_JUMP) * (nearest + (nearest <= window) - window)

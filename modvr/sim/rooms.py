@@ -72,7 +72,7 @@ def _places_within(outline: Floats, rng: np.random.Generator) -> Floats:
     chosen = corners[rng.choice(len(corners), CANDIDATES, p=areas / areas.sum())]
     places = (rng.dirichlet(np.ones(3), CANDIDATES)[..., None] * chosen).sum(axis=1)
     clearance_m = floor.metres_to_walls(places, outline).min(axis=1)
-    return places[clearance_m >= min(CLEAR_OF_WALLS_M, np.median(clearance_m))]
+    return places[clearance_m >= min(CLEAR_OF_WALLS_M, float(np.median(clearance_m)))]
 
 
 def _is_free(place: Floats, taken: Floats, waypoints: Floats) -> bool:

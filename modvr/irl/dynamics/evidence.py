@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from modvr.sim.dynamics.policy import starts_of
 from modvr.sim.dynamics.surroundings import Surroundings, surroundings
 from modvr.sim.walk import Walk
 
-Item = TypeVar("Item")
 MOST_STEPS = 3500
 MOST_PAIRS = 100_000
 """Of a step and an object. These two limits keep a fit to about a second, however much was recorded."""
@@ -42,7 +41,7 @@ class Stretch(NamedTuple):
     """How much of a run is compared with it: all, if it ends at the goal, and otherwise as much as it has."""
 
 
-def evenly(items: Sequence[Item], most: int) -> list[Item]:
+def evenly[Item](items: Sequence[Item], most: int) -> list[Item]:
     """So many of the items, spread evenly among them."""
     count = min(most, len(items))
     return [items[index * len(items) // count] for index in range(count)]

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from typing import Generic, TypeVar
 
 import pyvista as pv
 
@@ -12,10 +11,8 @@ from modvr.render.mesh import Mesh
 from modvr.render.stage import Stage
 from modvr.replay.view import Layer
 
-Given = TypeVar("Given")
 
-
-class SceneLayer(ABC, Generic[Given]):
+class SceneLayer[Given](ABC):
     """`update` calls `show` for each actor that is to be seen in a frame. The others are hidden."""
 
     holds = "object"

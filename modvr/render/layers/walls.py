@@ -85,7 +85,7 @@ def _edge(room: Room) -> Floats:
 
 def _depth_at_walls(room: Room, relief: Relief) -> float:
     """In coarse steps, so that the slab keeps still while the relief changes."""
-    return SLAB_STEP_M * math.ceil(max(-relief.height_at(_edge(room)).min(), 0.01) / SLAB_STEP_M)
+    return SLAB_STEP_M * math.ceil(max(-float(relief.height_at(_edge(room)).min()), 0.01) / SLAB_STEP_M)
 
 
 def _rim(room: Room, relief: Relief) -> Mesh | None:

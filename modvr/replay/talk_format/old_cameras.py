@@ -52,7 +52,7 @@ def in_room_coordinates(view: View, centre: tuple[float, float], scenario: Scena
         axes = camera_axes(bearing, 90)[:2, :2]
         half_height = (np.abs(axes @ (np.divide(room.size, 2) + WALL_M)) / [aspect, 1]).max() / FILL
         place = room.centre + half_height * aside @ axes
-        radius_m = half_height * min(aspect, 1) / view.zoom
+        radius_m = float(half_height) * min(aspect, 1) / view.zoom
     else:
         orbit = view.orbit or _home(room, bearing, aspect)
         axes = camera_axes(*orbit)
@@ -62,7 +62,7 @@ def in_room_coordinates(view: View, centre: tuple[float, float], scenario: Scena
         way[2] = min(way[2], -0.05)  # it may have looked over the horizon
         kept = down_to(KEPT_HEIGHT_M, position, way)
         place = down_to(0, kept, axes[2])
-        radius_m = lens * float((kept - position) @ axes[2]) * min(aspect, 1) / view.zoom
+        radius_m = float(lens * (kept - position) @ axes[2]) * min(aspect, 1) / view.zoom
         radius_m += OVERVIEW_LENS * math.dist(kept, place)  # a radius is measured at the floor
     return replace(view, orbit=orbit, focus=Focus.nearest(place, radius_m), zoom=View.zoom)
 

@@ -7,7 +7,7 @@ speed of the next step. Importing this file imports numba, so only a model that 
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import numba
 import numpy as np
@@ -61,11 +61,10 @@ class Starts(NamedTuple):
 
 Law = Callable[[Walking, np.ndarray, Floats, Floats], tuple[float, float]]
 """From the walker, the discs round it, and the `own` and `by_source` coefficients, to a turn and a speed."""
-Function = TypeVar("Function")
 
 
 class Compiler(Protocol):
-    def __call__(self, function: Function, /) -> Function: ...
+    def __call__[Function](self, function: Function, /) -> Function: ...
 
 
 # With its types spelt out, one cached `walk_on` takes any law as an argument.
