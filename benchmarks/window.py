@@ -11,6 +11,7 @@ from typing import Any
 
 from modvr.api import pictures
 from modvr.cli.main import main
+from modvr.replay.view import Scope
 
 PLAY_S = 6
 SKIP_TO_S = 6
@@ -117,8 +118,7 @@ def working(window: Any) -> Iterator[None]:
         )
         yield from timed(f"{window.tabs.tabText(tab)} tab", lambda: None, settled)
     window.tabs.setCurrentIndex(3)
-    window.statistics.scope.show_value("The whole study")
-    yield from timed("whole study's statistics", lambda: window.statistics.scope.chosen.emit(None), settled)
+    yield from timed("whole study's statistics", lambda: session.set_result(scope=Scope.STUDY), settled)
     figures.update(
         change_s=median(taken["change of trial"]),
         slowest_change_s=max(taken["change of trial"]),

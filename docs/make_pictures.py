@@ -14,6 +14,7 @@ from modvr.gui.window import Window
 from modvr.irl.method import Method
 from modvr.replay.scenario import Guest
 from modvr.replay.session import Session
+from modvr.replay.view import Scope
 
 PICTURES = Path(__file__).parent / "pictures"
 SUBJECT = 47
@@ -63,7 +64,7 @@ def main(folder: str) -> None:
     session.set_guests((Guest(other), Guest(trial, Method("binary-reward"))))
     window.tabs.setCurrentIndex(3)
     for choice, value in (
-        (window.statistics.scope, "The whole study"),
+        (window.statistics.scope, Scope.STUDY),
         (window.browser.ranking.measure, "Route gap"),
     ):
         choice.show_value(value)

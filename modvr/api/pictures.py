@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
+from modvr.analysis.scores import ScoreBook
 from modvr.api.data import reading_of
 from modvr.api.options import (
     Options,
@@ -33,10 +34,11 @@ from modvr.io.load import sample_folder
 from modvr.io.origin import Origin
 from modvr.irl.method import model_of
 from modvr.render.probe import check_opengl, start_opengl_probe
+from modvr.replay.charts.catalogue import entry_named
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Bookmark, Scenario, others_in_room
 from modvr.replay.talk import MissingPluginError, Talk, split_talk
-from modvr.replay.view import Camera, Layout, View, choose, layers_with
+from modvr.replay.view import Camera, Layout, Scope, View, choose, layers_with
 from modvr.sim.modules import modules_of
 
 if TYPE_CHECKING:
@@ -52,6 +54,9 @@ class PictureOptions(Options, total=False):
     whole_floor: bool
     layers: Iterable[str]
     surface: str
+    result: str
+    scope: str
+    beside: Iterable[str]
     tolerance_deg: float
     caption: str
     light: bool
@@ -113,6 +118,7 @@ def render(
             as_path(path),
             talk.study.trials,
             options,
+            progress,
         )
     elif bookmark is not None or options.get("film"):
         raise ModvrError("bookmarks and films come from a session: give a .modvr file")
@@ -185,7 +191,11 @@ def _trial_job(trial: Trial, path: Path, study: list[Trial], options: PictureOpt
 
 
 def _job(
-    scenes: list[Bookmark], path: Path, study: Iterable[Trial] | None, options: PictureOptions
+    scenes: list[Bookmark],
+    path: Path,
+    study: Iterable[Trial] | None,
+    options: PictureOptions,
+    progress: Progress = silent,
 ) -> Export:
     """Without a study, nothing is fitted."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
@@ -219,7 +229,12 @@ def _job(
             view.surfaces.check(fit.parameters.values if fit else [module.name for module in own])
         return replace(scene, scenario=scenario if study is None else scenario.fitted(list(study)), view=view)
 
-    return Export(path, tuple(map(changed, scenes)), settings)
+    job = Export(path, tuple(map(changed, scenes)), settings)
+    if study is None:
+        return job
+    trials = list(study)
+    book = ScoreBook(trials if job.trial in trials else [job.trial, *trials])
+    return job.with_charts(book, {}, progress)
 
 
 def _model_options(options: PictureOptions) -> Options:
@@ -233,11 +248,19 @@ def _view(view: View, given: dict[str, Any]) -> View:
     if "camera" in given:
         view = view.through(choose(Camera, given["camera"]))
     surface = str(given.get("surface", view.surfaces.in_room)).strip().casefold()
-    layout = choose(Layout, given.get("layout", view.layout))
+    layout = choose(Layout, given.get("layout", Layout.RESULT if "result" in given else view.layout))
+    result = replace(
+        view.result,
+        chart=given.get("result", view.result.chart),
+        scope=choose(Scope, given.get("scope", view.result.scope)),
+        models=tuple(name.strip() for name in _names(given.get("beside", view.result.models))),
+    )
+    entry_named(result.chart)
     alone = surface if layout is Layout.SURFACES and "surface" in given else view.surfaces.alone
     return replace(
         view,
         layout=layout,
+        result=result,
         layers=layers_with(_names(given.get("layers", ())), view.layers),
         surfaces=replace(view.surfaces, in_room=surface, alone=alone),
         look=replace(

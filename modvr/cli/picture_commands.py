@@ -23,9 +23,10 @@ from modvr.core.errors import ModvrError
 from modvr.core.trial import Study
 from modvr.export.job import DEFAULT_FPS, Panel, parse_size
 from modvr.irl.fit import why_unusable
+from modvr.replay.charts.catalogue import CHARTS
 from modvr.replay.replay import Replay
 from modvr.replay.talk import split_talk
-from modvr.replay.view import Camera, Layer, Layout
+from modvr.replay.view import Camera, Layer, Layout, Scope
 
 
 @app.command("open")
@@ -55,6 +56,9 @@ PICTURE = {
         "--surface",
         "Of the value and relief layers, or the surfaces layout: a module, or sum.",
     ),
+    "result": (str, "--result", f"Show a chart in place of the room: {', '.join(CHARTS)}."),
+    "scope": (str, "--scope", f"Which trials that chart sums up: {', '.join(Scope)}."),
+    "beside": (str, "--beside", "Further models for that chart, with commas."),
     "panels": (str, "--panels", f"To put beside the room, with commas: {', '.join(Panel)}."),
     "caption": (str, "--caption", "A title over the picture."),
     "light": (bool, "--light/--dark", "The theme."),

@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 from modvr.export.film import FilmFrame
+from modvr.plots.charts import draw_chart
 from modvr.plots.rooms import Plan, birds_eye
 from modvr.render.captions import title
 from modvr.replay.colours import palette_for
@@ -10,6 +11,8 @@ from modvr.replay.colours import palette_for
 
 def figure_of(shown: FilmFrame) -> Figure:
     """The person's route is left out of an edited room."""
+    if shown.chart:
+        return draw_chart(shown.chart, 9, caption=shown.view.caption).figure
     replay = shown.replay
     trial = shown.replay.trial
     if (agent := replay.agent) is None:

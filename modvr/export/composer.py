@@ -10,6 +10,7 @@ from modvr.core.memo import Memo
 from modvr.export.film import FilmFrame
 from modvr.export.job import Panel, Settings
 from modvr.export.layout import lay_out
+from modvr.irl.method import model_of
 from modvr.render import captions
 from modvr.render.arrangement import lettering_scale
 from modvr.render.cameras import bearing_in_picture
@@ -18,6 +19,8 @@ from modvr.render.lettering import MARGIN
 from modvr.render.painter import Painter, blank
 from modvr.render.sheet import Sheet
 from modvr.render.surface_panel import SurfacePainter
+from modvr.replay.charts.angles import angles_over_time
+from modvr.replay.charts.description import PANEL_DPI, Chart
 from modvr.replay.colours import palette_for
 from modvr.replay.palette import rgb
 from modvr.replay.replay import Frame
@@ -46,6 +49,8 @@ class Composer:
         return _matted(self._over("#000000", shown).copy(), self._over("#ffffff", shown))
 
     def _over(self, background: str, shown: FilmFrame) -> Pixels:
+        if shown.chart:
+            return self._result(shown.chart, shown, background)
         frame = shown.replay.frame_at(shown.t)
         parts = self._parts
         room = self._painter.paint(
@@ -95,27 +100,33 @@ class Composer:
             self._angles(shown, into, background)
 
     def _angles(self, shown: FilmFrame, into: Pixels, background: str) -> None:
-        from modvr.plots.angles import angle_plot  # matplotlib is slow to import
+        from modvr.plots.charts import ChartPicture, chart_picture  # matplotlib is slow to import
 
         replay = shown.replay
-        palette = palette_for(replay, shown.view)
-        scale = self._parts.scale
+        palette = shown.view.palette
+        height, width = into.shape[:2]
         if not (replay.agent and replay.walk):
-            into[:] = blank((into.shape[1], into.shape[0]), background)
+            into[:] = blank((width, height), background)
             return
         walk = replay.walk
+        model = model_of(replay.agent.fit)
         policy = replay.agent.policy_at(shown.t)
-        size = (into.shape[1], into.shape[0])
-        into[:], (left, top, right, bottom) = self._memo(
-            "angles",
-            (walk, policy, replay.duration_s, palette, background),
-            lambda: angle_plot(
-                angle_series(walk, policy), replay.duration_s, size, scale, palette, background
-            ),
-        )
-        _cursor(
-            into[top:bottom], np.interp(shown.t, (0, replay.duration_s), (left, right)), scale, palette.text
-        )
+
+        def picture() -> ChartPicture:
+            chart = angles_over_time(angle_series(walk, policy), model, replay.duration_s)
+            return chart_picture(chart, width, height, PANEL_DPI * self._parts.scale, palette, background)
+
+        setting = (walk, policy, replay.duration_s, palette)
+        into[:] = self._memo(("angles", background), setting, picture).at(shown.t)
+
+    def _result(self, chart: Chart, shown: FilmFrame, background: str) -> Pixels:
+        from modvr.plots.charts import result_picture
+
+        return self._memo(
+            ("result", background),
+            (chart, shown.view),
+            lambda: result_picture(chart, shown.view, self._settings.size, background),
+        ).at(shown.t)
 
     def _gaze(self, shown: FilmFrame, into: Pixels, background: str) -> None:
         trial = shown.replay.trial

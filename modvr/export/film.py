@@ -9,13 +9,16 @@ from modvr.core.errors import ModvrError
 from modvr.export.job import Export
 from modvr.render.cameras import Glide, orbit_of
 from modvr.replay import sounds
+from modvr.replay.charts.catalogue import stands_still
+from modvr.replay.charts.description import Chart
 from modvr.replay.replay import Replay
 from modvr.replay.scenario import Bookmark
-from modvr.replay.view import View
+from modvr.replay.view import Layout, View
 
 DISSOLVE_S = 0.4
 GLIDE_S = 1.4
 LOOK_S = 2.5
+RESULT_LOOK_S = 6.0
 LETTERS_A_SECOND = 20
 """A paused bookmark stays this long, and for as long again as its caption takes to read."""
 SHOWN_TO_S = 0.05
@@ -32,6 +35,8 @@ class FilmFrame:
     glide: Glide | None = None
     faded: float = 1.0
     """How far the last scene's last picture has dissolved into this one."""
+    chart: Chart | None = None
+    """It fills the picture, in place of the room."""
 
 
 @dataclass(frozen=True)
@@ -101,13 +106,14 @@ class Film:
             whole_s = self.replay(mark).duration_s
             trial = mark.scenario.trial
             start = end = min(mark.t, whole_s)
-            if mark.playing:
+            if mark.playing and not stands_still(mark.view):
                 goes_on = following and following.scenario.trial is trial and following.t > start
                 until = following.t if following and goes_on else whole_s
                 end = min(start + mark.film_s * self._settings.speed if mark.film_s else until, whole_s)
-            look_s = 0 if end > start else LOOK_S + len(mark.view.caption) / LETTERS_A_SECOND
+            least_s = RESULT_LOOK_S if mark.view.layout is Layout.RESULT else LOOK_S
+            look_s = 0 if end > start else least_s + len(mark.view.caption) / LETTERS_A_SECOND
             frames = max(1, round((mark.film_s or look_s) * fps), self._frames_in(end - start))
-            glides = last and last.scenario.trial is trial and _aim(last.view) != _aim(mark.view)
+            glides = last and last.scenario.trial is trial and _glides(last.view, mark.view)
             yield Scene(
                 mark, start, end, frames, round(GLIDE_S * fps) if glides else 0, last.view if last else None
             )
@@ -133,9 +139,10 @@ class Film:
             bearing, elevation = orbit_of(replay, view)
             view = replace(view, orbit=(bearing + 360 * i / self.frames, elevation), turntable=True)
         if scene.came_from is None:
-            return FilmFrame(replay, t, view)
+            return FilmFrame(replay, t, view, chart=scene.bookmark.chart)
         glide = Glide(scene.came_from, _eased(i / scene.lead_in)) if i < scene.lead_in else None
-        return FilmFrame(replay, t, view, glide, min(1, (i + 1) / (DISSOLVE_S * settings.fps)))
+        faded = min(1, (i + 1) / (DISSOLVE_S * settings.fps))
+        return FilmFrame(replay, t, view, glide, faded, scene.bookmark.chart)
 
     def sounds(self) -> Iterator[tuple[float, str]]:
         """Each contact's sound, with its time in the video."""
@@ -148,6 +155,10 @@ class Film:
             for t, name in sounds.heard(replay, scene.bookmark.view, scene.start_s, scene.end_s):
                 yield frame / fps + (t - scene.start_s) / self._settings.speed, name
             frame += scene.frames
+
+
+def _glides(before: View, after: View) -> bool:
+    return Layout.RESULT not in (before.layout, after.layout) and _aim(before) != _aim(after)
 
 
 def _aim(view: View) -> object:

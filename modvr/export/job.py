@@ -2,16 +2,21 @@
 
 import glob
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
+from typing import Self
 
+from modvr.analysis.scores import ScoreBook
 from modvr.core import limits
 from modvr.core.errors import ModvrError
+from modvr.core.progress import Progress
 from modvr.core.trial import Trial
 from modvr.io.output import check_output
+from modvr.irl.model import Model
 from modvr.irl.training import Training
+from modvr.replay.charts.catalogue import with_charts
 from modvr.replay.scenario import Bookmark
 from modvr.replay.view import Camera
 
@@ -143,6 +148,10 @@ class Export:
     @property
     def times_path(self) -> Path:
         return self.path.with_name(self.path.stem.replace(FRAME, "").strip("-_. ") + ".frames.csv")
+
+    def with_charts(self, book: ScoreBook, own: Mapping[str, Model], progress: Progress) -> Self:
+        """Ready for another process: its results are worked out, which may take minutes."""
+        return replace(self, scenes=with_charts(self.scenes, book, own, progress))
 
     def frame_name(self, index: int) -> str:
         return self.path.name.replace(FRAME, f"{index:06}")

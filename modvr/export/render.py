@@ -60,7 +60,7 @@ def render(job: Export, progress: Progress) -> None:
         _write_times(job, film)
 
 
-def preview_of(job: Export, share: float, progress: Progress) -> tuple[Pixels, int]:
+def preview_of(job: Export, progress: Progress, share: float = 0) -> tuple[Pixels, int]:
     """The frame that lies a share of the way through an export, and how many frames there are."""
     film = Film(job)
     shown = film.frame_at(round(share * (film.frames - 1)))

@@ -97,6 +97,9 @@ def _save(draw: Callable[[], Figure], stem: Path, simulated: bool) -> None:
             )
         figure.savefig(f"{stem}.png")
         figure.set_layout_engine("none")  # it is laid out already
+        for axes in figure.axes:  # the solver's last digits vary, and the SVG's ids are made from them
+            left, bottom, width, height = (round(one, 6) for one in axes.get_position(original=True).bounds)
+            axes.set_position((left, bottom, width, height))
         figure.savefig(f"{stem}.svg", metadata={"Date": None})
 
 

@@ -10,7 +10,8 @@ from modvr.core.trial import Trial
 from modvr.gui.dialogs.messages import message
 from modvr.gui.grouping import entry, grouped, headings, marked
 from modvr.gui.ranking import Ranking
-from modvr.gui.widgets import plain_tip
+from modvr.gui.thumbnails import Thumbnails
+from modvr.gui.widgets import plain_label, plain_tip
 from modvr.replay.session import Session
 
 PROBLEMS_SHOWN = 6
@@ -47,8 +48,16 @@ class Browser(QWidget):
         self.ranking = Ranking(session)
         self._filled_in = session.view.palette
         self.items: dict[Trial, QTreeWidgetItem] = {}
+        self._opened: dict[Trial, str] | None = None
+        """The trials of a chart's bar or point, while those alone are listed."""
+        self.opened_title = plain_label(wrap=True)
+        self.list_all = QPushButton("List all trials")
+        self._thumbnails = Thumbnails(self.tree, session)
         self.tree.setColumnCount(2)
-        self.tree.setMinimumWidth(self.fontMetrics().horizontalAdvance("Trial 00 000 s") + 70)
+        self.tree.setItemDelegateForColumn(0, self._thumbnails)
+        self.tree.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance("Trial 00 000 s") + 70 + self._thumbnails.side
+        )
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(13)
         self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names of clips differ at their ends
@@ -62,6 +71,8 @@ class Browser(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 2, 0, 4)
         column.addWidget(self.ranking)
+        column.addWidget(self.opened_title)
+        column.addWidget(self.list_all)
         column.addWidget(self.tree)
         column.addWidget(self.problems)
 
@@ -69,6 +80,8 @@ class Browser(QWidget):
         self.tree.itemClicked.connect(self._unfold)
         self.problems.clicked.connect(self._explain)
         self.ranking.changed.connect(self._fill)
+        self.list_all.clicked.connect(lambda: self._list_only("", None))
+        session.trials_opened.connect(self._list_only)
         session.study_changed.connect(self._reset)
         session.view_changed.connect(self._recolour)
         session.trial_changed.connect(self._follow)
@@ -77,7 +90,7 @@ class Browser(QWidget):
     def sizeHint(self) -> QSize:
         texts = {text for trial in self._session.study for text in headings(trial)}
         widths = [self.fontMetrics().horizontalAdvance(text[:WIDEST_LETTERS]) for text in texts]
-        usual = self.fontMetrics().horizontalAdvance("Subject S10 (simulated)") + 62
+        usual = self.fontMetrics().horizontalAdvance("Subject S10 (simulated)") + 74
         return QSize(max(usual, max(widths) + 40), 400)
 
     def step(self, places: int) -> None:
@@ -90,6 +103,11 @@ class Browser(QWidget):
 
     def _reset(self) -> None:
         self.ranking.reset()
+        self._list_only("", None)
+
+    def _list_only(self, title: str, trials: dict[Trial, str] | None) -> None:
+        self._opened = trials
+        self.opened_title.setText(title)
         self._fill()
 
     def _recolour(self) -> None:
@@ -98,7 +116,10 @@ class Browser(QWidget):
 
     def _fill(self) -> None:
         study = self._session.study
-        ranked = self.ranking.ranked()
+        ranked = list(self._opened.items()) if self._opened else self.ranking.ranked()
+        self.ranking.setVisible(not self._opened)
+        self.opened_title.setVisible(bool(self._opened))
+        self.list_all.setVisible(bool(self._opened))
         self._filled_in = self._session.view.palette
         with QSignalBlocker(self.tree):
             self.tree.clear()
@@ -109,7 +130,7 @@ class Browser(QWidget):
         for trial, value in ranked or ():
             self._leaf(self.tree, trial, marked(f"{trial.subject}, {trial.trial_name}", trial), value)
         if first := self.tree.topLevelItem(0):
-            first.setSizeHint(0, QSize(0, self.fontMetrics().height() + 7))  # and so every row's
+            first.setSizeHint(0, QSize(0, self._thumbnails.side))  # and so every row's
         counts = {"not opened": len(study.problems), "to check": len(study.cautions)}
         self.problems.setText(", ".join(f"{count} {what}" for what, count in counts.items() if count) + "…")
         self.problems.setVisible(any(counts.values()))

@@ -1,18 +1,19 @@
 """The queue of exports, which run one after another in a child process."""
 
 from collections import deque
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QApplication, QWidget
 
-from modvr.background.executor import in_child
 from modvr.core.arrays import Pixels
+from modvr.core.progress import Progress
 from modvr.export.job import DEFAULT_SIZE, Export, Settings
 from modvr.export.render import preview_of, render
 from modvr.gui.dialogs.export import ExportDialog
 from modvr.gui.dialogs.messages import complain
+from modvr.gui.export_work import export_work
 from modvr.gui.jobs import Worker
 from modvr.gui.widgets import image_of
 from modvr.replay.session import Session
@@ -32,6 +33,8 @@ class Exports(QObject):
         self.copier = Worker(self)
         self.queue: deque[Export] = deque()
         """The first is under way."""
+        self._work: dict[int, Callable[[Progress], None]] = {}
+        """Of those that wait. It is made at once, since another study may be open by their turn."""
         self.worker.busy_changed.connect(self._advance)
         for worker in (self.worker, self.copier):
             worker.failed.connect(lambda error: complain(window, error))
@@ -44,10 +47,12 @@ class Exports(QObject):
     def add(self, job: Export) -> None:
         self._folder = job.path.parent
         self.queue.append(job)
+        self._work[id(job)] = export_work(self._session, job, render)
         self._announce() if self.worker.busy else self._start()
 
     def cancel_all(self) -> None:
         self.queue.clear()
+        self._work.clear()
         self.worker.cancel()
 
     def copy_picture(self) -> None:
@@ -60,13 +65,11 @@ class Exports(QObject):
             self.said.emit("Copied the picture at {} × {}: paste it into a slide.".format(*DEFAULT_SIZE))
 
         self.said.emit("Copying the picture…")
-        self.copier.start(partial(in_child, partial(preview_of, job, 0)), copy)
+        self.copier.start(export_work(self._session, job, preview_of), copy)
 
     def _start(self) -> None:
         job = self.queue[0]
-        self.worker.start(
-            partial(in_child, partial(render, job)), lambda _: self.said.emit(f"Exported {job.path}")
-        )
+        self.worker.start(self._work.pop(id(job)), lambda _: self.said.emit(f"Exported {job.path}"))
         self._announce()
 
     def _announce(self) -> None:

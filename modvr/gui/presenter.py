@@ -57,7 +57,7 @@ class Presenter(QObject):
         if self.presenting:  # floating panels stay, as they may be on the presenter's own screen
             self._before = (
                 window.windowState(),
-                {part: part.isVisible() for part in self.furniture if not part.isWindow()},
+                {part: not part.isHidden() for part in self.furniture if not part.isWindow()},
             )
         for part, was_visible in self._before[1].items():
             part.setVisible(was_visible and not self.presenting)

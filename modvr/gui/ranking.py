@@ -33,6 +33,8 @@ class Ranking(QWidget):
         self._measures: dict[str, Measure] = {}
         self._scores: dict[Trial, Score] | None = None
         self._asked: object = None
+        self._order: list[Trial] = []
+        """As they were last sorted. It stands while another model is scored, or if that lacks the measure."""
         self.measure = Choice({}, "Sort the trials by how the agent's model does on each, held out.")
         self.task = Choice({}, "Show the trials of one task.")
         self.order = QToolButton()
@@ -93,9 +95,14 @@ class Ranking(QWidget):
 
     def ranked(self) -> list[tuple[Trial, str]] | None:
         """Each trial that passes, with its value in words; None while the list is unsorted."""
-        if self.measure.value == UNSORTED or self._scores is None:
+        if self.measure.value == UNSORTED or (self._scores is None and not self._order):
             return None
         measure = self._measures[self.measure.value]
+        if self._scores is None or (
+            self._order and all(measure.of(one) is None for one in self._scores.values())
+        ):
+            mark = "…" if self._scores is None else "–"
+            return [(trial, mark) for trial in self._order if self.admits(trial)]
         least = self._bound(self.least, -math.inf)
         most = self._bound(self.most, math.inf)
         values = {
@@ -104,7 +111,8 @@ class Ranking(QWidget):
             if self.admits(trial) and (value := measure.of(score)) is not None and least <= value <= most
         }
         ranked = []
-        for trial in sorted(values, key=values.__getitem__, reverse=self.order.isChecked()):
+        self._order = sorted(values, key=values.__getitem__, reverse=self.order.isChecked())
+        for trial in self._order:
             text = measure.form.format(values[trial]).replace("-", "−")
             left = measure.column == "route_gap_m" and self._scores[trial].row["left_room"]
             ranked.append((trial, LEFT + text if left else text))
@@ -115,6 +123,7 @@ class Ranking(QWidget):
         return value if valid else default
 
     def _choose(self) -> None:
+        self._order = []
         for control in (self.least, self.most, self.order):
             control.setVisible(self.measure.value != UNSORTED)
         with QSignalBlocker(self):

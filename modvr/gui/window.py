@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import (
     QMainWindow,
     QMenu,
     QSizePolicy,
+    QStackedWidget,
     QStatusBar,
     QTabWidget,
     QToolBar,
@@ -21,6 +22,7 @@ from PyQt6.QtWidgets import (
 from modvr.core.memo import Memo
 from modvr.gui import style
 from modvr.gui.browser import Browser
+from modvr.gui.chart_view import ResultView
 from modvr.gui.commands import Commands
 from modvr.gui.dialogs.messages import confirm
 from modvr.gui.editor import Editor, Tool
@@ -44,11 +46,13 @@ from modvr.gui.panels.surfaces import SurfacesPanel
 from modvr.gui.panels.talk import TalkPanel
 from modvr.gui.preferences import Preferences
 from modvr.gui.presenter import Presenter
+from modvr.gui.results import Results
 from modvr.gui.sessions import Sessions
 from modvr.gui.speaker import Speaker
 from modvr.gui.transport import Transport
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import literal, plain_label
+from modvr.replay.charts.catalogue import stands_still
 from modvr.replay.session import Session
 from modvr.replay.view import Camera, Layout
 
@@ -74,12 +78,14 @@ class Window(QMainWindow):
         self.exports = Exports(self, session)
         self.files = Files(self, session, self.sessions)
         self.fitting = Fitting(self, session)
+        self.results = Results(self, session)
         self.editor = Editor(self, session)
         self.presenter = Presenter(self, session)
         self.speaker = Speaker(self, session)
         self.commands = commands = Commands(self, declare(self))
 
         self.viewport = Viewport(session, self.editor)
+        self.result_view = ResultView(session)
         self.transport = Transport(session, commands)
         self.browser = Browser(session)
         self.talk = TalkPanel(session, self.presenter, commands)
@@ -89,7 +95,7 @@ class Window(QMainWindow):
         self.angles = AnglesPanel(session)
         self.room = RoomPanel(self.editor, commands)
         self.compare = ComparePanel(session, commands)
-        self.statistics = StatisticsPanel(session, commands)
+        self.statistics = StatisticsPanel(session, self.results, commands)
         self.gaze = GazePanel(session)
         self.status = plain_label(muted=True)
         self.recent = QMenu("Open recent", self)
@@ -99,6 +105,8 @@ class Window(QMainWindow):
             "Downloading": self.files.downloader,
             "Fitting": self.fitting.chosen,
             "Scoring": self.browser.ranking.worker,
+            "Working out the result": self.results.worker,
+            "Preparing the talk's results": self.results.preparer,
             "Exporting": self.exports.worker,
         }
         self.job_bars = {title: JobBar(worker, title) for title, worker in workers.items()}
@@ -110,6 +118,8 @@ class Window(QMainWindow):
         self._announce_findings()
         self._refresh()
         self.gaze.refresh()
+        self.results.follow()
+        self.results.prepare_bookmarks()
 
     def _connect(self) -> None:
         session = self.session
@@ -132,6 +142,10 @@ class Window(QMainWindow):
             used.connect(self.preferences.note_recent)
         self.exports.begun.connect(self.job_bars["Exporting"].title.setText)
         self.gaze.analysed.connect(self.transport.timeline.show_gaze)
+        self.results.changed.connect(
+            lambda: self.result_view.show_chart(self.results.chart, self.results.remark)
+        )
+        session.trials_opened.connect(self._show_list)
         self.recent.aboutToShow.connect(self._list_recent)
         session.study_changed.connect(self._announce_study)
         session.study_changed.connect(self._widen_list)
@@ -139,12 +153,15 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
 
     def _lay_out(self) -> None:
-        column = QVBoxLayout(centre := QWidget())
+        column = QVBoxLayout(room := QWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        column.addWidget(self.viewport, 1)
+        self._main_view = QStackedWidget()
+        self._main_view.addWidget(self.viewport)
+        self._main_view.addWidget(self.result_view)
+        column.addWidget(self._main_view, 1)
         column.addWidget(self.transport)
-        self.setCentralWidget(centre)
+        self.setCentralWidget(room)
         self.commands.menus["&File"].insertMenu(self.commands["import"], self.recent)
         self.commands.recolour()
 
@@ -167,7 +184,6 @@ class Window(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._worded_width = tools.sizeHint().width()
 
-        plots = {title: (plot, 0) for title, plot in self.statistics.plots.items()}
         self.docks: dict[str, QDockWidget] = {}
         self.lists = self._dock(
             "left", Qt.DockWidgetArea.LeftDockWidgetArea, {"Trials": self.browser, "Talk": self.talk}
@@ -181,7 +197,7 @@ class Window(QMainWindow):
                     {"The decision": (self.decision, 2), "Angular difference": (self.angles, 1)}
                 ),
                 "Room": SidePanels({"Edit the agent's room": (self.room, 0), "Compare": (self.compare, 0)}),
-                "Statistics": SidePanels({"": (self.statistics, 0), **plots}),
+                "Statistics": SidePanels({"Result": (self.statistics, 0)}),
                 "Gaze": SidePanels({"Dwell": (self.gaze, 0)}),
             },
         )
@@ -257,6 +273,17 @@ class Window(QMainWindow):
             self.talk.caption.setFocus()
             self.talk.caption.selectAll()
 
+    def toggle_result(self) -> None:
+        """A result comes with the tab in which it is chosen."""
+        self.session.toggle_result()
+        if self.session.view.layout is Layout.RESULT:
+            self.tabs.setCurrentIndex(
+                next(i for i in range(self.tabs.count()) if self.tabs.tabText(i) == "Statistics")
+            )
+
+    def _show_list(self) -> None:
+        self.lists.setCurrentWidget(self.browser)
+
     def float_panels(self) -> None:
         """With a title bar, and on another screen if there is one; or back again."""
         dock = self.docks["right"]
@@ -300,6 +327,11 @@ class Window(QMainWindow):
         if self.viewport.blanked != self.presenter.blanked:
             self.viewport.blanked = self.presenter.blanked
             self.viewport.redraw()
+            self.result_view.blanked = self.presenter.blanked
+            self.result_view.update()
+        shows_result = session.view.layout is Layout.RESULT
+        self._main_view.setCurrentWidget(self.result_view if shows_result else self.viewport)
+        self.transport.setEnabled(not stands_still(session.view))
         title = marked(session.trial.name, session.trial)
         if self.sessions.path:
             title += f" – {self.sessions.path.name}"

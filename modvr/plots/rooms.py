@@ -20,8 +20,9 @@ from modvr.core.room import GOAL_RADIUS_M, Room
 from modvr.core.state import States
 from modvr.core.trial import Trial
 from modvr.paper.study import TrialCloud
-from modvr.plots.style import INK, legend_below, task_title
+from modvr.plots.style import INK, legend_below
 from modvr.replay import palette
+from modvr.replay.charts.series import task_group
 from modvr.replay.palette import Palette
 from modvr.sim.policies import Modular
 
@@ -112,9 +113,7 @@ def clouds(rows: Sequence[Sequence[TrialCloud]]) -> Figure:
             _plan(axes, Plan(cloud.trial, cloud.trial.room, cloud.fit, cloud.routes))
             axes.set_title(textwrap.fill(cloud.trial.name, 38, max_lines=2, placeholder="…"), fontsize=10.5)
             axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[], aspect="equal")
-        panels[0].set_ylabel(
-            task_title(str(row[0].trial.task), row[0].trial.instruction.brief), fontsize=11.5
-        )
+        panels[0].set_ylabel(task_group(row[0].trial), fontsize=11.5)
     legend_below(figure, 6)
     return figure
 

@@ -13,6 +13,7 @@ import numpy as np
 from modvr.core.arrays import Floats
 from modvr.core.geometry import direction, length
 from modvr.core.room import Room
+from modvr.core.trial import Trial
 from modvr.render.extent import Extent, extent_of, recorded_extent
 from modvr.render.room import HORIZON_M
 from modvr.replay.aim import OVERVIEW_LENS, Focus, Orbit, camera_axes, down_to, nearest_standpoint
@@ -112,13 +113,17 @@ def orbit_of(replay: Replay, view: View) -> Orbit:
     """Until the user turns it, the camera looks along a room, which suits panes that stand side by side."""
     if view.orbit:
         return view.orbit
-    room = replay.trial.room
+    turn = OPEN_TURN_DEG if replay.trial.room.fitted and view.camera is Camera.OVERVIEW else 0
+    return (usual_bearing(replay.trial) + turn) % 360, HOME_ELEVATION_DEG
+
+
+def usual_bearing(trial: Trial) -> float:
+    """The bearing in degrees that runs up the top view: along a room, and on open ground across the walk."""
+    room = trial.room
     if not room.fitted:
-        return (0.0 if room.size[0] >= room.size[1] else 90.0), HOME_ELEVATION_DEG
-    width, depth = np.ptp(recorded_extent(replay.trial).points[:, :2], axis=0)
-    across_the_walk = 90.0 if width >= depth else 0.0
-    turn = OPEN_TURN_DEG if view.camera is Camera.OVERVIEW else 0
-    return (across_the_walk + turn) % 360, HOME_ELEVATION_DEG
+        return 0.0 if room.size[0] >= room.size[1] else 90.0
+    width, depth = np.ptp(recorded_extent(trial).points[:, :2], axis=0)
+    return 90.0 if width >= depth else 0.0
 
 
 def bearing_in_picture(replay: Replay, view: View) -> float:

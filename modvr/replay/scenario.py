@@ -10,6 +10,7 @@ from modvr.irl.fit import why_unusable
 from modvr.irl.method import PAPER, Method, model_of
 from modvr.irl.model import Model
 from modvr.irl.training import Training, train_for
+from modvr.replay.charts.description import Chart
 from modvr.replay.edits import Edit
 from modvr.replay.pace import Alignment
 from modvr.replay.view import View
@@ -91,6 +92,8 @@ class Bookmark:
     playing: bool = False
     film_s: float | None = None
     """How long it lasts in a film; None leaves that to the film."""
+    chart: Chart | None = None
+    """Its view's result, once that has been worked out for an export. It is never saved."""
 
 
 def others_in_room(trial: Trial, trials: Sequence[Trial]) -> tuple[Trial, ...]:

@@ -18,13 +18,15 @@ from modvr.irl.fit import why_unusable
 from modvr.irl.method import PAPER, Method
 from modvr.irl.model import Model
 from modvr.irl.training import Training
+from modvr.replay.charts.catalogue import stands_still
+from modvr.replay.charts.description import Mark
 from modvr.replay.clock import Clock
 from modvr.replay.edits import Edit
 from modvr.replay.history import History
 from modvr.replay.replay import FITTING, Frame, Replay
 from modvr.replay.scenario import Bookmark, Guest, Manner, Scenario, others_in_room
 from modvr.replay.talk import Talk
-from modvr.replay.view import Camera, View
+from modvr.replay.view import Camera, Layout, View
 
 DRAG_LOG_S = 0.2
 """A drag is logged this often, and at each of the agent's steps."""
@@ -40,6 +42,8 @@ class Session:
     """Who walks has changed, so any fit under way is of no more use."""
     replay_changed = Signal()
     view_changed = Signal()
+    trials_opened = Signal(str, dict)
+    """Those of a chart's bar or point: its name, and each trial with its value in words."""
     work_changed = Signal()
     """Edits, bookmarks or a chosen fit changed, or were saved."""
 
@@ -48,6 +52,8 @@ class Session:
     ) -> None:
         self.clock = Clock()
         self.view = View()
+        self._room_layout = self.view.layout
+        """The last that was not a result."""
         self.sounds = False
         self.first_method = method
         """It may hold a script's model and modules, which no registry knows. They stay on offer."""
@@ -113,9 +119,7 @@ class Session:
     def open(self, study: Study, origin: Origin | None = None, first: Trial | None = None) -> None:
         self._begin(study, origin or Origin(tuple(trial.path for trial in study if trial.path)))
         trial = first or study[0]
-        self.go_to(
-            Bookmark(self._scenario_for(trial, ()), replace(self.view, caption=""), 0, self.clock.playing)
-        )
+        self._start(self._scenario_for(trial, ()))
         self.work_changed.emit()
 
     def restore(self, talk: Talk) -> None:
@@ -182,14 +186,35 @@ class Session:
         self.set_unsaved(unsaved)
 
     def select(self, trial: Trial) -> None:
+        self._start(self.scenario_with(trial))
+
+    def open_trials_of(self, mark: Mark) -> None:
+        """Show the first of a mark's trials, beside the mark's model if it has one, and list them all."""
+        by_digest = {trial.digest: trial for trial in self.study}
+        trials = {by_digest[digest]: value for digest, value in mark.trials.items() if digest in by_digest}
+        if not trials:
+            return
+        own = self.method.model
+        self.select(next(iter(trials)))
+        model = self.models.get(mark.series.model)
+        if model and not model.is_baseline and model.name != self.method.model:
+            self.set_result(models=tuple(dict.fromkeys([own, *self.view.result.models])))
+            self.set_method(self.method.with_model(model))
+        self.trials_opened.emit(mark.tip.partition("\n")[0], trials)
+        self.clock.set_playing(True)
+
+    def _start(self, scenario: Scenario) -> None:
+        """A trial is shown in its room, and never behind a result."""
+        view = replace(self.view, layout=self._room_layout, caption="")
+        self.go_to(Bookmark(scenario, view, 0, self.clock.playing))
+
+    def scenario_with(self, trial: Trial) -> Scenario:
         """Further panes stay, and those of other models follow to the new trial."""
         guests = tuple(
             Guest(trial, guest.method) if guest.method and guest.trial is self.trial else guest
             for guest in self.scenario.guests
         )
-        self.go_to(
-            Bookmark(self._scenario_for(trial, guests), replace(self.view, caption=""), 0, self.clock.playing)
-        )
+        return self._scenario_for(trial, guests)
 
     def _scenario_for(self, trial: Trial, guests: tuple[Guest, ...]) -> Scenario:
         """With any work that was done on the trial."""
@@ -204,7 +229,7 @@ class Session:
         self._cast(bookmark.scenario)
         self.clock.set_playing(bookmark.playing)
         self.trial_changed.emit()
-        self.view_changed.emit()
+        self.set_view()
 
     def set_method(self, method: Method, training: Training | None = None) -> None:
         """With a training if the user chose the trials."""
@@ -299,6 +324,10 @@ class Session:
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
+        if stands_still(self.view):
+            self.clock.set_playing(False)
+        if self.view.layout is not Layout.RESULT:
+            self._room_layout = self.view.layout
         self.view_changed.emit()
 
     def set_look(self, **changes: Any) -> None:
@@ -307,9 +336,16 @@ class Session:
     def set_surfaces(self, **changes: Any) -> None:
         self.set_view(surfaces=replace(self.view.surfaces, **changes))
 
+    def set_result(self, **changes: Any) -> None:
+        self.set_view(result=replace(self.view.result, **changes))
+
+    def toggle_result(self) -> None:
+        """Fill the picture with the result, or go back to the room."""
+        self.set_view(layout=self._room_layout if self.view.layout is Layout.RESULT else Layout.RESULT)
+
     def set_camera(self, camera: Camera) -> None:
         self.view = self.view.through(camera)
-        self.view_changed.emit()
+        self.set_view(layout=self._room_layout)
 
     def _change(self, scenario: Scenario, gesture: object = None) -> None:
         Replay(scenario, like=self.replay)  # what cannot be walked is refused before anything is recorded

@@ -21,6 +21,16 @@ class Layout(StrEnum):
     PERSON = "person"
     AGENT = "agent"
     SURFACES = "surfaces"
+    RESULT = "result"
+
+
+class Scope(StrEnum):
+    """Which trials a result sums up, with the one on show."""
+
+    TRIAL = "trial"
+    SUBJECT = "subject"
+    TASK = "task"
+    STUDY = "study"
 
 
 class Camera(StrEnum):
@@ -112,6 +122,18 @@ class SurfaceStyle:
 
 
 @dataclass(frozen=True)
+class Result:
+    """The chart that the Statistics tab shows, and that fills the picture in the result layout."""
+
+    chart: str = "models"
+    """Its name in `charts/catalogue.py`."""
+    scope: Scope = Scope.TRIAL
+    models: tuple[str, ...] = ()
+    """By name, to set beside the agent's own."""
+    by_task: bool = True
+
+
+@dataclass(frozen=True)
 class View:
     """One view serves every pane, which is what links their cameras."""
 
@@ -129,6 +151,9 @@ class View:
     tolerance_deg: float = TOLERANCE_DEG
     """By which gaze may miss what it is on."""
     surfaces: SurfaceStyle = SurfaceStyle()
+    result: Result = Result()
+    ghost: bool = True
+    """Whether an agent that was retuned, or whose room was edited, has its fitted run beside it."""
     caption: str = ""
     turntable: bool = False
     """Whether the overview stands back far enough to go all the way round at one distance."""

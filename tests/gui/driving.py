@@ -1,10 +1,15 @@
 """Using the window as a person would."""
 
+import io
+
 import numpy as np
+import pandas as pd
 from PyQt6.QtCore import QMetaObject, QPoint, QPointF, Qt, QTimer
 from PyQt6.QtGui import QImage, QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QLineEdit, QToolButton
+
+from modvr.replay.charts.catalogue import CHARTS
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -138,3 +143,17 @@ def slide(slider, *shares):
     for share in shares:
         QTest.mouseMove(slider, at(share))
     QTest.mouseRelease(slider, LEFT, pos=at(shares[-1]))
+
+
+def copied_table(qtbot, keep):
+    QApplication.clipboard().clear()
+    choose_entry(keep.menu(), "Copy data")
+    qtbot.waitUntil(lambda: bool(QApplication.clipboard().text()))
+    return pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
+
+
+def result_table(qtbot, window, chart):
+    """The figures of one of the Statistics tab's charts."""
+    pick(window.statistics.chart, CHARTS[chart].title)
+    qtbot.waitUntil(lambda: window.settled)
+    return pd.DataFrame(window.results.chart.table)

@@ -13,7 +13,18 @@ from modvr.core.track import Track
 from modvr.core.trial import Study, Trial
 from modvr.gui.dialogs.fit import FitDialog
 from modvr.io.download import data_folder
-from tests.gui.driving import LEFT, click_tool, drag, on_screen, open_tab, pick, press, seen, slide
+from tests.gui.driving import (
+    LEFT,
+    click_tool,
+    drag,
+    on_screen,
+    open_tab,
+    pick,
+    press,
+    result_table,
+    seen,
+    slide,
+)
 
 BENCH = Kind("bench", Shape.BOX, contact=Contact.BLOCKS)
 DOG = Kind("dog", Shape.CYLINDER, "#c2527a", sides_m=(0.5, 0.5, 0.5))
@@ -128,9 +139,8 @@ def test_its_fit_and_panels_are_built_from_its_modules_and_labels(qtbot, yard):
     pick(yard.statistics.scope, "This clip")
     pick(yard.browser.ranking.measure, "Closest dog")
     qtbot.waitUntil(lambda: yard.settled)
-    bars, _, parameters = yard.statistics.plots.values()
-    assert {"closest_bench_m", "closest_dog_m"} <= set(bars.content.table.measure)
-    assert parameters.content.table.module.tolist() == list(tuning.rows)
+    assert {"closest_bench_m", "closest_dog_m"} <= set(result_table(qtbot, yard, "models").measure)
+    assert result_table(qtbot, yard, "parameters").module.tolist() == list(tuning.rows)
     assert len(yard.browser.ranking.ranked()) == 4 and not (data_folder() / "errors.log").exists()
 
 

@@ -1,12 +1,7 @@
-import io
-
 import numpy as np
-import pandas as pd
 import pytest
-from PIL import Image
 from PyQt6.QtCore import QPoint, QPointF
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication
 
 import modvr
 from modvr.render import keys
@@ -18,9 +13,9 @@ from tests.gui.driving import (
     choose_entry,
     click_item,
     click_tool,
+    copied_table,
     differs,
     drag,
-    name_file,
     open_tab,
     pick,
     press,
@@ -28,13 +23,6 @@ from tests.gui.driving import (
     type_into,
 )
 from tests.helpers import coloured, middle
-
-
-def copied_table(qtbot, keep):
-    QApplication.clipboard().clear()
-    choose_entry(keep.menu(), "Copy data")
-    qtbot.waitUntil(lambda: bool(QApplication.clipboard().text()))
-    return pd.read_csv(io.StringIO(QApplication.clipboard().text()), sep="\t")
 
 
 def settle(qtbot, window):
@@ -82,62 +70,6 @@ def test_the_decision_agrees_with_the_angle_plot_whose_click_seeks(qtbot, window
     assert len(actions) == 16 and actions.chosen[actions.probability.idxmax()]
     QTest.mouseClick(window.decision.in_room, LEFT, pos=QPoint(6, window.decision.in_room.height() // 2))
     assert Layer.DECISION in session.view.layers
-
-
-def test_statistics_are_evaluates_for_each_scope_and_can_be_kept(qtbot, open_window, samples, tmp_path):
-    study = modvr.Study([trial for trial in samples if trial.task > 2 and trial.subject != "S3"])
-    window, rows = open_window(study, samples[9]), modvr.evaluate(study)
-    panel, (bars, polar, parameters) = window.statistics, window.statistics.plots.values()
-    open_tab(window, "Statistics")
-    choose_entry(panel.models.menu(), "γ fixed at 0.5")
-    for scope, own in (
-        ("This trial", rows[(rows.subject == "S1") & (rows.trial == 10)]),
-        ("This subject", rows[rows.subject == "S1"]),
-        ("This task", rows[rows.task == 4]),
-        ("The whole study", rows),
-    ):
-        pick(panel.scope, scope)
-        settle(qtbot, window)
-        means = copied_table(qtbot, bars.keep).set_index(["measure", "model"])
-        for key, column in (
-            (("angular_difference_deg", "paper"), "angular_difference_deg"),
-            (("angular_difference_deg", "keep-heading"), "keep_heading_deg"),
-            (("route_gap_m", "gray-path"), "path_gap_m"),
-            (("targets_collected", "person"), "person_targets_collected"),
-        ):
-            assert means["mean"][key] == pytest.approx(own[column].mean())
-        assert polar.content.table.groupby("model").decisions.sum().to_dict() == dict.fromkeys(
-            ("paper", "fixed-0.5", "keep-heading"), own.decisions.sum()
-        )
-        assert "simulated" in panel.note.text() and coloured(seen(bars), palette.WALKERS["agent"]).any()
-    assert means.standard_error["route_gap_m", "paper"] == pytest.approx(rows.route_gap_m.sem())
-    fitted = parameters.content.table
-    assert (
-        len(fitted) == 12
-        and ((fitted.reward_low <= fitted.reward) & (fitted.reward <= fitted.reward_high)).all()
-    )
-
-    for keep, name in (
-        (parameters.keep, "a.svg"),
-        (polar.keep, "b"),
-        (window.surfaces.keep, "c.png"),
-        (bars.keep, "d.csv"),
-    ):
-        name_file(tmp_path / name)
-        choose_entry(keep.menu(), "Save data as CSV…" if name == "d.csv" else "Save picture…")
-    choose_entry(bars.keep.menu(), "Copy picture")
-    settle(qtbot, window)
-    assert "(simulated)" in (tmp_path / "a.svg").read_text(encoding="utf-8") and len(
-        pd.read_csv(tmp_path / "d.csv")
-    ) == len(means)
-    assert (
-        min(
-            Image.open(tmp_path / "b.png").width,
-            Image.open(tmp_path / "c.png").width,
-            QApplication.clipboard().image().width(),
-        )
-        > 1000
-    )
 
 
 def test_the_browser_sorts_and_filters_by_held_out_scores(qtbot, open_window, samples):

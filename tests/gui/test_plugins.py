@@ -23,6 +23,7 @@ from tests.gui.driving import (
     name_file,
     open_tab,
     pick,
+    result_table,
     slide,
     when_asked,
     whole_route,
@@ -70,9 +71,7 @@ def test_the_example_plugins_are_fitted_walked_tuned_scored_and_saved(qtbot, win
     qtbot.waitUntil(lambda: window.settled)
     assert session.replay.training.fit.model == model.name and len(whole_route(window)) > 5
     open_tab(window, "Statistics")
-    qtbot.waitUntil(lambda: window.settled)
-    bars = window.statistics.plots["Mean ± standard error"]
-    assert model.name in bars.content.table.model.tolist()
+    assert model.name in result_table(qtbot, window, "models").model.tolist()
 
     name_file(path := tmp_path / "own.modvr")
     click_menu(window, "&File", "save")

@@ -14,7 +14,7 @@ from modvr.core.trial import Study
 from modvr.gui.dialogs.compare_tasks import CompareTasksDialog
 from modvr.gui.dialogs.method import MethodDialog
 from modvr.irl.method import Method
-from tests.gui.driving import LEFT, choose_entry, click_tool, open_tab, pick, press
+from tests.gui.driving import LEFT, choose_entry, click_tool, open_tab, pick, press, result_table
 from tests.helpers import PATIENCE_S, SAMPLES
 
 
@@ -30,7 +30,8 @@ def test_a_pooled_agent_learns_from_everyone_else_and_so_do_the_statistics(qtbot
     training = window.session.replay.training
     assert training.fit.parameters.values == others.parameters.values
     assert training.detail.startswith("Fitted to 6 trials of this task by 2 other people, pooled")
-    bars, _, parameters = (plot.content.table for plot in window.statistics.plots.values())
+    bars = result_table(qtbot, window, "models")
+    parameters = result_table(qtbot, window, "parameters")
     held_out = modvr.evaluate(samples[9], study=samples, pooled=True).angular_difference_deg
     assert bars["mean"].iloc[0] == pytest.approx(held_out.iloc[0])
     everyone = modvr.parameter_table(modvr.fit(samples.select(task=4), pooled=True))

@@ -111,7 +111,7 @@ class ExportDialog(QDialog):
         self.extras = {name: QCheckBox(title) for name, title in EXTRAS.items()}
         self.extras["large"].setChecked(session.view.look.large)
         self.extras["sounds"].setChecked(session.sounds)
-        self.preview = Preview(self)
+        self.preview = Preview(self, session)
         self.trouble = plain_label(wrap=True)
         self.trouble.setProperty("tone", "notice")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

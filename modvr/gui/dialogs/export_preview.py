@@ -7,14 +7,14 @@ from PyQt6.QtCore import QRectF, QSizeF, Qt
 from PyQt6.QtGui import QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QSlider, QVBoxLayout, QWidget
 
-from modvr.background.executor import in_child
 from modvr.core.arrays import Pixels
 from modvr.core.errors import describe
-from modvr.core.progress import silent
 from modvr.export.job import LEAST_SIDE_WITH_PANELS, Export
 from modvr.export.render import preview_of
+from modvr.gui.export_work import export_work
 from modvr.gui.jobs import Worker
 from modvr.gui.widgets import image_of, plain_label
+from modvr.replay.session import Session
 
 LONGER_SIDE_PX = 1120
 PLACES = 200
@@ -37,8 +37,9 @@ class _Screen(QWidget):
 
 
 class Preview(QWidget):
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
+        self._session = session
         self._job: Export | None = None
         self.worker = Worker(self)
         self.screen_ = _Screen()
@@ -68,9 +69,9 @@ class Preview(QWidget):
 
     def _draw(self) -> None:
         if job := self._job:
-            work = partial(preview_of, job, self.place.value() / PLACES)
+            make = partial(preview_of, share=self.place.value() / PLACES)
             # A frame that is overtaken is still finished, since a new child would take longer to start.
-            self.worker.start(lambda _: in_child(work, silent), self._show)
+            self.worker.start(export_work(self._session, job, make, always_finish=True), self._show)
 
     def _show(self, preview: tuple[Pixels, int]) -> None:
         pixels, frames = preview

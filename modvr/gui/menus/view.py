@@ -54,6 +54,15 @@ def view_menu(window: "Window") -> Groups:
             layout(Layout.PERSON, "Person", "H", "walk"),
             layout(Layout.AGENT, "Agent", "A", "robot-outline"),
             layout(Layout.SURFACES, "Value surfaces", "U", "image-filter-hdr"),
+            Command(
+                Layout.RESULT,
+                "Result: a chart of the statistics",
+                "Shift+R",
+                window.toggle_result,
+                "chart-bar",
+                lambda: session.view.layout is Layout.RESULT,
+                short="Result",
+            ),
         ],
         [
             camera(Camera.OVERVIEW, "Overview", "1", "cube-outline"),

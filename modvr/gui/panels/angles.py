@@ -1,5 +1,6 @@
 """The angle between the model's step and the person's, over the trial."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,16 +11,15 @@ from PyQt6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 
 from modvr.analysis.angles import SERIES, AngleSeries, angle_series
 from modvr.core.memo import Memo
-from modvr.gui.grouping import marked
+from modvr.gui.chart_view import saved_figure
 from modvr.gui.save_menu import Drawing, SaveMenu, Table
 from modvr.gui.widgets import plain_label, row_of
+from modvr.replay.charts.angles import angles_over_time
 from modvr.replay.colours import palette_for
 from modvr.replay.session import Session
-from modvr.replay.view import Look, View
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 
 class AnglesPanel(QWidget):
@@ -122,14 +122,9 @@ class AnglesPanel(QWidget):
     def _figure(self) -> Drawing | None:
         series = self.series
         trial = self._session.trial
-        palette = palette_for(self._session.replay, View(look=Look(light=True)))
-
-        def figure() -> "Figure":
-            from modvr.plots.angles import angles_over_time
-
-            assert series
-            drawing = angles_over_time(series, trial.track.duration_s, palette)
-            drawing.axes[0].set_xlabel(f"Angular difference: {marked(trial.name, trial)}")
-            return drawing
-
-        return figure if series else None
+        model = self._session.replay.cast["agent"].model
+        if not (series and model):
+            return None
+        chart = angles_over_time(series, model, trial.track.duration_s)
+        chart = replace(chart, title="Angular difference", about=trial.name, simulated=trial.simulated)
+        return saved_figure(chart, self._session.view)

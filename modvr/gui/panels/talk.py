@@ -18,8 +18,10 @@ from PyQt6.QtWidgets import (
 from modvr.core import limits
 from modvr.gui.presenter import Presenter
 from modvr.gui.widgets import button_for, plain_label, row_of
+from modvr.replay.charts.catalogue import CHARTS, stands_still
 from modvr.replay.scenario import Bookmark
 from modvr.replay.session import Session
+from modvr.replay.view import Layout
 
 
 class TalkPanel(QWidget):
@@ -47,7 +49,9 @@ class TalkPanel(QWidget):
         self.seconds.setKeyboardTracking(False)
         self.seconds.setToolTip("How long this bookmark lasts in an exported film.")
         self.hint = plain_label(
-            "A bookmark keeps the trial, time, camera, layers, edits and a caption.", muted=True, wrap=True
+            "A bookmark keeps the trial, time, camera, layers and edits, or a result, with a caption.",
+            muted=True,
+            wrap=True,
         )
         self.tools = {
             "earlier": self._tool("↑", "Move it earlier"),
@@ -128,15 +132,21 @@ class TalkPanel(QWidget):
                 self._listed = marks
                 self.list.clear()
                 self.list.addItems(
-                    f"{number}. {mark.view.caption or 'No caption'}\n{mark.scenario.trial.name}, "
-                    f"{mark.t:.1f} s"
+                    f"{number}. {mark.view.caption or 'No caption'}\n{_subject_of(mark)}"
                     for number, mark in enumerate(marks, start=1)
                 )
             self.list.setCurrentRow(index if chosen else -1)
             self.seconds.setValue((chosen and self._current.film_s) or 0)
         for control in (self.caption, self.plays, self.seconds, *self.tools.values()):
             control.setEnabled(chosen)
+        self.plays.setEnabled(chosen and not stands_still(self._current.view))
         self.hint.setVisible(not marks)
         self.plays.setChecked(chosen and self._current.playing)
         if self.caption.text() != (caption := self._current.view.caption if chosen else ""):
             self.caption.setText(caption)
+
+
+def _subject_of(mark: Bookmark) -> str:
+    if mark.view.layout is Layout.RESULT:
+        return CHARTS[mark.view.result.chart].title
+    return f"{mark.scenario.trial.name}, {mark.t:.1f} s"

@@ -21,6 +21,7 @@ from modvr.irl import registry
 from modvr.irl.method import PAPER, Method, policy_of, with_code
 from modvr.irl.model import Model
 from modvr.irl.training import Training
+from modvr.replay.charts.catalogue import entry_named
 from modvr.replay.edits import Edit
 from modvr.replay.scenario import Bookmark, Guest, Scenario, others_in_room
 from modvr.replay.talk import MissingPluginError, Talk
@@ -114,6 +115,7 @@ class _Reader:
     def bookmark(self, part: BookmarkPart) -> Bookmark:
         scenario = self.scenario(part)
         view = part.view.view
+        entry_named(view.result.chart)
         if part.view.centre is not None:
             view = in_room_coordinates(view, part.view.centre, scenario)
         return Bookmark(scenario, view, part.t, part.playing, part.film_s)

@@ -1,0 +1,111 @@
+"""The charts that can be shown, and the one that a view asks for. A new chart needs only an entry here."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pkgutil import resolve_name
+
+from modvr.analysis.scores import ScoreBook
+from modvr.core.errors import ModvrError
+from modvr.core.progress import Progress
+from modvr.irl import registry
+from modvr.irl.model import Model
+from modvr.replay.charts.description import Chart
+from modvr.replay.charts.question import Question, trials_within
+from modvr.replay.scenario import Bookmark, Scenario
+from modvr.replay.view import Layout, Scope, View
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    builder: str
+    """A function from a `Question` and a `Progress` to a `Chart`, as "module:name".
+
+    It is imported only if the chart is not on disk already, since pandas is slow to import.
+    """
+    compares_models: bool = True
+    splits_by_task: bool = True
+    """Whether those two of a `Result`'s choices make any difference to it."""
+    of_one_trial: bool = False
+    """Whether it is of the trial on show, whatever the scope. Such a chart is not kept on disk."""
+    over_time: bool = False
+    """Whether it has plots over time, so that the clock may run while it fills the picture."""
+    depends_on: Callable[[Question], Hashable] = lambda question: None
+    """All that it takes from the view or the scenario besides the `Result`; plain data, if it is kept."""
+
+
+CHARTS = {
+    "models": Entry("Models compared", "modvr.replay.charts.held_out:models"),
+    "angles": Entry("Angular difference", "modvr.replay.charts.held_out:angles"),
+    "angles-over-time": Entry(
+        "Angular difference along the walk",
+        "modvr.replay.charts.angles:along_the_walk",
+        compares_models=False,
+        splits_by_task=False,
+        of_one_trial=True,
+        over_time=True,
+        depends_on=lambda question: question.scenario.training,
+    ),
+    "parameters": Entry(
+        "Rewards r and discounts γ",
+        "modvr.replay.charts.parameters:parameters",
+        compares_models=False,
+        splits_by_task=False,
+        depends_on=lambda question: question.shown.subject,
+    ),
+}
+
+
+def entry_named(name: str) -> Entry:
+    if name not in CHARTS:
+        raise ModvrError(f"there is no result called {name!r}; choose from: {', '.join(CHARTS)}")
+    return CHARTS[name]
+
+
+def stands_still(view: View) -> bool:
+    """Whether the picture is a result that the clock makes no difference to."""
+    return view.layout is Layout.RESULT and not CHARTS[view.result.chart].over_time
+
+
+def question_of(scenario: Scenario, view: View, book: ScoreBook, own: Mapping[str, Model]) -> Question:
+    """`own` are models that a script gave, by name."""
+    result = view.result
+    entry = entry_named(result.chart)
+    names = result.models if entry.compares_models else ()
+    others = [own.get(name) or registry.model_named(name) for name in names]
+    models = dict.fromkeys([scenario.method.definition, *others, registry.BASELINE])
+    trials = trials_within(Scope.TRIAL if entry.of_one_trial else result.scope, scenario.trial, book.trials)
+    return Question(book, view, scenario, trials, [scenario.method.with_model(one) for one in models])
+
+
+def _identity(question: Question) -> tuple[object, ...]:
+    """With the study and the methods, all that decides what a chart shows."""
+    result = question.view.result
+    trials = [trial.digest for trial in question.trials]
+    return result.chart, result.scope, result.by_task, trials, CHARTS[result.chart].depends_on(question)
+
+
+def chart_for(question: Question, progress: Progress) -> Chart:
+    """It may take minutes, unless it has been asked for before."""
+    if CHARTS[question.view.result.chart].of_one_trial:
+        return _built(question, progress)
+    return question.book.kept(_identity(question), question.methods, partial(_built, question, progress))
+
+
+def with_charts(
+    scenes: Iterable[Bookmark], book: ScoreBook, own: Mapping[str, Model], progress: Progress
+) -> tuple[Bookmark, ...]:
+    """The scenes of an export, each with its chart if it shows a result."""
+    return tuple(
+        replace(scene, chart=chart_for(question_of(scene.scenario, scene.view, book, own), progress))
+        if scene.view.layout is Layout.RESULT
+        else scene
+        for scene in scenes
+    )
+
+
+def _built(question: Question, progress: Progress) -> Chart:
+    entry = CHARTS[question.view.result.chart]
+    chart: Chart = resolve_name(entry.builder)(question, progress)
+    return replace(chart, title=entry.title, simulated=question.shown.simulated)
