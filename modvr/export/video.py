@@ -62,9 +62,9 @@ def write_video(
     with av.open(str(path), "w", ending[1:], options=index_first) as file:
         stream = file.add_stream(encoder, rate, options=dict(options))
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = size
-        stream.pix_fmt = "yuv420p"
         codec = stream.codec_context
+        codec.width, codec.height = size
+        codec.pix_fmt = "yuv420p"
         codec.colorspace = codec.color_primaries = codec.color_trc = BT709
         codec.color_range = ColorRange.MPEG
         codec.thread_type = "FRAME"
@@ -110,8 +110,8 @@ def write_gif(
     colours.push(None)
     with av.open(str(path), "w", "gif") as file:
         stream = file.add_stream("gif", rate)
-        stream.width, stream.height = size
-        stream.pix_fmt = "pal8"
+        stream.codec_context.width, stream.codec_context.height = size
+        stream.codec_context.pix_fmt = "pal8"
 
         def encode(picture: Pixels, index: int) -> None:
             frames.push(_frame(picture, index, rate))

@@ -27,6 +27,7 @@ STRIP_PX = 10
 
 STRIP_POINTS = 2400
 FAULT_PX = 3
+LEAST_MOVE_PX = 1
 HELP = (
     "Click or drag to seek. Each contact has a mark in its object's colour. Ticks are edits.\n"
     "Yellow marks are faults in the recording; point at one to read what was done.\n"
@@ -39,6 +40,7 @@ class Timeline(QWidget):
         super().__init__()
         self._session = session
         self._resume = False
+        self._playhead_x = 0.0
         self._seen: Ints | None = None
         self._kind_colours: list[str] = []
         self._memo = Memo()
@@ -47,7 +49,7 @@ class Timeline(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Timeline")
         self.setToolTip(HELP)
-        session.clock.moved.connect(self._redraw)
+        session.clock.moved.connect(self._follow)
         session.view_changed.connect(self._redraw)
         session.replay_changed.connect(self._fit)
         self._fit()
@@ -109,6 +111,12 @@ class Timeline(QWidget):
             max(3, len(self._session.replay.cast) + bool(self._session.trial.track.gaze)) * LANE_PX + 2
         )
 
+    def _follow(self) -> None:
+        """While it plays, it is drawn again only once the playhead has moved visibly."""
+        clock = self._session.clock
+        if not clock.playing or abs(self.x_of(clock.t) - self._playhead_x) >= LEAST_MOVE_PX:
+            self.update()
+
     def _redraw(self) -> None:
         self.update()
 
@@ -137,6 +145,7 @@ class Timeline(QWidget):
     def paintEvent(self, event: QPaintEvent | None) -> None:
         replay = self._session.replay
         now = self.x_of(self._session.frame.t)
+        self._playhead_x = now
         left, right = self._span
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

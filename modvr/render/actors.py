@@ -1,31 +1,22 @@
 """A PyVista actor that shows one mesh after another."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyvista as pv
-from vtkmodules.vtkCommonCore import (
-    vtkCommand,
-    vtkFloatArray,
-    vtkIdTypeArray,
-    vtkInformation,
-    vtkPoints,
-    vtkUnsignedCharArray,
-)
-from vtkmodules.vtkCommonDataModel import vtkCellArray
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonCore import vtkCommand, vtkInformation, vtkPoints
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
 from vtkmodules.vtkRenderingCore import vtkPolyDataMapper
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLActor
 
+from modvr.core.arrays import Floats
 from modvr.render.mesh import Mesh
 
 AMBIENT = 0.6
 GLINT_SHARPNESS = 28
 GL_BLEND = 0x0BE2
-ARRAYS: dict[type, Any] = {
-    np.float32: vtkFloatArray,
-    np.uint8: vtkUnsignedCharArray,
-    np.int64: vtkIdTypeArray,
-}
 
 
 class MeshActor:
@@ -33,8 +24,12 @@ class MeshActor:
 
     def __init__(self, renderer: pv.Renderer) -> None:
         self.mesh: Mesh | None = None
-        self._renderer: Any = renderer
-        self._data = pv.PolyData()
+        self._render_window: Any = renderer.GetRenderWindow
+        self._data = vtkPolyData()
+        self._data.SetPoints(vtkPoints())
+        self._arrays: dict[str, tuple[Any, np.ndarray]] = {}
+        self._finish: object = None
+        self._opaque = True
         mapper = vtkPolyDataMapper()
         mapper.SetInputData(self._data)
         mapper.SetColorModeToDirectScalars()
@@ -49,8 +44,8 @@ class MeshActor:
 
     def _blend_if_translucent(self, *_: object) -> None:
         """VTK blends even what is opaque, which without a GPU makes it a third slower to fill."""
-        state = self._renderer.GetRenderWindow().GetState()
-        (state.vtkglDisable if self.actor.GetForceOpaque() else state.vtkglEnable)(GL_BLEND)
+        state = self._render_window().GetState()
+        (state.vtkglDisable if self._opaque else state.vtkglEnable)(GL_BLEND)
 
     def hide_what_is_behind(self) -> None:
         """Even where it is translucent, it then hides whatever is drawn behind it afterwards."""
@@ -64,41 +59,53 @@ class MeshActor:
         self.mesh = mesh = mesh if mesh and len(mesh.faces) else None
         if mesh is before:
             return
-        self.actor.SetVisibility(mesh is not None)
+        if mesh is None or before is None:
+            self.actor.SetVisibility(mesh is not None)
         if mesh is None:
             return
-        points = vtkPoints()
-        points.SetData(_array(mesh.points))
-        self._data.SetPoints(points)
-        if before is None or not np.array_equal(before.faces, mesh.faces):
-            faces = vtkCellArray()
-            faces.SetData(3, _array(mesh.faces.reshape(-1, 1), np.int64))
-            self._data.SetPolys(faces)
-        colours = (mesh.colours * [1, 1, 1, 255] + 0.5).clip(0, 255).astype(np.uint8)
         by_point = self._data.GetPointData()
-        by_point.SetScalars(_array(colours, np.uint8))
-        by_point.SetNormals(_array(mesh.normals))
-        by_point.SetTCoords(_array(mesh.image_places))
+        self._send("points", mesh.points, self._data.GetPoints().SetData)
+        self._send("normals", mesh.normals, by_point.SetNormals)
+        self._send("image places", mesh.image_places, by_point.SetTCoords)
+        if before is None or not _same(before.faces, mesh.faces):
+            faces = vtkCellArray()
+            faces.SetData(3, numpy_to_vtk(mesh.faces.ravel(), deep=True))
+            self._data.SetPolys(faces)
         if before is None or mesh.image is not before.image:
             self.actor.SetTexture(_texture(mesh))
+        if before is None or mesh.image is not before.image or not _same(before.colours, mesh.colours):
+            colours = (mesh.colours * [1, 1, 1, 255] + 0.5).clip(0, 255)
+            self._send("colours", colours, by_point.SetScalars, np.uint8)
+            self._opaque = bool((colours if mesh.image is None else mesh.image)[..., 3].min() >= 255)
         lit = mesh.normals is not None
-        self._surface.SetLighting(lit)
-        self._surface.SetAmbient(AMBIENT if lit else 0)
-        self._surface.SetSpecular(mesh.gloss)
-        self.actor.SetPickable(mesh.owners is not None)
-        opaque = bool((colours if mesh.image is None else mesh.image)[..., 3].min() == 255)
-        self.actor.SetForceOpaque(opaque)
-        self.actor.SetForceTranslucent(not opaque)
+        if (finish := (lit, mesh.gloss, mesh.owners is None, self._opaque)) != self._finish:
+            self._finish = finish
+            self._surface.SetLighting(lit)
+            self._surface.SetAmbient(AMBIENT if lit else 0)
+            self._surface.SetSpecular(mesh.gloss)
+            self.actor.SetPickable(mesh.owners is not None)
+            self.actor.SetForceOpaque(self._opaque)
+            self.actor.SetForceTranslucent(not self._opaque)
+
+    def _send(
+        self, name: str, values: Floats | None, attach: Callable[[Any], object], kind: type = np.float32
+    ) -> None:
+        """VTK shares each array's memory, so values of the same shape as the last are written over them."""
+        if values is None:
+            if self._arrays.pop(name, None):
+                attach(None)
+        elif name in self._arrays and self._arrays[name][1].shape == values.shape:
+            array, memory = self._arrays[name]
+            memory[:] = values
+            array.Modified()
+        else:
+            memory = values.astype(kind, order="C")
+            self._arrays[name] = (numpy_to_vtk(memory), memory)
+            attach(self._arrays[name][0])
 
 
-def _array(values: np.ndarray | None, kind: type = np.float32) -> Any:
-    if values is None:
-        return None
-    array = ARRAYS[kind]()
-    array.SetNumberOfComponents(values.shape[1])
-    array.SetNumberOfTuples(len(values))
-    np.frombuffer(array, kind)[:] = values.ravel()
-    return array
+def _same(first: np.ndarray, second: np.ndarray) -> bool:
+    return first is second or np.array_equal(first, second)
 
 
 def _texture(mesh: Mesh) -> Any:

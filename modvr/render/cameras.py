@@ -50,7 +50,6 @@ class Shot:
     """Of the picture: in metres if `parallel`, and otherwise at 1 m from the camera."""
     depths: tuple[float, float]
     parallel: bool = False
-    shift: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -92,10 +91,7 @@ def shot_for(replay: Replay, view: View, walker: WalkerFrame, aspect: float) -> 
     room = replay.cast[walker.role].trial.room
     if view.camera.is_fixed:
         focus = focus_of(replay, view, walker.role, aspect)
-        orbit = orbit_of(replay, view)
-        if view.camera is Camera.TOP:
-            return _from_above(focus, orbit[0], aspect)
-        return _aimed(focus, orbit, aspect, _depth_of(room, focus.place))
+        return _fixed_shot(room, view.camera, focus, orbit_of(replay, view), aspect)
     pose = walker.pose
     if view.camera is Camera.FOLLOW:
         position = np.append(pose.head[:2] - FOLLOW_BEHIND_M * direction(pose.course), FOLLOW_ABOVE_M)
@@ -107,6 +103,13 @@ def shot_for(replay: Replay, view: View, walker: WalkerFrame, aspect: float) -> 
         lens = HEADSET_LENS
     depths = (NEAREST_M, _depth_of(room, position[:2]) + FOLLOW_ABOVE_M)
     return Shot(tuple(position), tuple(forward), tuple(up), lens / math.sqrt(aspect) / view.zoom, depths)
+
+
+@lru_cache(maxsize=8)
+def _fixed_shot(room: Room, camera: Camera, focus: Focus, orbit: Orbit, aspect: float) -> Shot:
+    if camera is Camera.TOP:
+        return _from_above(focus, orbit[0], aspect)
+    return _aimed(focus, orbit, aspect, _depth_of(room, focus.place))
 
 
 def orbit_of(replay: Replay, view: View) -> Orbit:

@@ -31,7 +31,7 @@ class Pane:
 
     @property
     def _projection(self) -> Projection:
-        return Projection(self._stage.shot, self.box)
+        return Projection.of(self._stage.shot, self.box)
 
     def place(self, pixel: Floats) -> Floats:
         """From -1 to 1 rightwards and upwards."""

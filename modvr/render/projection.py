@@ -1,6 +1,7 @@
 """Between the room and a pane's pixels, through VTK's camera."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from vtkmodules.vtkRenderingCore import vtkCamera
@@ -8,6 +9,8 @@ from vtkmodules.vtkRenderingCore import vtkCamera
 from modvr.core.arrays import Floats
 from modvr.render.arrangement import Box
 from modvr.render.cameras import Shot
+
+MARGIN_PX = 2
 
 
 def aim(camera: vtkCamera, shot: Shot, whole: Box, part: Box | None = None) -> None:
@@ -21,7 +24,7 @@ def aim(camera: vtkCamera, shot: Shot, whole: Box, part: Box | None = None) -> N
     camera.SetParallelProjection(shot.parallel)
     camera.SetParallelScale(half_height)
     camera.SetViewAngle(2 * math.degrees(math.atan(half_height)))
-    camera.SetWindowCenter(*(middle + shot.shift) * whole.size / part.size)
+    camera.SetWindowCenter(*middle * whole.size / part.size)
     camera.SetClippingRange(*shot.depths)
 
 
@@ -29,6 +32,7 @@ class Projection:
     """Pixels are counted from the top left of the picture that the pane's `box` is in."""
 
     def __init__(self, shot: Shot, box: Box) -> None:
+        self._box = box
         camera = vtkCamera()
         aim(camera, shot, box)
         self._matrix = np.reshape(
@@ -37,10 +41,25 @@ class Projection:
         self._middle = np.array([box.x, box.y]) + np.divide(box.size, 2)
         self._half = np.divide(box.size, [2, -2])
 
+    @staticmethod
+    @lru_cache(maxsize=16)
+    def of(shot: Shot, box: Box) -> "Projection":
+        return Projection(shot, box)
+
     def pixels(self, points: Floats) -> Floats:
         """Where points of the room are seen; NaN for those that are nearer than the camera can see."""
         seen = points @ self._matrix[:, :3].T + self._matrix[:, 3]
         return self._middle + self._half * seen[..., :2] / np.where(seen[..., 2:3] < 0, np.nan, seen[..., 3:])
+
+    def box_round(self, points: Floats) -> Box | None:
+        """The part of the pane in which some points are seen; all of it if one is behind the camera."""
+        x, y = self.pixels(points).T
+        ends = np.array([(x.min(), y.min()), (x.max(), y.max())]) + np.array([[-MARGIN_PX], [MARGIN_PX + 1]])
+        if np.isnan(ends).any():
+            return self._box
+        corner = np.array([self._box.x, self._box.y])
+        (left, top), (right, bottom) = ends.clip(corner, corner + self._box.size).astype(int).tolist()
+        return Box(left, top, right - left, bottom - top) if right > left and bottom > top else None
 
     def line_of_sight(self, pixel: Floats) -> Floats:
         """The nearest and the farthest point of the room that could be seen at a pixel."""

@@ -6,7 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 import pyvista as pv
-from vtkmodules.vtkFiltersCore import vtkTriangleMeshPointNormals
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkFiltersCore import vtkFlyingEdges2D, vtkTriangleMeshPointNormals
 
 from modvr.core import floor
 from modvr.core.arrays import Floats, Pixels
@@ -16,29 +17,34 @@ from modvr.render.mesh import Mesh, lifted, strokes
 from modvr.replay.palette import SHADOW, rgb, value_colours
 from modvr.replay.values import Surfaces
 
-CONTOURS = tuple(step / 5 for step in range(-10, 11) if step)
+CONTOURS = np.array([step / 5 for step in range(-10, 11) if step])
 """As shares of a surface's scale."""
 CONTOUR_OPACITY = 0.3
 MAP_BLUR_CELLS = 0.9
-RELIEF_BLUR_CELLS = 1.4
+RELIEF_BLUR_CELLS = 1.8
 """Just enough to round off the grid on which the values were found."""
 PIXELS_A_CELL = 3
-COLOUR_STEPS = 1024
+COLOUR_STEPS = 4096
+DARKEST_SHARE = 6
+SHADED_STEEPER = 1.7
+"""A relief is lit as if it were so many times as steep, since a gentle slope would not show."""
 COMPRESSION = 1.5
 """Heights grow as the arcsinh of so many times the value, so that a peak stays in view and is never flat."""
 CLEARANCE_M = 0.02
-LONGEST_EDGE_CELLS = 2.5
+LONGEST_EDGE_CELLS = 2.0
 
 
 def blurred(values: Floats, cells: float, times: int = 1) -> Floats:
     """A grid under a Gaussian blur that is some cells wide, sampled so many times as finely."""
+    rows, columns = values.shape
+    return _blur(rows, cells, times) @ values @ _blur(columns, cells, times).T
 
-    def weights(count: int) -> Floats:
-        away = np.linspace(0, count - 1, times * (count - 1) + 1)[:, None] - np.arange(count)
-        bell = np.exp(-0.5 * (away / cells).clip(-8, 8) ** 2)
-        return bell / bell.sum(axis=1, keepdims=True)
 
-    return weights(values.shape[0]) @ values @ weights(values.shape[1]).T
+@lru_cache(maxsize=16)
+def _blur(count: int, cells: float, times: int) -> Floats:
+    away = np.linspace(0, count - 1, times * (count - 1) + 1)[:, None] - np.arange(count)
+    bell = np.exp(-0.5 * (away / cells).clip(-8, 8) ** 2)
+    return bell / bell.sum(axis=1, keepdims=True)
 
 
 def image_of_floor(colours: Floats, opacity: Floats | float = 1.0) -> Pixels:
@@ -50,7 +56,10 @@ def image_of_floor(colours: Floats, opacity: Floats | float = 1.0) -> Pixels:
 
 @cache
 def _colour_table() -> Pixels:
-    return image_of_floor(value_colours(np.linspace(-1, 1, COLOUR_STEPS + 1))[None])[0]
+    """Beyond a surface's scale its colour goes on darkening, so that no peak looks flat."""
+    shares = np.linspace(-DARKEST_SHARE, DARKEST_SHARE, COLOUR_STEPS + 1)
+    light = np.abs(shares).clip(min=1) ** -0.22
+    return image_of_floor((value_colours(shares) * light[:, None])[None])[0]
 
 
 class ValueMap:
@@ -63,12 +72,24 @@ class ValueMap:
     @cached_property
     def image(self) -> Pixels:
         fine = blurred(self.shares, MAP_BLUR_CELLS, PIXELS_A_CELL)
-        return _colour_table().take(((fine.clip(-1, 1) + 1) * COLOUR_STEPS / 2 + 0.5).astype(int), axis=0)
+        steps = (fine / DARKEST_SHARE + 1) * (COLOUR_STEPS / 2) + 0.5
+        return _colour_table().take(steps.astype(int), axis=0, mode="clip")
 
-    def contours(self, width: float, height: float) -> Mesh:
-        lines: Any = _grid_of(self.room, blurred(self.shares, MAP_BLUR_CELLS, 2)).contour(list(CONTOURS))
-        ends = np.array(lines.points, dtype=float)[lines.lines.reshape(-1, 3)[:, 1:], :2]
-        ends = ends[self.room.contains(ends.mean(axis=1))]
+    def contours(self, width: float, height: float) -> Mesh | None:
+        values = blurred(self.shares, MAP_BLUR_CELLS, 2)
+        tracer = vtkFlyingEdges2D()
+        tracer.SetInputData(_grid_of(self.room, values))
+        tracer.SetNumberOfContours(0)
+        for number, level in enumerate(CONTOURS[(values.min() < CONTOURS) & (values.max() > CONTOURS)]):
+            tracer.SetValue(number, level)
+        tracer.Update()
+        lines = tracer.GetOutput()
+        if not lines.GetNumberOfLines():
+            return None
+        pairs = vtk_to_numpy(lines.GetLines().GetConnectivityArray()).reshape(-1, 2)
+        ends = vtk_to_numpy(lines.GetPoints().GetData())[pairs, :2].astype(float)
+        if self.room.outline is not None:
+            ends = ends[self.room.contains(ends.mean(axis=1))]
         return strokes(ends[:, 0], ends[:, 1], width, height, rgb(SHADOW), CONTOUR_OPACITY)
 
 
@@ -86,7 +107,8 @@ class Relief(ValueMap):
         flat = _flat_ground(self.room, self._heights.shape)
         points = lifted(flat.points[:, :2], self.height_at(flat.points[:, :2]))
         normals = vtkTriangleMeshPointNormals()
-        normals.SetInputData(pv.PolyData.from_regular_faces(cast(Any, points), cast(Any, flat.faces)))
+        steeper: Any = points * [1, 1, SHADED_STEEPER]
+        normals.SetInputData(pv.PolyData.from_regular_faces(steeper, cast(Any, flat.faces)))
         normals.Update()
         ground = replace(
             flat, points=points, normals=np.array(normals.GetOutput().GetPointData().GetNormals())

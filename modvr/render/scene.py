@@ -11,10 +11,9 @@ from modvr.core.arrays import Floats
 from modvr.render.actors import MeshActor
 from modvr.render.arrangement import Box
 from modvr.render.cameras import Shot
-from modvr.render.changes import changed_box
 from modvr.render.layers.base import SceneLayer
 from modvr.render.mesh import Mesh
-from modvr.render.projection import aim
+from modvr.render.projection import Projection, aim
 from modvr.replay.palette import rgb
 
 LIGHTS = {(-0.25, -0.62, 0.74): 0.42, (0.3, 0.86, 0.4): 0.23}
@@ -70,7 +69,10 @@ class PaneScene[Given]:
         self.renderer.GetActiveCamera().Modified()
 
     def take_changes(self, *, afresh: bool) -> Box | None:
-        """The part of the picture that has changed since the last call, if any has."""
+        """The part of the picture that has changed since the last call, if any has.
+
+        While the camera keeps still, that is the box round the meshes that have come or gone.
+        """
         before = self._drawn
         self._drawn = {actor: actor.mesh for actor in self._actors}
         setting = (self.shot, self.renderer.GetBackground())
@@ -78,7 +80,14 @@ class PaneScene[Given]:
         self._drawn_as = setting
         if afresh or is_new:
             return self.box
-        return changed_box(((before.get(one), one.mesh) for one in self._actors), self.shot, self.box)
+        changed = [
+            mesh.points
+            for actor in self._actors
+            if actor.mesh is not before.get(actor)
+            for mesh in (before.get(actor), actor.mesh)
+            if mesh
+        ]
+        return Projection.of(self.shot, self.box).box_round(np.concatenate(changed)) if changed else None
 
     def pick(self, start: Floats, end: Floats) -> Hit | None:
         picker = vtkCellPicker()

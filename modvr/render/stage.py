@@ -34,7 +34,7 @@ class Detail(Enum):
     """How large things are in the picture, as the number of sides of a sphere and of a person's limb."""
 
     FAR = (20, 8)
-    NEAR = (32, 12)
+    NEAR = (28, 12)
     CLOSE = (56, 20)
 
     def __init__(self, sphere_sides: int, limb_sides: int) -> None:

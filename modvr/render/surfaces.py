@@ -25,7 +25,7 @@ from modvr.render.relief import Relief
 from modvr.render.scene import PaneScene
 from modvr.replay.aim import Orbit
 from modvr.replay.colours import palette_for
-from modvr.replay.palette import SHADOW, Palette, rgb
+from modvr.replay.palette import SHADOW, SKIRTING, Palette, rgb
 from modvr.replay.replay import Frame, Replay
 from modvr.replay.surface_scale import shown_surfaces, surface_title
 from modvr.replay.values import Surfaces
@@ -33,15 +33,14 @@ from modvr.replay.view import View
 from modvr.replay.walkers import WalkerFrame
 
 TITLE_HEIGHT = 40
-TITLE_WIDTH = 300
-"""In the units of `lettering`. A tile that has that width to spare has its title beside the surface."""
+"""In the units of `lettering`."""
 HEIGHT_SHARE = 0.14
 """A surface's height at its scale, as a share of its longer side."""
 ROUND_THE_WALK_M = 0.6
 THINNED_BELOW_PX = 260
 SURFACE_ASPECT = 1.3
 THINNEST_LINE_PX = 2.4
-LINE_SHARE = 0.009
+LINE_SHARE = 0.011
 """A trail's width, as a share of the surface's longer side."""
 
 
@@ -101,11 +100,11 @@ class Tile:
         )
 
     def line_along(self, places: Floats, width: float, height: float, colour: Floats) -> Mesh | None:
-        return ribbon(resample(places, self.side_m / 150), width * self.line_m, height, colour)
+        return ribbon(resample(places, self.side_m / 80), width * self.line_m, height, colour)
 
 
 class SurfaceLayer(SceneLayer[Tile]):
-    """The surface, with its contours and the path or the goal."""
+    """The surface, with its contours, its edge, and the path or the goal."""
 
     def __init__(self, renderer: pv.Renderer) -> None:
         super().__init__(renderer)
@@ -122,13 +121,19 @@ class WalkerLayer(SceneLayer[Tile]):
     """A pin where the walker stands, and its trail."""
 
     def update(self, tile: Tile) -> None:
-        colour = rgb(tile.palette.walker(tile.walker.role))
-        place = tile.walker.pose.head[None, :2]
-        radii = tile.line_m * np.array([[0.5, 1.7]])
-        pin = capsules(lifted(place, 0), lifted(place, 5 * tile.line_m), radii, colour, sides=20, gloss=0.3)
-        trail = merge(tile.line_along(stretch, 1, 0.05, 0.9 * colour) for stretch in tile.walker.trail)
+        key = (tile.walker, tile.line_m, tile.palette)
+        pin, trail = tile.memo("walker", key, lambda: _pin_and_trail(tile))
         self.show("trail", tile.relief.under(trail))
-        self.show("pin", tile.relief.standing(pin, place[0]))
+        self.show("pin", tile.relief.standing(pin, tile.walker.pose.head[:2]))
+
+
+def _pin_and_trail(tile: Tile) -> tuple[Mesh, Mesh | None]:
+    """On a flat floor, and so the same for every tile."""
+    colour = rgb(tile.palette.walker(tile.walker.role))
+    place = tile.walker.pose.head[None, :2]
+    radii = tile.line_m * np.array([[0.5, 1.7]])
+    pin = capsules(lifted(place, 0), lifted(place, 5 * tile.line_m), radii, colour, sides=20, gloss=0.3)
+    return pin, merge(tile.line_along(stretch, 1, 0.05, 0.9 * colour) for stretch in tile.walker.trail)
 
 
 def _contours_and_path(tile: Tile) -> Mesh | None:
@@ -139,7 +144,9 @@ def _contours_and_path(tile: Tile) -> Mesh | None:
         way = rings(
             room.waypoints, tile.line_m * np.array([1.5, 2.5]), 0.03, rgb(tile.palette.goal), np.ones(2)
         )
-    return merge([tile.relief.contours(0.3 * tile.line_m, 0.0), way])
+    corners = tile.surfaces.room.corners
+    edge = tile.line_along(np.vstack([corners, corners[:1]]), 0.4, 0.0, rgb(SKIRTING))
+    return merge([tile.relief.contours(0.3 * tile.line_m, 0.0), edge, way])
 
 
 class SurfaceScenes(NamedTuple):
@@ -169,7 +176,7 @@ class SurfaceTiles:
         palette = replace(palette_for(replay, view), background=background)
         orbit = (bearing_in_picture(replay, view) + style.turn_deg, style.elevation_deg)
         for number, (name, box) in enumerate(tiles(area, scale, replay.surface_names, style.alone).items()):
-            title, rest = _parts(box, scale, alone=box == area)
+            title, rest = _parts(box, scale)
             reach = surfaces.scales.get(name)
             own = "" if reach in (None, common_scale(surfaces, style)) else f"±{lettering.number(reach or 0)}"
             text = surface_title(name, surfaces, style)
@@ -186,16 +193,10 @@ class SurfaceTiles:
         return found
 
 
-def _parts(tile: Box, scale: float, *, alone: bool) -> tuple[Box, Box]:
-    """The title's, and the surface's."""
+def _parts(tile: Box, scale: float) -> tuple[Box, Box]:
+    """The title's, and under it the surface's."""
     height = min(tile.height, round(TITLE_HEIGHT * scale))
-    width = round(TITLE_WIDTH * scale)
-    if SURFACE_ASPECT * tile.height + width <= tile.width and not alone:
-        title = Box(tile.x, tile.y + (tile.height - height) // 2, width, height)
-        return title, Box(tile.x + width, tile.y, tile.width - width, tile.height)
-    return Box(tile.x, tile.y, tile.width, height), Box(
-        tile.x, tile.y + height, tile.width, tile.height - height
-    )
+    return replace(tile, height=height), replace(tile, y=tile.y + height, height=tile.height - height)
 
 
 def _round_the_walk(surfaces: Surfaces, extent: Extent) -> Surfaces:
@@ -225,5 +226,7 @@ def _shot(floor: tuple[float, ...], orbit: Orbit, aspect: float) -> Shot:
     reach = HEIGHT_SHARE * np.ptp(edge, axis=0).max()
     inner = middle + 0.75 * (edge - middle)
     return framing(
-        Extent(lifted(edge, -0.7 * reach), lifted(edge, 0.3 * reach), lifted(inner, reach)), orbit, aspect
+        Extent(lifted(edge, -0.5 * reach), lifted(edge, 0.15 * reach), lifted(inner, 0.7 * reach)),
+        orbit,
+        aspect,
     )

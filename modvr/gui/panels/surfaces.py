@@ -21,8 +21,8 @@ from modvr.sim.modules import GOAL
 if TYPE_CHECKING:
     import pandas as pd
 
-FOLLOW_MS = 120
-"""The walker moves only a pixel or two in this time here, and the room needs the rest."""
+FOLLOW_MS = 200
+"""The walker moves only a few pixels in this time here, and the room needs the rest."""
 KEPT_SIZE = (1400, 1100)
 KEPT_SCALE = 2.4
 LAID = {Layer.VALUE: "map", Layer.RELIEF: "relief"}

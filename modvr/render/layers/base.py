@@ -1,7 +1,7 @@
 """What every layer is: something that keeps its own actors in a pane."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 
 import pyvista as pv
 
@@ -43,14 +43,6 @@ class SceneLayer[Given](ABC):
     def show(self, name: Hashable, mesh: Mesh | None) -> None:
         self._unused.discard(name)
         self.actor(name).show(mesh)
-
-
-class MeshesLayer(SceneLayer[Sequence[Mesh | None]]):
-    """It shows the meshes that it is given."""
-
-    def update(self, meshes: Sequence[Mesh | None]) -> None:
-        for number, mesh in enumerate(meshes):
-            self.show(number, mesh)
 
 
 class RoomLayer(SceneLayer[Stage]):

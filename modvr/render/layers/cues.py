@@ -19,6 +19,9 @@ from modvr.replay.walkers import WalkerFrame
 
 CUE_S = 0.7
 SPARKS = 10
+SPARK_WAYS = np.vstack(
+    [np.zeros(3), lifted(direction(np.arange(SPARKS) * 2 * np.pi / SPARKS), np.resize([0.5, -0.5], SPARKS))]
+)
 
 
 class CuesLayer(RoomLayer):
@@ -63,17 +66,10 @@ def _ripples(walker: WalkerFrame, fresh: Mask, ages: Floats, palette: Palette) -
 
 
 def _sparks(walker: WalkerFrame, fresh: Mask, ages: Floats, stage: Stage) -> Mesh | None:
+    """The first ball of each burst is what is left of the object."""
     ages = ages[fresh]
-    sides = stage.detail.sphere_sides // 2 + 6
-    colours = kind_colours(walker.room, stage.palette)[fresh]
-    centres = Placed.when_touched(walker).centres[fresh]
-    ways = lifted(direction(np.arange(SPARKS) * 2 * np.pi / SPARKS), np.resize([0.5, -0.5], SPARKS))
-    sparks = (centres[:, None] + (0.2 + 0.4 * _spread(ages))[..., None] * ways).reshape(-1, 3)
-    return merge(
-        [
-            balls(
-                sparks, np.repeat(0.04 * (1 - ages), SPARKS), colours.repeat(SPARKS, axis=0), sides=sides // 2
-            ),
-            balls(centres, 0.15 * (1 - _spread(ages)[:, 0]) ** 2, colours, sides=sides),
-        ]
-    )
+    spread = _spread(ages)
+    centres = Placed.when_touched(walker).centres[fresh, None] + (0.2 + 0.4 * spread)[..., None] * SPARK_WAYS
+    radii = np.hstack([0.15 * (1 - spread) ** 2, np.tile(0.04 * (1 - ages), SPARKS)])
+    colours = kind_colours(walker.room, stage.palette)[fresh].repeat(SPARKS + 1, axis=0)
+    return balls(centres.reshape(-1, 3), radii.ravel(), colours, sides=stage.detail.sphere_sides - 8)

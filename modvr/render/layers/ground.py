@@ -136,7 +136,7 @@ def _path(room: Room, palette: Palette) -> Mesh | None:
 
     line = None
     if room.has_path:
-        line = ribbon(smooth(room.waypoints, 0.05), PATH_WIDTH_M, Level.PATH.height, rgb(PATH))
+        line = ribbon(smooth(room.waypoints, 0.07), PATH_WIDTH_M, Level.PATH.height, rgb(PATH))
     if room.goal_derived:
         return merge([line, ring(GOAL_RADIUS_M, GOAL_RADIUS_M + 0.12)])
     return merge([line, ring(0, GOAL_RADIUS_M), ring(GOAL_RADIUS_M + 0.05, GOAL_RADIUS_M + 0.08)])

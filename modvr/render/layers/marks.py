@@ -50,6 +50,7 @@ class FootprintsLayer(RoomLayer):
     """A route that enters a footprint has touched its object. One that was touched is filled in.
 
     An object that stands on the floor shows its own place, and has a footprint only once it is touched.
+    So does any object over a relief, on whose steep hills an outline would be a zigzag.
     """
 
     def update(self, stage: Stage) -> None:
@@ -59,7 +60,7 @@ class FootprintsLayer(RoomLayer):
         awaited = stage.present.any(axis=0) & ~touched & within_reach & ~stage.placed.grounded
         setting = (_protocol(stage), stage.surfaces is None)
         for group in stage.groups:
-            if (chosen := awaited & group.objects).any():
+            if stage.relief is None and (chosen := awaited & group.objects).any():
                 outlined = partial(_footprints, stage, stage.placed, chosen, EDGE_M, 0.0)
                 self.lay(group.name, (group.state, setting), outlined)
         state = [(owner.role, owner.touched.tobytes()) for owner in stage.owners]
@@ -93,7 +94,7 @@ def marks(
             level.height,
             colours[rows],
             np.broadcast_to(opacities, radii.shape)[rows],
-            sides=sides,
+            sides=8 if not rounded and squareness == np.inf else sides,
             squareness=2 if rounded else squareness,
             stretched=None if rounded else (halves - narrowest)[rows],
             headings=headings[rows],
@@ -164,7 +165,7 @@ def _shadows(placed: Placed, present: Mask) -> Mesh | None:
         opacities,
         Level.SHADOW,
         colours,
-        sides=16,
+        sides=12,
         squareness=5,
     )
     rows = np.flatnonzero(present & placed.grounded)

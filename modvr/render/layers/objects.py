@@ -1,6 +1,7 @@
 """Objects of any kind, and the stalks that tie those that float to their places on the floor."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from modvr.render.layers.base import RoomLayer
 from modvr.render.mesh import Mesh, capsules, copies, cube, cylinder, lifted, merge, sphere, turned
 from modvr.render.placed import Placed
 from modvr.render.stage import Detail, Group, Stage
-from modvr.replay.palette import Palette, rgb
+from modvr.replay.palette import FLOOR, Palette, rgb
 
 GLOSS = 0.5
 GHOST_OPACITY = 0.35
@@ -21,7 +22,7 @@ GHOST_SCALE = 0.8
 MANY = 40
 """So many objects of one shape, or more, are drawn with half as many sides."""
 INSIDE_A_PERSON_M = 0.3
-STALK_RADIUS_M = 0.009
+STALK_RADIUS_M = 0.01
 REACHES = {Shape.SPHERE: [0, 0, 0], Shape.CYLINDER: [0, 0, 2], Shape.BOX: [0, 1, 2]}
 """Which of an object's half-extents says how far its shape reaches along each axis."""
 
@@ -56,6 +57,7 @@ class ObjectsLayer(RoomLayer):
         )
 
 
+@lru_cache(maxsize=8)
 def kind_colours(room: Room, palette: Palette) -> Floats:
     """By object, with an axis for its points."""
     return room.by_kind([rgb(palette.shown(kind.colour)) for kind in room.kinds])[:, None]
@@ -118,5 +120,6 @@ def _stalks(stage: Stage, present: Mask) -> Mesh | None:
         return None
     tops = stage.placed.centres[floating]
     feet = lifted(tops[:, :2], stage.relief.height_at(tops[:, :2]) if stage.relief else 0)
-    colours = kind_colours(stage.room, stage.palette)[floating]
-    return capsules(feet, tops, np.full((len(tops), 2), STALK_RADIUS_M), colours, 0.5, sides=3)
+    colours = (kind_colours(stage.room, stage.palette)[floating] + rgb(FLOOR)) / 2
+    rods = capsules(feet, tops, np.full((len(tops), 2), STALK_RADIUS_M), colours, sides=4)
+    return replace(rods, normals=None)

@@ -47,7 +47,7 @@ class WallsLayer(RoomLayer):
             orbit = (math.degrees(bearing(ahead[:2])), math.degrees(math.asin(-stage.shot.forward[2])))
             depth = SLAB_M + (_depth_at_walls(room, relief) if relief else 0)
             self.keep("walls", (room, orbit, depth), lambda: _cutaway(room, orbit, depth, stage.palette))
-        if relief:
+        if relief and not room.fitted:
             self.keep("rim", relief, lambda: _rim(room, relief))
 
 
