@@ -1,11 +1,13 @@
 """modvr's speed, each figure beside what one would otherwise run, timed in the same run.
 
-    python benchmarks/run.py STUDY [window] [workbench] [export] [fit] [gaze] [commands] [large]
+    python benchmarks/run.py STUDY [window] [crowds] [workbench] [export] [fit] [gaze] [commands] [large]
 
 It needs the `bench` extra, and a display (`xvfb-run -s "-screen 0 1920x1200x24"` will do).
+For `window` and `export`, STUDY may be the simulated samples, sample_data/study.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -25,9 +27,11 @@ from plain_fit import plain_fit
 
 import modvr
 from modvr.irl.splits import groups
+from modvr.render.probe import check_opengl
 
 HERE = Path(__file__).parent
 Row = tuple[str, str, str, str]
+HOSTS = ("offscreen", "widget")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -36,9 +40,13 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def python(*arguments: object) -> str:
+def python(*arguments: object, host: str = "") -> str:
     return subprocess.run(
-        [sys.executable, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True
+        [sys.executable, *map(str, arguments)],
+        check=True,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"MODVR_VIEW": host},
     ).stdout
 
 
@@ -55,27 +63,34 @@ def command(*arguments: object) -> str:
     return f"{time.perf_counter() - began:.1f} s, {most / 1e6:.0f} MB"
 
 
-def window(study: Path) -> Iterator[Row]:
-    def measure(script: str, *arguments: object) -> dict[str, float]:
-        runs = [json.loads(python(HERE / script, time.time(), study, *arguments)) for _ in range(3)]
-        return {name: median(run[name] for run in runs) for name in runs[0]}
+def launched(script: str, *arguments: object, host: str = "") -> dict[str, float]:
+    """The median of each figure over three launches."""
+    runs = [json.loads(python(HERE / script, time.time(), *arguments, host=host)) for _ in range(3)]
+    if host and any(run["in_widget"] != (host == "widget") for run in runs):
+        raise RuntimeError(f"the {host} host did not start; `modvr doctor` says why")
+    return {name: median(run[name] for run in runs) for name in runs[0]}
 
-    ours = measure("window.py")
-    stock = measure("stock.py")
-    for camera in ("overview", "follow"):
-        fps = ours[camera]
-        base = stock["fps"]
-        yield (
-            f"playback, {camera} camera",
-            f"{fps:.0f} frames/s",
-            f"{base:.1f} frames/s",
-            f"{fps / base:.1f}×",
-        )
-    yield "scrubbing", f"{ours['scrub']:.0f} frames/s", "", ""
-    first = ours["first_frame_s"]
-    base = stock["first_frame_s"]
-    yield "launch to first frame", f"{first:.2f} s", f"{base:.2f} s", f"{base / first:.1f}×"
-    yield "memory, whole study open", f"{ours['memory_mb']:.0f} MB", f"{stock['memory_mb']:.0f} MB", ""
+
+def playback(figures: dict[str, float], camera: str) -> str:
+    how = "" if figures[f"{camera}_anti_aliased"] else ", not anti-aliased"
+    return f"{figures[camera]:.0f} frames/s{how}"
+
+
+def window(study: Path) -> Iterator[Row]:
+    yield "OpenGL", check_opengl().detail, "", ""
+    stock = launched("stock.py", study)
+    for host in HOSTS:
+        ours = launched("window.py", study, host=host)
+        for camera in ("overview", "follow"):
+            base = stock["fps"]
+            ratio = f"{ours[camera] / base:.1f}×"
+            yield f"{host}: playback, {camera} camera", playback(ours, camera), f"{base:.1f} frames/s", ratio
+        yield f"{host}: scrubbing", f"{ours['scrub']:.0f} frames/s", "", ""
+        first = ours["first_frame_s"]
+        base = stock["first_frame_s"]
+        yield f"{host}: launch to first frame", f"{first:.2f} s", f"{base:.2f} s", f"{base / first:.1f}×"
+        memory = f"{ours['memory_mb']:.0f} MB"
+        yield f"{host}: memory, whole study open", memory, f"{stock['memory_mb']:.0f} MB", ""
 
 
 def crowds(study: Path) -> Iterator[Row]:
@@ -86,13 +101,10 @@ def crowds(study: Path) -> Iterator[Row]:
             "--profile",
             HERE.parent / f"examples/profiles/{name}.profile.toml",
         ]
-        ours = json.loads(python(HERE / "window.py", time.time(), *data))
-        yield (
-            f"{name.upper()}: playback, overview and follow",
-            f"{ours['overview']:.0f}, {ours['follow']:.0f} frames/s",
-            "",
-            "",
-        )
+        for host in HOSTS:
+            ours = launched("window.py", *data, host=host)
+            for camera in ("overview", "follow"):
+                yield f"{name.upper()}, {host}: playback, {camera} camera", playback(ours, camera), "", ""
         yield f"{name.upper()}: modvr evaluate", command("evaluate", *data), "", ""
 
 

@@ -1,4 +1,7 @@
-"""Launch the real window, use it, and print its figures: `window.py LAUNCHED STUDY [workbench]`."""
+"""Launch the real window, use it, and print its figures: `window.py LAUNCHED STUDY [workbench]`.
+
+LAUNCHED is the time of the launch, in seconds since 1970. MODVR_VIEW chooses the host.
+"""
 
 import json
 import os
@@ -32,18 +35,26 @@ def memory_mb() -> float:
 def playing(window: Any) -> Iterator[None]:
     """Resumed after every frame that the window draws."""
     figures["first_frame_s"] = time.time() - launched
+    figures["in_widget"] = window.viewport.choice.name == "widget"
     session = window.session
-    for camera in ("follow", "overview"):
+    for camera in ("overview", "follow"):
         while not window.settled:
             yield
         window.commands[camera].trigger()
-        session.clock.seek(SKIP_TO_S)  # past the wait at the start, so that both walkers move
+        # It keeps to the part of the timeline in which both walkers move.
+        first_s = min(SKIP_TO_S, session.trial.track.duration_s / 4)
+        last_s = 0.9 * session.trial.track.duration_s
+        session.clock.seek(first_s)
         began = time.perf_counter()
         frames = 0
         while time.perf_counter() < began + PLAY_S:
+            if session.clock.t > last_s:
+                session.clock.seek(first_s)
             frames += 1
             yield
         figures[camera] = frames / (time.perf_counter() - began)
+        figures[f"{camera}_anti_aliased"] = window.viewport.painter.canvas.smooth
+    window.commands["overview"].trigger()
     began = time.perf_counter()
     for drag in range(SCRUBS):  # a drag from end to end of the timeline
         session.clock.seek(session.clock.duration_s * drag / SCRUBS)
@@ -132,7 +143,8 @@ def working(window: Any) -> Iterator[None]:
     )
 
 
-def use(window: Any) -> Iterator[None]:
+def use(viewport: Any) -> Iterator[None]:
+    window = viewport.window()
     yield from (working if at_workbench else playing)(window)
     print(json.dumps(figures))
     window.interrupt()
@@ -143,15 +155,15 @@ def watch() -> None:
 
     from modvr.gui.viewport import Viewport
 
-    draw = Viewport._shown
-    script = []
+    start = Viewport.__init__
 
-    def draw_and_resume(self: Any) -> Any:
-        script[:] = script or [use(self.window())]
-        QTimer.singleShot(0, lambda: next(script[0], None))  # by then the frame is on the screen
-        return draw(self)
+    def start_and_watch(self: Any, *arguments: Any) -> None:
+        start(self, *arguments)
+        script = use(self)
+        # The timer fires once the frame is on the screen.
+        self.host.drawn.connect(lambda: QTimer.singleShot(0, lambda: next(script, None)))
 
-    Viewport._shown = draw_and_resume
+    Viewport.__init__ = start_and_watch
 
 
 if __name__ == "__main__":

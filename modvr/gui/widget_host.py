@@ -14,6 +14,8 @@ from modvr.gui.widgets import image_of
 from modvr.render.painter import Composition, Painter
 
 os.environ["QT_API"] = "pyqt6"  # or pyvistaqt might load another binding of Qt that is installed
+# VTK's own shader would blend a pixel's samples more slowly, and to other colours than an export has.
+os.environ.setdefault("VTK_FORCE_MSAA", "0")
 
 from pyvistaqt import QtInteractor
 
@@ -25,10 +27,13 @@ class WidgetHost(Host):
 
     def __init__(self, compose: Callable[[], Composition | None]) -> None:
         super().__init__(compose)
-        self.interactor: Any = _Interactor(self)
-        if self.interactor.grabFramebuffer().isNull():  # type: ignore[no-untyped-call]
-            self.interactor.close()
-            raise ModvrError("Qt has no OpenGL 3.2 context for it")
+        try:
+            self.interactor: Any = _Interactor(self)
+            if self.interactor.grabFramebuffer().isNull():  # type: ignore[no-untyped-call]
+                raise ModvrError("Qt has no OpenGL 3.2 context for it")
+        except Exception:
+            self.deleteLater()  # which closes the plotter too
+            raise
         self.painter = Painter(self.interactor)
         self.interactor.host = self
         self._strips = _Strips(self, compose)

@@ -101,3 +101,5 @@ class Canvas:
 
     def close(self) -> None:
         self._plotter.close()
+        for scene in self._scenes.values():
+            scene.close()

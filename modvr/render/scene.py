@@ -89,6 +89,12 @@ class PaneScene[Given]:
         ]
         return Projection.of(self.shot, self.box).box_round(np.concatenate(changed)) if changed else None
 
+    def close(self) -> None:
+        """Python cannot collect what VTK's observers hold, which is the scene and through it the plotter."""
+        for one in self._actors:
+            one.actor.GetMapper().RemoveAllObservers()
+        self.renderer.close()
+
     def pick(self, start: Floats, end: Floats) -> Hit | None:
         picker = vtkCellPicker()
         picker.SetTolerance(0)

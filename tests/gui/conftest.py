@@ -5,6 +5,7 @@ import pytest
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QApplication
 
+from modvr.gui.probe import choose_host
 from modvr.gui.window import Window
 from modvr.irl.method import PAPER
 from modvr.replay.clock import Clock
@@ -26,12 +27,21 @@ def steady_clock(monkeypatch):
 
 
 @pytest.fixture
-def open_window(qtbot, qapp):
+def host(request, monkeypatch):
+    """A test marked `on_both_hosts` runs on each. The others take the one that modvr would."""
+    if hasattr(request, "param"):
+        monkeypatch.setenv("MODVR_VIEW", request.param)
+    return choose_host().name
+
+
+@pytest.fixture
+def open_window(qtbot, qapp, host):
     """Opens the real window, and waits until it has the keyboard and its agent."""
     windows = []
 
     def open_on(study, first=None, method=PAPER):
         windows.append(window := Window(Session(study, first, method)))
+        assert window.viewport.choice.name == host
         window.show()
         window.activateWindow()
         qtbot.waitUntil(lambda: window.isActiveWindow() and window.settled)

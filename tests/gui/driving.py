@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 from PyQt6.QtCore import QMetaObject, QPoint, QPointF, Qt, QTimer
 from PyQt6.QtGui import QImage, QKeySequence
 from PyQt6.QtTest import QTest
@@ -12,6 +13,7 @@ from PyQt6.QtWidgets import QApplication, QLineEdit, QToolButton
 from modvr.replay.charts.catalogue import CHARTS
 
 LEFT = Qt.MouseButton.LeftButton
+on_both_hosts = pytest.mark.parametrize("host", ["offscreen", "widget"], indirect=True)
 
 
 def press(window, *keys):

@@ -18,6 +18,7 @@ from tests.gui.driving import (
     click_tool,
     differs,
     drag,
+    on_both_hosts,
     on_screen,
     open_tab,
     pick,
@@ -83,6 +84,7 @@ def test_the_discount_and_confidence_sliders_set_what_they_say(window):
 
 
 @pytest.mark.parametrize("camera", ["1", "2"])
+@on_both_hosts
 def test_an_object_is_dragged_in_the_agents_room_and_never_in_the_persons(window, camera):
     press(window, "T", camera, "E")
     recorded, (person, agent) = window.session.trial.room, halves(window)
@@ -187,6 +189,7 @@ def test_edits_wait_for_their_trial_and_undo_goes_back_to_it(qtbot, window, samp
     assert room_of(window) is samples[9].room
 
 
+@on_both_hosts
 def test_hovering_over_an_object_tells_its_share_of_the_decision(window):
     press(window, "2", "Shift+Right", "Shift+Right")
     session = window.session

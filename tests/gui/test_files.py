@@ -13,7 +13,18 @@ from PyQt6.QtWidgets import QApplication, QMessageBox
 import modvr
 from modvr import InputError, Study
 from modvr.gui.dialogs.export import ExportDialog
-from tests.gui.driving import LEFT, click_menu, differs, name_file, pick, press, say, seen, type_into
+from tests.gui.driving import (
+    LEFT,
+    click_menu,
+    differs,
+    name_file,
+    on_both_hosts,
+    pick,
+    press,
+    say,
+    seen,
+    type_into,
+)
 from tests.helpers import PATIENCE_S, data_lines, decode, write_data
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
@@ -52,6 +63,7 @@ def test_export_video_gives_what_the_api_gives(qtbot, window, samples, tmp_path)
     np.testing.assert_array_equal(frames, expected)
 
 
+@on_both_hosts
 def test_the_window_shows_the_pixels_that_are_exported(window, samples, tmp_path):
     press(window, "Shift+Right", "Shift+Right")
     shown = seen(window.viewport)[..., :3]

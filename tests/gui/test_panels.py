@@ -16,6 +16,7 @@ from tests.gui.driving import (
     copied_table,
     differs,
     drag,
+    on_both_hosts,
     open_tab,
     pick,
     press,
@@ -31,6 +32,7 @@ def settle(qtbot, window):
         qtbot.waitUntil(lambda: window.settled)
 
 
+@on_both_hosts
 def test_the_surfaces_turn_flip_enlarge_and_lie_in_the_room(window):
     panel, view, pictures = window.surfaces, window.surfaces.view, []
     for act in (

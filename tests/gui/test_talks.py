@@ -24,6 +24,7 @@ from tests.gui.driving import (
     differs,
     drag,
     name_file,
+    on_both_hosts,
     on_screen,
     pick,
     press,
@@ -149,6 +150,7 @@ main()
     assert window.close() and not left.exists()
 
 
+@on_both_hosts
 def test_the_sample_talk_is_presented_with_a_clickers_keys(qtbot, window):
     click_menu(window, "&File", "open-talk")
     qtbot.waitUntil(lambda: window.sessions.path == sample_talk())
