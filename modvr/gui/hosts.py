@@ -4,12 +4,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import astuple
 from statistics import median
 
-from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PyQt6.QtCore import QRectF, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QPainter, QPaintEvent, QRegion, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
+from modvr.core.arrays import Pixels
 from modvr.gui.widgets import image_of
 from modvr.render.painter import Composition, Painter
 
@@ -33,7 +35,13 @@ class Host(QWidget):
 
     def redraw(self, *, moving: bool) -> None:
         self._moving = moving
+        self._ask_for_frame()
+
+    def _ask_for_frame(self) -> None:
         self.update()
+
+    def ready_painter(self) -> None:
+        """Let a panel draw on the painter's canvas, though the room itself may never have been on show."""
 
     def release(self) -> None:
         self.setUpdatesEnabled(False)
@@ -58,18 +66,50 @@ class Host(QWidget):
 class OffScreenHost(Host):
     """A plain widget, which shows the pixels that an export would have."""
 
-    slow_frame_s = 0.019
+    slow_frame_s = 0.015
 
     def __init__(self, compose: Callable[[], Composition | None]) -> None:
         super().__init__(compose)
         self.painter = Painter()
+        self._pixels: Pixels | None = None
+        self._due = QTimer(self)
+        self._due.setSingleShot(True)
+        self._due.timeout.connect(self._show_changes)
+        self._is_stale = True
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def paintEvent(self, event: QPaintEvent | None) -> None:
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._is_stale = True
+
+    def _ask_for_frame(self) -> None:
+        self._is_stale = True
+        self._due.start(0)
+
+    def _show_changes(self) -> None:
+        """Qt is given only the parts that have changed, which spares it copying the rest to the screen."""
+        if self._is_stale and self.isVisible() and self.updatesEnabled():
+            self.repaint(self._draw())
+
+    def _draw(self) -> QRegion:
+        """Bring the pixels up to date, and return what has changed of the widget."""
+        self._is_stale = False
+        self._ratio = self.devicePixelRatioF()
+        before = self._pixels
         with self.drawing() as composition:
-            pixels = self.painter.pixels(composition) if composition else None
+            self._pixels = self.painter.pixels(composition) if composition else None
+        if self._pixels is None or self._pixels is not before:
+            return QRegion(self.rect())
+        changed = QRegion()
+        for box in self.painter.picture.changed:
+            changed += QRectF(*(side / self._ratio for side in astuple(box))).toAlignedRect()
+        return changed
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        if event and (self._is_stale or self._ratio != self.devicePixelRatioF()):
+            self.update(self._draw() - event.region())
         with QPainter(self) as painter:
-            if pixels is None:
+            if self._pixels is None:
                 painter.fillRect(self.rect(), Qt.GlobalColor.black)
             else:
-                painter.drawImage(0, 0, image_of(pixels, self.devicePixelRatioF(), opaque=True))
+                painter.drawImage(0, 0, image_of(self._pixels, self._ratio, opaque=True))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PyQt6.QtGui import QOpenGLContext, QPainter, QPaintEvent, QResizeEvent, QSurfaceFormat
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.errors import ModvrError
@@ -29,12 +29,11 @@ class WidgetHost(Host):
         super().__init__(compose)
         try:
             self.interactor: Any = _Interactor(self)
-            if self.interactor.grabFramebuffer().isNull():  # type: ignore[no-untyped-call]
-                raise ModvrError("Qt has no OpenGL 3.2 context for it")
+            _require_opengl(self.interactor.format())
+            self.painter = Painter(self.interactor)
         except Exception:
             self.deleteLater()  # which closes the plotter too
             raise
-        self.painter = Painter(self.interactor)
         self.interactor.host = self
         self._strips = _Strips(self, compose)
 
@@ -43,9 +42,22 @@ class WidgetHost(Host):
         self.interactor.resize(self.size())
         self._strips.resize(self.size())
 
-    def redraw(self, *, moving: bool) -> None:
-        super().redraw(moving=moving)
+    def ready_painter(self) -> None:
+        if not self.interactor.isValid():
+            self.interactor.grabFramebuffer()  # which is how Qt is asked to start a hidden widget's OpenGL
+            self.interactor.resizeGL(self.width(), self.height())
+
+    def _ask_for_frame(self) -> None:
+        self.update()
         self.interactor.update()
+
+
+def _require_opengl(wanted: QSurfaceFormat) -> None:
+    """It tries a context of its own. One that the widget made before its window's would never be shown."""
+    context = QOpenGLContext()
+    context.setFormat(wanted)
+    if not context.create() or context.format().version() < (3, 2):
+        raise ModvrError("Qt has no OpenGL 3.2 context for it")
 
 
 class _Interactor(QtInteractor):
@@ -57,6 +69,12 @@ class _Interactor(QtInteractor):
         super().__init__(parent, off_screen=False, auto_update=False, multi_samples=0, lighting="none")
         self.setAcceptDrops(False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def initializeGL(self) -> None:
+        """Qt makes a new context, with nothing drawn in it, when the widget moves to another window."""
+        super().initializeGL()  # type: ignore[no-untyped-call]
+        if self.host:
+            self.host.painter.canvas.forget_frame()
 
     def paintGL(self) -> None:
         draw: Callable[[], None] = super().paintGL

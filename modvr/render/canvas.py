@@ -1,4 +1,4 @@
-"""Drawing scenes: in a plotter's own frame, or into arrays, where only what has changed is drawn again."""
+"""Drawing scenes, in a plotter's own frame or into arrays. Only what has changed is drawn again."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -34,6 +34,7 @@ class Canvas:
         self._scenes: dict[object, PaneScene[Any]] = {}
         self._up_to_date: dict[object, object] = {}
         self._pixels = vtkUnsignedCharArray()
+        self._in_frame: object = None
         self.smooth = True
 
     def scene[Given](self, name: object, layers: Iterable[type[SceneLayer[Given]]]) -> PaneScene[Given]:
@@ -44,16 +45,30 @@ class Canvas:
         return self._scenes[name]
 
     def set_out(self, scenes: Sequence[PaneScene[Any]], background: str) -> None:
-        """Put scenes in their boxes of the plotter's own frame."""
+        """Have the plotter's next frame show scenes in their boxes. It keeps what has not changed."""
         width, height = self._window.GetSize()
-        for scene in scenes:
-            box = scene.box
-            scene.look_at(box)
-            corners = np.array([box.x, height - box.y - box.height, box.x + box.width, height - box.y])
-            scene.renderer.SetViewport(*corners / (width, height, width, height))
+        setting = (width, height, self.smooth, background, [(scene, scene.box) for scene in scenes])
+        afresh = setting != self._in_frame
+        self._in_frame = setting
         behind = self._plotter.renderer
         behind.SetBackground(*rgb(background) / 255)
-        self._draw_only([behind, *(scene.renderer for scene in scenes)])
+        renderers = [behind] if afresh else []
+        drawn: list[Box] = []
+        for scene in scenes:
+            self._up_to_date.pop(scene, None)  # an array would miss the changes that are taken here
+            if part := scene.take_changes(afresh=afresh or scene.box.overlaps(drawn)):
+                scene.look_at(part)
+                corners = np.array(
+                    [part.x, height - part.y - part.height, part.x + part.width, height - part.y]
+                )
+                scene.renderer.SetViewport(*corners / (width, height, width, height))
+                renderers.append(scene.renderer)
+                drawn.append(part)
+        self._draw_only(renderers)
+
+    def forget_frame(self) -> None:
+        """That the plotter's own frame holds what was last set out."""
+        self._in_frame = None
 
     def _draw_only(self, renderers: Sequence[pv.Renderer]) -> None:
         """Have the plotter's next frame draw just these, in this order."""
@@ -75,6 +90,7 @@ class Canvas:
         self._up_to_date[scene] = setting
         if part is None:
             return None
+        self.forget_frame()
         window = self._window
         if not self._lent:  # it only grows, or a pane and its inset would remake it twice a frame
             sides = zip(window.GetSize(), scene.box.size, strict=True)

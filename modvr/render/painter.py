@@ -54,6 +54,8 @@ class Picture:
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
         self._setting: object = None
+        self.changed: list[Box] = []
+        """The parts of the array that the latest composition changed."""
 
     def of(self, composition: Composition) -> Pixels:
         boxes = [*(scene.box for scene in composition.scenes), *composition.strips]
@@ -65,12 +67,13 @@ class Picture:
             self._canvas.forget(composition.scenes)
         drawn: list[Box] = []
         for scene in composition.scenes:
-            if part := self._canvas.read(scene, self._pixels, afresh=_overlaps(scene.box, drawn)):
+            if part := self._canvas.read(scene, self._pixels, afresh=scene.box.overlaps(drawn)):
                 drawn.append(part)
         for box, strip in composition.strips.items():
-            if self._pasted.get(box) is not strip or _overlaps(box, drawn):
+            if self._pasted.get(box) is not strip or box.overlaps(drawn):
                 self._pixels[box.region] = self._pasted[box] = strip
                 drawn.append(box)
+        self.changed = drawn
         return self._pixels
 
 
@@ -81,7 +84,7 @@ class Painter:
         """Without a plotter, it makes one off screen."""
         self.canvas = Canvas(plotter)
         self._memo = Memo()
-        self._picture = Picture(self.canvas)
+        self.picture = Picture(self.canvas)
         self._surfaces = SurfaceTiles(self.canvas, "surface")
 
     def compose(
@@ -129,7 +132,7 @@ class Painter:
 
     def pixels(self, composition: Composition) -> Pixels:
         """The latest composition as RGBA by row from the top, in an array that the next call uses again."""
-        return self._picture.of(composition)
+        return self.picture.of(composition)
 
     def set_out(self, composition: Composition | None) -> None:
         """Have the plotter's own next frame show the latest composition's scenes, or black for None."""
@@ -144,13 +147,6 @@ class Painter:
 
     def close(self) -> None:
         self.canvas.close()
-
-
-def _overlaps(box: Box, others: list[Box]) -> bool:
-    return any(
-        -box.width < box.x - other.x < other.width and -box.height < box.y - other.y < other.height
-        for other in others
-    )
 
 
 def _edges(box: Box, width: int) -> list[Box]:

@@ -25,6 +25,8 @@ STRIDE_MEMORY_S = 0.4
 TRAIL_SPACING_M = 0.03
 TRAIL_POINTS = 2000
 """The last 60 m."""
+TRAIL_BLOCK = 32
+"""A trail's oldest points go so many at a time, so that most of it keeps still between frames."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,8 @@ class Motion:
 
     def trail(self, t: float) -> list[Floats]:
         """The route walked by time t, in the stretches that were seen."""
-        passed = self._trail[: np.searchsorted(self._trail, np.searchsorted(self._t, t))][-TRAIL_POINTS:]
+        passed = self._trail[: np.searchsorted(self._trail, np.searchsorted(self._t, t))]
+        passed = passed[max(0, len(passed) - TRAIL_POINTS) // TRAIL_BLOCK * TRAIL_BLOCK :]
         points = np.vstack([self._route[passed], self._position(t)])
         if self._whole:
             return [points]

@@ -74,7 +74,18 @@ def say(button):
 
 def seen(widget):
     """The widget's pixels, as RGBA."""
-    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    return pixels_of(widget.grab())
+
+
+def on_the_screen(widget):
+    """What the display really shows there, since `seen` has the widget draw itself again."""
+    corner = widget.mapTo(widget.window(), QPoint())
+    place = (corner.x(), corner.y(), widget.width(), widget.height())
+    return pixels_of(widget.screen().grabWindow(widget.window().winId(), *place))
+
+
+def pixels_of(pixmap):
+    image = pixmap.toImage().convertToFormat(QImage.Format.Format_RGBA8888)
     return np.frombuffer(image.bits().asstring(image.sizeInBytes()), np.uint8).reshape(image.height(), -1, 4)
 
 

@@ -7,7 +7,6 @@ import sys
 import pytest
 from PyQt6 import sip
 from PyQt6.QtCore import QEvent
-from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QApplication
 
 from modvr.background.checks import Check
@@ -15,9 +14,10 @@ from modvr.core.errors import ModvrError
 from modvr.gui import probe, widget_host
 from modvr.gui.hosts import OffScreenHost
 from modvr.gui.viewport import Viewport
+from modvr.gui.window import Window
 from modvr.replay import palette
 from modvr.replay.session import Session
-from tests.gui.driving import seen
+from tests.gui.driving import on_the_screen, seen
 from tests.helpers import ROOT, coloured
 
 
@@ -59,13 +59,14 @@ def test_an_unknown_host_is_refused(monkeypatch):
 
 @pytest.mark.parametrize("fault", ["no context", "an error"])
 def test_a_widget_that_does_not_start_gives_way_to_the_off_screen_host(qapp, monkeypatch, samples, fault):
-    def grab(self):
-        if fault == "an error":
-            raise RuntimeError("the driver refused")
-        return QImage()
+    def refuse(*_):
+        raise RuntimeError("the driver refused")
 
     monkeypatch.setenv("MODVR_VIEW", "widget")
-    monkeypatch.setattr(widget_host._Interactor, "grabFramebuffer", grab)
+    if fault == "no context":
+        monkeypatch.setattr(widget_host.QOpenGLContext, "create", lambda _: False)
+    else:
+        monkeypatch.setattr(widget_host, "Painter", refuse)
     viewport = Viewport(Session(samples, samples[9]))
     assert isinstance(viewport.host, OffScreenHost)
     assert viewport.choice.name == "offscreen" and "the widget did not start" in viewport.choice.reason
@@ -74,6 +75,21 @@ def test_a_widget_that_does_not_start_gives_way_to_the_off_screen_host(qapp, mon
     assert not any(isinstance(widget, widget_host.WidgetHost) for widget in QApplication.topLevelWidgets())
     viewport.release()
     sip.delete(viewport)
+
+
+def test_the_surfaces_are_drawn_in_a_window_that_opens_on_a_result(qtbot, monkeypatch, samples):
+    """The panel draws with the room's OpenGL, which Qt starts only when the room is shown."""
+    monkeypatch.setenv("MODVR_VIEW", "widget")
+    session = Session(samples, samples[9])
+    session.toggle_result()
+    window = Window(session)
+    window.show()
+    qtbot.waitUntil(lambda: window.settled)
+    assert coloured(seen(window.surfaces.view), palette.WALKERS["agent"]).sum() > 20
+    session.toggle_result()
+    qtbot.waitUntil(lambda: coloured(on_the_screen(window.viewport), palette.GOAL).sum() > 500)
+    window.interrupt()
+    sip.delete(window)
 
 
 def test_doctor_draws_in_the_widget_and_says_so(monkeypatch):

@@ -11,10 +11,10 @@ from modvr.core.trial import Study
 from modvr.gui.viewport import Viewport
 from modvr.replay.session import Session
 from modvr.replay.view import DEFAULT_LAYERS, Camera, Layer, Layout
-from tests.gui.driving import differs, seen
+from tests.gui.driving import differs, on_the_screen
 from tests.helpers import straight_trial, training
 
-SIZE = (521, 351)
+SIZE = (421, 301)
 VIEWS = [
     {"layout": Layout.SIDE_BY_SIDE, "layers": DEFAULT_LAYERS | {Layer.INSET, Layer.VALUE}},
     {"layout": Layout.TOGETHER, "camera": Camera.FOLLOW, "layers": DEFAULT_LAYERS | {Layer.DECISION}},
@@ -28,17 +28,23 @@ def pictures(host):
     session = Session(Study([trial]))
     session.set_method(session.method, training())
     session.clock.set_playing(False)
-    session.clock.seek(5)
     viewport = Viewport(session)
     assert viewport.choice.name == host, viewport.choice
     viewport.resize(*SIZE)
     viewport.show()
     QTest.qWaitForWindowExposed(viewport)
+    frames = []
+    viewport.host.drawn.connect(lambda: frames.append(session.clock.t))
     found = []
     for view in VIEWS:
         session.set_view(**view)
+        for t in (3.2, 3.3, 3.4, 5):  # each frame is pieced together on the one before
+            session.clock.seek(t)
+            shown = len(frames)
+            while len(frames) == shown:
+                QApplication.processEvents()
         QApplication.processEvents()
-        found.append(seen(viewport)[..., :3])
+        found.append(on_the_screen(viewport)[..., :3])
     viewport.release()
     viewport.close()
     return found

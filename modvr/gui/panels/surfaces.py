@@ -40,6 +40,7 @@ class SurfaceView(QWidget):
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
         self._session = session
+        self._host = viewport.host
         self._painter = SurfacePainter(viewport.painter.canvas)
         self._image: QImage | None = None
         self._dragged_from = QPointF()
@@ -63,6 +64,7 @@ class SurfaceView(QWidget):
 
     def pixels(self, size: tuple[int, int], scale: float) -> Pixels:
         session = self._session
+        self._host.ready_painter()
         return self._painter.paint(session.replay, session.frame, session.view, size, scale)
 
     def _follow(self) -> None:

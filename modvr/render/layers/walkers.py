@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from modvr.render.layers.base import RoomLayer
 from modvr.render.mesh import Mesh, merge, ribbon
 from modvr.render.room import Level, line_scale
 from modvr.render.stage import Stage
+from modvr.replay.motion import TRAIL_BLOCK
 from modvr.replay.palette import rgb
 from modvr.replay.view import Layer
 from modvr.replay.walkers import Person, WalkerFrame
@@ -36,12 +38,21 @@ class TrailsLayer(RoomLayer):
             * line_scale(stage.room)
             * (np.linspace(1.35, 0.7, count) if count > 1 else np.ones(count))
         )
-        trails = (
-            ribbon(stretch, width, _level(walker).height, 0.93 * rgb(stage.palette.walker(walker.role)))
-            for walker, width in zip(stage.walkers, widths, strict=True)
-            for stretch in walker.trail
-        )
-        self.show("trails", stage.laid(merge(trails)))
+        for walker, width in zip(stage.walkers, widths, strict=True):
+            self._show_trail(stage, walker, width)
+
+    def _show_trail(self, stage: Stage, walker: WalkerFrame, width: float) -> None:
+        """All but its last steps is kept from frame to frame, and so need not be drawn again."""
+        if not walker.trail:
+            return
+        colour = 0.93 * rgb(stage.palette.walker(walker.role))
+        line = partial(ribbon, width=width, height=_level(walker).height, colour=colour)
+        *earlier, latest = walker.trail
+        joint = max(0, len(latest) - 2) // TRAIL_BLOCK * TRAIL_BLOCK
+        settled = [*earlier, latest[: joint + 1]]
+        key = (width, [stretch.tobytes() for stretch in settled])
+        self.lay((walker.role, "settled"), key, lambda: merge(map(line, settled)))
+        self.show((walker.role, "latest"), stage.laid(line(latest[joint:])))
 
 
 class FiguresLayer(RoomLayer):
