@@ -44,8 +44,8 @@ class WidgetHost(Host):
 
     def ready_painter(self) -> None:
         if not self.interactor.isValid():
-            self.interactor.grabFramebuffer()  # which is how Qt is asked to start a hidden widget's OpenGL
             self.interactor.resizeGL(self.width(), self.height())
+            self.interactor.grabFramebuffer()  # which is how Qt is asked to start a hidden widget's OpenGL
 
     def _ask_for_frame(self) -> None:
         self.update()
