@@ -29,6 +29,8 @@ def main(folder: str) -> None:
     trial = study.select(subject=SUBJECT, trial=TRIAL)[0]
     together = {"layout": "together", "size": (1280, 720), "start": TIME_S}
     modvr.render(trial, PICTURES / "together.png", study=study, overwrite=True, **together)
+    animation = {"size": (960, 540), "fps": 15, "speed": 2, "hold": 1}
+    modvr.render(trial, PICTURES / "walk.gif", study=study, overwrite=True, **animation)
 
     app = QApplication([])
     window = Window(session := Session(study, trial))
@@ -50,7 +52,6 @@ def main(folder: str) -> None:
     picture("window", TIME_S)
 
     press("decision", "value", "top")
-    session.set_view(zoom=1.45)
     window.tabs.setCurrentIndex(1)
     picture("decision", TURN_S)
 

@@ -29,6 +29,8 @@ WITHIN_REACH = 0.9
 """The share of the whole floor on which a figure is in the picture up to its head."""
 OPEN_MARGIN_M = 2.2
 """Round the walk, where the whole floor is asked for and there is no end to it."""
+RELIEF_ROOM_M = 0.45
+"""About as deep as a valley is at the end of the colour bar."""
 MOST_PLACES = 10_000
 PASSING_TIMES = 100
 WAYS = direction(np.linspace(0, math.tau, 128, endpoint=False))
@@ -61,7 +63,15 @@ def extent_of(replay: Replay, view: View, role: str) -> Extent:
     trial = replay.cast[role].trial
     if view.whole_floor:
         return _whole_floor(trial)
-    return _walks(replay, trial, with_others=bool(view.layers & {Layer.ROUTES, Layer.CROWD}))
+    walks = _walks(replay, trial, with_others=bool(view.layers & {Layer.ROUTES, Layer.CROWD}))
+    return _on_a_relief(walks) if Layer.RELIEF in view.layers else walks
+
+
+@lru_cache(maxsize=4)
+def _on_a_relief(flat: Extent) -> Extent:
+    """A route then runs through valleys and over hills."""
+    rise = np.array([0, 0, RELIEF_ROOM_M])
+    return Extent(flat.points - rise, flat.points + rise / 2)
 
 
 @lru_cache(maxsize=4)
