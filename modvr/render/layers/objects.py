@@ -21,6 +21,8 @@ GHOST_OPACITY = 0.35
 GHOST_SCALE = 0.8
 MANY = 40
 """So many objects of one shape, or more, are drawn with half as many sides."""
+CROWDED = 20
+"""In a room that so many people pass through, they are drawn in detail only close up."""
 INSIDE_A_PERSON_M = 0.3
 STALK_RADIUS_M = 0.01
 REACHES = {Shape.SPHERE: [0, 0, 0], Shape.CYLINDER: [0, 0, 2], Shape.BOX: [0, 1, 2]}
@@ -88,7 +90,9 @@ def bodies(
                 travelled_m=placed.travelled_m[rows],
                 stride=figure.stride_at(placed.speeds_m_s[rows]),
             )
-            crowd = figure.people(stance, colours[rows, 0], opacity, detail.limb_sides - 2, swell_m=swell_m)
+            plain = detail is not Detail.CLOSE and room.of_shape(shape).sum() >= CROWDED
+            sides = (Detail.FAR if plain else detail).limb_sides - 2
+            crowd = figure.people(stance, colours[rows, 0], opacity, sides, swell_m=swell_m)
             parts.append(replace(crowd, owners=rows[crowd.owners]))
         else:
             solid = _solid(shape, detail.sphere_sides // (1 if len(rows) < MANY else 2))
