@@ -1,7 +1,10 @@
 """Ctrl-C, and other signals to stop."""
 
 import signal
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 DEAF_S = 5
 STOPS = (signal.SIGINT, signal.SIGTERM)
@@ -21,3 +24,19 @@ def interrupt_once() -> None:
 
     for number in STOPS:
         signal.signal(number, interrupt)
+
+
+@contextmanager
+def stops_held_back() -> Iterator[None]:
+    """A signal to stop that comes within this block takes effect at its end."""
+    hears_signals = threading.current_thread() is threading.main_thread()
+    handled = [number for number in STOPS if hears_signals and callable(signal.getsignal(number))]
+    heard: list[int] = []
+    handlers = {number: signal.signal(number, lambda which, _: heard.append(which)) for number in handled}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if heard:
+            signal.raise_signal(heard[0])

@@ -8,6 +8,7 @@ import pyvista as pv
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
 
+from modvr.background.interrupts import stops_held_back
 from modvr.core.arrays import Pixels
 from modvr.render.arrangement import Box
 from modvr.render.layers.base import SceneLayer
@@ -102,7 +103,8 @@ class Canvas:
         for tile in [part] if fits else part.tiles(min(width, height)):
             scene.look_at(tile)
             scene.renderer.SetViewport(0, 0, tile.width / width, tile.height / height)
-            window.Render()
+            with stops_held_back():  # VTK ends the program if an observer is interrupted
+                window.Render()
             window.GetRGBACharPixelData(0, 0, tile.width - 1, tile.height - 1, 0, self._pixels, 0)
             picture[tile.region] = vtk_to_numpy(self._pixels).reshape(tile.height, tile.width, 4)[::-1]
         window.SwapBuffersOn()

@@ -1,3 +1,4 @@
+import signal
 from contextlib import closing
 from dataclasses import replace
 
@@ -194,6 +195,19 @@ def test_the_surfaces_fill_the_picture_on_one_scale_over_their_colour_bar(painte
 
     assert strong() == [[False, False], [False, True], [True, True]]
     assert strong(shared_scale=False) == [[True, False], [False, True], [True, True]]
+
+
+def test_ctrl_c_in_the_middle_of_drawing_is_an_ordinary_interrupt(painter, lopsided):
+    composition = painter.compose(lopsided, lopsided.frame_at(1), View(), (320, 240))
+    renderer = composition.scenes[0].renderer
+    observer = renderer.AddObserver("StartEvent", lambda *_: signal.raise_signal(signal.SIGINT))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            painter.pixels(composition)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        renderer.RemoveObserver(observer)
 
 
 class TestGaze:
