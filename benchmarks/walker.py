@@ -1,4 +1,7 @@
-"""The walker's results: `python benchmarks/walker.py STUDY [comparison] [ablation] [recovery]`."""
+"""What the walker's r and γ mean: `python benchmarks/walker.py STUDY [recovery] [tasks] [reliability]`.
+
+`models.py` has its accuracy, beside the other models'.
+"""
 
 import sys
 from collections.abc import Sequence
@@ -9,158 +12,160 @@ import numpy as np
 import pandas as pd
 
 import modvr
-from modvr.analysis.evaluation import Fold, folds_of, score
-from modvr.analysis.routes import cloud_coverage, route_gap
+from modvr.analysis.resampling import units_of
 from modvr.background.executor import each
 from modvr.background.threads import one_thread
-from modvr.core.geometry import arc_length
 from modvr.core.parameters import Gait
 from modvr.core.progress import silent
-from modvr.core.protocol import STANDARD_PROTOCOL
-from modvr.core.room import rooms_alike
-from modvr.irl.method import Method, policy_of
-from modvr.irl.registry import WALKER
-from modvr.irl.splits import elsewhere, peers
-from modvr.irl.training import train_for
-from modvr.irl.walker import routes as walker_routes
-from modvr.irl.walker import steps as walker_steps
-from modvr.irl.walker.fitting import as_fit, fit_group
-from modvr.irl.walker.routes import EFFORT, TURNING, Prior, parameters_of
-from modvr.sim.agent import CLOUD_RUNS, Agents
+from modvr.irl.splits import elsewhere, groups, theirs
+from modvr.irl.walker.fitting import Optimum, fit_group, fit_person
+from modvr.irl.walker.likelihood import score
+from modvr.sim.agent import Agents
+from modvr.sim.modules import modules_of
 from modvr.sim.walk import Walk
-from modvr.sim.walker import Walker
+from modvr.sim.walker.observed import observed
+from modvr.sim.walker.policy import Walker
 
-MEASURES = ["angular_difference_deg", "route_gap_m", "targets_collected", "obstacles_hit", "arrived"]
-NOTHING = -14.0
-FIRMLY = 1e4
 TRUTHS = 60
-WALKERS_A_ROOM = 5
-
-
-def held_at(prior: Prior, which: int | slice, value: float) -> Prior:
-    mean = prior.mean.copy()
-    weight = prior.weight.copy()
-    mean[which] = value
-    weight[which] = FIRMLY
-    return Prior(mean, weight)
-
-
-ABLATIONS = {
-    "the group's fit alone": {},
-    **{
-        f"no {name}": {"routes": held_at(walker_routes.VAGUE, index, NOTHING)}
-        for name, index in {
-            "target": 0,
-            "obstacle": 2,
-            "path": 4,
-            "effort": EFFORT,
-            "turning": TURNING,
-        }.items()
-    },
-    "no momentum": {"steps": held_at(walker_steps.VAGUE, slice(1, None), 0)},
-    "no plan in predictions": {"steps": held_at(walker_steps.VAGUE, 0, 0)},
+ROOMS = 8
+RUNS_A_ROOM = 5
+TRUE_RANGES = {
+    "target": ((1.5, 6), (0.3, 0.9)),
+    "obstacle": ((-3, -15), (0.1, 0.7)),
+    "path": ((2, 15), (0.7, 0.95)),
 }
+"""Of r and of γ, about as widely as the fits to people range where the module matters to the task."""
 
 
 def spread(work: partial, items: Sequence) -> list:
     return each(work, items, silent, expected_s=60)
 
 
-def route(trial: modvr.Trial) -> np.ndarray:
-    walk = Walk.of(trial)
-    return walk.states.position[walk.start :]
-
-
-def baselines(study: modvr.Study, trial: modvr.Trial) -> dict[str, float]:
-    walk = Walk.of(trial)
-    alike = peers(trial, study)
-    others = [one for one in alike if one.subject != trial.subject and one.room.same_layout(trial.room)]
-    runs = Agents.beside(walk, policy_of(train_for(trial, alike).fit), runs=CLOUD_RUNS, seed=0).finish()
-    gaps = [route_gap(route(trial), route(one)) for one in others]
-    return {
-        "task": trial.task,
-        "another person's gap": np.mean(gaps or np.nan),
-        "paper's band": cloud_coverage(walk, runs),
-    }
-
-
-def comparison(study: modvr.Study) -> None:
-    table = modvr.evaluate(study, model=WALKER)
-    sizes = table.filter(like="reward_").abs()
-    table = table.join(sizes.div(sizes.sum(axis=1), axis=0).add_prefix("normalised_"))
-    numbers = table.drop(columns=["subject", "trial", "model", "protocol"]).astype(float)
-    print(numbers.groupby("task").mean().T.assign(all=numbers.mean()).round(3).to_string())
-    chosen_on = table.subject.isin(sorted(set(table.subject))[::2]).rename("form chosen on")
-    print(table.groupby(chosen_on)[MEASURES].mean().round(3).to_string())
-    rest = pd.DataFrame([baselines(study, trial) for trial in study])
-    print(rest.groupby("task").mean().T.assign(all=rest.mean()).round(3).to_string())
-
-
-def ablated(priors: dict[str, Prior], fold: Fold) -> list[dict]:
-    with one_thread():
-        group = fit_group([Walk.of(trial) for trial in elsewhere(fold.tested[0], fold.pool)], **priors)
-    return [score(Walk.of(trial), as_fit(group, STANDARD_PROTOCOL), clouds=False) for trial in fold.tested]
-
-
-def ablation(study: modvr.Study) -> None:
-    folds = folds_of(study.trials, study.trials, Method(WALKER.name))
-    for name, priors in ABLATIONS.items():
-        table = pd.DataFrame([row for rows in spread(partial(ablated, priors), folds) for row in rows])
-        means = table.groupby("task").mean(numeric_only=True)
-        off = [(means[count] - means[f"person_{count}"]).abs().mean() for count in MEASURES[2:4]]
-        print(
-            f"| {name} | {table.angular_difference_deg.mean():.1f} | {table.route_gap_m.mean():.3f} "
-            f"| {off[0]:.2f} | {off[1]:.2f} | {table.arrived.mean():.0%} |",
-            flush=True,
-        )
+def by_room(trials: Sequence[modvr.Trial]) -> list[list[modvr.Trial]]:
+    numbers = units_of(trials).of_trial
+    return [[trials[row] for row in np.flatnonzero(numbers == number)] for number in np.unique(numbers)]
 
 
 def recovered(trials: Sequence[modvr.Trial], seed: int) -> list[dict]:
-    """From a walker drawn at random, over about the range that people's fits span."""
+    """From one walker, all of whose modules are drawn at random."""
     rng = np.random.default_rng(seed)
+    truth = modvr.Parameters.of(
+        **{
+            name: (rewards[0] * (rewards[1] / rewards[0]) ** rng.random(), rng.uniform(*discounts))
+            for name, (rewards, discounts) in TRUE_RANGES.items()
+        }
+    )
     walks = []
-    truth = parameters_of(rng.uniform(*np.log([[1, 0.1, 1, 0.05, 2, 0.3], [15, 0.4, 30, 0.2, 15, 1.2]])))
     for trial in trials:
-        policy = Walker(truth, Gait())
-        room = trial.room
-        for run in Agents.beside(
-            Walk.of(trial), policy, runs=WALKERS_A_ROOM, seed=seed + len(walks)
-        ).finish():
-            t = arc_length(run.route) / policy.speed_m_s
-            track = modvr.Track(t, run.route, simulated=True)
-            walks.append(
-                replace(trial, subject=1, track=track, contact_times=room.contact_times(t, run.route))
-            )
-    found = modvr.fit(walks, model=WALKER)[0].parameters
+        agents = Agents.beside(
+            Walk.of(trial), Walker(truth, Gait()), runs=RUNS_A_ROOM, seed=rng.integers(2**31)
+        )
+        for run in agents.finish():
+            track = modvr.Track(run.t, run.route, simulated=True)
+            contacts = trial.room.contact_times(run.t, run.route)
+            walks.append(replace(trial, subject=1, trial=len(walks), track=track, contact_times=contacts))
+    (fit,) = modvr.fit(walks, model="walker", intervals=True)
     return [
         {
             "module": true.name,
-            "true share": truth.normalised_rewards()[true.name],
-            "share": found.normalised_rewards()[true.name],
-            "true log r": np.log(abs(true.reward)),
-            "log r": np.log(abs(one.reward)),
-            "γ error": abs(one.discount - true.discount),
-            "r held": one.reward_interval[0] <= true.reward <= one.reward_interval[1],
-            "γ held": one.discount_interval[0] <= true.discount <= one.discount_interval[1],
+            "true r": true.reward,
+            "r": found.reward,
+            "γ error": abs(found.discount - true.discount),
+            "r held": found.reward_interval[0] <= true.reward <= found.reward_interval[1],
+            "γ held": found.discount_interval[0] <= true.discount <= found.discount_interval[1],
         }
-        for true, one in zip(truth, found, strict=True)
+        for true, found in zip(truth, fit.parameters, strict=True)
     ]
 
 
 def recovery(study: modvr.Study) -> None:
-    trials = study.select(task=4)
-    rooms = [trials[rows[0]] for rows in rooms_alike([trial.room for trial in trials])][:8]
+    rooms = [trials[0] for trials in by_room(study.select(task=4))[:ROOMS]]
     table = pd.DataFrame([row for rows in spread(partial(recovered, rooms), range(TRUTHS)) for row in rows])
+    print("| module | median r ÷ true r | middle 90% | error of γ | r in its interval | γ in its interval |")
     for name, rows in table.groupby("module", sort=False):
+        low, median, high = (rows["r"] / rows["true r"]).quantile([0.05, 0.5, 0.95])
         print(
-            f"| {name} | {rows['log r'].corr(rows['true log r']):.2f} "
-            f"| {np.exp((rows['log r'] - rows['true log r']).median()):.2f} "
-            f"| {(rows.share - rows['true share']).abs().mean():.2f} | {rows['γ error'].mean():.2f} "
+            f"| {name} | {median:.2f} | {low:.2f} to {high:.2f} | {rows['γ error'].mean():.2f} "
             f"| {rows['r held'].mean():.0%} | {rows['γ held'].mean():.0%} |"
         )
 
 
+def log_likelihood(walk: Walk, optimum: Optimum) -> float:
+    coordinates = optimum.posterior.coordinates
+    gait = coordinates.gait(optimum.point.vector)
+    seen = observed(walk, coordinates.modules, gait)
+    return score([seen], coordinates.parameters(optimum.point.vector), gait).log_likelihood
+
+
+def told(study: Sequence[modvr.Trial], tested: Sequence[modvr.Trial]) -> list[dict]:
+    """For each trial of one room: the task whose fit, made in the other rooms, makes it likeliest."""
+    modules = modules_of([tested[0].room], ())
+    others = elsewhere(tested[0], study)
+    by_group: dict[modvr.Trial, dict] = {trial: {} for trial in tested}
+    by_person: dict[modvr.Trial, dict] = {trial: {} for trial in tested}
+    with one_thread():
+        for task in sorted({trial.task for trial in study}):
+            group = [trial for trial in others if trial.task == task]
+            everyone = fit_group([Walk.of(trial) for trial in group], modules)
+            for trial in tested:
+                person = fit_person([Walk.of(own) for own in theirs(trial, group)], everyone)
+                by_group[trial][task] = log_likelihood(Walk.of(trial), everyone)
+                by_person[trial][task] = log_likelihood(Walk.of(trial), person)
+    return [
+        {
+            "task": trial.task,
+            "by the group's fits": max(by_group[trial], key=by_group[trial].get) == trial.task,
+            "by the person's fits": max(by_person[trial], key=by_person[trial].get) == trial.task,
+        }
+        for trial in tested
+    ]
+
+
+def tasks(study: modvr.Study) -> None:
+    by_rooms = spread(partial(told, study.trials), by_room(study.trials))
+    halves = ("development", "other")
+    table = pd.DataFrame(
+        [row | {"half": halves[room % 2]} for room, rows in enumerate(by_rooms) for row in rows]
+    )
+    shares = table.filter(like="by the")
+    print(pd.concat([shares.groupby(table[key]).mean() for key in ("task", "half")]).round(3).to_string())
+    print(shares.mean().round(3).to_string())
+
+
+def halves_fitted(trials: Sequence[modvr.Trial]) -> list[dict]:
+    """Each person's odd and even trials of one task. The two fits share no trial, nor do their groups'."""
+    modules = modules_of([trials[0].room], ())
+    rows = []
+    with one_thread():
+        for half in (0, 1):
+            people = [[Walk.of(trial) for trial in own[half::2]] for own in groups(trials)]
+            everyone = fit_group([walk for walks in people for walk in walks], modules)
+            for walks in people:
+                person = fit_person(walks, everyone)
+                parameters = person.posterior.coordinates.parameters(person.point.vector)
+                gait = person.posterior.coordinates.gait(person.point.vector)
+                rows.append(
+                    {"task": trials[0].task, "subject": walks[0].trial.subject, "half": half}
+                    | {f"normalised r, {name}": r for name, r in parameters.normalised_rewards().items()}
+                    | {f"γ, {module.name}": module.discount for module in parameters}
+                    | {"side": gait.side_m, "sway": gait.sway_m, "speed": gait.speed_m_s}
+                )
+    return rows
+
+
+def reliability(study: modvr.Study) -> None:
+    """The correlation over people between the halves, stepped up by Spearman and Brown's rule."""
+    by_task = [study.select(task=task).trials for task in sorted({trial.task for trial in study})]
+    table = pd.DataFrame([row for rows in spread(partial(halves_fitted), by_task) for row in rows])
+    table = table.set_index(["task", "half", "subject"])
+    correlations = pd.DataFrame(
+        {task: table.loc[task].loc[0].corrwith(table.loc[task].loc[1]) for task in table.index.unique("task")}
+    )
+    correlations["mean"] = correlations.mean(axis=1)
+    print((2 * correlations / (1 + correlations.abs())).round(2).to_string())
+
+
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (comparison, ablation, recovery)}
+    jobs = {job.__name__: job for job in (recovery, tasks, reliability)}
     for name in sys.argv[2:] or jobs:
         jobs[name](modvr.load(sys.argv[1]))

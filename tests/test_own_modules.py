@@ -54,7 +54,7 @@ def test_a_module_reaches_the_processes_of_a_batch(samples, tmp_path):
     [
         (lambda room, places: places[:, 0] * np.nan, {}, "NaN"),
         (lambda room, places: 1.0, {}, "a row of distances"),
-        (LAMP.distances, {"model": "walker"}, "cannot take modules besides its own"),
+        (LAMP.distances, {"model": "bayesian"}, "cannot take modules besides its own"),
     ],
 )
 def test_mistakes_are_named(distances, options, cause):

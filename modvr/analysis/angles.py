@@ -14,7 +14,7 @@ SERIES = ("Model", "Keep heading")
 
 def signed_differences(walk: Walk, policy: Policy) -> Floats:
     """At each decision, by how many degrees the policy's greedy step lies left of the person's."""
-    predicted = policy.predicting.choose(walk.trial.room, walk.states[walk.deciding])
+    predicted = policy.choose(walk.trial.room, policy.recall(walk)[walk.deciding])
     steps = walk.steps[walk.deciding]
     return np.degrees(signed_turn(bearing(predicted), bearing(steps))) * steps.any(axis=1)
 

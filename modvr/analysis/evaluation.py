@@ -17,10 +17,12 @@ from modvr.irl.fit import fit_walks
 from modvr.irl.method import Method, model_of, policy_of
 from modvr.irl.modular.fitting import NO_OBJECTS
 from modvr.irl.splits import Sources, groups
-from modvr.sim.agent import CLOUD_RUNS, Agents, Outcome, Run
+from modvr.sim.agent import Agents, Outcome, Run
 from modvr.sim.policies import KeepHeading
 from modvr.sim.walk import Walk
 
+COVERAGE_RUNS = 39
+"""The middle 90% of so many runs lies between the second from either side."""
 INTERVALS_S = 0.12
 """Roughly, for one fit."""
 
@@ -87,7 +89,7 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
     (run,) = Agents.beside(walk, policy, persist=persist).finish()
     models_own = dict(model.columns(fit))
     if model.reports_coverage and clouds:
-        runs = Agents.beside(walk, policy, runs=CLOUD_RUNS, seed=0).finish()
+        runs = Agents.beside(walk, policy, runs=COVERAGE_RUNS, seed=0).finish()
         models_own["cloud_coverage"] = cloud_coverage(walk, runs)
     counts = [kind.count_column for kind in trial.room.kinds]
     row = {

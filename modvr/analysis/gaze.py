@@ -105,7 +105,7 @@ def attention(analysis: GazeAnalysis, policy: Explained) -> Attention:
         np.full(len(fixations), -1), np.full(len(fixations), -1), np.full(len(fixations), np.nan)
     )
     if len(rows):
-        states = walk.states[sample[rows]]
+        states = policy.recall(walk)[sample[rows]]
         there = there[sample[rows]]
         result.weightiest[rows] = np.where(there, policy.contributions(room, states), -np.inf).argmax(axis=1)
         away = length(states.position[:, None] - room.placement_at(states.t).position)

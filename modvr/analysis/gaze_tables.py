@@ -30,7 +30,7 @@ class TrialGaze:
 
     @cached_property
     def _attention(self) -> Attention | None:
-        policy = self.training and policy_of(self.training.fit).predicting
+        policy = self.training and policy_of(self.training.fit)
         return attention(self.analysis, policy) if isinstance(policy, Explained) else None
 
     def _named(self, objects: Ints) -> np.ndarray:

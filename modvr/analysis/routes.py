@@ -7,6 +7,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.core.geometry import interpolate, length, nearest_of, resample
+from modvr.core.parameters import Gait
 from modvr.core.state import States
 from modvr.core.trial import FINISHED_WITHIN_M
 from modvr.sim.agent import Run
@@ -83,13 +84,14 @@ def _metres_to_nearest(points: Floats, others: Floats) -> Floats:
 
 def cloud_coverage(walk: Walk, runs: Sequence[Run]) -> float:
     """The share of the path's cross-sections that the person crossed within the middle 90% of the runs."""
-    from modvr.sim.course import course_of  # SciPy is slow to import
+    from modvr.sim.walker.course import course_of  # SciPy is slow to import
 
-    course = course_of(walk.trial.room, walk.protocol)
-    theirs = course.seen_crossings(walk.seen_stretches)
-    cloud = np.array([course.crossings(run.route, run.windows) for run in runs])
+    room = walk.trial.room
+    course = course_of(room, walk.states.position[walk.start], Gait())
+    theirs = course.seen_crossings(room, walk.seen_stretches)
+    cloud = np.array([course.crossings(room, run.route, run.windows) for run in runs])
     shared = ~np.isnan(theirs) & (np.isnan(cloud).mean(axis=0) < 0.5)
     if not shared.any():
         return np.nan
-    low, high = np.nanquantile(cloud[:, shared], BAND, axis=0)
+    low, high = np.nanquantile(cloud[:, shared], BAND, axis=0, method="weibull")
     return float(np.mean((low <= theirs[shared]) & (theirs[shared] <= high)))

@@ -10,7 +10,7 @@ from modvr.core import floor
 from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import length
 from modvr.core.kinds import Shape
-from modvr.core.protocol import Protocol
+from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.core.state import States
 
 if TYPE_CHECKING:
@@ -178,6 +178,37 @@ def clearances(room: "Room", t: Floats, positions: Floats) -> Floats:
     across = np.maximum(np.abs(y) - room.half_extents[:, 1] * is_box, 0)
     metres = np.maximum(np.sqrt(along**2 + across**2) - room.half_extents[:, 0] * ~is_box, 0)
     return np.where(placed.exists, metres, np.inf)
+
+
+def metres_from_contact(room: "Room", states: States, places: Floats, ahead_s: Floats) -> Floats:
+    """From places to the edge of contact with each object, if it keeps its present velocity for a while.
+
+    Args:
+        room: The room.
+        states: What is known of the objects, and when.
+        places: Groups of places for each state; shape (..., states, groups, places, 2).
+        ahead_s: How much later each group is reached; shape (..., states, groups).
+
+    Returns:
+        Metres, negative within contact and inf for an object that is not there; shape (..., states, groups,
+        objects, places).
+    """
+    shapes = footprints(room, STANDARD_PROTOCOL)
+    placed = room.placement_at(states.t)
+    centres = placed.position[:, None] + placed.velocity[:, None] * ahead_s[..., None, None]
+    x: Floats = places[..., None, :, 0] - centres[..., :1]
+    y: Floats = places[..., None, :, 1] - centres[..., 1:]
+    if room.turns:
+        x, y = turned(x, y, (placed.heading * room.of_shape(Shape.BOX))[:, None, :, None])
+    # A box is a rectangle with no radius round it, and a round object is a point with one.
+    sides = shapes.half_widths * ~shapes.is_round[:, None]
+    along = np.abs(x) - sides[:, :1]
+    across = np.abs(y) - sides[:, 1:]
+    metres = np.minimum(np.maximum(along, across), 0)
+    metres += np.sqrt(np.maximum(along, 0) ** 2 + np.maximum(across, 0) ** 2)
+    there = states.present & placed.exists & np.isfinite(shapes.reach_m)
+    metres -= np.where(there, shapes.half_widths[:, 0] * shapes.is_round, -np.inf)[:, None, :, None]
+    return metres
 
 
 def meets_rectangle(offsets: Floats, steps: Floats, half_widths: Floats) -> Floats:

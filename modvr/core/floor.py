@@ -7,6 +7,7 @@ from modvr.core.errors import ModvrError
 from modvr.core.geometry import length, unit
 
 MOST_MITRE = 3.0
+DETOUR_M = 10.0
 
 
 def checked_outline(corners: Floats) -> Floats:
@@ -33,6 +34,24 @@ def nearest_inside(place: Floats, outline: Floats, margin_m: float) -> Floats:
     clear = whole.buffer(-margin_m)
     way = shapely.shortest_line(whole if clear.is_empty else clear, shapely.Point(place))
     return shapely.get_coordinates(way)[0]
+
+
+def shortest_way(ends: Floats, outline: Floats, margin_m: float) -> Floats:
+    """A line between two places that stays on the floor, and turns a margin away from its corners."""
+    import shapely
+    from scipy.sparse.csgraph import dijkstra
+
+    points = np.vstack([ends, offset(outline, -margin_m), outline])
+    pairs = np.stack(np.broadcast_arrays(points[:, None], points), axis=2)
+    on_floor = shapely.covers(shapely.Polygon(outline), shapely.linestrings(pairs))
+    # A way by the very corner is taken only where the floor is too narrow for the margin.
+    at_corner = np.arange(len(points)) >= len(points) - len(outline)
+    metres = length(points[:, None] - points) + DETOUR_M * at_corner
+    _, onward = dijkstra(metres * on_floor, indices=1, return_predecessors=True)
+    way = [0]
+    while onward[way[-1]] >= 0:
+        way.append(onward[way[-1]])
+    return points[way] if len(way) > 1 else ends
 
 
 def triangles(outline: Floats) -> Ints:

@@ -5,16 +5,33 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.module import Module
 from modvr.core.protocol import STANDARD_PROTOCOL, UNIT_M, Protocol
 from modvr.core.trial import Label, Trial
+from modvr.core.words import counted
 
 if TYPE_CHECKING:
     from modvr.irl.model import Model
 
 Interval = tuple[float, float]
+SPEEDS_M_S = (0.05, 20.0)
+WIDEST_BERTH = 16
+"""In sections' spacings. It bounds the work of a plan."""
+EARLIER_GAIT = "version_1_"
+"""In `Fit.numbers`, this begins the name of a gait parameter that only version 1's walker had."""
+GAIT_RANGES = {
+    **dict.fromkeys(("effort", "turning", "braking", "caution"), (0.0, limits.REWARD)),
+    **dict.fromkeys(("side_m", "sway_weights", "pace_weights"), (-5.0, 5.0)),
+    **dict.fromkeys(("sway_m", "surge_m"), (1e-5, 10.0)),
+    "speed_m_s": SPEEDS_M_S,
+    "settling": (0.0, 10.0),
+    "spacing_m": (0.1, 12.0),
+    "berth_m": (0.1, 200.0),
+}
 
 
 @dataclass(frozen=True)
@@ -72,32 +89,47 @@ class Parameters:
 
 @dataclass(frozen=True)
 class Gait:
-    """What the walker has besides its modules. The defaults are round numbers, for typed parameters."""
+    """What the walker has besides its modules. The defaults are round numbers for an unhurried adult.
 
-    effort: float = 3.0
-    """The cost of each metre walked."""
-    turning: float = 0.5
-    """The cost of turning one radian within a metre. It grows with the square of the turn."""
+    Attributes:
+        effort: The cost of each metre walked.
+        turning: The cost of each radian turned.
+        speed_m_s: The usual speed.
+        side_m: How far to the right of a path its reward is highest.
+        sway_m: The scale of a step's sideways error.
+        sway_weights: How a step's sideways part follows from the last steps'. docs/walker.md lists the terms.
+        settling: The share of its difference from the usual length that a step makes up.
+        pace_weights: How a step's length follows from the last steps' and from turning.
+        surge_m: The scale of a step's lengthways error.
+        braking: The share of a change of pace, for a mover's sake, that one step makes.
+        caution: How much the modules' rewards count in the choice of a pace.
+        spacing_m: Between the sections of the course on which it plans.
+        berth_m: How far that course reaches to either side of the path.
+    """
+
+    effort: float = 8.0
+    turning: float = 2.0
     speed_m_s: float = 0.6
-    target_pull: float = 0.03
-    """How far the central route bends to touch a target, for each unit of its reward."""
-    obstacle_push: float = 0.01
-    """And how far to miss an obstacle."""
-    steering: float = 1.0
-    """The weight of the plan, when a person's next step is predicted."""
-    momentum: tuple[float, float, float, float] = (100.0, 0.0, 0.0, 0.0)
-    """The weights, per metre, of their last four steps, the latest first."""
+    side_m: float = 0.0
+    sway_m: float = 0.02
+    sway_weights: tuple[float, ...] = (-1.0, 0.6, -0.15, 0.4, 0.0, 0.5, -0.2, 0.0, 0.0, 0.0)
+    settling: float = 0.2
+    pace_weights: tuple[float, ...] = (0.1, 0.0, 0.0, 0.0, 0.0)
+    surge_m: float = 0.02
+    braking: float = 0.2
+    caution: float = 0.3
+    spacing_m: float = 0.3
+    berth_m: float = 1.5
 
     def __post_init__(self) -> None:
-        sizes = (self.effort, self.turning, self.target_pull)
-        if not all(0 <= size <= limits.REWARD for size in sizes):
-            raise ModvrError(f"a gait's effort, turning and pull must be from 0 to {limits.REWARD:,.0f}")
-        if not all(
-            abs(weight) <= limits.REWARD for weight in (self.obstacle_push, self.steering, *self.momentum)
-        ):
-            raise ModvrError(f"a gait's push, steering and momentum must be within ±{limits.REWARD:,.0f}")
-        if not 0.05 <= self.speed_m_s <= 20:
-            raise ModvrError(f"a gait's speed must be from 0.05 to 20 m/s, not {self.speed_m_s}")
+        for name, value in vars(self).items():
+            least, most = GAIT_RANGES[name]
+            if np.shape(value) != np.shape(usual := getattr(Gait, name)):
+                raise ModvrError(f"a gait's {name} must be {counted(np.size(usual), 'number')}")
+            if not all(least <= one <= most for one in np.atleast_1d(value).tolist()):
+                raise ModvrError(f"a gait's {name} must be from {least:,g} to {most:,g}, not {value}")
+        if self.berth_m > WIDEST_BERTH * self.spacing_m:
+            raise ModvrError(f"a gait's berth_m must be at most {WIDEST_BERTH} times its spacing_m")
 
     def __str__(self) -> str:
         return f"effort {self.effort:.2g}, turning {self.turning:.2g}, {self.speed_m_s:.2f} m/s"

@@ -21,6 +21,7 @@ class States:
         strides: The last four steps in metres, the latest first, with zeros where there were none; shape
             (states, 4, 2). A person's leave out standing, and an agent's do not.
         t: Seconds from the trial's start. `room.placement_at(t)` has the objects' places and velocities then.
+        memory: What a policy carries from step to step, with a row for each state, or None.
     """
 
     position: Floats
@@ -29,6 +30,7 @@ class States:
     heading: Floats
     strides: Floats = field(default_factory=lambda: np.empty(0))
     t: Floats = field(default_factory=lambda: np.empty(0))
+    memory: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         given = len(self.t) == len(self.position)
@@ -48,4 +50,5 @@ class States:
             self.heading[rows],
             self.strides[rows],
             self.t[rows],
+            None if self.memory is None else self.memory[rows],
         )

@@ -6,10 +6,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from modvr.core.errors import InputError, ModvrError
-from modvr.core.parameters import Fit, Gait, Interval, ModuleParameters, Parameters
+from modvr.core.parameters import EARLIER_GAIT, Fit, Gait, Interval, ModuleParameters, Parameters
 from modvr.core.protocol import RANGES, UNIT_M, Conventions, Protocol
 from modvr.core.trial import Label, label, task_label
 from modvr.io.documents import Document, Part
@@ -32,6 +32,18 @@ class NumberPart(Part):
     """None where it is not a finite number."""
 
 
+class EarlierGait(Part):
+    target_pull: float | None = None
+    obstacle_push: float | None = None
+    steering: float | None = None
+    momentum: list[float] = Field(default=[], max_length=4)
+
+    def numbers(self) -> list[NumberPart]:
+        values = self.model_dump(exclude={"momentum"}, exclude_none=True)
+        values |= {f"momentum_{step}": weight for step, weight in enumerate(self.momentum, start=1)}
+        return [NumberPart(name=EARLIER_GAIT + name, value=value) for name, value in values.items()]
+
+
 class FitPart(Part):
     subject: Label = None
     task: Label = None
@@ -50,6 +62,19 @@ class FitPart(Part):
     numbers: list[NumberPart] = Field(default=[])
     subjects: list[Label] = Field(default=[])
     plugins: dict[str, str] = Field(default={})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_earlier_gait_set_aside(cls, content: Any) -> Any:
+        """Version 1's walker had gait parameters that today's lacks. They are kept among the numbers."""
+        gait = content.get("gait") if isinstance(content, dict) else None
+        if not isinstance(gait, dict) or gait.keys().isdisjoint(EarlierGait.model_fields):
+            return content
+        earlier = {name: gait[name] for name in EarlierGait.model_fields if name in gait}
+        return content | {
+            "gait": {name: value for name, value in gait.items() if name not in earlier},
+            "numbers": EarlierGait.model_validate(earlier).numbers(),
+        }
 
     @classmethod
     def of(cls, fit: Fit) -> "FitPart":

@@ -206,7 +206,7 @@ def footing(replay: Replay, view: View) -> Footing:
     }
     details = {
         "The cloud is of simulated softmax runs.": clouded,
-        _rose_detail(replay): Layer.DECISION in layers and replay.training,
+        "In a rose, area is probability.": Layer.DECISION in layers and replay.training,
         _others_detail(replay, view): layers & {Layer.ROUTES, Layer.CROWD},
         "The heat map is of gaze over the whole trial.": Layer.HEAT_MAP in layers and trial.track.gaze,
         "The end of the walk (the ring) is taken as the goal.": room.goal_derived,
@@ -223,12 +223,6 @@ def footing(replay: Replay, view: View) -> Footing:
         " ".join(detail for detail, applies in details.items() if applies),
         trial.simulated,
     )
-
-
-def _rose_detail(replay: Replay) -> str:
-    basis = replay.agent and replay.agent.fitted_policy.predicting.basis
-    whose = f", at the person by the {basis}" if basis else ""
-    return f"In a rose, area is probability{whose}."
 
 
 def _others_detail(replay: Replay, view: View) -> str:

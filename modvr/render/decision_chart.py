@@ -53,8 +53,7 @@ def draw_decision(
         sheet.text(MARGIN + 24, y, name, TEXT, palette.text, until=right - sheet.width(value, TEXT) - 8)
         sheet.text_to(right, y, value, TEXT, palette.text)
 
-    choice = f"By the {decision.basis}" if decision.basis else model_title
-    keyed(palette.ink(model), choice, f"probability {decision.probabilities[decision.chosen]:.0%}")
+    keyed(palette.ink(model), model_title, f"probability {decision.probabilities[decision.chosen]:.0%}")
     if decision.angle_deg is None:
         next(rows)
     else:

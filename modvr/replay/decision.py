@@ -31,7 +31,6 @@ class Decision:
     object_pulls: Floats | None
     in_view: Floats
     """The waypoints that count."""
-    basis: str = ""
 
     @classmethod
     def of(
@@ -59,9 +58,7 @@ class Decision:
             (object_pulls,) = policy.contributions(room, state, np.array([chosen]))
         chances = np.exp(log_policy(preferences))
         in_view = policy.in_view(room, int(state.window[0]))
-        return cls(
-            room, bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view, policy.basis
-        )
+        return cls(room, bearings, chances, chosen, heading, real, values, pulls, object_pulls, in_view)
 
     @property
     def angle_deg(self) -> float | None:
@@ -82,7 +79,7 @@ def in_place_of(person: Person, sample: int, policy: Policy) -> Decision | None:
         return None
     step = walk.steps[sample]
     real = float(bearing(step)) if sample in walk.deciding and step.any() else None
-    return Decision.of(policy.predicting, person.trial.room, walk.states[sample : sample + 1], real=real)
+    return Decision.of(policy, person.trial.room, policy.recall(walk)[sample : sample + 1], real=real)
 
 
 def of_agent(agent: LiveAgent, t: float) -> Decision | None:

@@ -35,6 +35,8 @@ class LiveRun:
         self.windows = [start.window[0]]
         self.headings = [start.heading[0]]
         self._strides = [start.strides[0]]
+        self._memories: dict[int, tuple[Edit, np.ndarray]] = {}
+        """By point: what the policy remembered there, which holds only under the edit that it walked by."""
         self.contacts = np.full(1 + max(max(edit.ids, default=0) for edit in log), np.inf)
         """By object id: inf for never, and -inf for one that went before the agent's start."""
         self.contacts[np.array(log[0].ids, dtype=int)[~start.present[0]]] = -np.inf
@@ -45,6 +47,7 @@ class LiveRun:
         """At a point of the route, in an edit's room."""
         present = (self.contacts[list(edit.ids)] > self.times[point]) | ~edit.room.vanishes
         window = min(self.windows[point], len(edit.room.model_waypoints(self._fit.protocol)) - 1)
+        walked_by, memory = self._memories.get(point % len(self.times), (None, None))
         return States(
             self.route[point][None],
             present[None],
@@ -52,6 +55,7 @@ class LiveRun:
             np.array([self.headings[point]]),
             self._strides[point][None],
             np.array([self.times[point]]),
+            memory if walked_by is edit else None,
         )
 
     def decide_until(self, t: float) -> None:
@@ -88,6 +92,8 @@ class LiveRun:
             self._touch_as_simulated(np.array([now, then]), run, edit)
         outcome = Outcome.WALKING if overtaken and run.outcome is not Outcome.ARRIVED else run.outcome
         after = self._agents.states
+        if after.memory is not None:
+            self._memories[len(self.times)] = (edit, after.memory.copy())
         self._append(then, landing, window, after.heading[0], after.strides[0].copy(), outcome)
 
     def _stand_until(self, t: float) -> None:

@@ -99,7 +99,7 @@ class Agents:
             raise ModvrError(f"the number of runs must be from 1 to {limits.RUNS:,}, not {runs}")
         if seed is not None and seed < 0:
             raise ModvrError(f"the seed must be 0 or more, not {seed}")
-        self._policy = policy
+        self._policy = policy.typical if seed is None else policy
         self._room = room
         self._persist = persist
         self._may_get_stuck = seed is None and not policy.changes_with_time(room)
@@ -110,12 +110,13 @@ class Agents:
         each_step = () if policy.draws_per_step == 1 else (policy.draws_per_step,)
         shape = (runs, self._most_steps, *each_step)
         self._draws = None if seed is None else np.random.default_rng(seed).random(shape)
+        if start.memory is None:
+            start = replace(start, memory=policy.remember(room, start))
         self.states = start[np.zeros(runs, dtype=np.int64)]
         self._routes = [self.states.position.copy()]
         self._windows = [self.states.window.copy()]
         self._times = [self.states.t.copy()]
         self._contact_steps = np.full(self.states.present.shape, np.inf)
-        self._at_start = self.states.present.copy()
         self._steps = np.zeros(runs, dtype=np.int64)
         self.outcomes = np.full(runs, Outcome.WALKING, dtype=object)
         self._walking = np.arange(runs)
@@ -144,11 +145,7 @@ class Agents:
         rows = self._walking
         taken = len(self._routes) - 1
         before = self.states[rows]
-        if self._draws is None:
-            steps = self._policy.choose(room, before)
-        else:
-            known = replace(before, present=self._at_start[rows]) if self._policy.plans_once else before
-            steps = self._policy.choose(room, known, self._draws[rows, taken])
+        steps = self._policy.choose(room, before, None if self._draws is None else self._draws[rows, taken])
         protocol = self._policy.protocol
         window = self._policy.next_window(room, before)
         left = len(room.model_waypoints(protocol)) - window
@@ -175,6 +172,8 @@ class Agents:
             self.states.present[rows] = before.present & ~(touched & room.vanishes)
             at_step = np.where(touched, taken + shares, np.inf)
             self._contact_steps[rows] = np.minimum(self._contact_steps[rows], at_step)
+        if self.states.memory is not None:
+            self.states.memory[rows] = self._policy.remember(room, self.states[rows], before)
 
         endings = {Outcome.GAVE_UP: self._steps[rows] == self._most_steps}
         if not self._persist:

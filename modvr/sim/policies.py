@@ -16,6 +16,7 @@ from modvr.core.state import States
 from modvr.sim.modules import KindModule, action_distances, module_named
 from modvr.sim.published_window import advance_window, nearest_waypoint
 from modvr.sim.values import BLOCKED, draw_actions, module_values, object_value
+from modvr.sim.walk import Walk
 
 
 class Policy(ABC):
@@ -27,10 +28,6 @@ class Policy(ABC):
     protocol: Protocol = STANDARD_PROTOCOL
     modules: tuple[Module, ...] = ()
     """Those that its parameters may name, besides the room's own."""
-    basis = ""
-    """Which of its model's fits it follows, where there are two."""
-    plans_once = False
-    """Whether a softmax run reckons with the objects that there were at its start, so runs share a plan."""
     step_s: float | None = None
     """Where this is set, each step takes so long whatever its length, so the agent can slow down or stand."""
     draws_per_step = 1
@@ -51,9 +48,17 @@ class Policy(ABC):
         return bool(self.step_s or self.speed_m_s)
 
     @property
-    def predicting(self) -> "Policy":
-        """The policy for a person's states, whose next steps are to be predicted."""
+    def typical(self) -> "Policy":
+        """What a greedy agent walks by. For most models, that is their best step from each state."""
         return self
+
+    def remember(self, room: Room, states: States, before: States | None = None) -> np.ndarray | None:
+        """The `States.memory` of agents that have just stepped from `before`, or else are setting out."""
+        return None
+
+    def recall(self, walk: Walk) -> States:
+        """A person's states, each with the memory that it would have had by then."""
+        return walk.states
 
     def in_view(self, room: Room, window: int) -> Floats:
         """The waypoints that count."""

@@ -118,7 +118,7 @@ def test_its_kinds_movers_and_goal_are_edited_within_its_walls(yard):
 def test_its_fit_and_panels_are_built_from_its_modules_and_labels(qtbot, yard):
     tuning = yard.agent.tuning
     assert list(tuning.rows) == ["bench", "dog", "goal", "wall"]
-    assert "1 other clip" in yard.agent.source.text() and not yard.commands["walker"].isEnabled()
+    assert "1 other clip" in yard.agent.source.text() and yard.commands["walker"].isEnabled()
     slide(tuning.rows["dog"].reward_slider, 1)
     assert yard.session.replay.agent.policy_at(0).parameters["dog"].reward <= -50
 

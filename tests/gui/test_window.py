@@ -269,14 +269,11 @@ def test_one_click_swaps_in_the_walker_whose_panels_and_sliders_work(qtbot, wind
     click_tool(window, "walker")
     qtbot.waitUntil(lambda: window.settled)
     assert window.agent.model.currentText() == "Walker" and window.agent.pace.currentText() == "Own speed"
-    assert (
-        "other rooms" in window.agent.source.text()
-        and " to " in window.agent.tuning.rows["path"].reward_note.text()
-    )
+    assert "other rooms" in window.agent.source.text()
+    qtbot.waitUntil(lambda: " to " in window.agent.tuning.rows["path"].reward_note.text())
     press(window, "C", "D", "Shift+Right", "Shift+Right")
     decisions = {role: session.replay.decision(session.frame, role) for role in ("person", "agent")}
-    assert [one.basis for one in decisions.values()] == ["fit to steps", "fit to routes"]
-    assert decisions["agent"].pulls.keys() == {"target", "obstacle", "path", "gait"}
+    assert all(one.pulls.keys() == {"target", "obstacle", "path", "gait"} for one in decisions.values())
     before = seen(window.viewport)
     slide(window.agent.tuning.rows["obstacle"].reward_slider, 0)
     assert differs(before, seen(window.viewport))

@@ -4,6 +4,7 @@ from dataclasses import astuple
 import pytest
 
 import modvr
+from modvr.irl.method import model_of
 from tests.helpers import ROOT, TYPICAL, straight_trial
 
 VERSION_1 = ROOT / "tests" / "formats" / "parameters-1.json"
@@ -63,10 +64,17 @@ def test_the_fit_of_the_trials_subject_and_task_is_used():
         modvr.simulate(straight_trial(subject=9), fits)
 
 
-def test_version_1_of_a_walker_opens_whole():
+def test_version_1_of_a_walker_opens_whole_and_says_what_a_refit_would_change(tmp_path):
     (fit,) = modvr.load_fits(path := VERSION_1.with_name("walker-1.json"))
     (stored,) = json.loads(path.read_text("utf-8"))["fits"]
-    assert vars(fit.gait) == stored["gait"] | {"momentum": tuple(stored["gait"]["momentum"])}
+    earlier = stored["gait"]
+    assert fit.gait == modvr.Gait(*(earlier.pop(name) for name in ("effort", "turning", "speed_m_s")))
+    earlier |= {f"momentum_{step}": one for step, one in enumerate(earlier.pop("momentum"), start=1)}
+    assert fit.numbers == {f"version_1_{name}": value for name, value in earlier.items()}
+    assert "A refit would" in model_of(fit).describe(fit)
+    assert modvr.simulate(straight_trial([(1, 0.2)]), fit).outcome.iloc[0] == "arrived"
+    modvr.save_fits([fit], tmp_path / "again.json")
+    assert modvr.load_fits(tmp_path / "again.json") == [fit]
     assert [(one.name, one.reward) for one in fit.parameters] == [
         (one["name"], one["reward"]) for one in stored["modules"]
     ]

@@ -37,7 +37,7 @@ class DecisionChart(QWidget):
             "Each petal is an action, and its area is the action's softmax probability (Eq. 5).\n"
             "A module's share is its value for the chosen action less its mean over all actions,\n"
             "as a part of them all. Hover over an object in the room for its own share.\n"
-            "The walker's gait is its effort and turning, and in a person's place their last steps."
+            "The walker's gait is all but its modules: its effort, its turning and its last steps."
         )
         session.clock.moved.connect(self._follow)
         session.view_changed.connect(self._redraw)
