@@ -81,6 +81,11 @@ class Parameters:
         """Each module's reward and discount, without what is known of their certainty."""
         return {module.name: (module.reward, module.discount) for module in self}
 
+    def is_close_to(self, other: "Parameters") -> bool:
+        """Whether the rewards and discounts are the same, but for rounding error."""
+        same_modules = list(self.values) == list(other.values)
+        return same_modules and np.allclose(list(self.values.values()), list(other.values.values()))
+
     def normalised_rewards(self) -> dict[str, float]:
         """The rewards' absolute values divided by their sum, as the paper reports them."""
         total = sum(abs(module.reward) for module in self) or math.inf

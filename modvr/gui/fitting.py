@@ -135,7 +135,7 @@ class Fitting(QObject):
 
         def show(training: Training) -> None:
             """A saved fit that today's data would not give keeps its values, and gets no intervals."""
-            if training.fit.parameters.values == plain.fit.parameters.values:
+            if training.fit.parameters.is_close_to(plain.fit.parameters):
                 session.set_fitted(replace(scenario, training=training))
 
         kept = self._shared_fits

@@ -72,7 +72,7 @@ def train_for(
         detail = f"Fitted to {counted(len(everyone), 'trial')} of this task by {which}, pooled"
         return trained(everyone, f"fitted to {which}", detail)
     if method.split_for(trial).learns_from_group and (group := usable(alike)):
-        return _drawn_to_group(trial, group, method)
+        return _drawn_to_group(trial, group, method, intervals)
     if own := usable(
         [other for other in alike if trial.subject is not None and other.subject == trial.subject]
     ):
@@ -91,11 +91,11 @@ def train_for(
     )
 
 
-def _drawn_to_group(trial: Trial, others: Sequence[Trial], method: Method) -> Training:
+def _drawn_to_group(trial: Trial, others: Sequence[Trial], method: Method, intervals: bool) -> Training:
     apart = elsewhere(trial, others)
     group = apart or others
     own = theirs(trial, group)
-    fit = fit_trials(own, method, group=group)
+    fit = fit_trials(own, method, intervals=intervals, group=group)
     count = counted(len(group), "trial")
     where = "in other rooms" if apart else "in this same room"
     verdict = "Held out." if apart else ROOM_SEEN

@@ -134,7 +134,7 @@ def test_every_layout_camera_and_layer_changes_the_picture(window):
     last = seen(window.viewport)
     for name in [
         *(layer for layer in reversed(Layer) if layer not in (Layer.ROUTES, Layer.CROWD)),
-        *reversed(Layout),
+        *(layout for layout in reversed(Layout) if layout is not Layout.RESULT),  # which hides the room
         *reversed(Camera),
     ]:
         click_menu(window, "&Layers", name) if isinstance(name, Layer) else click_tool(window, name)
@@ -270,7 +270,7 @@ def test_one_click_swaps_in_the_walker_whose_panels_and_sliders_work(qtbot, wind
     qtbot.waitUntil(lambda: window.settled)
     assert window.agent.model.currentText() == "Walker" and window.agent.pace.currentText() == "Own speed"
     assert "other rooms" in window.agent.source.text()
-    qtbot.waitUntil(lambda: " to " in window.agent.tuning.rows["path"].reward_note.text())
+    assert " to " in window.agent.tuning.rows["path"].reward_note.text()
     press(window, "C", "D", "Shift+Right", "Shift+Right")
     decisions = {role: session.replay.decision(session.frame, role) for role in ("person", "agent")}
     assert all(one.pulls.keys() == {"target", "obstacle", "path", "gait"} for one in decisions.values())
