@@ -17,6 +17,7 @@ from modvr.replay.colours import palette_for
 from modvr.replay.replay import FITTING, Frame, Replay
 from modvr.replay.view import Layer, Layout, View
 from modvr.replay.walkers import WalkerFrame
+from modvr.replay.what_if import CAPTION_LETTERS, what_changed
 from modvr.sim.agent import Outcome
 
 ENDINGS = {Outcome.STUCK: "stuck: stopped", Outcome.LEFT_ROOM: "left the room", Outcome.GAVE_UP: "gave up"}
@@ -52,6 +53,13 @@ class Heading:
     def status(self) -> str:
         return self.badge.text if self.badge else ""
 
+    @property
+    def outcome(self) -> str:
+        """Its counts and its status in words, such as "targets collected 9, obstacles hit 0; arrived"."""
+        counts = zip(self.kinds, self.counts or (), strict=False)
+        touched = ", ".join(f"{kind.count_title.lower()} {count}" for kind, count in counts)
+        return "; ".join(filter(None, [touched, self.status]))
+
 
 @dataclass(frozen=True)
 class Footing:
@@ -59,8 +67,12 @@ class Footing:
 
     title: str
     note: str
-    detail: str
+    sentences: tuple[str, ...]
     simulated: bool
+
+    @property
+    def detail(self) -> str:
+        return " ".join(self.sentences)
 
 
 def title(role: str, replay: Replay) -> str:
@@ -76,7 +88,7 @@ def title(role: str, replay: Replay) -> str:
 def heading(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
     named = Heading(title(role, replay), palette_for(replay, view).walker(role))
     if replay.cast[role].method:
-        return _agent(named, role, replay, frame)
+        return _agent(named, role, replay, frame, view)
     return _person(named, role, replay, frame, view)
 
 
@@ -103,7 +115,7 @@ def _person(named: Heading, role: str, replay: Replay, frame: Frame, view: View)
     )
 
 
-def _agent(named: Heading, role: str, replay: Replay, frame: Frame) -> Heading:
+def _agent(named: Heading, role: str, replay: Replay, frame: Frame, view: View) -> Heading:
     who = replay.cast[role]
     agent = replay.model_of(role)
     if agent is None or who.training is None:
@@ -113,29 +125,44 @@ def _agent(named: Heading, role: str, replay: Replay, frame: Frame) -> Heading:
     walker = frame.walkers[role]
     edit = agent.edit_at(frame.t)
     fit = who.training.fit
-    settings = [str(replace(replay.manner, alignment=agent.pace.alignment))]
-    settings += [f"{name} {value:g}" for name, value in edit.applied_to(fit).protocol.departures().items()]
-    if fit.protocol.published:
-        settings.append("published protocol")
-    settings += [f"with {module.name}" for module in fit.modules if module.distances]
-    source = "parameters set by hand" if edit.parameters else who.training.source
-    warnings = {
-        "edited room": edit.rearranges(who.trial.room),
-        "retuned": edit.retuned,
-        NOT_HELD_OUT: source.endswith(NOT_HELD_OUT),
-    }
+    source = agent_source(role, replay, frame)
+    warnings = [what_changed(edit, who.trial.room, fit, CAPTION_LETTERS)]
+    if NOT_HELD_OUT in source:
+        warnings.append(NOT_HELD_OUT)
+    details = [source]
+    if changes := what_changed(edit, who.trial.room, fit):
+        details.append(f"Changed: {changes}.")
+    has_ghost = role == "agent" and Layer.GHOST in view.layers and replay.ghost_at(frame.t)
+    if has_ghost:
+        details.append("The gray ghost, with a dashed trail, is the fitted model in the recorded room.")
     elsewhere = "" if who.trial is replay.trial else who.trial.name
     status = "waiting" if walker.waiting else {Outcome.ARRIVED: "arrived", **ENDINGS}.get(walker.outcome)
     return replace(
         named,
         note="simulated" if replay.manner.seed is None else "simulated · softmax",
-        warning=" · ".join(warning for warning, applies in warnings.items() if applies),
-        remark=elsewhere,
-        detail=f"Simulated ({', '.join(settings)}); {source}. {elsewhere}".strip(),
+        warning=" · ".join(filter(None, warnings)),
+        remark="gray: as fitted" if has_ghost else elsewhere,
+        detail=" ".join([*details, elsewhere]).strip(),
         kinds=walker.room.kinds,
         counts=walker.room.count(walker.touched) if len(walker.room.objects) else None,
         badge=Badge(status, None if walker.outcome in ENDINGS else named.colour) if status else None,
     )
+
+
+def agent_source(role: str, replay: Replay, frame: Frame) -> str:
+    """A sentence on how a fitted agent chooses, and where its parameters came from."""
+    agent = replay.model_of(role)
+    training = replay.cast[role].training
+    assert agent and training
+    edit = agent.edit_at(frame.t)
+    fit = training.fit
+    settings = [str(replace(replay.manner, alignment=agent.pace.alignment))]
+    settings += [f"{name} {value:g}" for name, value in edit.applied_to(fit).protocol.departures().items()]
+    if fit.protocol.published:
+        settings.append("published protocol")
+    settings += [f"with {module.name}" for module in fit.modules if module.distances]
+    source = f"{training.source}, then changed by hand" if edit.parameters else training.source
+    return f"Simulated ({', '.join(settings)}); {source}."
 
 
 def _which(trial: Trial) -> str:
@@ -220,7 +247,7 @@ def footing(replay: Replay, view: View) -> Footing:
     return Footing(
         f"{trial.name} · {trial.task_name}",
         " · ".join(note for note, applies in notes.items() if applies),
-        " ".join(detail for detail, applies in details.items() if applies),
+        tuple(detail for detail, applies in details.items() if applies),
         trial.simulated,
     )
 

@@ -77,7 +77,7 @@ def _on_a_relief(flat: Extent) -> Extent:
 @lru_cache(maxsize=4)
 def _walks(replay: Replay, trial: Trial, *, with_others: bool) -> Extent:
     parts = [recorded_extent(trial).points]
-    for walker in replay.walkers.values():
+    for walker in [*replay.walkers.values(), *filter(None, [replay.ghost_at(math.inf)])]:
         if walker.trial is not trial and not walker.trial.room.same_layout(trial.room):
             continue
         parts.append(recorded_extent(walker.trial).points)

@@ -1,12 +1,13 @@
 """What the colours of a picture stand for: its legend, and the colour bar of its values."""
 
+import math
 from dataclasses import dataclass
 
 from modvr.core.kinds import Kind, Shape
 from modvr.render.captions import title
 from modvr.render.people import task_colours
 from modvr.replay.colours import palette_for
-from modvr.replay.palette import GAZE, PATH
+from modvr.replay.palette import GAZE, GHOST, PATH
 from modvr.replay.replay import Frame, Replay
 from modvr.replay.surface_scale import shown_surfaces, surface_title
 from modvr.replay.values import SUM, Surfaces, module_title
@@ -20,7 +21,7 @@ class Key:
     """An entry of the legend."""
 
     mark: str
-    """A shape of object, or "line", "area" or "ring"."""
+    """A shape of object, or "line", "dashes", "area" or "ring"."""
     colour: str
     text: str
 
@@ -51,6 +52,9 @@ def legend(replay: Replay, view: View) -> tuple[Key, ...]:
         Key(Shape.SPHERE, palette.goal, "Goal"): room.has_goal and not room.goal_derived,
         Key("ring", palette.goal, "End of the walk"): room.goal_derived,
         **{Key("line", palette.walker(role), title(role, replay)): True for role in roles},
+        Key("dashes", GHOST, "As fitted"): Layer.GHOST in layers
+        and "agent" in roles
+        and replay.ghost_at(math.inf),
         Key("line", GAZE, "Gaze"): Layer.GAZE in layers and replay.trial.track.gaze and "person" in roles,
         Key("area", model, "Softmax runs"): Layer.CLOUD in layers and modelled,
         Key("area", model, "Action probabilities"): Layer.DECISION in layers and modelled,

@@ -29,6 +29,7 @@ MARKS = {
     Shape.CYLINDER: (14, 24, 5),
     Shape.PERSON: (14, 26, 0),
     "line": (30, 8, 4),
+    "dashes": (30, 8, 0),
     "area": (30, 18, 3),
     "ring": (20, 20, 10),
 }
@@ -240,6 +241,8 @@ def draw_legend(keys: tuple[Key, ...], size: Size, scale: float, palette: Palett
         else:
             sheet.shape(x - 1, y, width + 2, height + 2, radius + 1, palette.disabled)
             sheet.shape(x, y, width, height, radius, key.colour)
+        if key.mark == "dashes":
+            sheet.shape(x + 0.4 * width, y, 0.2 * width, height + 4, 0, palette.background)
         if key.mark == "ring":
             sheet.shape(x + 4, y, width - 8, height - 8, radius - 4, palette.background)
         x = sheet.text(x + width + 10, y, key.text, TEXT, palette.text) + 28

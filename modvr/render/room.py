@@ -23,6 +23,7 @@ class Level(IntEnum):
 
     GRID = auto()
     CONTOUR = auto()
+    FORMER_PATH = auto()
     PATH = auto()
     GOAL = auto()
     CLOUD = auto()
@@ -32,6 +33,7 @@ class Level(IntEnum):
     DIAL = auto()
     SHADOW = auto()
     FOOTPRINT = auto()
+    GHOST = auto()
     PERSON = auto()
     AGENT = auto()
     GUEST_1 = auto()

@@ -16,6 +16,7 @@ WALL_TOP = "#f8fafc"
 SKIRTING = "#7f8b9d"
 SHADOW = "#2a3040"
 PATH = "#9a9da3"
+GHOST = "#4d5566"
 GOAL = "#3dbb4f"
 TARGET = kinds.TARGET.colour
 OBSTACLE = kinds.OBSTACLE.colour

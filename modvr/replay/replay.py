@@ -3,7 +3,7 @@
 import math
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import cast
 
 import numpy as np
@@ -24,6 +24,7 @@ from modvr.replay.scenario import Guest, Scenario
 from modvr.replay.values import SUM, Surfaces, ValueMaps
 from modvr.replay.view import Layout
 from modvr.replay.walkers import LiveAgent, Person, WalkerFrame, motion_of
+from modvr.replay.what_if import rearrangement
 from modvr.sim.agent import CLOUD_RUNS, Agents, Cloud
 from modvr.sim.policies import Explained
 from modvr.sim.walk import Walk
@@ -61,7 +62,8 @@ class Replay:
         self.walkers: dict[str, Person | LiveAgent] = {}
         for role, who in self.cast.items():
             if who.training:
-                self.walkers[role] = self._agent(role, who.trial, who.training)
+                edits = scenario.edits if role == "agent" else ()
+                self.walkers[role] = self._agent(role, who.trial, who.training, edits)
             elif not who.method:
                 self.walkers[role] = self._person(role, who.trial)
         self.walk = self.walkers["person"].walk
@@ -84,10 +86,9 @@ class Replay:
         walk = self._walk(role, trial, protocol) if trial.room.has_goal else None
         return Person(role, trial, walk, self._memo(("motion", role), trial, lambda: motion_of(trial)))
 
-    def _agent(self, role: str, trial: Trial, training: Training) -> LiveAgent:
+    def _agent(self, role: str, trial: Trial, training: Training, edits: tuple[Edit, ...]) -> LiveAgent:
         fit = training.fit
         manner = self.manner
-        edits = self.scenario.edits if role == "agent" else ()
         walk = self._walk(role, trial, fit.protocol)
         policy = policy_of(fit)
         timing = (
@@ -99,7 +100,7 @@ class Replay:
         )
         pace = self._memo(("pace", role), timing, lambda: Pace(walk, manner.alignment, policy))
         return self._memo(
-            ("agent", role),
+            ("edited agent" if edits else "agent", role),
             (pace, fit.model, fit.parameters.values, fit.gait, fit.numbers, fit.modules, manner, edits),
             lambda: LiveAgent(role, walk, fit, manner.seed, pace, whole_log(trial.room, edits)),
         )
@@ -107,6 +108,21 @@ class Replay:
     @property
     def agent(self) -> LiveAgent | None:
         return self.model_of("agent")
+
+    @cached_property
+    def as_fitted(self) -> LiveAgent | None:
+        """The agent with none of its edits."""
+        return self._agent("agent", self.trial, self.training, ()) if self.training else None
+
+    def ghost_at(self, t: float) -> LiveAgent | None:
+        """The agent as fitted, if by then the agent has been changed, and the two can still be compared."""
+        if self.agent is None or not self.scenario.edits or t < self.scenario.edits[0].t:
+            return None
+        edit = self.agent.edit_at(t)
+        is_elsewhere = (
+            edit.room is not self.trial.room and rearrangement(edit, self.trial.room).is_another_room
+        )
+        return None if is_elsewhere else self.as_fitted
 
     def model_of(self, role: str) -> LiveAgent | None:
         """The agent that explains a walker: itself, or for the person the one fitted to them."""

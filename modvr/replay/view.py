@@ -47,6 +47,7 @@ class Camera(StrEnum):
 
 class Layer(StrEnum):
     TRAIL = "trail"
+    GHOST = "ghost"
     GAZE = "gaze"
     SCAN_PATH = "scan-path"
     HEAT_MAP = "heat-map"
@@ -62,7 +63,7 @@ class Layer(StrEnum):
     DETAILS = "details"
 
 
-DEFAULT_LAYERS = frozenset({Layer.TRAIL, Layer.GAZE})
+DEFAULT_LAYERS = frozenset({Layer.TRAIL, Layer.GHOST, Layer.GAZE})
 ZOOM_RANGE = (0.6, 8.0)
 ELEVATION_RANGE_DEG = (8.0, 88.0)
 
@@ -152,8 +153,6 @@ class View:
     """By which gaze may miss what it is on."""
     surfaces: SurfaceStyle = SurfaceStyle()
     result: Result = Result()
-    ghost: bool = True
-    """Whether an agent that was retuned, or whose room was edited, has its fitted run beside it."""
     caption: str = ""
     turntable: bool = False
     """Whether the overview stands back far enough to go all the way round at one distance."""
@@ -169,6 +168,12 @@ class View:
     @property
     def palette(self) -> Palette:
         return self.look.palette
+
+    @property
+    def uses_the_model(self) -> bool:
+        """Whether it shows something of the agent's model, even in a person's pane."""
+        modelled = {Layer.VALUE, Layer.RELIEF, Layer.CLOUD, Layer.DECISION}
+        return self.layout is Layout.SURFACES or bool(self.layers & modelled)
 
     def through(self, camera: Camera) -> "View":
         """With another camera, as it is before any orbit or zoom."""

@@ -98,7 +98,8 @@ def test_an_object_is_dragged_in_the_agents_room_and_never_in_the_persons(window
     press(window, "T", "O", "K")
     session = window.session
     assert session.replay.panes(session.view.layout) == (("person",), ("agent",))
-    assert captions.heading("agent", session.replay, session.frame, session.view).warning == "edited room"
+    heading = captions.heading("agent", session.replay, session.frame, session.view)
+    assert heading.warning == f"edited room: 1 {recorded.kinds[recorded.kind_of[index]].name} moved"
     assert not coloured(halves(window)[1], palette.WALKERS["person"]).any()
     press(window, "Ctrl+Z")
     assert room_of(window) is recorded and len(session.replay.panes(session.view.layout)) == 1

@@ -84,7 +84,7 @@ def test_provenance_is_never_cut_off(written, size, guests, large):
     assert {text for text, _ in written} >= {
         "recorded · head and body derived",
         "simulated · softmax · ",
-        "edited room · retuned · not held out",
+        "η 1 → 2 · edited room: 1 target moved · not held out",
         "cloud simulated · contacts derived · heights assumed",
     }
 

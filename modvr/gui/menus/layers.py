@@ -22,6 +22,7 @@ def layers_menu(window: "Window") -> Groups:
     return [
         [
             layer(Layer.TRAIL, "Trail", ""),
+            layer(Layer.GHOST, "Ghost of the fitted run, after a change", "Shift+G"),
             layer(Layer.WAYPOINTS, "Waypoints", "W"),
             layer(Layer.LEGEND, "Legend", ""),
             layer(Layer.DETAILS, "Details of what is recorded, derived and simulated", "Ctrl+D"),

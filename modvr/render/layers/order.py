@@ -1,6 +1,18 @@
 """The room's layers. What is translucent is blended in this order, so it goes from the floor up."""
 
-from modvr.render.layers import cues, decision, gaze, ground, handles, marks, objects, others, walkers, walls
+from modvr.render.layers import (
+    cues,
+    decision,
+    gaze,
+    ground,
+    handles,
+    marks,
+    objects,
+    others,
+    walkers,
+    walls,
+    what_if,
+)
 
 ROOM_LAYERS = (
     ground.FloorLayer,
@@ -13,6 +25,7 @@ ROOM_LAYERS = (
     decision.DialLayer,
     marks.ShadowsLayer,
     marks.FootprintsLayer,
+    what_if.GhostTrailLayer,
     walkers.TrailsLayer,
     decision.RoseLayer,
     handles.WaypointsLayer,
@@ -23,4 +36,5 @@ ROOM_LAYERS = (
     gaze.GazeLayer,
     gaze.ScanPathLayer,
     walkers.FiguresLayer,
+    what_if.GhostsLayer,
 )

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from modvr.core.arrays import Floats
 from modvr.render import figure
 from modvr.render.layers.base import RoomLayer
 from modvr.render.mesh import Mesh, merge, ribbon
@@ -74,27 +75,31 @@ class FiguresLayer(RoomLayer):
             if "ghosts" not in self.actors:
                 self.actor("ghosts").hide_what_is_behind()
             ghosts.sort(key=lambda walker: -np.dot(walker.pose.head, stage.shot.forward))
-            self.show("ghosts", merge(stage.stood(_ghost(stage, one), one.pose.head[:2]) for one in ghosts))
+            figures = (
+                stage.stood(ghost(stage, one, stage.palette.walker(one.role)), one.pose.head[:2])
+                for one in ghosts
+            )
+            self.show("ghosts", merge(figures))
 
 
 def _level(walker: WalkerFrame) -> Level:
     return Level[walker.role.upper().replace(" ", "_")]
 
 
-def _body(stage: Stage, walker: WalkerFrame, swell_m: float = 0.0) -> Mesh:
-    colour = rgb(stage.palette.walker(walker.role))
+def _body(stage: Stage, walker: WalkerFrame, colour: Floats, swell_m: float = 0.0) -> Mesh:
     stance = figure.Stance.of(walker.pose)
     body = figure.people(stance, colour[None], 1, stage.detail.limb_sides, gloss=GLOSS, swell_m=swell_m)
     return replace(body, owners=None)
 
 
 def _solid(stage: Stage, walker: WalkerFrame) -> Mesh | None:
-    return merge([_body(stage, walker), figure.headset(walker.pose, stage.detail.limb_sides)])
-
-
-def _ghost(stage: Stage, walker: WalkerFrame) -> Mesh | None:
-    """It is drawn all but clear first. That hides its own inner parts, and its outline but at its edge."""
     colour = rgb(stage.palette.walker(walker.role))
-    body = _body(stage, walker, GHOST_SWELL_M)
-    outline = _body(stage, walker, GHOST_SWELL_M + OUTLINE_M).inside_out()
+    return merge([_body(stage, walker, colour), figure.headset(walker.pose, stage.detail.limb_sides)])
+
+
+def ghost(stage: Stage, walker: WalkerFrame, tint: str) -> Mesh | None:
+    """It is drawn all but clear first. That hides its own inner parts, and its outline but at its edge."""
+    colour = rgb(tint)
+    body = _body(stage, walker, colour, GHOST_SWELL_M)
+    outline = _body(stage, walker, colour, GHOST_SWELL_M + OUTLINE_M).inside_out()
     return merge([body.coloured(colour, 1 / 255), body.coloured(colour, GHOST_OPACITY), outline])
