@@ -11,14 +11,14 @@ from modvr.replay.edits import Edit
 from modvr.replay.scenario import Bookmark, Guest, Scenario
 from modvr.replay.talk import Talk, sample_talk
 from modvr.replay.talk_format import write_talk
-from modvr.replay.view import Camera, Layer, Layout, SurfaceStyle, View
+from modvr.replay.view import Camera, Layer, Layout, Result, Scope, SurfaceStyle, View
 
 TURN_S = 9.3
 
 
 def main() -> None:
     talk = Talk.of(Origin((sample_folder(),)), PAPER)
-    plain = talk.shown.scenario.fitted(talk.study.trials)
+    plain = talk.shown.scenario.fitted(talk.study.trials).with_intervals(talk.study.trials)
     assert plain.training
     fitted = plain.training.fit.parameters.values
     trial = plain.trial
@@ -31,6 +31,9 @@ def main() -> None:
         return Bookmark(
             scenario, View(layers=frozenset({Layer.TRAIL, *layers}), caption=caption, **view), t, playing
         )
+
+    def result(chart: str) -> dict[str, Any]:
+        return {"layout": Layout.RESULT, "result": Result(chart, Scope.STUDY)}
 
     bookmarks = (
         mark("Here is the person", plain, 0, Layer.GAZE, playing=True, layout=Layout.PERSON),
@@ -56,7 +59,7 @@ def main() -> None:
             "This is what happens if it does not fear them",
             replace(plain, edits=(replace(Edit.none(trial.room), parameters=fearless),)),
             0,
-            Layer.CLOUD,
+            Layer.GHOST,
             playing=True,
         ),
         mark(
@@ -65,6 +68,8 @@ def main() -> None:
             20,
             camera=Camera.TOP,
         ),
+        mark("Held out, task by task, beside its baselines", plain, 0, **result("models")),
+        mark("The rewards follow the instructions", plain, 0, **result("parameters")),
     )
     write_talk(replace(talk, shown=bookmarks[0], bookmarks=bookmarks, loop=False), sample_talk())
 

@@ -54,13 +54,15 @@ def measures_for(trials: Sequence[Trial], method: Method) -> dict[str, Measure]:
     """By title: those of the trials' kinds and of the method's modules."""
     measures = {
         "Angular difference": Measure("angular_difference_deg", "{:.1f}°"),
-        "Angle − keep heading's": Measure("angular_difference_deg", "{:+.1f}°", "keep_heading_deg"),
+        "Angle: model − keep heading": Measure("angular_difference_deg", "{:+.1f}°", "keep_heading_deg"),
         "Route gap": Measure("route_gap_m", "{:.2f} m"),
     }
     kinds = kinds_of(trials)
     for kind in kinds:
         column = kind.count_column
-        measures[f"{kind.plural.capitalize()} − person's"] = Measure(column, "{:+.0f}", f"person_{column}")
+        measures[f"{kind.plural.capitalize()}: model − person"] = Measure(
+            column, "{:+.0f}", f"person_{column}"
+        )
     measures["Arrived (1) or not (0)"] = Measure("arrived", "{:.0f}")
     names = [module.name for module in modules_of((trial.room for trial in trials), method.modules)]
     measures |= {f"{name.capitalize()} r": Measure(f"reward_{name}", "{:+.2f}") for name in names}

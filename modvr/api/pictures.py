@@ -28,7 +28,7 @@ from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial
 from modvr.export.film import Film
-from modvr.export.job import FIGURES, Export, Panel, Settings
+from modvr.export.job import DECK, FIGURES, Export, Panel, Settings, in_grid_order
 from modvr.gui.probe import asked_host, start_display_probe, start_frame_probe
 from modvr.io.load import sample_folder
 from modvr.io.origin import Origin
@@ -74,10 +74,12 @@ class PictureOptions(Options, total=False):
     transparent: bool
     frame_times: bool
     film: bool
+    width_mm: float
+    height_mm: float | None
 
 
 def render(
-    trial: Trial | PathLike,
+    trial: Trials | PathLike,
     path: PathLike,
     *,
     study: Iterable[Trial] = (),
@@ -87,18 +89,20 @@ def render(
     progress: Progress = silent,
     **options: Unpack[PictureOptions],
 ) -> Export:
-    """Write a video, a still or a figure, by the path's ending.
+    """Write a video, a still, a figure or a deck, by the path's ending.
 
     Args:
-        trial: A trial, or a session's file. For a session, the options change what it shows.
-        path: An .mp4, .mov, .webm, .gif, .png, .jpg, .svg or .pdf.
+        trial: A trial; several, for a figure's grid or a deck; or a session's file. For a session, the
+            options change what it shows, and a deck has a slide for each bookmark.
+        path: An .mp4, .mov, .webm, .gif, .png, .jpg, .svg, .pdf or .pptx.
         study: The trials that the agent is fitted to, as in the window, unless `parameters` is given.
         bookmark: Of a session, counted from 1.
         data: Where a session's trials are, if they have moved.
         overwrite: Replace a file that is there.
         progress: Called with the number of frames done, and their total.
-        **options: Those of `modvr render`, such as `size` in pixels, `start` and `end` in seconds, `layers`
-            and `parameters`; and the model and its settings, which `help(modvr)` describes.
+        **options: Those of `modvr render`, such as `size` in pixels, `width_mm` for a figure, `start` and
+            `end` in seconds, `layers`, `result` and `parameters`; and the model and its settings, which
+            `help(modvr)` describes.
 
     Returns:
         The record of what was made.
@@ -107,24 +111,26 @@ def render(
         >>> study = modvr.load()
         >>> made = modvr.render(study[0], "walk.mp4", study=study, size=(1280, 720), layers=["value"])
     """
+    path = as_path(path)
+    is_deck = path.suffix.casefold() == DECK
+    if is_deck:
+        options = {"large": True, **options}
     if isinstance(trial, str | os.PathLike):
         from modvr.replay.talk_format import read_talk
 
         talk = read_talk(
             as_path(trial), [as_path(one) for one in data], method=method_of(_model_options(options))
         )
-        job = _job(
-            _chosen_scenes(talk, bookmark, options.get("film", False)),
-            as_path(path),
-            talk.study.trials,
-            options,
-            progress,
-        )
+        film = options.get("film", False)
+        scenes = _chosen_scenes(talk, bookmark, of_all=film or (is_deck and bookmark is None))
+        trials = talk.study.trials
     elif bookmark is not None or options.get("film"):
         raise ModvrError("bookmarks and films come from a session: give a .modvr file")
     else:
-        job = _trial_job(trial, as_path(path), list(study), options)
-    job.check_output(overwrite=overwrite)
+        trials = list(study)
+        scenes = _scenes_of(listed(trial), path, trials)
+    _job(scenes, path, None, options).check_output(overwrite=overwrite)
+    job = _job(scenes, path, trials, options, progress)
     Film(job)
     if job.ending not in FIGURES:
         check_opengl().require()
@@ -177,17 +183,34 @@ def render_all(
     return batch
 
 
-def _chosen_scenes(talk: Talk, bookmark: int | None, film: bool) -> list[Bookmark]:
-    if bookmark is not None and (film or not 1 <= bookmark <= len(talk.bookmarks)):
-        cause = "a film is of them all" if film else f"the session has {len(talk.bookmarks)}, counted from 1"
+def _chosen_scenes(talk: Talk, bookmark: int | None, *, of_all: bool) -> list[Bookmark]:
+    if bookmark is not None and (of_all or not 1 <= bookmark <= len(talk.bookmarks)):
+        cause = (
+            "a film is of them all" if of_all else f"the session has {len(talk.bookmarks)}, counted from 1"
+        )
         raise ModvrError(f"bookmark {bookmark} cannot be chosen: {cause}")
-    scenes = talk.bookmarks if film else [talk.shown if bookmark is None else talk.bookmarks[bookmark - 1]]
+    scenes = talk.bookmarks if of_all else [talk.shown if bookmark is None else talk.bookmarks[bookmark - 1]]
     return [replace(scene, view=replace(scene.view, look=talk.shown.view.look)) for scene in scenes]
 
 
+def _scenes_of(trials: list[Trial], path: Path, study: list[Trial]) -> list[Bookmark]:
+    """In a deck each plays from its start. A still or a figure is of the end."""
+    ending = path.suffix.casefold()
+    if not trials:
+        raise ModvrError("no trial was given")
+    if len(trials) > 1 and ending not in (DECK, *FIGURES):
+        raise ModvrError("only a figure or a deck holds several trials; `render_all` gives each its own file")
+    scenarios = (
+        Scenario(trial, method=method_of({}), others=others_in_room(trial, study))
+        for trial in in_grid_order(trials)
+    )
+    if ending == DECK:
+        return [Bookmark(scenario, View(), playing=True) for scenario in scenarios]
+    return [Bookmark(scenario, View(), math.inf) for scenario in scenarios]
+
+
 def _trial_job(trial: Trial, path: Path, study: list[Trial], options: PictureOptions) -> Export:
-    scenario = Scenario(trial, method=method_of({}), others=others_in_room(trial, study))
-    return _job([Bookmark(scenario, View(), math.inf)], path, study, options)
+    return _job(_scenes_of([trial], path, study), path, study, options)
 
 
 def _job(
@@ -227,14 +250,13 @@ def _job(
             fit = scenario.training and scenario.training.fit
             own = modules_of([scenario.trial.room], scenario.method.modules)
             view.surfaces.check(fit.parameters.values if fit else [module.name for module in own])
-        return replace(scene, scenario=scenario if study is None else scenario.fitted(list(study)), view=view)
+        return replace(scene, scenario=scenario, view=view)
 
     job = Export(path, tuple(map(changed, scenes)), settings)
     if study is None:
         return job
-    trials = list(study)
-    book = ScoreBook(trials if job.trial in trials else [job.trial, *trials])
-    return job.with_charts(book, {}, progress)
+    shown = (scene.scenario.trial for scene in scenes)
+    return job.prepared(ScoreBook(list(dict.fromkeys([*study, *shown]))), {}, progress)
 
 
 def _model_options(options: PictureOptions) -> Options:

@@ -21,7 +21,7 @@ from modvr.cli.options import (
 )
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Study
-from modvr.export.job import DEFAULT_FPS, Panel, parse_size
+from modvr.export.job import DECK, DEFAULT_FPS, FIGURES, MOST_FIGURE_TRIALS, TWO_COLUMNS_MM, Panel, parse_size
 from modvr.irl.fit import why_unusable
 from modvr.replay.charts.catalogue import CHARTS
 from modvr.replay.replay import Replay
@@ -40,6 +40,8 @@ def open_window(
 
 PICTURE = {
     "size": (str, "--size", "In pixels, as WxH; by default 1920x1080."),
+    "width_mm": (float, "--width-mm", f"Of an SVG or a PDF; by default {TWO_COLUMNS_MM}, for two columns."),
+    "height_mm": (float, "--height-mm", "Of an SVG or a PDF; by default as much as its panels want."),
     "fps": (float, "--fps", f"Frames a second; by default {DEFAULT_FPS}."),
     "start": (float, "--start", "Seconds into the trial; for a still, its time."),
     "end": (float, "--end", "Seconds into the trial; by default its end."),
@@ -81,7 +83,7 @@ def render(
     output: Annotated[
         str,
         typer.Option(
-            "--output", "-o", help="An .mp4, .mov, .webm, .gif, .png, .jpg, .svg or .pdf, or a folder."
+            "--output", "-o", help="An .mp4, .mov, .webm, .gif, .png, .jpg, .svg, .pdf or .pptx, or a folder."
         ),
     ],
     subject: Subject = None,
@@ -91,10 +93,11 @@ def render(
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Write a video, a still or a figure of a trial or a .modvr session. It needs no display.
+    """Write a video, a still, a figure or a deck of a trial or a .modvr session. It needs no display.
 
     The agent is fitted to the person's other trials under PATH, so give a folder and choose the trial
-    with --subject and --trial.
+    with --subject and --trial. Those and --task take several labels with commas, and several trials in an
+    .svg or a .pdf make a grid. A session's .pptx has a slide for each bookmark.
 
     To render every trial chosen, write to a folder, or to a name that holds {subject}, {trial} or {task};
     what is already there is skipped. {frame} in a still's name gives a numbered still for each frame.
@@ -122,14 +125,28 @@ def render(
         return
     many = is_pattern(path) or output.endswith(("/", os.sep))
     study = load(paths, options, None if many else path, overwrite)
-    chosen = study.select(subject=subject, task=task, trial=trial)
+    chosen = _chosen(study, {"subject": subject, "task": task, "trial": trial})
     if not options.get("parameters"):
         report_passed_over(options)
     options |= {"study": study, "overwrite": overwrite}
     if many and bookmark is None:
         _render_many(chosen, path, options)
+    elif 1 < len(chosen) <= MOST_FIGURE_TRIALS and path.suffix.casefold() in (DECK, *FIGURES):
+        with printing.progress_bar("Rendering") as progress:
+            modvr.render(chosen, path, bookmark=bookmark, progress=progress, **options)
+        printing.say(f"Wrote {path}: {len(chosen)} trials.")
     else:
         _render_first(chosen, path, options | {"bookmark": bookmark})
+
+
+def _chosen(study: Study, labels: dict[str, str | None]) -> Study:
+    """Commas part several labels, unless a trial's own label holds them."""
+
+    def parted(key: str, text: str) -> list[str]:
+        is_one = any(str(getattr(trial, key)) == text for trial in study)
+        return [text] if is_one else [part.strip() for part in text.split(",")]
+
+    return study.select(**{key: parted(key, text) for key, text in labels.items() if text is not None})
 
 
 def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
@@ -139,6 +156,8 @@ def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
     what = f"{job.trial.name} (simulated)" if job.trial.simulated else job.trial.name
     if len(chosen) > 1:
         what += f", the first of {len(chosen)}; choose with --subject and --trial, or write all to a folder"
+        if job.ending in (DECK, *FIGURES):
+            what += f". One such file holds up to {MOST_FIGURE_TRIALS}"
     printing.say(f"Wrote {path}: {what}.")
     printing.say(
         job.training.detail if job.training else f"No agent: {why_unusable(job.trial, scenario.method)}."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from modvr.core import limits
 from modvr.core.errors import ModvrError
-from modvr.export.job import Export
+from modvr.export.job import DECK, Export
 from modvr.render.cameras import Glide, orbit_of
 from modvr.replay import sounds
 from modvr.replay.charts.catalogue import stands_still
@@ -57,7 +57,8 @@ class Film:
         self._job = job
         self._settings = job.settings
         self._replay: Replay | None = None
-        self.scenes = list(self._bookmarked()) if job.settings.film else [self._lone(job.scenes[0])]
+        is_joined = job.settings.film or job.ending == DECK
+        self.scenes = list(self._bookmarked()) if is_joined else [self._lone(job.scenes[0])]
         self._held = round(job.settings.hold * job.settings.fps)
         self.frames = sum(scene.lead_in + scene.frames for scene in self.scenes) + self._held
         if self.frames > limits.FRAMES:

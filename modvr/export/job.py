@@ -2,9 +2,10 @@
 
 import glob
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -12,17 +13,23 @@ from modvr.analysis.scores import ScoreBook
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.progress import Progress
-from modvr.core.trial import Trial
+from modvr.core.trial import Trial, label_order
 from modvr.io.output import check_output
+from modvr.irl.method import Method
 from modvr.irl.model import Model
-from modvr.irl.training import Training
-from modvr.replay.charts.catalogue import with_charts
+from modvr.irl.training import Training, train_for
+from modvr.replay.charts.catalogue import chart_for, question_of
 from modvr.replay.scenario import Bookmark
-from modvr.replay.view import Camera
+from modvr.replay.view import Camera, Layout
 
 VIDEOS = (".mp4", ".mov", ".webm", ".gif")
 STILLS = (".png", ".jpg", ".jpeg")
 FIGURES = (".svg", ".pdf")
+DECK = ".pptx"
+ENDINGS = (*VIDEOS, *STILLS, *FIGURES, DECK)
+TWO_COLUMNS_MM = 180
+SIDES_MM = (40, 1200)
+MOST_FIGURE_TRIALS = 24
 DEFAULT_SIZE = (1920, 1080)
 DEFAULT_FPS = 30
 MOST_ASPECT = 5
@@ -40,10 +47,16 @@ class Panel(StrEnum):
     GAZE = "gaze"
 
 
+def in_grid_order(trials: Iterable[Trial]) -> list[Trial]:
+    """By task, so that each task begins a row of a figure."""
+    return sorted(trials, key=lambda trial: label_order(trial.task))
+
+
 def parse_size(text: str) -> tuple[int, int]:
     if sides := re.fullmatch(r"\s*([0-9]{1,6})\s*[xX×]\s*([0-9]{1,6})\s*", text):
         return int(sides[1]), int(sides[2])
-    raise ModvrError(f"the size should be a width and a height, such as 1920x1080, not {text!r}")
+    hint = "; a figure takes --width-mm and --height-mm" if "mm" in text else ""
+    raise ModvrError(f"the size should be a width and a height, such as 1920x1080, not {text!r}{hint}")
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,9 @@ class Settings:
     frame_times: bool = False
     film: bool = False
     """Whether the bookmarks are joined into one film."""
+    width_mm: float = TWO_COLUMNS_MM
+    height_mm: float | None = None
+    """Of a figure. With no height, it is as high as its panels want."""
 
     def __post_init__(self) -> None:
         width, height = self.size
@@ -77,6 +93,12 @@ class Settings:
             ("frames a second", self.fps, limits.FRAMES_PER_SECOND),
             ("the speed", self.speed, SPEEDS),
             ("the hold, in seconds,", self.hold, HOLDS_S),
+            ("a figure's width, in millimetres,", self.width_mm, SIDES_MM),
+            (
+                "a figure's height, in millimetres,",
+                SIDES_MM[0] if self.height_mm is None else self.height_mm,
+                SIDES_MM,
+            ),
         ):
             if not low <= value <= high:
                 raise ModvrError(f"{what} must be from {low} to {high}, not {value:g}")
@@ -87,40 +109,57 @@ class Export:
     path: Path
     """With `{frame}` in the name of a still, a numbered still is written for each frame."""
     scenes: tuple[Bookmark, ...]
-    """One, unless it is a film."""
+    """One; or those of a film, a deck, or a figure's grid."""
     settings: Settings = Settings()
 
     def __post_init__(self) -> None:
+        if self.ending not in ENDINGS:
+            raise ModvrError(f"{self.path}: the name must end in one of {', '.join(ENDINGS)}")
+        if refusal := next((text for text, applies in self._refusals.items() if applies), None):
+            raise ModvrError(refusal)
+
+    @property
+    def _refusals(self) -> dict[str, object]:
         settings = self.settings
         ending = self.ending
-        width, height = self.settings.size
+        width, height = settings.size
         even = f"{width + width % 2}x{height + height % 2}"
-        endings = VIDEOS + STILLS + FIGURES
+        is_deck = ending == DECK
+        is_figure = ending in FIGURES
+        encoded = ending in (*VIDEOS[:3], DECK)
         moving = settings.film or settings.turntable or settings.hold or settings.frame_times
-        refusals = {
-            f"{self.path}: the name must end in one of {', '.join(endings)}": ending not in endings,
-            "the session has no bookmarks to make a film of": not self.scenes,
-            f"{FRAME} numbers stills, so the name must end in .png or .jpg": FRAME in self.path.name
+        timed = settings.turntable or (settings.start, settings.end) != (None, None)
+        results = [scene for scene in self.scenes if scene.view.layout is Layout.RESULT]
+        return {
+            f"the session has no bookmarks to make a {'deck' if is_deck else 'film'} of": not self.scenes,
+            f"{FRAME} numbers stills, so the name must end in .png or .jpg": self.is_sequence
             and ending not in STILLS,
-            f"video needs even sides, so {width}x{height} cannot be made; try {even}": ending in VIDEOS[:3]
+            f"video needs even sides, so {width}x{height} cannot be made; try {even}": encoded
             and (width % 2 or height % 2),
+            f"a deck's slides are 16:9, as 1920x1080 is and {width}x{height} is not": is_deck
+            and abs(9 * width - 16 * height) > 32,
             f"a GIF plays at most {MOST_GIF_FPS} frames a second": ending == ".gif"
             and settings.fps > MOST_GIF_FPS,
-            "only MP4, MOV and WebM can hold sounds": settings.sounds and ending not in VIDEOS[:3],
+            "only MP4, MOV, WebM and a deck can hold sounds": settings.sounds and not encoded,
             "only PNG, SVG and PDF can have a transparent background": settings.transparent
             and ending not in (".png", *FIGURES),
+            "a deck's times and cameras are its bookmarks', so it takes no start, end, turntable or "
+            "frame times": is_deck and (timed or settings.frame_times),
             f"a film, a turntable, a hold or frame times need a video, or {FRAME} in the name": moving
-            and not self.moves,
-            "SVG and PDF hold the bird's-eye figure, which has no side panels": settings.panels
-            and ending in FIGURES,
+            and not (self.moves or is_deck),
+            "SVG and PDF hold a figure from above, which has no side panels": settings.panels and is_figure,
+            "only SVG and PDF have a size in millimetres": not is_figure
+            and (settings.width_mm, settings.height_mm) != (TWO_COLUMNS_MM, None),
+            f"a figure holds at most {MOST_FIGURE_TRIALS} trials, not {len(self.scenes)}": is_figure
+            and len(self.scenes) > MOST_FIGURE_TRIALS,
+            "a result is one figure, and makes no grid of trials": is_figure
+            and results
+            and len(self.scenes) > 1,
             "a film's times and cameras are its bookmarks', so it takes no start, end or "
-            "turntable": settings.film
-            and (settings.turntable or (settings.start, settings.end) != (None, None)),
+            "turntable": settings.film and timed,
             "a turntable needs the overview camera": settings.turntable
-            and any(scene.view.camera is not Camera.OVERVIEW for scene in self.scenes),
+            and (results or any(scene.view.camera is not Camera.OVERVIEW for scene in self.scenes)),
         }
-        if refusal := next((text for text, applies in refusals.items() if applies), None):
-            raise ModvrError(refusal)
 
     def __repr__(self) -> str:
         return f"<Export: {self.path}, {self.trial.name}>"
@@ -149,9 +188,36 @@ class Export:
     def times_path(self) -> Path:
         return self.path.with_name(self.path.stem.replace(FRAME, "").strip("-_. ") + ".frames.csv")
 
-    def with_charts(self, book: ScoreBook, own: Mapping[str, Model], progress: Progress) -> Self:
-        """Ready for another process: its results are worked out, which may take minutes."""
-        return replace(self, scenes=with_charts(self.scenes, book, own, progress))
+    def prepared(
+        self,
+        book: ScoreBook,
+        own: Mapping[str, Model],
+        progress: Progress,
+        train: Callable[..., Training] = train_for,
+    ) -> Self:
+        """Ready for another process: its agents are fitted and its results found, which may take minutes.
+
+        `own` are models that a script gave, by name.
+        """
+
+        @cache
+        def trained(trial: Trial, method: Method, *, intervals: bool) -> Training:
+            progress(0, 0)
+            return train(trial, book.trials, method, intervals=intervals)
+
+        def once(trial: Trial, _: object, method: Method, *, intervals: bool = False) -> Training:
+            return trained(trial, method, intervals=intervals)
+
+        def ready(scene: Bookmark) -> Bookmark:
+            scenario = scene.scenario.fitted(book.trials, once)
+            if scene.view.layout is Layout.RESULT:
+                chart = chart_for(question_of(scenario, scene.view, book, own), progress)
+                return replace(scene, scenario=scenario, chart=chart)
+            if self.ending in (DECK, *FIGURES):  # they give the parameters
+                scenario = scenario.with_intervals(book.trials, once)
+            return replace(scene, scenario=scenario)
+
+        return replace(self, scenes=tuple(map(ready, self.scenes)))
 
     def frame_name(self, index: int) -> str:
         return self.path.name.replace(FRAME, f"{index:06}")

@@ -2,19 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from modvr.background.importing import UNUSED_BY_PYVISTA, importing_quickly
 from modvr.core.arrays import Pixels
-from modvr.core.progress import Progress
+from modvr.core.progress import Progress, silent
+from modvr.export.deck.slides import slide_of
 from modvr.export.film import Film
-from modvr.export.job import FIGURES, VIDEOS, Export
+from modvr.export.job import DECK, FIGURES, VIDEOS, Export
 from modvr.io.output import atomic, atomic_folder, remove_leftovers, write_table
 
 PALETTE_FRAMES = 16
+
+
+class Preview(NamedTuple):
+    pixels: Pixels
+    facts: str
+    """How long or how large the export will be, in words."""
 
 
 def render(job: Export, progress: Progress) -> None:
@@ -22,7 +32,10 @@ def render(job: Export, progress: Progress) -> None:
     progress(0, film.frames)
     remove_leftovers(job.path)
     if job.ending in FIGURES:
-        _write_figure(job, film)
+        _write_figure(job)
+        return
+    if job.ending == DECK:
+        _write_deck(job, progress)
         return
     with importing_quickly(put_off=UNUSED_BY_PYVISTA):
         from modvr.export.composer import Composer
@@ -60,20 +73,38 @@ def render(job: Export, progress: Progress) -> None:
         _write_times(job, film)
 
 
-def preview_of(job: Export, progress: Progress, share: float = 0) -> tuple[Pixels, int]:
-    """The frame that lies a share of the way through an export, and how many frames there are."""
-    film = Film(job)
-    shown = film.frame_at(round(share * (film.frames - 1)))
+def preview_of(job: Export, progress: Progress, share: float = 0) -> Preview:
+    """The frame, or the slide, that lies a share of the way through an export."""
     if job.ending in FIGURES:
-        from modvr.export.birds_eye import figure_of
-        from modvr.plots.style import rasterised, styled
-
-        with styled():
-            return rasterised(figure_of(shown)), 1
+        return _preview_of_figure(job)
     from modvr.export.composer import Composer
 
+    if job.ending == DECK:
+        index = round(share * (len(job.scenes) - 1))
+        slide = slide_of(job, index)
+        view = replace(slide.scene.view, caption=slide.title)
+        shown = replace(Film(slide.picture).frame_at(0), view=view)
+        kind = f"a video of {(slide.frames - 1) / job.settings.fps:.1f} s" if slide.video else "a picture"
+        facts = f"Slide {index + 1} of {len(job.scenes)}: {kind}"
+    else:
+        film = Film(job)
+        shown = film.frame_at(round(share * (film.frames - 1)))
+        facts = f"{film.duration_s:.1f} s, {film.frames:,} frames" if job.moves else ""
     with closing(Composer(job.settings)) as composer:
-        return composer.paint(shown), film.frames
+        return Preview(composer.paint(shown), facts)
+
+
+def _preview_of_figure(job: Export) -> Preview:
+    from modvr.export.figure.whole import POINTS, figure_of
+    from modvr.plots.page import MM_AN_INCH
+    from modvr.plots.style import rasterised, styled
+
+    with styled(points=POINTS):
+        figure = figure_of(job)
+        width, height = figure.get_size_inches()
+        figure.set_dpi(max(job.settings.size) / max(width, height))
+        facts = f"{width * MM_AN_INCH:.0f} × {height * MM_AN_INCH:.0f} mm, with lettering of {POINTS} points"
+        return Preview(rasterised(figure), facts)
 
 
 def _image(picture: Pixels) -> Image.Image:
@@ -90,14 +121,32 @@ def _save(picture: Pixels, path: Path, job: Export) -> None:
     )
 
 
-def _write_figure(job: Export, film: Film) -> None:
-    from modvr.export.birds_eye import figure_of
+def _write_figure(job: Export) -> None:
+    from modvr.export.figure.whole import POINTS, figure_of
     from modvr.plots.style import styled
 
-    with styled(), atomic(job.path) as partial:
-        figure_of(film.frame_at(0)).savefig(
-            partial, format=job.ending[1:], transparent=job.settings.transparent
-        )
+    with styled(points=POINTS), atomic(job.path) as partial:
+        figure_of(job).savefig(partial, format=job.ending[1:], transparent=job.settings.transparent)
+
+
+def _write_deck(job: Export, progress: Progress) -> None:
+    from modvr.export.deck.powerpoint import write_deck
+
+    with atomic(job.path) as partial, TemporaryDirectory(prefix="modvr-deck-") as folder:
+        slides = [slide_of(job, index, Path(folder)) for index in range(len(job.scenes))]
+        total = sum(slide.frames for slide in slides)
+        done = 0
+
+        def within_slide(frames: int, _: int) -> None:
+            progress(done + frames, total)
+
+        for slide in slides:
+            if slide.video:
+                render(slide.video, within_slide)
+            render(slide.picture, silent)
+            done += slide.frames
+            progress(done, total)
+        write_deck(partial, job.path.stem, slides, job.scenes[0].view.palette, job.settings.speed)
 
 
 def _write_times(job: Export, film: Film) -> None:

@@ -127,8 +127,9 @@ def _clouds(results: StudyResults) -> Section:
         return Section(name, title, missing=NO_HOLDING_OUT)
     text = (
         f"{CLOUD_RUNS} softmax runs of the held-out agent, under the person's route. A row has the "
-        "first subjects in the task's most walked room, and others where fewer share one. Normalised "
-        "rewards and discounts are for " + " / ".join(results.clouds[0][0].fit.parameters.values) + "."
+        "first subjects in the task's most walked room, and others where fewer share one. Filled objects "
+        f"are those that the person touched. γ is per {results.clouds[0][0].fit.discount_unit}. These fits "
+        "have no intervals, so see Fig. 5 for what is not identified."
     )
     return Section(name, title, text, figure=partial(rooms.clouds, results.clouds))
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QApplication, QWidget
 
-from modvr.core.arrays import Pixels
 from modvr.core.progress import Progress
 from modvr.export.job import DEFAULT_SIZE, Export, Settings
-from modvr.export.render import preview_of, render
+from modvr.export.render import Preview, preview_of, render
 from modvr.gui.dialogs.export import ExportDialog
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.export_work import export_work
 from modvr.gui.jobs import Worker
+from modvr.gui.preferences import Preferences
 from modvr.gui.widgets import image_of
 from modvr.replay.session import Session
 
@@ -24,11 +24,11 @@ class Exports(QObject):
     begun = pyqtSignal(str)
     """With a title for the progress bar."""
 
-    def __init__(self, window: QWidget, session: Session) -> None:
+    def __init__(self, window: QWidget, session: Session, preferences: Preferences) -> None:
         super().__init__(window)
         self._window = window
         self._session = session
-        self._folder = Path.cwd()
+        self._preferences = preferences
         self.worker = Worker(self)
         self.copier = Worker(self)
         self.queue: deque[Export] = deque()
@@ -39,13 +39,17 @@ class Exports(QObject):
         for worker in (self.worker, self.copier):
             worker.failed.connect(lambda error: complain(window, error))
 
-    def choose(self) -> None:
-        dialog = ExportDialog(self._window, self._session, self._folder, [job.path for job in self.queue])
+    def choose(self, preset: str = "") -> None:
+        """With the options of the last export, or with a preset."""
+        dialog = ExportDialog(
+            self._window, self._session, self._preferences, [job.path for job in self.queue]
+        )
+        if preset:
+            dialog.use_preset(preset)
         dialog.chosen.connect(self.add)
         dialog.open()
 
     def add(self, job: Export) -> None:
-        self._folder = job.path.parent
         self.queue.append(job)
         self._work[id(job)] = export_work(self._session, job, render)
         self._announce() if self.worker.busy else self._start()
@@ -59,9 +63,9 @@ class Exports(QObject):
         """What is on show, drawn again at a slide's size."""
         job = Export(Path("clipboard.png"), (self._session.moment,), Settings())
 
-        def copy(preview: tuple[Pixels, int]) -> None:
+        def copy(preview: Preview) -> None:
             if clipboard := QApplication.clipboard():
-                clipboard.setImage(image_of(preview[0]).copy())
+                clipboard.setImage(image_of(preview.pixels).copy())
             self.said.emit("Copied the picture at {} × {}: paste it into a slide.".format(*DEFAULT_SIZE))
 
         self.said.emit("Copying the picture…")

@@ -123,25 +123,16 @@ class Fitting(QObject):
         trials = session.study.trials
         plain = scenario.training
         method = scenario.method
-        if (
-            plain is None
-            or scenario.trials_chosen
-            or method.grid
-            or not method.definition.intervals_cost_extra
-        ):
-            return
-        if any(module.reward_interval or module.discount_interval for module in plain.fit.parameters):
+        if plain is None or scenario.trials_chosen or not plain.lacks_intervals(method):
             return
 
         def show(training: Training) -> None:
-            """A saved fit that today's data would not give keeps its values, and gets no intervals."""
-            if training.fit.parameters.is_close_to(plain.fit.parameters):
-                session.set_fitted(replace(scenario, training=training))
+            session.set_fitted(replace(scenario, training=plain.refined_by(training)))
 
         kept = self._shared_fits
 
         def refine(progress: Progress) -> Training:
-            train = partial(_train_in_child, scenario.trial, trials, method, progress, intervals=True)
+            train = partial(train_in_child, scenario.trial, trials, method, progress, intervals=True)
             return kept.training(scenario.trial, method, train, intervals=True)
 
         self.refiner.start(refine, show, after_s=LINGER_S)
@@ -152,7 +143,7 @@ def _train(
 ) -> Training:
     if _is_quick(trial, method):
         return train_for(trial, trials, method)
-    return kept.training(trial, method, partial(_train_in_child, trial, trials, method, progress))
+    return kept.training(trial, method, partial(train_in_child, trial, trials, method, progress))
 
 
 def _is_quick(trial: Trial, method: Method) -> bool:
@@ -161,7 +152,7 @@ def _is_quick(trial: Trial, method: Method) -> bool:
     return not (method.has_own_code or to_many_people or method.grid or method.definition.fitted_apart)
 
 
-def _train_in_child(
+def train_in_child(
     trial: Trial, trials: Sequence[Trial], method: Method, progress: Progress, *, intervals: bool = False
 ) -> Training:
     """There it does not compete with playback for Python, and it can be stopped at once."""

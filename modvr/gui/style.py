@@ -2,7 +2,7 @@
 
 import qtawesome
 from PyQt6.QtGui import QColor, QIcon, QPalette
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtWidgets import QApplication, QProxyStyle, QStyle, QStyleOption, QWidget
 
 from modvr.replay.palette import Palette
 
@@ -37,6 +37,24 @@ QStatusBar::item {{ border: none; }}
 QLabel[tone="muted"] {{ color: {muted}; }}
 *[tone="notice"] {{ color: {notice}; }}
 """
+ARROWS = {
+    QStyle.StandardPixmap.SP_ArrowBack: "arrow-left",
+    QStyle.StandardPixmap.SP_ArrowForward: "arrow-right",
+    QStyle.StandardPixmap.SP_FileDialogToParent: "arrow-up",
+}
+
+
+class _Style(QProxyStyle):
+    def standardIcon(
+        self,
+        standardIcon: QStyle.StandardPixmap,
+        option: QStyleOption | None = None,
+        widget: QWidget | None = None,
+    ) -> QIcon:
+        """The arrows of Qt's own file dialog are black, whatever the theme."""
+        if standardIcon in ARROWS:
+            return icon(ARROWS[standardIcon])
+        return super().standardIcon(standardIcon, option, widget)
 
 
 def apply(palette: Palette) -> None:
@@ -59,7 +77,7 @@ def apply(palette: Palette) -> None:
     for one in (role.Text, role.WindowText, role.ButtonText):
         colours.setColor(QPalette.ColorGroup.Disabled, one, QColor(palette.disabled))
     if not app.styleSheet():
-        app.setStyle("Fusion")
+        app.setStyle(_Style("Fusion"))
     app.setPalette(colours)
     app.setStyleSheet(sheet)
 

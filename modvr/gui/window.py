@@ -14,7 +14,6 @@ from PyQt6.QtWidgets import (
     QStackedWidget,
     QStatusBar,
     QTabWidget,
-    QToolBar,
     QVBoxLayout,
     QWidget,
 )
@@ -49,14 +48,17 @@ from modvr.gui.presenter import Presenter
 from modvr.gui.results import Results
 from modvr.gui.sessions import Sessions
 from modvr.gui.speaker import Speaker
+from modvr.gui.tool_bar import ToolBar
 from modvr.gui.transport import Transport
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import literal, plain_label
 from modvr.replay.charts.catalogue import stands_still
 from modvr.replay.session import Session
-from modvr.replay.view import Camera, Layout
+from modvr.replay.view import Layout
 
 SIZE = QSize(1600, 900)
+FRAME_SIZE = QSize(16, 48)
+"""Left for the title bar and the borders, whose size is not known until the window is shown."""
 
 
 class Window(QMainWindow):
@@ -75,7 +77,7 @@ class Window(QMainWindow):
             session.sounds = self.preferences.flag("sounds")
         style.apply(session.view.palette)
         self.sessions = Sessions(self, session)
-        self.exports = Exports(self, session)
+        self.exports = Exports(self, session, self.preferences)
         self.files = Files(self, session, self.sessions)
         self.fitting = Fitting(self, session)
         self.results = Results(self, session)
@@ -165,24 +167,9 @@ class Window(QMainWindow):
         self.commands.menus["&File"].insertMenu(self.commands["import"], self.recent)
         self.commands.recolour()
 
-        self._tools = tools = QToolBar("Tools")
-        tools.setObjectName("tools")
-        tools.setMovable(False)
-        tools.setIconSize(QSize(18, 18))
-        tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for group in (
-            ["open-folder", "export"],
-            list(Layout),
-            ["walker"],
-            [*Camera, "reset"],
-            ["bookmark", "present"],
-        ):
-            if tools.actions():
-                tools.addSeparator()
-            tools.addActions(self.commands[name] for name in group)
+        self._tools = tools = ToolBar(self.commands)
         self.addToolBar(tools)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self._worded_width = tools.sizeHint().width()
 
         self.docks: dict[str, QDockWidget] = {}
         self.lists = self._dock(
@@ -243,7 +230,7 @@ class Window(QMainWindow):
     def _recall_layout(self) -> None:
         if not self.restoreGeometry(self.preferences.value("geometry", QByteArray())):
             screen = self.screen()
-            self.resize(SIZE.boundedTo(screen.availableSize()) if screen else SIZE)
+            self.resize(SIZE.boundedTo(screen.availableSize() - FRAME_SIZE) if screen else SIZE)
         self.restoreState(self.preferences.value("layout", QByteArray()))
         self.tabs.setCurrentIndex(self.preferences.value("tab", 0, type=int))
 
@@ -368,12 +355,7 @@ class Window(QMainWindow):
         self._findings_said = text
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
-        """Where the tools' names do not fit, their icons stand alone."""
-        kinds = Qt.ToolButtonStyle
-        worded = self.width() >= self._worded_width
-        self._tools.setToolButtonStyle(kinds.ToolButtonTextBesideIcon if worded else kinds.ToolButtonIconOnly)
-        if layout := self._tools.layout():
-            layout.activate()  # now, or the last tools would be missing for a frame
+        self._tools.fit_into(self.width())
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
         if event and _dropped(event):

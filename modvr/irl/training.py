@@ -32,6 +32,16 @@ class Training:
     """Short enough for a caption."""
     detail: str
 
+    def lacks_intervals(self, method: Method) -> bool:
+        """Whether a slower fit would add them, and with them what is not identified."""
+        found = any(module.reward_interval or module.discount_interval for module in self.fit.parameters)
+        return method.definition.intervals_cost_extra and not (found or method.grid)
+
+    def refined_by(self, slower: "Training") -> "Training":
+        """A saved fit that today's data would not give keeps its values, and gets no intervals."""
+        same = slower.fit.parameters.is_close_to(self.fit.parameters)
+        return slower if same else self
+
 
 def group_for(trial: Trial, usable: Sequence[Trial], method: Method) -> list[Trial]:
     """What a fit to all of a person's trials of a task is drawn towards. For most models it is nothing."""

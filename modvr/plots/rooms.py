@@ -1,34 +1,28 @@
 """Figures of the room: value surfaces (Fig. 2) and trajectory clouds (Fig. 4)."""
 
-import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import LightSource
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Polygon, Rectangle
 
-from modvr.core import contact
-from modvr.core.arrays import Floats
-from modvr.core.parameters import Fit, Parameters
-from modvr.core.protocol import STANDARD_PROTOCOL
-from modvr.core.room import GOAL_RADIUS_M, Room
+from modvr.core.parameters import Parameters
+from modvr.core.room import Room
 from modvr.core.state import States
-from modvr.core.trial import Trial
+from modvr.irl.method import model_of
 from modvr.paper.study import TrialCloud
-from modvr.plots.style import INK, legend_below
+from modvr.plots.plan import Plan, closest_times
+from modvr.plots.plan_grid import PlanGrid, PlanPanel, Words, draw_grid
+from modvr.plots.style import INK
 from modvr.replay import palette
-from modvr.replay.charts.series import task_group
-from modvr.replay.palette import Palette
+from modvr.replay.fit_words import fit_lines
 from modvr.sim.policies import Modular
+from modvr.sim.walk import Walk
 
 MESH = 97
 MESH_LINE_EVERY = 8
-TRAIL_POINTS = 61
+CLOUD_MARGIN_M = 0.3
 HEIGHTS = (-1.6, 1.8)
 
 
@@ -101,111 +95,29 @@ def _surface(axes: Any, room: Room, parameters: Parameters) -> None:
 
 
 def clouds(rows: Sequence[Sequence[TrialCloud]]) -> Figure:
-    columns = max(map(len, rows))
-    figure = Figure((max(3.7 * columns, 8), 0.5 + 3.45 * len(rows)))
-    used = np.vstack([_extent(cloud) for row in rows for cloud in row])
-    low = used.min(axis=0) - 0.45
-    high = used.max(axis=0) + 0.45
-    for row, panels in zip(rows, figure.subplots(len(rows), columns, squeeze=False), strict=True):
-        for axes in panels[len(row) :]:
-            axes.set_visible(False)
-        for cloud, axes in zip(row, panels, strict=False):
-            _plan(axes, Plan(cloud.trial, cloud.trial.room, cloud.fit, cloud.routes))
-            axes.set_title(textwrap.fill(cloud.trial.name, 38, max_lines=2, placeholder="…"), fontsize=10.5)
-            axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[], aspect="equal")
-        panels[0].set_ylabel(task_group(row[0].trial), fontsize=11.5)
-    legend_below(figure, 6)
-    return figure
+    grid = PlanGrid([[_cloud_panel(cloud) for cloud in row] for row in rows])
+    width = max(3.7 * max(map(len, rows)), 6)
+    return draw_grid(grid, width, None, palette.LIGHT)
 
 
-def _extent(cloud: TrialCloud) -> Floats:
-    room = cloud.trial.room
-    return np.vstack([cloud.trial.track.position, room.waypoints, room.objects[~room.moving, :2]])
+def _cloud_panel(cloud: TrialCloud) -> PlanPanel:
+    trial = cloud.trial
+    room = trial.room
+    fit = cloud.fit
+    duration_s = trial.track.duration_s
 
+    def draw(plan: Plan) -> None:
+        touched = np.isfinite(Walk.of(trial, fit.protocol).contact_times)
+        plan.floor(room)
+        plan.tracks(room, duration_s)
+        plan.objects(room, fit.protocol, closest_times(room, trial.track), touched)
+        plan.cloud("Simulated softmax runs", cloud.routes, model_of(fit).colour)
+        plan.route("Simulated person" if trial.simulated else "Person", trial.track.routes, INK, 1.8)
+        plan.starts(trial.track.routes[0][:1])
 
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """A room from above. The person's route is drawn only if the room is their trial's own."""
-
-    trial: Trial
-    room: Room
-    fit: Fit | None = None
-    routes: Sequence[Floats] = ()
-    source: str = ""
-
-
-def birds_eye(plan: Plan, caption: str, colours: Palette) -> Figure:
-    trial = plan.trial
-    (low, high) = plan.room.bounds
-    figure = Figure((7.2, 1.7 + 6.6 * min(plan.room.size[1] / plan.room.size[0], 1.5)))
-    axes = figure.add_subplot()
-    _plan(axes, plan, colours)
-    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter("{x:g} m")
-    notes = {"simulated data": trial.simulated, "edited room": plan.room is not trial.room}
-    title = " · ".join([trial.name, trial.task_name, *(note for note, holds in notes.items() if holds)])
-    agent = f"\n{plan.source}" if plan.source else ""
-    axes.set_title(textwrap.fill(title, 80) + agent, fontsize=10.5)
-    figure.suptitle(textwrap.fill(caption, 60), x=0.02, ha="left", weight="bold")
-    legend_below(figure, 3)
-    return figure
-
-
-def _plan(axes: Axes, plan: Plan, colours: Palette = palette.LIGHT) -> None:
-    trial = plan.trial
-    room = plan.room
-    model = colours.walker("agent")
-    goal = "#f4d03f"
-    if plan.routes:
-        axes.add_collection(LineCollection(plan.routes, colors=model, alpha=0.05, linewidths=1.6, zorder=1))
-        axes.plot([], [], color=model, alpha=0.6, lw=4, label="Simulated softmax runs")
-    if room is trial.room:
-        who = "Simulated person" if trial.simulated else "Person"
-        axes.plot([], [], color=INK, lw=1.8, label=who)
-        for route in trial.track.routes:
-            axes.plot(*route.T, color=INK, lw=1.8, zorder=4)
-    if room.has_path:
-        axes.plot(*room.waypoints.T, "o", color="#7d828c", ms=3.5, label="Waypoint", zorder=2)
-    _objects(axes, plan, colours)
-    if room.outline is not None:
-        axes.add_patch(Polygon(room.outline, fill=False, edgecolor=palette.SKIRTING, linewidth=2))
-    if room.has_goal:
-        axes.add_patch(Circle(tuple(room.goal), GOAL_RADIUS_M, fc=goal, ec="none", alpha=0.85, zorder=2))
-        axes.plot(
-            [], [], "o", color=goal, ms=9, label="Goal (the walk's end)" if room.goal_derived else "Goal"
-        )
-    axes.spines[:].set(visible=True, color="#d5d8de")
-    if (fit := plan.fit) and fit.parameters.modules:
-        modules = fit.parameters
-        rewards = " / ".join(f"{share:.2f}" for share in modules.normalised_rewards().values())
-        discounts = " / ".join(f"{module.discount:.2f}" if module.reward else "–" for module in modules)
-        halving = " / ".join(f"{fit.halves_in(module):.2f}" if module.reward else "–" for module in modules)
-        order = f"{' / '.join(module.name for module in modules)}: normalised " if plan.source else ""
-        axes.set_xlabel(
-            f"{order}r {rewards}\nγ per {fit.discount_unit} {discounts}; halves in {halving} m", fontsize=8
-        )
-
-
-def _objects(axes: Axes, plan: Plan, colours: Palette) -> None:
-    """Each is the outline within which it is touched. One that moves is drawn halfway along its trail."""
-    room = plan.room
-    footprints = contact.footprints(room, plan.fit.protocol if plan.fit else STANDARD_PROTOCOL)
-    placed = room.placement_at(np.linspace(0, plan.trial.track.duration_s, TRAIL_POINTS))
-    for index in np.flatnonzero(placed.exists.any(axis=0)):
-        colour = colours.shown(room.kinds[room.kind_of[index]].colour)
-        trail = placed.position[placed.exists[:, index], index]
-        x, y = trail[len(trail) // 2]
-        heading = placed.heading[placed.exists[:, index], index][len(trail) // 2]
-        along, across = footprints.half_widths[index]
-        if room.moving[index]:
-            axes.plot(*trail.T, color=colour, lw=0.8, alpha=0.5, zorder=2)
-        box = Rectangle((x - along, y - across), 2 * along, 2 * across)
-        box.set_angle(np.degrees(heading))
-        box.rotation_point = "center"
-        shape = Circle((x, y), along) if footprints.is_round[index] else box
-        shape.set(facecolor=colour, edgecolor="white", alpha=0.8, linewidth=0.5, zorder=3)
-        axes.add_patch(shape)
-    for number, kind in enumerate(room.kinds):
-        marker = "o" if footprints.is_round[room.kind_of == number].any() else "s"
-        axes.plot([], [], marker, color=colours.shown(kind.colour), ms=9, label=kind.plural.capitalize())
+    lines = fit_lines(fit)
+    if shares := fit.parameters.normalised_rewards():
+        lines.append(f"Normalised r: {' / '.join(f'{share:.2f}' for share in shares.values())}")
+    places = np.vstack([*trial.track.routes, room.waypoints, room.objects[~room.moving, :2]])
+    around = np.vstack([places - CLOUD_MARGIN_M, places + CLOUD_MARGIN_M])
+    return PlanPanel(trial.name, trial.task_name, 90, around, draw, [Words(line) for line in lines])

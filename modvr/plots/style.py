@@ -41,7 +41,7 @@ def styled(palette: Palette | None = None, background: str = "", *, points: floa
 
     `points` is the size of the lettering, if that is not the usual one.
     """
-    themed: dict[Any, Any] = {}
+    themed: dict[Any, Any] = {"text.hinting": "none"}  # on paper, words are as wide in pixels as in vectors
     if palette:
         themed = {
             "font.size": 9.5,

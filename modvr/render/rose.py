@@ -8,6 +8,8 @@ from modvr.core.arrays import Floats
 from modvr.core.geometry import direction
 from modvr.replay.decision import Decision
 
+RADIUS_M = 1.1
+"""On the floor, of the likeliest action's petal."""
 HUB = 0.36
 """The petals begin this far out, which leaves the middle to the walker."""
 WIDEST_PETAL = math.radians(30)

@@ -31,7 +31,7 @@ class Manner:
 
     def __str__(self) -> str:
         choice = "greedy" if self.seed is None else f"softmax, seed {self.seed}"
-        return f"{choice}, kept level" if self.alignment is Alignment.PROGRESS else choice
+        return f"{choice}, with the person's timing" if self.alignment is Alignment.PROGRESS else choice
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,17 @@ class Scenario:
 
         guests = tuple(replace(guest, training=training(guest)) for guest in self.guests)
         return replace(self, training=training(self), guests=guests)
+
+    def with_intervals(self, trials: Sequence[Trial], train: Callable[..., Training] = train_for) -> Self:
+        """With each agent's intervals, without which no one can say what is not identified."""
+
+        def training(who: Scenario | Guest) -> Training | None:
+            if not (who.training and who.method and who.training.lacks_intervals(who.method)):
+                return who.training
+            return who.training.refined_by(train(who.trial, trials, who.method, intervals=True))
+
+        guests = tuple(replace(guest, training=training(guest)) for guest in self.guests)
+        return replace(self, training=self.training if self.trials_chosen else training(self), guests=guests)
 
 
 @dataclass(frozen=True)

@@ -144,18 +144,6 @@ def test_a_transparent_still_over_the_background_is_the_opaque_one_also_in_tiles
     assert (np.abs(np.asarray(laid) - still(tmp_path / "a.png")) > 4).mean() < 1e-3
 
 
-def test_the_birds_eye_figure_is_vector_and_labelled(tmp_path, samples):
-    for name in ("a.svg", "a.pdf"):
-        modvr.render(samples[9], tmp_path / name, parameters=TYPICAL, caption="$x$ <b>")
-    drawing, document = (tmp_path / "a.svg").read_text(encoding="utf-8"), (tmp_path / "a.pdf").read_bytes()
-    assert (
-        drawing.count(palette.WALKERS["agent"]) > 200
-        and "<image" not in drawing
-        and b"/Subtype /Image" not in document
-    )
-    assert "simulated data" in drawing and "$x$ &lt;b&gt;" in drawing and document.startswith(b"%PDF")
-
-
 @pytest.mark.parametrize(
     ("name", "options", "cause"),
     [

@@ -10,6 +10,7 @@ from PyQt6.QtWidgets import QApplication
 
 import modvr
 from modvr.replay import palette
+from modvr.replay.charts import catalogue
 from modvr.replay.view import Layout
 from tests.gui.driving import (
     LEFT,
@@ -98,7 +99,7 @@ def test_statistics_are_evaluates_for_each_scope_and_can_be_kept(
 
 
 def test_a_result_is_bookmarked_and_exported_as_shown_and_a_bar_opens_its_trials(
-    qtbot, open_window, study, rows, tmp_path
+    qtbot, open_window, study, rows, tmp_path, monkeypatch
 ):
     window = open_window(study)
     session = window.session
@@ -129,6 +130,13 @@ def test_a_result_is_bookmarked_and_exported_as_shown_and_a_bar_opens_its_trials
     assert view.isVisible() and not session.clock.playing
     assert not differs(drawn(qtbot, window, view), on_screen)
 
+    monkeypatch.setattr(catalogue, "_built", lambda *_: None)
+    reopened = open_window(study)
+    reopened.session.go_to(session.bookmarks[0])
+    qtbot.waitUntil(lambda: reopened.settled)
+    assert reopened.results.chart is not window.results.chart
+    assert pd.DataFrame(reopened.results.chart.table).equals(pd.DataFrame(window.results.chart.table))
+
 
 def test_a_chart_over_time_has_the_clocks_cursor_and_seeks(qtbot, window):
     view = window.result_view
@@ -144,3 +152,20 @@ def test_a_chart_over_time_has_the_clocks_cursor_and_seeks(qtbot, window):
     assert changed.max() == pytest.approx(axis.x_at(7.5), abs=2)
     press(window, "Space")
     qtbot.waitUntil(lambda: window.session.clock.t > 7.7)
+
+
+def test_the_list_has_thumbnails_and_keeps_its_order_while_another_model_is_scored(qtbot, open_window, study):
+    window = open_window(study)
+    browser = window.browser
+    pick(browser.ranking.measure, "Obstacle r")
+    qtbot.waitUntil(lambda: window.settled)
+    order = list(browser.items)
+    assert order != list(study)
+    listing = seen(browser.tree.viewport())
+    boxes = [browser.tree.visualItemRect(browser.items[trial]) for trial in order[:3]]
+    routes = [coloured(listing[box.top() : box.bottom(), :60], palette.WALKERS["person"]) for box in boxes]
+    assert all(route.any() for route in routes) and len({route.tobytes() for route in routes}) == 3
+    pick(window.agent.model, "Keep heading")  # which has no rewards to sort by
+    assert list(browser.items) == order
+    qtbot.waitUntil(lambda: window.settled)
+    assert list(browser.items) == order

@@ -161,7 +161,11 @@ def test_the_sample_talk_is_presented_with_a_clickers_keys(qtbot, window):
     for key in ("PgDown", "Right", "Down", "Left", "PgUp", *["PgDown"] * 9):
         press(window, key)
         visited.append(session.view.caption)
-    assert visited == [marks[i].view.caption for i in (0, 1, 2, 3, 2, 1, 2, 3, 4, *[5] * 6)]
+    assert visited == [marks[i].view.caption for i in (0, 1, 2, 3, 2, 1, 2, 3, 4, 5, 6, *[7] * 4)]
+    assert window.result_view.isVisible()
+    press(window, ".")
+    assert not seen(window.result_view)[..., :3].any()
+    press(window, "PgUp", "PgUp", "PgUp")
     assert (session.clock.t, session.clock.playing, session.view.camera) == (20, False, Camera.TOP)
     press(window, ".")
     assert not seen(window.viewport)[..., :3].any()

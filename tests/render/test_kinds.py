@@ -197,7 +197,9 @@ def test_an_agent_among_movers_does_not_claim_to_be_kept_level():
     for where, kept in (((0, 2), True), (crossing(0), False)):
         trial = trial_in(room_of((PERSON, where)))
         replay = replay_of(trial, training(TO_THE_GOAL), Manner(alignment=Alignment.PROGRESS))
-        assert ("kept level" in captions.heading("agent", replay, replay.frame_at(0), View()).detail) == kept
+        assert (
+            "person's timing" in captions.heading("agent", replay, replay.frame_at(0), View()).detail
+        ) == kept
 
 
 def test_many_kinds_leave_room_for_the_title_and_show_those_that_were_touched():

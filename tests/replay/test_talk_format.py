@@ -26,7 +26,7 @@ def test_the_sample_talk_is_written_back_as_it_was_read(tmp_path):
     talk = read_talk(sample_talk())
     write_talk(talk, tmp_path / "a.modvr")
     assert (tmp_path / "a.modvr").read_text(encoding="utf-8") == sample_talk().read_text(encoding="utf-8")
-    assert len(talk.bookmarks) == 6 and not talk.study.cautions
+    assert len(talk.bookmarks) == 8 and not talk.study.cautions
 
 
 def test_version_1_opens_whole():

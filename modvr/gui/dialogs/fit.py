@@ -2,22 +2,19 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtCore import QSignalBlocker, Qt, QTimer, pyqtSignal
-from PyQt6.QtGui import QShowEvent
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
     QPushButton,
-    QTreeWidget,
-    QTreeWidgetItem,
     QWidget,
 )
 
 from modvr.core.trial import Trial
 from modvr.gui.dialogs.method import MethodDialog
-from modvr.gui.grouping import entry, grouped, headings
+from modvr.gui.trial_tree import TrialTree
 from modvr.gui.widgets import Choice, plain_label, row_of
 from modvr.irl.method import Method
 from modvr.replay.session import Session
@@ -71,11 +68,8 @@ class FitDialog(QDialog):
         self.settings.setAutoDefault(False)
         self.choice = QComboBox()
         self.choice.addItems(self._choices)
-        self.tree = QTreeWidget()
-        self.tree.setHeaderHidden(True)
-        self.tree.setMinimumSize(380, 300)
-        self.items: dict[Trial, QTreeWidgetItem] = {}
-        self._fill([trial for trial in session.study if trial.simulated == self._shown.simulated])
+        alike = [trial for trial in session.study if trial.simulated == self._shown.simulated]
+        self.tree = TrialTree(alike, self._shown)
         self.verdict = plain_label(wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.fit = QPushButton("Fit")
@@ -86,10 +80,7 @@ class FitDialog(QDialog):
         for part in (self.tree, self.verdict, self.buttons):
             form.addRow(part)
 
-        counting = QTimer(self)  # a branch's tick changes each of its trials in turn
-        counting.setSingleShot(True)
-        counting.timeout.connect(self._count)
-        self.tree.itemChanged.connect(lambda: counting.start(0))
+        self.tree.ticks_changed.connect(self._count)
         self.choice.textActivated.connect(self._tick)
         self.settings.clicked.connect(self._open_settings)
         self.buttons.accepted.connect(self._finish)
@@ -102,34 +93,10 @@ class FitDialog(QDialog):
 
     @property
     def trials(self) -> list[Trial]:
-        return [trial for trial, item in self.items.items() if item.checkState(0) == Qt.CheckState.Checked]
-
-    def _fill(self, trials: list[Trial]) -> None:
-        def branch(parent: QTreeWidget | QTreeWidgetItem, text: str, expanded: bool) -> QTreeWidgetItem:
-            item = QTreeWidgetItem(parent, [text])
-            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsAutoTristate)
-            item.setCheckState(0, Qt.CheckState.Unchecked)
-            item.setExpanded(expanded)
-            return item
-
-        shown = headings(self._shown)
-        for outer, within in grouped(trials).items():
-            limb = branch(self.tree, outer, outer == shown.outer)
-            for inner, listed in within.items():
-                twig = branch(limb, inner, inner == shown.inner)
-                for trial in listed:
-                    text = f"{entry(trial)} (on show)" if trial is self._shown else entry(trial)
-                    self.items[trial] = QTreeWidgetItem(twig, [text])
-
-    def showEvent(self, event: QShowEvent | None) -> None:
-        self.tree.scrollToItem(self.items[self._shown], QTreeWidget.ScrollHint.PositionAtCenter)
+        return self.tree.ticked
 
     def _tick(self, choice: str) -> None:
-        with QSignalBlocker(self.tree):
-            for trial, item in self.items.items():
-                ticked = self._choices[choice](self._shown, trial)
-                item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-        self._count()
+        self.tree.tick(lambda trial: self._choices[choice](self._shown, trial))
 
     def _count(self) -> None:
         trials = self.trials

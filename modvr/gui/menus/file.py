@@ -49,7 +49,7 @@ def file_menu(window: "Window") -> Groups:
         [
             Command(
                 "export",
-                "Export video or picture…",
+                "Export a video, picture, figure or deck…",
                 "Ctrl+E",
                 exports.choose,
                 "movie-open-outline",

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from modvr.gui.commands import Command, Groups
+from modvr.gui.dialogs.export_options import DECK_PRESET
 
 if TYPE_CHECKING:
     from modvr.gui.window import Window
@@ -33,5 +34,15 @@ def talk_menu(window: "Window") -> Groups:
         [
             Command("next-bookmark", "Next bookmark", "PgDown", lambda: presenter.step(+1)),
             Command("previous-bookmark", "Previous bookmark", "PgUp", lambda: presenter.step(-1)),
+        ],
+        [
+            Command(
+                "deck",
+                "Export as a PowerPoint deck…",
+                "",
+                lambda: window.exports.choose(DECK_PRESET),
+                enabled=lambda: bool(window.session.bookmarks),
+                short="Export as a deck…",
+            )
         ],
     ]

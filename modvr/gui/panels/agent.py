@@ -21,12 +21,12 @@ from modvr.replay.session import Session
 if TYPE_CHECKING:
     import pandas as pd
 
-PACES = {Alignment.SPEED: "Person's speed", Alignment.PROGRESS: "Kept level"}
+PACES = {Alignment.SPEED: "Person's speed", Alignment.PROGRESS: "Person's timing"}
 PACE_TIP = (
-    "Walk at the person's speed (or the model's own, if it has one), or keep level with them on the way to "
-    "the goal.\nThe pace changes when the agent steps, never where."
+    "Walk at the person's speed (or the model's own, if it has one), or reach each point of the way when "
+    "they did.\nThe pace changes when the agent steps, never where."
 )
-FIXED_PACE_TIP = "Here the agent's choices depend on the time, so it cannot be kept level with the person."
+FIXED_PACE_TIP = "Here the agent's choices depend on the time, so it cannot take the person's timing."
 
 
 class AgentPanel(QWidget):

@@ -123,8 +123,8 @@ class SurfacesPanel(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 0, 6, 4)
         column.setSpacing(2)
-        column.addLayout(row_of(self.whose, self.sign, self.in_room))
-        column.addLayout(row_of(self.scale, self.goal))
+        column.addLayout(row_of(self.whose, self.sign, self.scale))
+        column.addLayout(row_of(self.in_room, self.goal))
         column.addWidget(self.view, 1)
         self.scale.chosen.connect(lambda shared: session.set_surfaces(shared_scale=shared))
         self.goal.chosen.connect(lambda included: session.set_surfaces(with_goal=included))
@@ -151,7 +151,7 @@ class SurfacesPanel(QWidget):
                 for layer, word in LAID.items()
                 for name in names
             }
-            self.in_room.offer({"": "Not in the room"} | laid)
+            self.in_room.offer({"": "No overlay on the floor"} | laid)
         for choice in (self.whose, self.sign, self.in_room):
             choice.setEnabled(bool(self._session.replay.surface_names) or self._session.awaits_fit)
         self.whose.show_value(view.surfaces.whose)

@@ -33,9 +33,10 @@ class TalkPanel(QWidget):
         """Stands for the typing of one caption, which is undone as one."""
         self.list = QListWidget()
         self.caption = QLineEdit()
-        self.plays = QCheckBox("Plays on")
+        self.plays = QCheckBox("Play from here")
         self.seconds = QDoubleSpinBox()
         self.list.setWordWrap(True)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.setSpacing(2)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setMinimumWidth(120)
@@ -67,6 +68,7 @@ class TalkPanel(QWidget):
         column.addWidget(self.caption)
         column.addLayout(row_of(self.plays, self.seconds))
         column.addLayout(row_of(*self.tools.values(), spacing=0))
+        column.addWidget(button_for(actions["deck"]))
 
         self.list.currentRowChanged.connect(self._choose)
         self.list.itemClicked.connect(lambda: self._choose(self.list.currentRow()))

@@ -8,13 +8,12 @@ from modvr.render import rose
 from modvr.render.layers.base import RoomLayer
 from modvr.render.mesh import Mesh, lifted, merge, rings, strokes
 from modvr.render.room import Level
+from modvr.render.rose import RADIUS_M
 from modvr.render.stage import Stage
 from modvr.replay.decision import Decision
 from modvr.replay.palette import SHADOW, rgb
 from modvr.replay.view import Layer
 
-RADIUS_M = 1.1
-"""Of the likeliest action's petal."""
 EDGE_M = 0.014
 PETAL_FACES = np.array([(i, i + 1, 6 - i) for i in range(3)] + [(i, 6 - i, 7 - i) for i in range(3)])
 WHITE = np.full(3, 255.0)

@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from modvr.analysis.gaze import GazeAnalysis, analyse_gaze
-from modvr.analysis.looking import Looks, Seen
+from modvr.analysis.looking import Looks
 from modvr.core.arrays import Floats
-from modvr.core.geometry import interpolate, unit
+from modvr.core.geometry import unit
+from modvr.render import heat
 from modvr.render.layers.base import RoomLayer
 from modvr.render.layers.ground import floor_image
 from modvr.render.layers.objects import bodies
 from modvr.render.mesh import SIGNS, Mesh, balls, capsules, merge, quads
-from modvr.render.relief import blurred, image_of_floor
+from modvr.render.relief import image_of_floor
 from modvr.render.room import Level
 from modvr.render.stage import Stage
 from modvr.replay import palette
@@ -27,9 +28,6 @@ CROSS_ARM = 0.055
 CROSS_WIDTH = 0.007
 """The cross floats just before the eye, so that nothing hides it. Its sizes are tangents."""
 SCAN_FIXATIONS = 8
-HEAT_PIXELS = 240
-HEAT_BLUR_M = 0.12
-HEAT_COLOURS = ("#ffe27a", "#ff9a3c", "#d6246e", "#5b1a8c")
 
 
 class GazeLayer(RoomLayer):
@@ -126,19 +124,8 @@ def _scan_path(analysis: GazeAnalysis, count: int) -> Mesh | None:
 
 
 def _heat_map(analysis: GazeAnalysis) -> Mesh | None:
-    """Time spent on each place of the floor, and on the objects above it, over the whole trial."""
-    room = analysis.trial.room
-    looks = analysis.looks
-    counted = (looks.seen != Seen.MISSING) & ((looks.object >= 0) | (looks.point[:, 2] < 1e-6))
-    cell = max(room.size) / HEAT_PIXELS
-    edges = [np.linspace(low, high, round((high - low) / cell) + 2) for low, high in room.bounds.T[::-1]]
-    x, y, _ = looks.point[counted].T
-    seconds = np.histogram2d(y, x, edges, weights=analysis.seconds[counted])[0]
-    heat = blurred(seconds, max(HEAT_BLUR_M / cell, 1))
-    if not heat.any():
+    shares = heat.floor_heat(analysis)
+    if not shares.any():
         return None
-    heat = np.sqrt(heat / heat.max())
-    colours = interpolate(
-        heat, np.linspace(0.1, 1, len(HEAT_COLOURS)), np.array([rgb(colour) for colour in HEAT_COLOURS])
-    )
-    return floor_image(room, image_of_floor(colours, (2.6 * heat).clip(max=0.8)), Level.HEAT.height)
+    image = image_of_floor(heat.colours_of(shares), (2.6 * shares).clip(max=0.8))
+    return floor_image(analysis.trial.room, image, Level.HEAT.height)

@@ -1,6 +1,6 @@
 """The charts that can be shown, and the one that a view asks for. A new chart needs only an entry here."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pkgutil import resolve_name
@@ -12,7 +12,7 @@ from modvr.irl import registry
 from modvr.irl.model import Model
 from modvr.replay.charts.description import Chart
 from modvr.replay.charts.question import Question, trials_within
-from modvr.replay.scenario import Bookmark, Scenario
+from modvr.replay.scenario import Scenario
 from modvr.replay.view import Layout, Scope, View
 
 
@@ -91,18 +91,6 @@ def chart_for(question: Question, progress: Progress) -> Chart:
     if CHARTS[question.view.result.chart].of_one_trial:
         return _built(question, progress)
     return question.book.kept(_identity(question), question.methods, partial(_built, question, progress))
-
-
-def with_charts(
-    scenes: Iterable[Bookmark], book: ScoreBook, own: Mapping[str, Model], progress: Progress
-) -> tuple[Bookmark, ...]:
-    """The scenes of an export, each with its chart if it shows a result."""
-    return tuple(
-        replace(scene, chart=chart_for(question_of(scene.scenario, scene.view, book, own), progress))
-        if scene.view.layout is Layout.RESULT
-        else scene
-        for scene in scenes
-    )
 
 
 def _built(question: Question, progress: Progress) -> Chart:

@@ -144,7 +144,7 @@ class Chart:
         return (mark for plot in self.plots for mark in plot.marks)
 
 
-def in_rows(plots: Sequence[Plot], most: int) -> list[Sequence[Plot]]:
+def in_rows[Part](plots: Sequence[Part], most: int) -> list[Sequence[Part]]:
     """In as few rows as hold them, and as evenly as can be."""
     across = math.ceil(len(plots) / math.ceil(len(plots) / most)) if plots else 1
     return [plots[first : first + across] for first in range(0, len(plots), across)]

@@ -60,6 +60,7 @@ class _HeldOut:
         column = measure.baseline_column if is_baseline else measure.column
         values = {trial: scores[trial].row.get(column, math.nan) for trial in self.groups[group]}
         known = sorted((trial for trial in values if pd.notna(values[trial])), key=lambda one: -values[one])
+        is_one_count = len(values) == 1 and not measure.in_metres and measure.column != ANGLE
         low = row.get("low", math.nan)
         high = row.get("high", math.nan)
         lines = [f"{measure.title}: {series.title}, {_in_one_line(group)}", _figure(row["mean"], measure)]
@@ -75,7 +76,7 @@ class _HeldOut:
             group,
             low=low,
             high=high,
-            label=f"{row['mean']:.{_decimals(row['mean'], measure)}f}",
+            label=f"{row['mean']:.{0 if is_one_count else _decimals(row['mean'], measure)}f}",
             tip="\n".join(lines),
             trials={trial.digest: _figure(values[trial], measure) for trial in known},
         )

@@ -33,6 +33,10 @@ def module_series(name: str, trials: Sequence[Trial]) -> Series:
     return Series(module_title(name), module_colour(name, next(rooms, trials[0].room), palette.LIGHT))
 
 
+def task_in_brief(trial: Trial) -> str:
+    return task_group(trial).replace("\n", ": ")
+
+
 def task_group(trial: Trial) -> str:
     """A task's name under its bars, with its instruction on a second line."""
     return f"{task_name(trial.task)}\n{trial.instruction.brief}".strip()

@@ -1,0 +1,1 @@
+"""A talk as a PowerPoint deck, a slide for each bookmark."""
