@@ -10,9 +10,10 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
 import modvr
+from modvr.core.progress import silent
+from modvr.export.render import preview_of
 from modvr.gui.window import Window
-from modvr.irl.method import Method
-from modvr.replay.scenario import Guest
+from modvr.replay.scenario import others_in_room
 from modvr.replay.session import Session
 from modvr.replay.view import Scope
 
@@ -31,6 +32,14 @@ def main(folder: str) -> None:
     modvr.render(trial, PICTURES / "together.png", study=study, overwrite=True, **together)
     animation = {"size": (960, 540), "fps": 15, "speed": 2, "hold": 1}
     modvr.render(trial, PICTURES / "walk.gif", study=study, overwrite=True, **animation)
+
+    alike = [one for one in others_in_room(trial, study.trials) if one.task == trial.task][:2]
+    with tempfile.TemporaryDirectory() as scratch:
+        grid = {"layout": "agent", "layers": "cloud"}
+        figure = modvr.render([*alike, trial], Path(scratch) / "figure.svg", study=study, **grid)
+    Image.fromarray(preview_of(figure, silent).pixels).convert("RGB").save(
+        PICTURES / "figure.png", optimize=True
+    )
 
     app = QApplication([])
     window = Window(session := Session(study, trial))
@@ -60,9 +69,7 @@ def main(folder: str) -> None:
     window.agent.tuning.rows["obstacle"].reward_slider.setValue(0)
     picture("editing", TIME_S)
 
-    press("undo", "escape", "cloud", "top")
-    other = next(one for one in session.scenario.others if one.task == trial.task)
-    session.set_guests((Guest(other), Guest(trial, Method("binary-reward"))))
+    press("undo", "escape", "cloud", "result")
     window.tabs.setCurrentIndex(3)
     for choice, value in (
         (window.statistics.scope, Scope.STUDY),
@@ -72,7 +79,6 @@ def main(folder: str) -> None:
         choice.chosen.emit(value)
     picture("statistics", 22)
 
-    session.set_guests(())
     press("overview", "relief", "light", "present")
     session.set_view(caption="To the model, obstacles are hills and the path is a valley")
     picture("presenting", TURN_S)
