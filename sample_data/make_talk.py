@@ -69,7 +69,7 @@ def main() -> None:
             camera=Camera.TOP,
         ),
         mark("Held out, task by task, beside its baselines", plain, 0, **result("models")),
-        mark("The rewards follow the instructions", plain, 0, **result("parameters")),
+        mark("Rewards and discounts, by task", plain, 0, **result("parameters")),
     )
     write_talk(replace(talk, shown=bookmarks[0], bookmarks=bookmarks, loop=False), sample_talk())
 

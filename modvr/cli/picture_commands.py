@@ -129,9 +129,11 @@ def render(
     if not options.get("parameters"):
         report_passed_over(options)
     options |= {"study": study, "overwrite": overwrite}
+    of_result = "result" in options or options.get("layout") == Layout.RESULT
+    holds_several = path.suffix.casefold() in (DECK, *FIGURES) and not of_result
     if many and bookmark is None:
         _render_many(chosen, path, options)
-    elif 1 < len(chosen) <= MOST_FIGURE_TRIALS and path.suffix.casefold() in (DECK, *FIGURES):
+    elif 1 < len(chosen) <= MOST_FIGURE_TRIALS and holds_several:
         with printing.progress_bar("Rendering") as progress:
             modvr.render(chosen, path, bookmark=bookmark, progress=progress, **options)
         printing.say(f"Wrote {path}: {len(chosen)} trials.")
@@ -152,6 +154,11 @@ def _chosen(study: Study, labels: dict[str, str | None]) -> Study:
 def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
     with printing.progress_bar("Rendering") as progress:
         job = modvr.render(chosen[0], path, progress=progress, **options)
+    if chart := job.scenes[0].chart:
+        printing.say(
+            f"Wrote {path}: {chart.title}. {chart.about}{' (simulated)' if chart.simulated else ''}."
+        )
+        return
     scenario = job.scenes[0].scenario
     what = f"{job.trial.name} (simulated)" if job.trial.simulated else job.trial.name
     if len(chosen) > 1:

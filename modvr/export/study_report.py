@@ -128,8 +128,8 @@ def _clouds(results: StudyResults) -> Section:
     text = (
         f"{CLOUD_RUNS} softmax runs of the held-out agent, under the person's route. A row has the "
         "first subjects in the task's most walked room, and others where fewer share one. Filled objects "
-        f"are those that the person touched. γ is per {results.clouds[0][0].fit.discount_unit}. These fits "
-        "have no intervals, so see Fig. 5 for what is not identified."
+        f"are those that the person touched. γ is per {results.clouds[0][0].fit.discount_unit}. A value is "
+        "left out where the fit to all that person's trials of the task does not identify it."
     )
     return Section(name, title, text, figure=partial(rooms.clouds, results.clouds))
 

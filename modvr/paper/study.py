@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pandas as pd
@@ -13,7 +13,7 @@ from modvr.analysis.held_out import HeldOut, score_folds
 from modvr.background.executor import each
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
-from modvr.core.parameters import Fit
+from modvr.core.parameters import Fit, Parameters
 from modvr.core.progress import Progress
 from modvr.core.protocol import PAPER_PROTOCOL
 from modvr.core.trial import Trial, label_order
@@ -106,7 +106,11 @@ def analyse(
         for model in models
         if model == method.definition or not (model.name in TABLE_2 or model.is_baseline)
     }
-    full_clouds = clouds.pop(method.definition)
+    whole_fits = {trial: own[0] for group, own in zip(groups, own_fits, strict=True) for trial in group}
+    full_clouds = [
+        [_with_doubts(cloud, whole_fits[cloud.trial]) for cloud in row]
+        for row in clouds.pop(method.definition)
+    ]
     comparison = held_out_table({name: found for name, found in scores.items() if found}, trials, method.seed)
     return StudyResults(
         trials, method, pd.DataFrame(held_out), pd.DataFrame(fits), full_clouds, models, clouds, comparison
@@ -184,6 +188,16 @@ def _cloud_trials(groups: Sequence[Sequence[Trial]]) -> list[list[Trial]]:
 def _clouds(shown: list[list[Trial]], scores: dict[Trial, Scored], seed: int) -> list[list[TrialCloud]]:
     rows = [[_cloud(trial, scores[trial].fit, seed) for trial in row if trial in scores] for row in shown]
     return [row for row in rows if row]
+
+
+def _with_doubts(cloud: TrialCloud, whole: Fit) -> TrialCloud:
+    """A held-out fit has no intervals. What all of a person's trials do not identify, fewer do not either."""
+    doubts = {module.name: module.not_identified for module in whole.parameters}
+    modules = tuple(
+        replace(module, not_identified=module.not_identified or doubts.get(module.name))
+        for module in cloud.fit.parameters
+    )
+    return replace(cloud, fit=replace(cloud.fit, parameters=Parameters(modules)))
 
 
 def _cloud(trial: Trial, fit: Fit, seed: int) -> TrialCloud:

@@ -21,7 +21,7 @@ def notes_for(slide: Slide, speed: float) -> str:
 
 def _of_chart(chart: Chart, slide: Slide) -> Iterator[str]:
     yield f"{chart.title}. {chart.about}. {'Simulated' if chart.simulated else 'Recorded'} data."
-    yield f"Method. {chart.method} {chart.note}"
+    yield f"{chart.method}\n{chart.note}".strip()
     protocol = slide.scene.scenario.method.protocol
     settings = [f"{name} {value:g}" for name, value in protocol.departures().items()]
     yield ", ".join([f"The {'published' if protocol.published else 'standard'} protocol", *settings]) + "."

@@ -102,11 +102,13 @@ class _HeldOut:
         about = f"{question.scope_title} · {counted(len(self.trials), 'held-out trial')}"
         if left_out := len(question.trials) - len(self.trials):
             about += f", and {left_out} that cannot be"
-        fitted = [method for method in question.methods if not method.definition.is_baseline]
-        notes = [self._intervals(), note, *(method.definition.note for method in fitted)]
-        methods = [f"{one.definition.shown_title}: {one.split_for(question.shown).words}" for one in fitted]
+        methods = [
+            f"{model.shown_title}: {one.split_for(question.shown).words} {model.note}".strip()
+            for one in question.methods
+            if not (model := one.definition).is_baseline
+        ]
         return Chart(
-            rows, about=about, note=" ".join(filter(None, notes)), method=" ".join(methods), table=table
+            rows, about=about, note=f"{self._intervals()} {note}", method="\n".join(methods), table=table
         )
 
     def _intervals(self) -> str:
