@@ -79,7 +79,7 @@ class DecisionPanel(QWidget):
         self._session = session
         self.chart = DecisionChart(session)
         self.whose = whose_choice(session, "deciding")
-        self.in_room = QCheckBox("At the walkers' feet")
+        self.in_room = QCheckBox("Show on the floor")
         self.in_room.setToolTip("Draw the rose in the room, with the waypoints in view (D).")
         self.keep = SaveMenu(
             session, "decision", self._table, picture=lambda: self.chart.pixels(KEPT_SIZE, KEPT_SCALE)
