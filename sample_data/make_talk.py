@@ -64,7 +64,7 @@ def main() -> None:
         ),
         mark(
             "Beside the walker, and a baseline",
-            replace(plain, guests=rivals).fitted(talk.study.trials),
+            replace(plain, guests=rivals).fitted(talk.study.trials).with_intervals(talk.study.trials),
             20,
             camera=Camera.TOP,
         ),

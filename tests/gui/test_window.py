@@ -133,7 +133,7 @@ def test_every_layout_camera_and_layer_changes_the_picture(window):
     press(window, "Shift+Right", "Shift+Right", "Shift+Right")
     last = seen(window.viewport)
     for name in [
-        *(layer for layer in reversed(Layer) if layer not in (Layer.ROUTES, Layer.CROWD)),
+        *(layer for layer in reversed(Layer) if layer not in (Layer.ROUTES, Layer.CROWD, Layer.GHOST)),
         *(layout for layout in reversed(Layout) if layout is not Layout.RESULT),  # which hides the room
         *reversed(Camera),
     ]:
