@@ -20,6 +20,7 @@ Every function that fits or runs a model takes these options:
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from modvr.analysis.gaze.thresholds import Thresholds
 from modvr.core.errors import CancelledError, InputError, ModvrError
 from modvr.core.findings import Finding
 from modvr.core.kinds import Contact, Kind, Shape
@@ -79,6 +80,7 @@ __all__ = [
     "Shape",
     "States",
     "Study",
+    "Thresholds",
     "Track",
     "Trial",
     "Walk",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modvr.analysis.gaze import eye_head_angle_deg, quality
+from modvr.analysis.gaze.quality import eye_head_angle_deg, quality
 from modvr.core.trial import Trial
 
 

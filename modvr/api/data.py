@@ -34,8 +34,9 @@ def load(
     Args:
         *paths: Files, or folders to search. With none, it is the simulated sample study.
         profile: A profile's file or built-in name, for tables that are not recognised.
-        room: A room's file, to attach to every trial.
-        room_axes: The preset that the room's table is in, such as "unity"; by default modvr's own axes.
+        room: A room's file, or a scene as glTF, GLB or OBJ, to attach to every trial.
+        room_axes: The preset that the room's table is in, or the program that exported the scene, such as
+            "unity".
         logs: Whether to open decision logs (.dis) too.
         progress: Called with the number of files done, and their total.
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-from modvr.analysis.gaze import analyse_gaze
-from modvr.analysis.gaze_tables import GazeTables, TrialGaze
-from modvr.analysis.looking import TOLERANCE_DEG
+from modvr.analysis.gaze.analysis import analyse_gaze
+from modvr.analysis.gaze.looking import TOLERANCE_DEG
+from modvr.analysis.gaze.tables import GazeTables, TrialGaze
+from modvr.analysis.gaze.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from modvr.api.options import Options, Trials, listed, method_of
 from modvr.background.executor import each
 from modvr.core.errors import ModvrError
@@ -20,6 +21,7 @@ def gaze(
     *,
     study: Iterable[Trial] | None = None,
     tolerance_deg: float = TOLERANCE_DEG,
+    thresholds: Thresholds = DEFAULT_THRESHOLDS,
     progress: Progress = silent,
     **options: Unpack[Options],
 ) -> GazeTables:
@@ -29,11 +31,12 @@ def gaze(
         trials: The trials.
         study: The trials that each one's agent is fitted to; by default `trials`.
         tolerance_deg: Degrees by which gaze may miss what it is on.
+        thresholds: How fixations, saccades and blinks are told apart.
         progress: Called with the number of trials done, and their total.
         **options: The agent's model and its settings; see `help(modvr)`.
 
     Returns:
-        Three tables: `samples`, `fixations` and `summary`.
+        The tables `samples`, `fixations`, `events`, `objects`, `kinds` and `summary`.
     """
     method = method_of(options)
     trials = listed(trials)
@@ -47,7 +50,8 @@ def gaze(
     def analysed(trial: Trial) -> TrialGaze:
         comparable = len(trial.room.objects) and not why_unusable(trial, method)
         return TrialGaze(
-            analyse_gaze(trial, tolerance_deg), train_for(trial, others, method) if comparable else None
+            analyse_gaze(trial, tolerance_deg, thresholds),
+            train_for(trial, others, method) if comparable else None,
         )
 
     return GazeTables(each(analysed, seeing, progress, expected_s=0))

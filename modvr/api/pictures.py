@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
+from modvr.analysis.gaze.thresholds import Thresholds
 from modvr.analysis.scores import ScoreBook
 from modvr.api.data import reading_of
 from modvr.api.options import (
@@ -58,6 +59,8 @@ class PictureOptions(Options, total=False):
     scope: str
     beside: Iterable[str]
     tolerance_deg: float
+    thresholds: Thresholds
+    stretch_s: tuple[float, float]
     caption: str
     light: bool
     colour_blind: bool
@@ -288,7 +291,11 @@ def _view(view: View, given: dict[str, Any]) -> View:
         look=replace(
             view.look, **{one.name: given[one.name] for one in fields(view.look) if one.name in given}
         ),
-        **{name: given[name] for name in ("tolerance_deg", "caption", "whole_floor") if name in given},
+        **{
+            name: given[name]
+            for name in ("tolerance_deg", "thresholds", "stretch_s", "caption", "whole_floor")
+            if name in given
+        },
     )
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, cast
 import typer
 
 import modvr
-from modvr.analysis.looking import TOLERANCE_DEG
+from modvr.analysis.gaze.looking import TOLERANCE_DEG
 from modvr.api.comparing import ModelComparison, options_of_each
 from modvr.api.options import Options, method_of
 from modvr.api.reports import added_models
@@ -18,6 +18,7 @@ from modvr.cli.options import (
     PROTOCOL,
     READING,
     SEVERAL_MODELS,
+    THRESHOLDS,
     Folder,
     OptionalOutput,
     Output,
@@ -28,6 +29,7 @@ from modvr.cli.options import (
     Task,
     Tolerance,
     TrialLabel,
+    take_thresholds,
     taking,
 )
 from modvr.core.errors import ModvrError
@@ -239,11 +241,18 @@ def worlds(
 
 
 @app.command("gaze")
-@taking(READING | METHOD)
+@taking(THRESHOLDS | READING | METHOD)
 def gaze(
     paths: Paths,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a row a gaze sample.")] = None,
     fixations: Annotated[Path | None, typer.Option(help="Write a row a fixation.")] = None,
+    events: Annotated[
+        Path | None, typer.Option(help="Write a row a fixation, saccade, blink or loss.")
+    ] = None,
+    objects: Annotated[
+        Path | None, typer.Option(help="Write a row an object: dwell, first look and looks.")
+    ] = None,
+    kinds: Annotated[Path | None, typer.Option(help="Write the same for each kind.")] = None,
     summary: Annotated[
         Path | None, typer.Option(help="Write a row a trial: dwell, look-ahead and quality.")
     ] = None,
@@ -255,12 +264,17 @@ def gaze(
     **options: Any,
 ) -> None:
     """Say what was looked at."""
+    take_thresholds(options)
     study = load(paths, options)
-    wanted = {
-        name: path
-        for name, path in (("samples", output), ("fixations", fixations), ("summary", summary))
-        if path
+    outputs = {
+        "samples": output,
+        "fixations": fixations,
+        "events": events,
+        "objects": objects,
+        "kinds": kinds,
+        "summary": summary,
     }
+    wanted = {name: path for name, path in outputs.items() if path}
     if len({path.resolve() for path in wanted.values()}) < len(wanted):
         raise ModvrError("each table needs a file of its own")
     for path in wanted.values():
@@ -273,3 +287,5 @@ def gaze(
     for name, path in wanted.items():
         write_table(getattr(tables, name), path)
     results.show_gaze([one.summary() for one in tables.trials])
+    if len(tables.trials) == 1:
+        results.show_objects(tables.objects)

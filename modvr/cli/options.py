@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from modvr.analysis.gaze.thresholds import Thresholds
 from modvr.core.protocol import Protocol
 from modvr.irl.method import Method
 from modvr.irl.registry import BUILT_IN
@@ -70,17 +71,47 @@ METHOD = (
 )
 SEVERAL_MODELS = {"model": (list[str], "--model", f"{METHOD['model'][2]} Repeat it to compare models.")}
 
+THRESHOLDS = {
+    "saccade_deg_s": (
+        float,
+        "--saccade-speed",
+        "Degrees a second that make a saccade; by default it follows the recording's noise.",
+    ),
+    "noise_factor": (
+        float,
+        "--noise-factor",
+        f"How many times the median speed that is; by default {Thresholds.noise_factor:g}.",
+    ),
+    "shortest_fixation_s": (
+        float,
+        "--shortest-fixation",
+        f"In seconds; by default {Thresholds.shortest_fixation_s}.",
+    ),
+    "shortest_blink_s": (
+        float,
+        "--shortest-blink",
+        f"In seconds; by default {Thresholds.shortest_blink_s}. Shorter losses of gaze are bridged.",
+    ),
+    "longest_blink_s": (float, "--longest-blink", f"In seconds; by default {Thresholds.longest_blink_s}."),
+}
+
 READING = {
     "profile": (str, "--profile", "A profile's file or built-in name, for tables that are not recognised."),
-    "room": (Path, "--room", "A room to attach, as JSON or a table."),
+    "room": (Path, "--room", "A room to attach, as JSON or a table; or a scene, as glTF, GLB or OBJ."),
     "room_axes": (
         str,
         "--room-axes",
-        "The preset that the room's table is in, such as unity; by default modvr's.",
+        "The preset that the room's table is in, or the program that exported the scene, such as unity.",
     ),
 }
 
 Command = Callable[..., None]
+
+
+def take_thresholds(options: dict[str, Any]) -> None:
+    """Put one option, `thresholds`, in the place of any of `THRESHOLDS` that were given."""
+    if given := {name: options.pop(name) for name in THRESHOLDS if name in options}:
+        options["thresholds"] = Thresholds(**given)
 
 
 def taking(settings: dict[str, tuple[Any, str, str]]) -> Callable[[Command], Command]:

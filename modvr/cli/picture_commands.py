@@ -12,11 +12,13 @@ from modvr.cli.app import app, load, report_passed_over
 from modvr.cli.options import (
     METHOD,
     READING,
+    THRESHOLDS,
     Overwrite,
     Paths,
     Subject,
     Task,
     TrialLabel,
+    take_thresholds,
     taking,
 )
 from modvr.core.errors import ModvrError
@@ -59,6 +61,11 @@ PICTURE = {
         "Of the value and relief layers, or the surfaces layout: a module, or sum.",
     ),
     "result": (str, "--result", f"Show a chart in place of the room: {', '.join(CHARTS)}."),
+    "stretch_s": (
+        tuple[float, float],
+        "--stretch",
+        "Magnify a chart over time to these two times, in seconds.",
+    ),
     "scope": (str, "--scope", f"Which trials that chart sums up: {', '.join(Scope)}."),
     "beside": (str, "--beside", "Further models for that chart, with commas."),
     "panels": (str, "--panels", f"To put beside the room, with commas: {', '.join(Panel)}."),
@@ -77,7 +84,7 @@ PICTURE = {
 
 
 @app.command("render")
-@taking(PICTURE | READING | METHOD)
+@taking(PICTURE | THRESHOLDS | READING | METHOD)
 def render(
     paths: Paths,
     output: Annotated[
@@ -104,6 +111,7 @@ def render(
     """
     from modvr.export.batch import is_pattern
 
+    take_thresholds(options)
     (session_file, data) = split_talk(paths)
     path = Path(output).expanduser()
     if "size" in options:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from modvr.analysis.gaze_tables import describe, dwell_classes
+from modvr.analysis.gaze.tables import dwell_classes
+from modvr.analysis.gaze.wording import describe
 from modvr.analysis.measures import ANGLE, object_measures
 from modvr.api.comparing import ModelComparison
 from modvr.cli.printing import say, show_table, warn
@@ -17,6 +18,8 @@ from modvr.irl.method import model_of
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MOST_OBJECTS = 10
 
 
 def _subject(subject: object, simulated: bool) -> object:
@@ -51,7 +54,7 @@ def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
         for one in summaries
     ]
     show_table(["subject", "trial", "task", "fixations", *classes], rows)
-    say("Dwell, as a share of each trial. Other is anything but a room's objects and path (see --room).")
+    say("Dwell, as a share of each trial. Other is whatever has no name; --room attaches objects or a scene.")
     for title, figures in describe(summaries[0]).items() if len(summaries) == 1 else ():
         say("")
         say(title)
@@ -59,6 +62,25 @@ def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
             say(f"  {name:36}{text}")
     if len(summaries) == 1 and summaries[0]["agent"]:
         say(f"The agent is {summaries[0]['agent']}.")
+
+
+def show_objects(objects: "pd.DataFrame") -> None:
+    """Of one trial, those that were looked at for longest."""
+    longest = objects[objects.samples > 0].nlargest(MOST_OBJECTS, "dwell_s")
+    rows = [
+        [
+            one.object,
+            one.kind,
+            f"{one.dwell_s:.2f}",
+            f"{one.first_look_s:.2f}" if one.looks else "–",
+            one.looks,
+        ]
+        for one in longest.itertuples()
+    ]
+    if rows:
+        say("")
+        show_table(["object", "kind", "dwell, s", "first look, s", "looks"], rows)
+        say(f"{len(rows)} of the {(objects.samples > 0).sum()} objects looked at; --objects writes all.")
 
 
 def show_fits(fits: Sequence[Fit]) -> None:

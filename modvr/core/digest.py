@@ -31,7 +31,7 @@ def _parts(value: object) -> Iterator[bytes]:
     elif is_dataclass(value):
         yield type(value).__name__.encode()
         for field in fields(value):
-            if field.init:
+            if field.init and field.metadata.get("digested", True):
                 yield from _parts(getattr(value, field.name))
     else:
         raise TypeError(f"a {type(value).__name__} has no digest")

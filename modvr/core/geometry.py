@@ -20,6 +20,11 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), 1e-12)[..., None]
 
 
+def degrees_between(first: Floats, second: Floats) -> Floats:
+    """The angle between each pair of vectors in space."""
+    return np.degrees(np.arctan2(length(np.cross(first, second)), (first * second).sum(axis=-1)))
+
+
 def bearing(vectors: Floats) -> Floats:
     """Direction in radians, from +x towards +y."""
     return np.arctan2(vectors[..., 1], vectors[..., 0])

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from modvr.core.errors import ModvrError
 
-RESERVED_NAMES = ("path", "goal", "wall", "sum", "gait", "other", "missing")
+RESERVED_NAMES = ("path", "goal", "wall", "sum", "gait", "scene", "other", "missing")
 """These name other modules, surfaces and classes of gaze."""
 FLOATING_HEIGHT_M = 1.52
 """Of an object that floats at an unknown height: the middle of the study's range, 1.22 to 1.83 m."""

@@ -15,6 +15,7 @@ from modvr.core.memo import Caching
 from modvr.core.movement import Movement, ObjectTrack, Placement
 from modvr.core.path import Curve
 from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
+from modvr.core.scene import Scene
 from modvr.core.track import Track
 
 STUDY_FLOOR_M = (8.534, 7.315)
@@ -47,6 +48,7 @@ class Room(Caching):
         tracks: Each object's movement, or None. A track is followed from the object's place in `objects`.
         outline: The corners of a floor with walls, anticlockwise. Such walls block, and have a module.
         goal_derived: Whether the goal is only where the walk ended.
+        scene: What was really there to be seen. An object stands for the part that has its name.
     """
 
     size: tuple[float, float] = STUDY_FLOOR_M
@@ -64,6 +66,7 @@ class Room(Caching):
     tracks: tuple[ObjectTrack | None, ...] = ()
     outline: Floats | None = None
     goal_derived: bool = False
+    scene: Scene | None = None
 
     def __post_init__(self) -> None:
         if len(self.kind_of) != len(self.objects):
@@ -109,6 +112,12 @@ class Room(Caching):
         kind = self.kind_of[index]
         number = (self.kind_of[:index] == kind).sum()
         return (self.names[index] if self.names else "") or f"{self.kinds[kind].name} {number}"
+
+    @cached_property
+    def in_scene(self) -> Mask:
+        """Which objects stand for parts of the scene. Those parts are drawn and looked at in their place."""
+        owners = self.scene.objects_in(self.names) if self.scene else np.empty(0)
+        return np.isin(np.arange(len(self.objects)), owners)
 
     # Sizes and places
 
@@ -186,7 +195,7 @@ class Room(Caching):
     @property
     def is_bare(self) -> bool:
         """Whether it is only a floor round a walk. That is fitted again on opening, and is never stored."""
-        return self.fitted and not self.has_goal and not len(self.objects)
+        return self.fitted and not self.has_goal and not len(self.objects) and not self.scene
 
     @property
     def bounds(self) -> Floats:

@@ -68,3 +68,10 @@ def moving_mean(values: Floats, reach: int) -> Floats:
     first = np.maximum(index - reach, 0)
     end = np.minimum(index + reach + 1, len(values))
     return ((totals[end] - totals[first]).T / (end - first)).T
+
+
+def rows_of_runs(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    """For every index that lies in some runs, its run and the index itself."""
+    counts = last - first + 1
+    which = np.repeat(np.arange(len(first)), counts)
+    return which, np.arange(len(which)) + (first - np.cumsum(counts) + counts)[which]

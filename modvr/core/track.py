@@ -67,6 +67,24 @@ class Eye:
 
 
 @dataclass(frozen=True, eq=False)
+class LoggedHits:
+    """What an engine says that gaze met, at each of its samples.
+
+    Attributes:
+        points: Where; NaN for nowhere, or where the log does not say. Shape (samples, 3).
+        names: Of all the objects that were met.
+        name_of: Each sample's index in `names`, or -1.
+    """
+
+    points: Floats
+    names: tuple[str, ...]
+    name_of: Ints
+
+    def __getitem__(self, rows: Ints) -> "LoggedHits":
+        return LoggedHits(self.points[rows], self.names, self.name_of[rows])
+
+
+@dataclass(frozen=True, eq=False)
 class Gaze(Samples):
     """On the head's clock, but at its own rate. It starts at the head's position."""
 
@@ -77,6 +95,7 @@ class Gaze(Samples):
     disorder: Disorder = Disorder()
     eyes: tuple[Eye, ...] = ()
     """Before cleaning, the eyes that the directions are the mean of."""
+    hits: LoggedHits | None = None
 
     @cached_property
     def valid(self) -> Mask:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from modvr.analysis.angles import angle_series
-from modvr.analysis.gaze import analyse_gaze
-from modvr.analysis.looking import gaze_classes
+from modvr.analysis.gaze.analysis import analyse_gaze
+from modvr.analysis.gaze.things import things_of
 from modvr.core.arrays import Pixels
 from modvr.core.memo import Memo
 from modvr.export.film import FilmFrame
@@ -19,10 +19,11 @@ from modvr.render.lettering import MARGIN
 from modvr.render.painter import Painter, blank
 from modvr.render.sheet import Sheet
 from modvr.render.surface_panel import SurfacePainter
+from modvr.replay.attention import agreement
 from modvr.replay.charts.angles import angles_over_time
 from modvr.replay.charts.description import PANEL_DPI, Chart
 from modvr.replay.colours import palette_for
-from modvr.replay.palette import rgb
+from modvr.replay.palette import AGREE, rgb
 from modvr.replay.replay import Frame
 
 TITLE_HEIGHT = 30
@@ -136,6 +137,8 @@ class Composer:
         left = round(MARGIN * scale)
         band = into[round(38 * scale) : round(60 * scale), left : into.shape[1] - left]
 
+        attention = shown.replay.attention() if trial.track.gaze else None
+
         def strip() -> Pixels:
             sheet = Sheet((into.shape[1], into.shape[0]), scale, background)
             title = (
@@ -144,18 +147,31 @@ class Composer:
                 else "No gaze recorded"
             )
             x = sheet.text(MARGIN, 18, title, 21, palette.text, bold=True) + 24
-            colours = palette.gaze_colours([kind.colour for kind in trial.room.kinds])
+            names = things_of(trial).classes
+            colours = palette.gaze_colours(names, trial.room.kinds)
             if trial.track.gaze:
-                for name, colour in zip(gaze_classes(trial.room), colours, strict=True):
+                for name, colour in zip(names, colours, strict=True):
                     sheet.shape(x, 18, 18, 18, 3, colour)
                     x = sheet.text(x + 26, 18, name, 21, palette.muted) + 22
+            if attention:
+                sheet.shape(x, 18, 18, 18, 3, AGREE)
+                sheet.text(x + 26, 18, "as the model's attention", 21, palette.muted)
             into[:] = sheet.pixels()
             if trial.track.gaze:
-                classes = analyse_gaze(trial, view.tolerance_deg).strip(band.shape[1])
-                band[..., :3] = np.array([rgb(colour) for colour in colours])[classes]
+                analysis = analyse_gaze(trial, view.tolerance_deg, view.thresholds)
+                band[..., :3] = np.array([rgb(colour) for colour in colours])[analysis.strip(band.shape[1])]
+                if attention:
+                    agreed = agreement(
+                        analysis, attention, np.linspace(0, trial.track.duration_s, band.shape[1])
+                    )
+                    lower = band[round(0.6 * len(band)) :]
+                    lower[..., :3] = np.array([rgb(colour) for colour in palette.agreement_colours])[agreed]
+                    lower[: max(1, round(2 * scale)), :, :3] = rgb(background)
             return into.copy()
 
-        into[:] = self._memo("gaze", (trial, view.tolerance_deg, palette, background), strip)
+        into[:] = self._memo(
+            "gaze", (trial, view.tolerance_deg, view.thresholds, attention, palette, background), strip
+        )
         if trial.track.gaze:
             x = np.interp(shown.t, (0, trial.track.duration_s), (left, into.shape[1] - left))
             _cursor(into[round(33 * scale) : round(65 * scale)], x, 2 * scale, palette.text)

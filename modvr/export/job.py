@@ -212,7 +212,7 @@ class Export:
             scenario = scene.scenario.fitted(book.trials, once)
             if scene.view.layout is Layout.RESULT:
                 chart = chart_for(question_of(scenario, scene.view, book, own), progress)
-                return replace(scene, scenario=scenario, chart=chart)
+                return replace(scene, scenario=scenario, chart=chart.within(scene.view.stretch_s))
             if self.ending in (DECK, *FIGURES):  # they give the parameters
                 scenario = scenario.with_intervals(book.trials, once)
             return replace(scene, scenario=scenario)

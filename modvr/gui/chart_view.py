@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import QToolTip, QWidget
 
 from modvr.core.words import counted
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 KEPT_WIDTH_INCHES = 9
 REACH_PX = 7
+NOTCH = 120
+ZOOM_A_NOTCH = 1.5
+SHORTEST_STRETCH_S = 0.5
 
 
 class ChartView(QWidget):
@@ -170,7 +173,7 @@ class ResultView(ChartView):
     @property
     def _setting(self) -> object:
         view = self._session.view
-        return view.look, view.caption, self.size(), self.devicePixelRatioF()
+        return view.look, view.caption, view.stretch_s, self.size(), self.devicePixelRatioF()
 
     @property
     def _background(self) -> str:
@@ -189,6 +192,19 @@ class ResultView(ChartView):
 
     def _fit_to(self, picture: "ChartPicture") -> None:
         """The picture was made to fit the view."""
+
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        """It magnifies a plot over time, about the time under the pointer."""
+        if not (event and self.chart) or (t := self._time_at(event.position())) is None:
+            return
+        whole_s = max(plot.duration_s for plot in self.chart.plots)
+        start, end = self._session.view.stretch_s or (0, whole_s)
+        if start >= whole_s:  # it was of a longer trial
+            start = 0
+            end = whole_s
+        seconds = max((end - start) / ZOOM_A_NOTCH ** (event.angleDelta().y() / NOTCH), SHORTEST_STRETCH_S)
+        start = max(0, min(t - (t - start) * seconds / (end - start), whole_s - seconds))
+        self._session.set_view(stretch_s=(start, start + seconds) if seconds < whole_s else None)
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         if self.blanked:
@@ -211,6 +227,6 @@ def saved_figure(chart: Chart, view: View) -> Drawing:
     def figure() -> "Figure":
         from modvr.plots.charts import draw_chart
 
-        return draw_chart(chart, KEPT_WIDTH_INCHES, palette=palette).figure
+        return draw_chart(chart.within(view.stretch_s), KEPT_WIDTH_INCHES, palette=palette).figure
 
     return figure

@@ -24,6 +24,7 @@ from modvr.replay.talk import TALK_ENDING, MissingPluginError, Talk, first_walk,
 
 if TYPE_CHECKING:
     from modvr.io.recording import Recording
+    from modvr.io.room_file import RoomFile
 
 
 class Files(QObject):
@@ -60,6 +61,9 @@ class Files(QObject):
 
     def open_samples(self) -> None:
         self.open([sample_folder()])
+
+    def open_sample_scene(self) -> None:
+        self.open([sample_folder().with_name("scene")])
 
     def open_sample_talk(self) -> None:
         self.open([sample_talk()])
@@ -132,28 +136,56 @@ class Files(QObject):
         """To the trial on show, in place of the room it has. No file is changed."""
         from modvr.io.profile import presets
         from modvr.io.room_table import read_room
+        from modvr.io.scenes.axes import EXPORTERS, SCENE_ENDINGS
 
         name = QFileDialog.getOpenFileName(
-            self._window, "Attach a room", filter="Rooms (*.json *.csv *.tsv *.txt)"
+            self._window,
+            "Attach a room or a scene",
+            filter="Rooms and scenes (*.json *.csv *.tsv *.txt *.glb *.gltf *.obj)",
         )[0]
         axes = None
         titles = {preset["title"]: key for key, preset in reversed(presets().items())}
+        question = "The table's axes and unit:"
+        if name.casefold().endswith(SCENE_ENDINGS):
+            titles = {title: key for key, (title, _) in EXPORTERS.items()}
+            question = "The scene was exported from:"
         if name and not name.casefold().endswith(".json"):
             title, agreed = QInputDialog.getItem(
-                self._window, "Attach a room", "The table's axes and unit:", titles, editable=False
+                self._window, "Attach a room", question, titles, editable=False
             )
             if not agreed:
                 return
             axes = titles[title]
-        trial = self._session.trial
-        origin = self._session.origin
-
-        def work(_: Progress) -> tuple[Trial, Origin]:
-            room = read_room(Path(name), axes).for_walks([trial.track], None)
-            return room.attach(trial), origin.with_room(trial, room)
-
         if name:
-            self.opener.start(work, lambda attached: self._session.swap(trial, *attached))
+            self._attach(
+                [self._session.trial],
+                lambda trial: read_room(Path(name), axes).for_walks([trial.track], None),
+            )
+
+    def _attach(self, trials: Sequence[Trial], room_for: Callable[[Trial], "RoomFile"]) -> None:
+        def work(_: Progress) -> list[tuple[Trial, "RoomFile"]]:
+            rooms = map(room_for, trials)
+            return [(room.attach(trial), room) for trial, room in zip(trials, rooms, strict=True)]
+
+        def show(attached: list[tuple[Trial, "RoomFile"]]) -> None:
+            for old, (new, room) in zip(trials, attached, strict=True):
+                self._session.swap(old, new, self._session.origin.with_room(old, room))
+
+        self.opener.start(work, show)
+
+    def name_parts(self) -> None:
+        """Give kinds to the parts of the scene on show, in every trial that has it."""
+        from modvr.gui.dialogs.scene_parts import ScenePartsDialog
+        from modvr.io.scenes.assigning import with_parts
+
+        shown = self._session.trial
+        scene = shown.room.scene
+        assert scene
+        others = [one for one in self._session.study if one.room.scene and one.room.scene.path == scene.path]
+        trials = sorted(others, key=lambda one: one is shown)  # its agent is fitted last, to the new rooms
+        dialog = ScenePartsDialog(self._window, shown)
+        dialog.chosen.connect(lambda parts: self._attach(trials, partial(with_parts, parts=parts)))
+        dialog.open()
 
     def choose_plugin(self) -> None:
         self._load_plugin(self._use_plugin)

@@ -1,14 +1,14 @@
 """The scrubber: a lane for each walker, with a mark at each contact and wherever cleaning found a fault."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt6.QtGui import QBrush, QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from modvr.analysis.gaze import GazeAnalysis
+from modvr.analysis.gaze.analysis import GazeAnalysis
 from modvr.core.arrays import Ints
 from modvr.core.findings import Finding, FindingKind
 from modvr.core.kinds import Shape
@@ -31,7 +31,8 @@ LEAST_MOVE_PX = 1
 HELP = (
     "Click or drag to seek. Each contact has a mark in its object's colour. Ticks are edits.\n"
     "Yellow marks are faults in the recording; point at one to read what was done.\n"
-    "The gaze strip has the colours of the Gaze panel."
+    "The gaze strip has the colours of the Gaze panel.\n"
+    "“Agree” is green while the person fixates the object that the model attends to, and grey for another."
 )
 
 
@@ -42,7 +43,8 @@ class Timeline(QWidget):
         self._resume = False
         self._playhead_x = 0.0
         self._seen: Ints | None = None
-        self._kind_colours: list[str] = []
+        self._agreement: Ints | None = None
+        self._analysis: GazeAnalysis | None = None
         self._memo = Memo()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(150)
@@ -57,14 +59,26 @@ class Timeline(QWidget):
     def show_gaze(self, analysis: GazeAnalysis | None) -> None:
         """A strip of what was looked at: fine enough to be scaled down to any width."""
         self._seen = analysis.strip(STRIP_POINTS) if analysis else None
-        self._kind_colours = [kind.colour for kind in analysis.trial.room.kinds] if analysis else []
+        self._analysis = analysis
         self.update()
+
+    def show_agreement(self, agreement: Ints | None) -> None:
+        self._agreement = agreement
+        self.update()
+
+    def _strips(self) -> dict[str, str]:
+        """The lanes above the walkers'. One for agreement is kept for an agent that is still being fitted."""
+        trial = self._session.trial
+        lanes = {"gaze": "Gaze"} if trial.track.gaze else {}
+        return lanes | (
+            {"agreement": "Agree"} if lanes and trial.room.has_goal and len(trial.room.objects) else {}
+        )
 
     def _lanes(self) -> dict[str, str]:
         replay = self._session.replay
         plain = {role: role.title() for role in ("person", "agent") if not replay.scenario.guests}
         names = {role: plain.get(role) or title(role, replay)[:14] for role in replay.walkers}
-        return ({"gaze": "Gaze"} if replay.trial.track.gaze else {}) | names
+        return self._strips() | names
 
     def _lane_heights(self) -> dict[str, float]:
         lanes = self._lanes()
@@ -107,9 +121,7 @@ class Timeline(QWidget):
         self._left = (
             max(map(self.fontMetrics().horizontalAdvance, ["Person", *self._lanes().values()])) + 2 * END_PX
         )
-        self.setFixedHeight(
-            max(3, len(self._session.replay.cast) + bool(self._session.trial.track.gaze)) * LANE_PX + 2
-        )
+        self.setFixedHeight(max(3, len(self._session.replay.cast) + len(self._strips())) * LANE_PX + 2)
 
     def _follow(self) -> None:
         """While it plays, it is drawn again only once the playhead has moved visibly."""
@@ -158,20 +170,27 @@ class Timeline(QWidget):
             palette = palette_for(self._session.replay, self._session.view)
             heights = self._lane_heights()
             for name, y in heights.items():
-                painter.setPen(QColor(palette.muted if name == "gaze" else palette.ink(palette.walker(name))))
+                painter.setPen(
+                    QColor(palette.ink(palette.walker(name)) if name in replay.walkers else palette.muted)
+                )
                 painter.drawText(
                     QRectF(END_PX / 2, y - 10, left, 20), Qt.AlignmentFlag.AlignVCenter, lanes[name]
                 )
-            if self._seen is not None and "gaze" in heights:
-                colours = [rgb(colour) for colour in palette.gaze_colours(self._kind_colours)]
-                pixels = np.array(colours, dtype=np.uint8)[self._seen].tobytes()
-                strip = QRectF(
-                    left,
-                    heights["gaze"] - STRIP_PX / 2,
-                    self.x_of(replay.trial.track.duration_s) - left,
-                    STRIP_PX,
+
+            def strip(lane: str, colours: Sequence[str], values: Ints | None) -> None:
+                if values is not None and lane in heights:
+                    pixels = np.array([rgb(colour) for colour in colours], dtype=np.uint8)[values].tobytes()
+                    width = self.x_of(replay.trial.track.duration_s) - left
+                    place = QRectF(left, heights[lane] - STRIP_PX / 2, width, STRIP_PX)
+                    painter.drawImage(place, QImage(pixels, STRIP_POINTS, 1, QImage.Format.Format_RGB888))
+
+            if analysis := self._analysis:
+                strip(
+                    "gaze",
+                    palette.gaze_colours(analysis.things.classes, analysis.trial.room.kinds),
+                    self._seen,
                 )
-                painter.drawImage(strip, QImage(pixels, STRIP_POINTS, 1, QImage.Format.Format_RGB888))
+            strip("agreement", palette.agreement_colours, self._agreement)
             for role, walker in replay.walkers.items():
                 y = heights[role]
                 start, end = map(self.x_of, walker.span)

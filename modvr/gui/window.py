@@ -143,6 +143,7 @@ class Window(QMainWindow):
         for used in (self.files.opened, self.sessions.saved):
             used.connect(self.preferences.note_recent)
         self.exports.begun.connect(self.job_bars["Exporting"].title.setText)
+        self.gaze.compared.connect(self.transport.timeline.show_agreement)
         self.gaze.analysed.connect(self.transport.timeline.show_gaze)
         self.results.changed.connect(
             lambda: self.result_view.show_chart(self.results.chart, self.results.remark)

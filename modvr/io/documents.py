@@ -56,14 +56,15 @@ class Document(Part):
             cause = f"its format is version {quoted(version)} and this modvr reads up to {cls.VERSION}"
             raise InputError(path, f"{cause}; a newer modvr may open it")
         try:
-            return cls.checked(content).upgraded_from(int(version))
+            return cls.checked(content, path.parent).upgraded_from(int(version))
         except ModvrError as error:
             raise InputError(path, str(error)) from None
 
     @classmethod
-    def checked(cls, content: dict[str, Any]) -> Self:
+    def checked(cls, content: dict[str, Any], folder: Path | None = None) -> Self:
+        """Other files that it names are looked for from `folder`."""
         try:
-            return cls.model_validate(content)
+            return cls.model_validate(content, context=folder)
         except ValidationError as error:
             raise ModvrError(complaint(error)) from None
 
@@ -71,19 +72,20 @@ class Document(Part):
         """What a file of that version meant. Most versions only add keys, and need no change."""
         return self
 
-    def text(self) -> str:
+    def text(self, folder: Path | None = None) -> str:
         content = {
             "format": self.FORMAT,
             "version": self.VERSION,
-            **self.model_dump(mode="json", exclude_unset=True),
+            **self.model_dump(mode="json", exclude_unset=True, context=folder),
         }
         spread = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
         # An innermost list or object reads best on one line. Strings hold no raw line breaks to disturb.
         return re.sub(r"(?<=[\[{])\n[^\[\]{}]*\n *(?=[\]}])", _one_line, spread) + "\n"
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, folder: Path | None = None) -> None:
+        """`folder` is where the file will end up, if it is to be moved there."""
         with atomic(path) as partial:
-            partial.write_text(self.text(), encoding="utf-8")
+            partial.write_text(self.text(folder or path.parent), encoding="utf-8")
 
 
 def complaint(error: ValidationError) -> str:

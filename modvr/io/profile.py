@@ -141,6 +141,36 @@ class EyeColumns(Orientation):
     invalid: list[Rule] = []  # noqa: RUF012
 
 
+class HitColumns(Part):
+    """The columns of the gaze's table in which an engine logged what the eyes' ray met."""
+
+    point: Names = []  # noqa: RUF012
+    object: str | None = None
+    none: list[Rule] = []  # noqa: RUF012
+    """For the rows at which it met nothing."""
+    optional: bool = False
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if len(self.point) not in (0, 1, 3) or not (self.point or self.object):
+            raise ValueError(
+                "hits need an object's column, a point's 3 (or one that holds them all), or both"
+            )
+        return self
+
+    @property
+    def numbers(self) -> list[str]:
+        return spread(self.point, 3)
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.object] if self.object else []
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.numbers, *self.texts, *_ruled(self.none)]
+
+
 class Profile(Document):
     FORMAT = "modvr-profile"
     VERSION = 2
@@ -166,6 +196,7 @@ class Profile(Document):
     head: Head
     eyes: list[EyeColumns] = Field(default=[], max_length=2)
     eyes_optional: bool = False
+    hits: HitColumns | None = None
     labels: re.Pattern[str] | None = None
     prefer_files: re.Pattern[str] | None = None
     caution: str | None = None
@@ -214,6 +245,8 @@ class Profile(Document):
             raise ValueError(
                 "the head's position takes 3 columns, 2 with no height, or one that holds them all"
             )
+        if self.hits and not self.eyes:
+            raise ValueError('hits need eyes; a log with hit points alone has gaze of the form "point"')
         if self.room_axes:
             preset_named(self.room_axes, ValueError)
         for eye in self.eyes:
@@ -283,7 +316,8 @@ class Profile(Document):
     def gaze_columns(self) -> list[str]:
         """All that the gaze's table must have, but for its time."""
         rules = [rule for eye in self.eyes for rule in eye.invalid]
-        return [*self.eye_columns, *_ruled(rules), *_ruled(self.gaze_skip or [])]
+        hits = self.hits.columns if self.hits and not self.hits.optional else []
+        return [*self.eye_columns, *hits, *_ruled(rules), *_ruled(self.gaze_skip or [])]
 
     @classmethod
     def parse(cls, path: Path) -> object:
@@ -292,7 +326,7 @@ class Profile(Document):
         except ValueError as error:
             raise InputError(path, f"this is not valid TOML: {error}") from None
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, folder: Path | None = None) -> None:
         import tomli_w
 
         if not path.name.casefold().endswith(".toml"):

@@ -16,6 +16,7 @@ from modvr.io import poses
 from modvr.io.cleaning.gaze import mean_of_eyes
 from modvr.io.header import Header
 from modvr.io.labels import labels_in_name
+from modvr.io.logged_hits import hit_columns, hits_in
 from modvr.io.own_rates import own_rows
 from modvr.io.profile import Profile
 from modvr.io.profile_objects import file_beside
@@ -60,15 +61,18 @@ class _TableReader:
             self._gaze == self._head and self._gaze_clock == self._clock and profile.gaze_skip is None
         )
         eye_rules = [rule for eye in profile.eyes for rule in eye.invalid]
+        self._hits = hits = hit_columns(profile, self._gaze)
+        eye_rules += hits.none
+        eye_columns = profile.eye_columns + hits.numbers
         candidates = Splitter.candidates(profile, self._head)
         self._rows = read_samples(
             self._head,
             self._clock,
             profile.pose_columns,
-            optional=profile.eye_columns if self._same_rows else [],
+            optional=eye_columns if self._same_rows else [],
             rules=profile.head.invalid + (eye_rules if self._same_rows else []),
             skip=profile.skip,
-            labels=candidates.columns,
+            labels=(*candidates.columns, *(hits.texts if self._same_rows else ())),
             most_rows=most_rows,
         )
         self._splitter = candidates.settled(profile, self._rows.table)
@@ -82,10 +86,10 @@ class _TableReader:
                 self._gaze,
                 self._gaze_clock,
                 [],
-                optional=profile.eye_columns,
+                optional=eye_columns,
                 rules=eye_rules,
                 skip=own_skip if profile.gaze_skip is None else profile.gaze_skip,
-                labels=self._splitter.columns if labelled else (),
+                labels=(*(self._splitter.columns if labelled else ()), *hits.texts),
                 most_rows=most_rows,
             )
             self._gaze_groups = self._splitter.groups(self._gaze_rows.table) if labelled else None
@@ -250,7 +254,8 @@ class _TableReader:
         heads = interpolate(t, track.t[whole], np.column_stack([track.position, height])[whole])
         eyes = tuple(poses.eye_of(profile, eye, self._gaze, timed.table, heads) for eye in profile.eyes)
         direction = mean_of_eyes([eye.direction for eye in eyes])
-        return Gaze(t, direction, profile.eyes[0].frame == "head", timed.disorder, eyes)
+        hits = hits_in(timed.table, self._hits, profile)
+        return Gaze(t, direction, profile.eyes[0].frame == "head", timed.disorder, eyes, hits)
 
     def _of_gaze(self, finding: Finding) -> Finding:
         assert self._gaze

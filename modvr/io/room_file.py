@@ -29,6 +29,17 @@ class RoomFile:
         """Its axes are known already, unlike a `RoomTable`'s."""
         return self
 
+    def exported_by(self, engine: str | None) -> "RoomFile":
+        """A scene whose axes were not given comes from the engine of its recordings, if they name one."""
+        scene = self.part.scene
+        engine = (engine or "").strip().casefold()
+        if scene is None or scene.axes or engine not in ("unity", "unreal"):
+            return self
+        part = self.part.model_copy(update={"scene": scene.model_copy(update={"axes": engine})})
+        done = f"it is read as {engine.capitalize()} exports it, to match the recording; see --room-axes"
+        finding = room_finding(self.path, "whose axes were not given", done)
+        return replace(self, part=part, findings=(*self.findings, finding))
+
     def attach(self, trial: Trial) -> Trial:
         """A cleaned trial in this room, with contacts derived. With no floor given, one is fitted."""
         part = self.part.furnished_with(one for one in self.part.per_trial if one.is_for(trial))
@@ -38,11 +49,21 @@ class RoomFile:
         if recorded := trial.recorded_room:
             room = _added_to(recorded, room)
             places.append(recorded.bounds + np.array([[FLOOR_MARGIN_M], [-FLOOR_MARGIN_M]]))
-        if not part.has_floor:
+        files = [self.path]
+        if part.scene:
+            from modvr.io.scenes.furnishing import furnished, shown_ground  # shapely is slow to import
+
+            room, about_scene = furnished(room, part.scene.source(), trial.track.position)
+            findings += about_scene
+            files.append(Path(part.scene.file))
+            places.append(shown_ground(room, trial.track.position))
+        if not part.has_floor and room.outline is None:
             room = floor_round(room, *places)
         require_inside(trial.path or self.path, room, trial.track)
         trial = with_findings(without_room_findings(trial), findings)
-        return placed_in(replace(trial, files=(*trial.files, self.path)), room, derive_contacts=True)
+        return placed_in(
+            replace(trial, files=tuple(dict.fromkeys([*trial.files, *files]))), room, derive_contacts=True
+        )
 
     def _doubts(self, trial: Trial, room: Room) -> Iterator[Finding]:
         if self.part.per_trial and not any(one.is_for(trial) for one in self.part.per_trial):

@@ -9,12 +9,14 @@ from pydantic import Field, model_validator
 from modvr.core import limits
 from modvr.core.arrays import Floats
 from modvr.core.errors import ModvrError
-from modvr.core.kinds import OBSTACLE, STUDY_KINDS, TARGET, Kind, Shape
+from modvr.core.kinds import OBSTACLE, STUDY_KINDS, TARGET, Contact, Kind, Shape
 from modvr.core.movement import ObjectTrack
 from modvr.core.room import STUDY_FLOOR_M, Room
+from modvr.core.scene import GOAL, WALL
 from modvr.core.trial import Label, Trial, label, task_label
 from modvr.io.documents import Document, Part, any_case
 from modvr.io.kind_format import Extent, KindPart, kinds_from
+from modvr.io.scene_format import ScenePart
 
 SIDES = ("width", "depth", "height")
 LABELS = ("subject", "trial", "task")
@@ -115,6 +117,8 @@ class RoomPart(Furnishing):
     kinds: list[KindPart] | None = Field(default=None, max_length=limits.KINDS)
     """Without it, the room has the study's two."""
     per_trial: list[TrialFurnishing] = Field(default=[])
+    scene: ScenePart | None = None
+    """It is not read by `room`, but when the room is given to a walk."""
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -126,7 +130,7 @@ class RoomPart(Furnishing):
         return self
 
     @classmethod
-    def of(cls, room: Room) -> Self:
+    def of(cls, room: Room, *, with_scene: bool = False) -> Self:
         """A room like the study's has its targets first, and then its obstacles."""
         content: dict[str, Any] = {"size": room.size}
         if room.kinds == STUDY_KINDS:
@@ -141,6 +145,7 @@ class RoomPart(Furnishing):
             "fitted": room.fitted,
             "walls": room.outline is not None and room.outline.tolist(),
             "goal_derived": room.goal_derived,
+            "scene": with_scene and room.scene and ScenePart.of(room.scene.source),
         }
         return cls(**content | {key: value for key, value in rare.items() if value})
 
@@ -194,13 +199,22 @@ class RoomPart(Furnishing):
 
     def _kinds(self) -> tuple[Kind, ...]:
         """The study's two need not be declared. Every trial has the same, so that one fit serves them all."""
-        if self.kinds is None:
+        if self.kinds is None and self.scene is None:
             return STUDY_KINDS
-        declared = kinds_from(self.kinds)
+        parts = list(self.kinds or [])
+        of_parts = [
+            name for name in (self.scene.parts.values() if self.scene else ()) if name not in (WALL, GOAL)
+        ]
+        for name in dict.fromkeys(of_parts):
+            if name not in (TARGET.name, OBSTACLE.name, *(part.name for part in parts)):
+                parts.append(KindPart(name=name, contact=Contact.BLOCKS))  # as furniture does
+        if len(parts) > limits.KINDS:
+            raise ModvrError(f"a room has at most {limits.KINDS} kinds")
+        declared = kinds_from(parts)
         by_name = {kind.name: kind for kind in (*STUDY_KINDS, *declared)}
         if declared and len(by_name) == len(STUDY_KINDS):
             return tuple(by_name.values())
-        used = set()
+        used: set[str | None] = set(of_parts)
         for part in (self, *self.per_trial):
             used |= {one.kind for one in part.objects}
             used |= {

@@ -20,6 +20,8 @@ from modvr.io.profile import METRES, OWN_FRAME, FrameOfReference, frame_of_prese
 from modvr.io.room_file import RoomFile, room_finding
 from modvr.io.room_format import RoomDocument, RoomPart, given_values
 from modvr.io.room_rows import PLACES, RoomBuilder, RoomRow
+from modvr.io.scene_format import STANDARD_AXES, ScenePart
+from modvr.io.scenes.axes import SCENE_ENDINGS, to_room
 from modvr.io.splitting import USUAL_NAMES, id_text
 from modvr.io.table import Table, read_table
 from modvr.io.text import quoted
@@ -41,11 +43,16 @@ LEAST_WALK_M = 2.0
 
 def read_room(path: Path, preset: str | None = None) -> "RoomFile | RoomTable":
     """A table whose axes are not given is read once the walks in it are known."""
+    if path.suffix.casefold() in SCENE_ENDINGS:
+        to_room(preset or STANDARD_AXES, path.suffix)  # wrong axes are refused before anything is read
+        return RoomFile(path, RoomPart(scene=ScenePart(file=str(path.absolute()), axes=preset)))
     if path.suffix.casefold() != ".json":
         table = RoomTable(path)
         return table.in_frame(frame_of_preset(preset)) if preset else table
     if preset:
-        raise InputError(path, "a JSON room is always in modvr's axes; only a table can be in others")
+        raise InputError(
+            path, "a JSON room is always in modvr's axes; only a table or a scene can be in others"
+        )
     return RoomFile(path, RoomDocument.read(path))
 
 

@@ -76,4 +76,5 @@ def _room_for(group: list[Cleaned], given: "RoomFile | RoomTable | None", path: 
     profile = group[0].profile
     if isinstance(room, RoomTable) and profile and profile.room_axes:
         return room.settled_in(frame_of_preset(profile.room_axes))
-    return room.for_walks([one.trial.track for one in group], profile.frame if profile else None)
+    settled = room.for_walks([one.trial.track for one in group], profile.frame if profile else None)
+    return settled.exported_by(profile.preset if profile else None)

@@ -1,6 +1,7 @@
 """Reading a user's text file."""
 
 import gzip
+import re
 import unicodedata
 import zlib
 from pathlib import Path
@@ -10,6 +11,8 @@ from modvr.core.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """In order of trust: judged by their look alone, a few accents in UTF-8 pass for Windows-1252."""
+ADDRESS = re.compile(r"\s*([a-zA-Z][a-zA-Z0-9+.-]+:|[/\\]{2})")
+"""One with a scheme, such as https:, or a share on another computer. A drive's letter is neither."""
 
 
 def read_bytes(path: Path, most: int | None = None) -> bytes:

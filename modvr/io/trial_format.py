@@ -19,7 +19,7 @@ from modvr.core.findings import Finding
 from modvr.core.geometry import UNIT_WITHIN, length, unit
 from modvr.core.room import STUDY_FLOOR_M, Room
 from modvr.core.tasks import Instruction
-from modvr.core.track import Disorder, Gaze
+from modvr.core.track import Disorder, Gaze, LoggedHits
 from modvr.core.trial import Label, Trial, label, task_label
 from modvr.io import cells
 from modvr.io.cleaning.trial import FOUND_AGAIN
@@ -37,6 +37,8 @@ HEIGHT = ("z",)
 ROTATION = ("qx", "qy", "qz", "qw")
 GAZE_IN_ROOM = ("gaze_x", "gaze_y", "gaze_z")
 GAZE_IN_HEAD = ("eye_x", "eye_y", "eye_z")
+HIT = ("hit_x", "hit_y", "hit_z")
+HIT_NAME = ("hit_name",)
 
 
 class ContactPart(Part):
@@ -60,6 +62,7 @@ class TrialDocument(Document):
     floor_assumed: bool = False
     disorder: Disorder = Disorder()
     gaze_disorder: Disorder = Disorder()
+    hit_names: tuple[str, ...] = ()
     caution: str | None = None
     findings: tuple[Finding, ...] = ()
     room: RoomPart | None = None
@@ -113,7 +116,7 @@ def read_trial(path: Path) -> Trial:
     gaze = _gaze(
         _read_samples(path, GAZE_ENDING, ["t"], document.gaze_samples) if apart else table,
         t[0],
-        document.gaze_disorder,
+        document,
     )
     if gaze and gaze.in_head and rotation is None:
         raise InputError(
@@ -128,6 +131,14 @@ def read_trial(path: Path) -> Trial:
     )
 
     room = Room(fitted=True) if document.room is None else document.room.room()
+    findings = list(document.findings)
+    scene_files = []
+    if document.room and document.room.scene:
+        from modvr.io.scenes.furnishing import furnished  # shapely is slow to import
+
+        room, about_scene = furnished(room, document.room.scene.source(), position)
+        findings += about_scene
+        scene_files.append(Path(document.room.scene.file))
     if document.room is not None:
         require_inside(table.path, room, track)
     contact_times = _contact_times(path, document.contacts or [], room, t)
@@ -136,7 +147,7 @@ def read_trial(path: Path) -> Trial:
         label(stem_of(path) if document.trial is None else document.trial),
         task_label(document.task),
     )
-    files = (path, table.path, *([partner(path, GAZE_ENDING)] if apart else []))
+    files = (path, table.path, *([partner(path, GAZE_ENDING)] if apart else []), *scene_files)
     crowd = room.with_objects(np.flatnonzero(room.moving)) if document.in_crowd else None
     derived = document.contacts is None and len(room.objects) > 0
     return Trial(
@@ -147,7 +158,7 @@ def read_trial(path: Path) -> Trial:
         derived,
         files,
         document.caution,
-        document.findings,
+        tuple(dict.fromkeys(findings)),
         document.instruction,
         document.in_crowd,
         crowd,
@@ -160,7 +171,7 @@ def _read_samples(trial_file: Path, ending: str, required: list[str], expected: 
         raise InputError(trial_file, f"its samples should be beside it in {path.name}, which is missing")
     header = find_header(path, required)
     names = list(required)
-    for group in (HEIGHT, ROTATION, GAZE_IN_ROOM, GAZE_IN_HEAD):
+    for group in (HEIGHT, ROTATION, GAZE_IN_ROOM, GAZE_IN_HEAD, HIT, HIT_NAME):
         missing = [name for name in group if not header.has([name])]
         if 0 < len(missing) < len(group):
             raise InputError(
@@ -191,7 +202,7 @@ def _channel(table: Table, names: tuple[str, ...]) -> Floats | None:
     return values
 
 
-def _gaze(table: Table, origin: float, disorder: Disorder) -> Gaze | None:
+def _gaze(table: Table, origin: float, document: TrialDocument) -> Gaze | None:
     names = GAZE_IN_ROOM if GAZE_IN_ROOM[0] in table.columns else GAZE_IN_HEAD
     if (vectors := _channel(table, names)) is None:
         return None
@@ -204,7 +215,22 @@ def _gaze(table: Table, origin: float, disorder: Disorder) -> Gaze | None:
         table.columns["t"] - origin,
         np.where(valid[:, None], unit(vectors), np.nan),
         names == GAZE_IN_HEAD,
-        disorder,
+        document.gaze_disorder,
+        hits=_hits(table, document.hit_names),
+    )
+
+
+def _hits(table: Table, names: tuple[str, ...]) -> LoggedHits | None:
+    points = _channel(table, HIT)
+    numbers = _channel(table, HIT_NAME)
+    if points is None and numbers is None:
+        return None
+    name_of = np.full(len(table), -1) if numbers is None else np.nan_to_num(numbers[:, 0], nan=-1)
+    table.require(
+        np.isin(name_of, np.arange(-1, len(names))), "hit_name is not a place in hit_names, counted from 0"
+    )
+    return LoggedHits(
+        np.full((len(table), 3), np.nan) if points is None else points, names, name_of.astype(np.int64)
     )
 
 
@@ -247,6 +273,8 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
     looks: dict[tuple[str, ...], Floats] = (
         {GAZE_IN_HEAD if gaze.in_head else GAZE_IN_ROOM: gaze.direction} if gaze else {}
     )
+    if gaze and gaze.hits:
+        looks |= {HIT: gaze.hits.points, HIT_NAME: np.where(gaze.hits.name_of < 0, np.nan, gaze.hits.name_of)}
     apart = gaze is not None and not np.array_equal(gaze.t, track.t)
 
     contacts = [
@@ -260,6 +288,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         "floor_assumed": track.floor_assumed,
         "disorder": track.disorder,
         "gaze_disorder": gaze.disorder if gaze else Disorder(),
+        "hit_names": gaze.hits.names if gaze and gaze.hits else (),
         "instruction": trial.instruction,
         "in_crowd": trial.in_crowd,
         "caution": trial.caution,
@@ -275,7 +304,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         task=trial.task,
         simulated=trial.simulated,
         samples=len(track),
-        room=None if room.is_bare else RoomPart.of(room),
+        room=None if room.is_bare else RoomPart.of(room, with_scene=True),
         contacts=None if trial.contacts_derived else sorted(contacts, key=lambda contact: contact.t),
         **{name: value for name, value in rare.items() if value != TrialDocument.model_fields[name].default},
     )
@@ -283,7 +312,7 @@ def write_trial(trial: Trial, path: Path, *, overwrite: bool) -> None:
         _write_samples(draft / track_path.name, columns if apart else columns | looks)
         if gaze and apart:
             _write_samples(draft / gaze_path.name, {("t",): gaze.t, **looks})
-        document.write(draft / path.name)
+        document.write(draft / path.name, path.parent)
 
 
 def _write_samples(path: Path, columns: dict[tuple[str, ...], Floats]) -> None:

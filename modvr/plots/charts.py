@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import matplotlib as mpl
@@ -43,10 +44,11 @@ class TimeAxis(NamedTuple):
     top: float
     right: float
     bottom: float
-    duration_s: float
+    start_s: float
+    end_s: float
 
     def x_at(self, t: float) -> float:
-        return float(np.interp(t, (0, self.duration_s), (self.left, self.right)))
+        return float(np.interp(t, (self.start_s, self.end_s), (self.left, self.right)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +66,13 @@ class ChartPicture:
     def time_at(self, x: float, y: float) -> float | None:
         for axis in self.time_axes:
             if axis.left <= x <= axis.right and axis.top <= y <= axis.bottom:
-                return axis.duration_s * (x - axis.left) / (axis.right - axis.left)
+                return float(np.interp(x, (axis.left, axis.right), (axis.start_s, axis.end_s)))
         return None
 
     def at(self, t: float) -> Pixels:
         """Its pixels, with a cursor at that time in each plot over time."""
         pixels = self.pixels.copy() if self.time_axes else self.pixels
-        for axis in self.time_axes:
+        for axis in (one for one in self.time_axes if one.start_s <= t <= one.end_s):
             left = round(axis.x_at(t) - self.cursor_px / 2)
             cursor = pixels[round(axis.top) : round(axis.bottom), left : left + self.cursor_px]
             cursor[..., :3] = rgb(self.cursor_colour)
@@ -143,6 +145,8 @@ def draw_chart(
             reaches += [(axes, reach) for reach in FORMS[space.plot.form](axes, space)]
             if space.plot.form is Form.OVER_TIME:
                 over_time.append(axes)
+    for upper, lower in pairwise(over_time):  # those on one clock have one row of times, under the last
+        upper.tick_params(labelbottom=upper.get_xlim() != lower.get_xlim())
     return Drawing(page.figure, reaches, over_time)
 
 
@@ -162,7 +166,7 @@ def chart_picture(
         pixels = rasterised(drawing.figure, (width_px, height_px))
         corners = [axes.transData.transform(reach.corners) for axes, reach in drawing.reaches]
     time_axes = [
-        TimeAxis(box.x0, height_px - box.y1, box.x1, height_px - box.y0, axes.get_xlim()[1])
+        TimeAxis(box.x0, height_px - box.y1, box.x1, height_px - box.y0, *axes.get_xlim())
         for axes in drawing.over_time
         if (box := axes.bbox)
     ]
@@ -178,7 +182,9 @@ def result_picture(chart: Chart, view: View, size: tuple[int, int], behind: str 
     width, height = size
     dpi = min(math.sqrt(width * height), 1.6 * min(size)) / SLIDE_INCHES * (LARGE if view.look.large else 1)
     background = behind or view.palette.background
-    return chart_picture(chart, width, height, dpi, view.palette, background, view.caption)
+    return chart_picture(
+        chart.within(view.stretch_s), width, height, dpi, view.palette, background, view.caption
+    )
 
 
 def _heading(page: Page, chart: Chart, caption: str, palette: Palette) -> float:
@@ -223,7 +229,7 @@ def _key(chart: Chart, palette: Palette, points: float) -> Iterator[KeyEntry]:
 
     scatters = [plot for plot in chart.plots if plot.form is Form.POINTS]
     lines = {line.series for plot in chart.plots for line in plot.lines}
-    for series in dict.fromkeys(series for plot in chart.plots for series in plot.series):
+    for series in dict.fromkeys(series for plot in chart.plots for series in plot.series if series.title):
         colour = series.colour_in(palette)
         if series in lines:
             yield KeyEntry(Line2D([], [], color=palette.ink(colour), lw=0.2 * points), series.title)

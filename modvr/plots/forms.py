@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from modvr.plots.page import line_height, text_width, wrapped
@@ -73,6 +74,8 @@ class Space:
         line = line_height(self.points)
         if self.plot.form is Form.ROSE:
             return min(self.width, 14 * line) + line
+        if self.plot.form is Form.MAP:
+            return min(0.8 * self.width, 24 * line)
         if self.plot.form is Form.OVER_TIME:
             return line * (8 if self.plot.lines else 3.6)
         if self.lying:
@@ -231,11 +234,37 @@ def _over_time(axes: Axes, space: Space) -> Iterator[Reach]:
     for line in sorted(plot.lines, key=lambda line: not line.faint):
         colour = space.palette.ink(line.series.colour_in(space.palette))
         axes.plot(line.t, line.values, color=colour, lw=(0.08 if line.faint else 0.16) * space.points)
-    axes.set(xlim=(0, plot.duration_s or 1), ylim=plot.limits)
+    axes.set(xlim=(plot.start_s, plot.duration_s or 1), ylim=plot.limits)
     axes.xaxis.set_major_formatter("{x:g} s")
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}{plot.unit}".replace("-", "−"))
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 3, 5, 10]) if plot.lines else NullLocator())
     axes.tick_params(labelsize=space.name_points)
+    return iter(())
+
+
+def _map(axes: Axes, space: Space) -> Iterator[Reach]:
+    density = space.plot.density
+    assert density
+    palette = space.palette
+    shades = [mpl.rcParams["axes.facecolor"], density.series.colour_in(palette), palette.text]
+    cells = axes.pcolormesh(
+        density.edges,
+        density.edges,
+        density.amounts,
+        cmap=LinearSegmentedColormap.from_list("density", shades),
+        norm=PowerNorm(0.5, vmin=0),
+        rasterized=True,
+    )
+    for draw_line in (axes.axhline, axes.axvline):
+        draw_line(0, color=palette.muted, lw=0.06 * space.points)
+    axes.plot(*density.marked, "P", mfc=palette.notice, mec=palette.background, ms=1.1 * space.points)
+    axes.set(aspect="equal", xlabel=density.axis_titles[0], ylabel=density.axis_titles[1])
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(lambda value, _: f"{value:g}{space.plot.unit}".replace("-", "−"))
+    axes.tick_params(labelsize=space.name_points)
+    scale = axes.inset_axes((1.04, 0, 0.04, 1))
+    axes.figure.colorbar(cells, scale, label=density.title, ticks=MaxNLocator(3))
+    scale.tick_params(labelsize=space.name_points)
     return iter(())
 
 
@@ -277,4 +306,5 @@ FORMS: dict[Form, Callable[[Axes, Space], Iterator[Reach]]] = {
     Form.POINTS: _points,
     Form.ROSE: _rose,
     Form.OVER_TIME: _over_time,
+    Form.MAP: _map,
 }

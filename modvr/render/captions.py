@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from modvr.analysis.gaze.things import things_of
 from modvr.core.kinds import Kind
 from modvr.core.trial import Trial
 from modvr.core.words import counted, listed
@@ -174,18 +175,20 @@ def _noticed(role: str, replay: Replay, frame: Frame, view: View) -> Badge | Non
     """A lost head, the model's error at this step, or the name of what is looked at if it has its own."""
     trial = replay.cast[role].trial
     track = trial.track
-    names = trial.room.names
     palette = palette_for(replay, view)
     if frame.t <= track.duration_s and track.stretch_at(np.array([frame.t]))[0] < 0:
         return Badge("head not tracked")
     decision = replay.decision(frame, role) if Layer.DECISION in view.layers else None
     if decision and decision.angle_deg is not None:
         return Badge(f"{title('agent', replay)} {decision.angle_deg:.0f}° off", palette.walker("agent"))
-    if not (any(names) and Layer.GAZE in view.layers):
+    things = things_of(trial)
+    if not (things.named_by_user and Layer.GAZE in view.layers):
         return None
     looks = replay.looks(frame, view.tolerance_deg, role)
-    name = names[looks.object[0]] if looks and looks.object[0] >= 0 else ""
-    return Badge(name[:LONGEST_NAME], palette.walker(role)) if name else None
+    name = looks and things.named(things.looked_at(looks))[0]
+    if name not in things.named_by_user:
+        return None
+    return Badge(str(name)[:LONGEST_NAME], palette.walker(role))
 
 
 def _origin(trial: Trial) -> str:
@@ -215,10 +218,16 @@ def _channels(trial: Trial) -> str:
     return " ".join(sentences)
 
 
+def shows_attention(replay: Replay, view: View) -> bool:
+    roles = (role for pane in replay.panes(view.layout) for role in pane)
+    return any(replay.attention(role) and len(replay.cast[role].trial.room.objects) for role in roles)
+
+
 def footing(replay: Replay, view: View) -> Footing:
     trial = replay.trial
     room = trial.room
     layers = frozenset() if view.layout is Layout.SURFACES else view.layers
+    attending = Layer.ATTENTION in layers and shows_attention(replay, view)
     clouded = Layer.CLOUD in layers and replay.training
     derived = [
         name
@@ -227,15 +236,17 @@ def footing(replay: Replay, view: View) -> Footing:
     ]
     notes = {
         "cloud simulated": clouded,
+        "dashed ray: the model's attention, not gaze": attending,
         f"{' and '.join(derived)} derived": derived,
         "heights assumed": room.heights_assumed or trial.track.floor_assumed,
         "cleaned": trial.findings and trial.track.raw,
     }
     details = {
+        "The dashed ray is to the object that most sways the agent, and is no prediction of gaze.": attending,
         "The cloud is of simulated softmax runs.": clouded,
         "In a rose, area is probability.": Layer.DECISION in layers and replay.training,
         _others_detail(replay, view): layers & {Layer.ROUTES, Layer.CROWD},
-        "The heat map is of gaze over the whole trial.": Layer.HEAT_MAP in layers and trial.track.gaze,
+        "The heat map is of fixations over the whole trial.": Layer.HEAT_MAP in layers and trial.track.gaze,
         "The end of the walk (the ring) is taken as the goal.": room.goal_derived,
         "The floor is fitted to the walk.": room.fitted,
         "The floor's height is assumed.": trial.track.floor_assumed,

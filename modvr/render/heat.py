@@ -1,10 +1,10 @@
-"""Where on the floor gaze dwelt, for the room's picture and for a figure."""
+"""Where on the floor gaze dwelt, and the colours of heat, for the room's picture and for a figure."""
 
 import numpy as np
 
-from modvr.analysis.gaze import GazeAnalysis
-from modvr.analysis.looking import Seen
-from modvr.core.arrays import Floats
+from modvr.analysis.gaze.analysis import GazeAnalysis
+from modvr.analysis.gaze.events import Event
+from modvr.core.arrays import Floats, Mask
 from modvr.core.geometry import interpolate
 from modvr.render.relief import blurred
 from modvr.replay.palette import rgb
@@ -14,17 +14,26 @@ BLUR_M = 0.12
 COLOURS = ("#ffe27a", "#ff9a3c", "#d6246e", "#5b1a8c")
 
 
+def in_fixations(analysis: GazeAnalysis) -> Mask:
+    """The samples that heat counts. Nothing is seen of what a saccade sweeps over."""
+    return (analysis.events.of_samples == Event.FIXATION) & analysis.looks.real
+
+
 def floor_heat(analysis: GazeAnalysis) -> Floats:
     """Time spent on the floor and the objects above it, from 0 to 1; by row (y) and column (x)."""
     room = analysis.trial.room
     looks = analysis.looks
-    counted = (looks.seen != Seen.MISSING) & ((looks.object >= 0) | (looks.point[:, 2] < 1e-6))
+    counted = in_fixations(analysis) & ((looks.object >= 0) | (looks.part >= 0) | (looks.point[:, 2] < 1e-6))
     cell = max(room.size) / PIXELS
     edges = [np.linspace(low, high, round((high - low) / cell) + 2) for low, high in room.bounds.T[::-1]]
     x, y, _ = looks.point[counted].T
     seconds = np.histogram2d(y, x, edges, weights=analysis.seconds[counted])[0]
-    heat = blurred(seconds, max(BLUR_M / cell, 1))
-    return np.sqrt(heat / heat.max()) if heat.any() else heat
+    return heat_of(blurred(seconds, max(BLUR_M / cell, 1)))
+
+
+def heat_of(seconds: Floats) -> Floats:
+    """From 0 to 1 for the most."""
+    return np.sqrt(seconds.clip(min=0) / (seconds.max(initial=0) or 1))
 
 
 def colours_of(heat: Floats) -> Floats:

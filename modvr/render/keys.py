@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from modvr.core.kinds import Kind, Shape
-from modvr.render.captions import title
+from modvr.render.captions import shows_attention, title
 from modvr.render.people import task_colours
 from modvr.replay.colours import palette_for
 from modvr.replay.palette import GAZE, GHOST, PATH
@@ -56,6 +56,8 @@ def legend(replay: Replay, view: View) -> tuple[Key, ...]:
         and "agent" in roles
         and replay.ghost_at(math.inf),
         Key("line", GAZE, "Gaze"): Layer.GAZE in layers and replay.trial.track.gaze and "person" in roles,
+        Key("line", model, "Model's attention (dashed)"): Layer.ATTENTION in layers
+        and shows_attention(replay, view),
         Key("area", model, "Softmax runs"): Layer.CLOUD in layers and modelled,
         Key("area", model, "Action probabilities"): Layer.DECISION in layers and modelled,
     }

@@ -72,7 +72,7 @@ class Motion:
             forward = np.append(
                 direction(self._at(t + self._head_lead_s, self._heading)), -math.tan(DERIVED_PITCH)
             )
-            axes = _upright_axes(forward)
+            axes = upright_axes(forward)
         else:
             (axes,) = track.axes_at(now)
             neck = math.remainder(float(bearing(axes[:, 0])) - heading, math.tau)
@@ -120,7 +120,7 @@ def _towed(route: Floats, facing: float, lag: float) -> Floats:
     return np.array(towed).view(float).reshape(-1, 2)
 
 
-def _upright_axes(forward: Floats) -> Floats:
+def upright_axes(forward: Floats) -> Floats:
     """Columns: forward, left and up, for a head that is not tilted to either side."""
     x, y, z = unit(forward).tolist()
     level = math.hypot(x, y)

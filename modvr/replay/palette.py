@@ -20,6 +20,8 @@ GHOST = "#4d5566"
 GOAL = "#3dbb4f"
 TARGET = kinds.TARGET.colour
 OBSTACLE = kinds.OBSTACLE.colour
+AGREE = "#3fbf7f"
+DISAGREE = "#737b8c"
 GAZE = "#c737e0"
 LIT = "#ffd60a"
 BADGE = "#f7d774"
@@ -70,9 +72,17 @@ class Palette:
         """A kind's or a module's colour. The study's own have stand-ins for colour-blind viewers."""
         return {TARGET: self.target, OBSTACLE: self.obstacle, GOAL: self.goal}.get(colour, colour)
 
-    def gaze_colours(self, kind_colours: Sequence[str]) -> tuple[str, ...]:
-        """For gaze on each kind of object, on the path, on something else, and for none."""
-        return *map(self.shown, kind_colours), PATH if self.light else "#c3c7ce", "#6f6650", self.raised
+    def gaze_colours(self, classes: Sequence[str], of_room: Sequence[kinds.Kind]) -> tuple[str, ...]:
+        """For gaze on each class: a kind of object, a wall, the rest of a scene, the path, other or none."""
+        colours = {kind.name: self.shown(kind.colour) for kind in of_room}
+        colours |= {"wall": "#b9a98c", "scene": "#3f9f9a", "other": "#6f6650", "missing": self.raised}
+        colours["path"] = PATH if self.light else "#c3c7ce"
+        return tuple(colours[name] for name in classes)
+
+    @property
+    def agreement_colours(self) -> tuple[str, str, str]:
+        """For gaze and an agent's attention: on no object, on different ones, and on the same."""
+        return self.raised, DISAGREE, AGREE
 
     def ink(self, colour: str) -> str:
         """The colour, made dark or light enough to be read on the background."""

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from modvr.analysis.looking import Looks, Sight
+from modvr.analysis.gaze.looking import Looks, Sight
 from modvr.core.memo import Memo
 from modvr.core.protocol import Protocol
 from modvr.core.state import States
@@ -16,6 +16,7 @@ from modvr.core.trial import Trial
 from modvr.irl.method import policy_of
 from modvr.irl.training import Training
 from modvr.replay import decision
+from modvr.replay.attention import Attention
 from modvr.replay.crowd import Crowd
 from modvr.replay.edits import Edit, whole_log
 from modvr.replay.pace import Pace
@@ -140,7 +141,16 @@ class Replay:
         return tuple((role,) for role in roles)
 
     def frame_at(self, t: float) -> Frame:
-        return Frame(t, {role: walker.frame_at(t) for role, walker in self.walkers.items()})
+        frames = {role: walker.frame_at(t) for role, walker in self.walkers.items()}
+        turned = {role: one.applied_to(frames[role]) for role in frames if (one := self.attention(role))}
+        return Frame(t, frames | turned)
+
+    def attention(self, role: str = "agent") -> Attention | None:
+        """Of an agent whose model weighs objects."""
+        agent = self.walkers.get(role)
+        if not (isinstance(agent, LiveAgent) and isinstance(agent.fitted_policy, Explained)):
+            return None
+        return self._memo(("attention", role), agent, lambda: Attention(agent))
 
     def looks(self, frame: Frame, tolerance_deg: float, role: str = "person") -> Looks | None:
         """What a person's eyes are on in a frame; None in a blink, or with no gaze."""
@@ -149,7 +159,10 @@ class Replay:
         if pose.gaze is None:
             return None
         sight = _sight(trial.room, tolerance_deg)
-        return sight.look(pose.head[None], pose.gaze[None], np.array([frame.t]), trial.contact_times)
+        now = np.array([frame.t])
+        gaze = trial.track.gaze
+        logged = gaze.hits[gaze.around(now)[0]] if gaze and gaze.hits else None
+        return sight.look(pose.head[None], pose.gaze[None], now, trial.contact_times, logged)
 
     @property
     def surface_names(self) -> tuple[str, ...]:

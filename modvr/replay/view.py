@@ -6,7 +6,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal
 
-from modvr.analysis.looking import TOLERANCE_DEG, checked_tolerance
+from modvr.analysis.gaze.looking import TOLERANCE_DEG, checked_tolerance
+from modvr.analysis.gaze.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from modvr.core import limits
 from modvr.core.errors import ModvrError
 from modvr.core.kinds import check_name
@@ -49,6 +50,7 @@ class Layer(StrEnum):
     TRAIL = "trail"
     GHOST = "ghost"
     GAZE = "gaze"
+    ATTENTION = "attention"
     SCAN_PATH = "scan-path"
     HEAT_MAP = "heat-map"
     INSET = "inset"
@@ -63,7 +65,7 @@ class Layer(StrEnum):
     DETAILS = "details"
 
 
-DEFAULT_LAYERS = frozenset({Layer.TRAIL, Layer.GHOST, Layer.GAZE})
+DEFAULT_LAYERS = frozenset({Layer.TRAIL, Layer.GHOST, Layer.GAZE, Layer.ATTENTION})
 ZOOM_RANGE = (0.6, 8.0)
 ELEVATION_RANGE_DEG = (8.0, 88.0)
 
@@ -151,8 +153,12 @@ class View:
     """Whether the fixed cameras frame the whole floor, and not just the walk."""
     tolerance_deg: float = TOLERANCE_DEG
     """By which gaze may miss what it is on."""
+    thresholds: Thresholds = DEFAULT_THRESHOLDS
+    """Of fixations, saccades and blinks."""
     surfaces: SurfaceStyle = SurfaceStyle()
     result: Result = Result()
+    stretch_s: tuple[float, float] | None = None
+    """The part of the trial that a result over time is magnified to."""
     caption: str = ""
     turntable: bool = False
     """Whether the overview stands back far enough to go all the way round at one distance."""
@@ -162,6 +168,8 @@ class View:
         checked_tolerance(self.tolerance_deg)
         _within("the zoom", self.zoom, ZOOM_RANGE)
         _within("a caption's length", len(self.caption), (0, limits.CAPTION_LETTERS))
+        if self.stretch_s and not 0 <= self.stretch_s[0] < self.stretch_s[1] <= 2 * limits.DURATION_S:
+            raise ModvrError("a stretch is two times in seconds, of which the first is the earlier")
         if self.orbit:
             _within("the camera's elevation", self.orbit[1], ELEVATION_RANGE_DEG)
 

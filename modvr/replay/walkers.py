@@ -54,6 +54,8 @@ class WalkerFrame:
     outcome: Outcome = Outcome.WALKING
     waiting: bool = False
     """Whether an agent has yet to set off."""
+    attended: int = -1
+    """The index of the object that most sways an agent's step."""
 
     @property
     def arrived(self) -> bool:
@@ -132,6 +134,7 @@ class LiveAgent:
         ahead.decide_until(np.inf)
         self.span = (ahead.times[0], ahead.times[-1])
         """When it sets off and stops, which a second run finds out ahead of the clock."""
+        self.whole_run = ahead
         self.whole_route = np.array(ahead.route)
         self.duration_s = max(self.span[1], log[-1].t) + SETTLE_S
         self._motion: tuple[int, Motion] | None = None

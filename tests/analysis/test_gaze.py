@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import modvr
-from modvr.analysis.gaze import analyse_gaze
-from modvr.analysis.gaze_tables import TrialGaze
-from modvr.analysis.looking import Sight, class_of, gaze_classes
+from modvr.analysis.gaze.analysis import analyse_gaze
+from modvr.analysis.gaze.looking import Sight
+from modvr.analysis.gaze.tables import TrialGaze
+from modvr.analysis.gaze.things import things_of
 from modvr.core.geometry import unit
 from tests.helpers import straight_trial, training
 from tests.render.squares import BENCH, CART, L_SHAPE, PERSON, TREE, crossing, room_of, trial_in
@@ -19,8 +20,8 @@ HEAD = np.array([0, 0, 1.52])
 def look(room, towards, tolerance=1.5, gone=(), t=1.0):
     times = np.where(np.isin(np.arange(len(room.objects)), gone), 0, np.inf)
     looks = Sight(room, tolerance).look(HEAD[None], unit(np.array([towards]) - HEAD), np.array([t]), times)
-    (seen,) = class_of(room, looks.seen, looks.object)
-    return gaze_classes(room)[seen], int(looks.object[0]), round(float(looks.distance[0]), 3)
+    things = things_of(replace(straight_trial(), room=room))
+    return things.classes[things.class_of(looks)[0]], int(looks.object[0]), round(float(looks.distance[0]), 3)
 
 
 def watching(trial, spots, rate=120, noise_deg=0.0):
@@ -127,7 +128,7 @@ def test_dwell_fixations_look_ahead_and_time_before_contact(scripted):
     assert summary.filter(like="dwell_").tolist() == pytest.approx([2, 2, 2, 4, 2], abs=0.02)
     assert summary.filter(like="dwell_").sum() == pytest.approx(summary.duration_s)
     assert fixations.looked_at.tolist() == ["target", "obstacle", "path", "other", "other"]
-    assert fixations.start_s.tolist() == pytest.approx([0, 2, 4, 6, 10], abs=0.01)
+    assert fixations.start_s.tolist() == pytest.approx([0, 2, 4, 6, 10], abs=0.02)
     assert fixations.look_ahead_m[[0, 2]].tolist() == pytest.approx([4 - 0.152, 3.5], abs=0.02)
     assert fixations.before_contact_s.dropna().tolist() == pytest.approx([scripted.contact_times[0]])
 

@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from PyQt6.QtCore import QMetaObject, Qt
 from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QDialogButtonBox
 
 import modvr
 from modvr.gui.dialogs.import_recording import ImportDialog
 from modvr.io.header import likeliest_header
 from modvr.replay import palette
-from tests.gui.driving import LEFT, click_menu, name_file, press, seen, type_into
+from tests.gui.driving import LEFT, click_menu, name_file, open_tab, press, seen, type_into
 from tests.helpers import assert_same_trial, coloured, straight_trial
 
 
@@ -42,6 +43,22 @@ def test_the_panel_and_strip_follow_the_trial_and_tolerance_and_save(qtbot, wind
     QTest.mouseClick(panel.save, LEFT)
     qtbot.waitUntil((tmp_path / "gaze.csv").exists)
     assert pd.read_csv(tmp_path / "gaze.csv").dwell_other_s[0] == pytest.approx(panel.dwell.seconds["other"])
+
+
+def test_thresholds_that_are_typed_are_used_reported_and_restored(qtbot, window, samples):
+    panel = window.gaze
+    open_tab(window, "Gaze")
+    qtbot.waitUntil(lambda: "7 × the noise" in panel.figures.text())
+    QTest.mouseClick(panel.set_thresholds, LEFT)
+    type_into(panel.thresholds.boxes["shortest_fixation_s"], "400\r")
+    expected = modvr.gaze(samples[9], thresholds=modvr.Thresholds(shortest_fixation_s=0.4)).summary.iloc[0]
+    qtbot.waitUntil(lambda: f">{expected.fixations}; {expected.fixation_s:.2f} s" in panel.figures.text())
+    assert "400 ms" in panel.figures.text() and panel.thresholds.isVisible()
+    restore = panel.thresholds.findChild(QDialogButtonBox).button(
+        QDialogButtonBox.StandardButton.RestoreDefaults
+    )
+    QTest.mouseClick(restore, LEFT)
+    assert window.session.view.thresholds == modvr.Thresholds()
 
 
 def test_a_trial_without_gaze_says_so_and_shows_none(open_window):

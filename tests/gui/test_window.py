@@ -130,7 +130,7 @@ def test_the_mouse_orbits_zooms_and_pans_both_panes_and_reset_undoes_it(window):
 
 
 def test_every_layout_camera_and_layer_changes_the_picture(window):
-    press(window, "Shift+Right", "Shift+Right", "Shift+Right")
+    window.session.clock.seek(6)  # the agent is under way, and attends to an object
     last = seen(window.viewport)
     for name in [
         *(layer for layer in reversed(Layer) if layer not in (Layer.ROUTES, Layer.CROWD, Layer.GHOST)),

@@ -56,7 +56,9 @@ def test_captions_say_what_is_recorded_derived_and_simulated(samples):
         "simulated · body derived",
     )
     assert [captions.footing(one, View()).simulated for one in (real, made)] == [False, True]
-    assert captions.footing(real, View()).note == "heights assumed"
+    assert (
+        captions.footing(real, View()).note == "dashed ray: the model's attention, not gaze · heights assumed"
+    )
     assert "cloud simulated" in captions.footing(real, View(layers=frozenset({Layer.CLOUD}))).note
 
 

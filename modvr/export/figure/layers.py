@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modvr.analysis.gaze import analyse_gaze
+from modvr.analysis.gaze.analysis import analyse_gaze
 from modvr.core.arrays import Floats
 from modvr.core.geometry import smooth
 from modvr.core.protocol import STANDARD_PROTOCOL
@@ -43,6 +43,8 @@ def draw_pane(stage: Stage, plan: Plan, *, of_a_moment: bool) -> None:
         _walker(stage, walker, plan, of_a_moment)
         if Layer.DECISION in layers:
             _decision(stage, walker, plan)
+    if Layer.ATTENTION in layers:
+        _attention(stage, plan)
     if stage.is_person and stage.trial.track.gaze:
         _gaze(stage, plan)
 
@@ -162,6 +164,13 @@ def _decision(stage: Stage, walker: WalkerFrame, plan: Plan) -> None:
             plan.shapes(title, feet + rose.RADIUS_M * rose.arrow(bearing)[None], _ink(stage, role))
 
 
+def _attention(stage: Stage, plan: Plan) -> None:
+    for walker in stage.walkers:
+        if walker.attended >= 0:
+            ends = np.vstack([walker.pose.head, stage.placed.centres[walker.attended]])[:, :2]
+            plan.dashes("The model's attention, not gaze", [ends], _ink(stage, walker.role), 0.9)
+
+
 def _gaze(stage: Stage, plan: Plan) -> None:
     view = stage.view
     if Layer.GAZE in view.layers and (
@@ -169,12 +178,12 @@ def _gaze(stage: Stage, plan: Plan) -> None:
     ):
         plan.lines("Gaze", [np.vstack([stage.lead.pose.head, looks.point])], GAZE, 0.9)
     if Layer.SCAN_PATH in view.layers:
-        fixations = analyse_gaze(stage.trial, view.tolerance_deg).fixations
-        points = fixations.point[fixations.start <= stage.frame.t]
+        fixations = analyse_gaze(stage.trial, view.tolerance_deg, view.thresholds).fixations
+        points = fixations.on.point[(fixations.start <= stage.frame.t) & fixations.on.real]
         plan.lines("", [points], GAZE, 0.4, alpha=0.6)
         plan.dots("Fixation", points, GAZE, 3)
     if Layer.HEAT_MAP in view.layers:
-        shares = heat.floor_heat(analyse_gaze(stage.trial, view.tolerance_deg))
+        shares = heat.floor_heat(analyse_gaze(stage.trial, view.tolerance_deg, view.thresholds))
         (left, bottom), (right, top) = stage.trial.room.bounds
         x = np.linspace(left, right, shares.shape[1])
         y = np.linspace(bottom, top, shares.shape[0])

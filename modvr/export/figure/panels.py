@@ -58,6 +58,8 @@ def panels_of(scene: Bookmark, t: float) -> ScenePanels:
         or view.layers & MOMENTARY
         or (has_gaze and view.layers & MOMENTARY_GAZE)
     )
+    if not of_a_moment:  # an agent that has finished attends to nothing
+        view = replace(view, layers=view.layers - {Layer.ATTENTION})
     frame = replay.frame_at(t if of_a_moment else replay.duration_s)
     stage = Stage(replay, frame, (view.surfaces.whose,), from_above, UNUSED_BOX, Memo())
     if view.layout is Layout.SURFACES:

@@ -15,7 +15,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from modvr.analysis.gaze import eye_head_angle_deg
+from modvr.analysis.gaze.quality import eye_head_angle_deg
 from modvr.core.errors import InputError, ModvrError, describe
 from modvr.core.trial import Study, Trial
 from modvr.gui.dialogs.messages import TABLE_FILES

@@ -28,11 +28,19 @@ def file_menu(window: "Window") -> Groups:
             ),
             Command("open-files", "Open a session or trial files…", "Ctrl+Shift+O", files.choose_files),
             Command("import", "Import recording…", "Ctrl+I", files.choose_recording),
-            Command("attach", "Attach a room to this trial…", "", files.attach_room),
+            Command("attach", "Attach a room or a scene to this trial…", "", files.attach_room),
+            Command(
+                "parts",
+                "Give kinds to the scene's parts…",
+                "",
+                files.name_parts,
+                enabled=lambda: window.session.trial.room.scene is not None,
+            ),
             Command("plugin", "Load a plug-in…", "", files.choose_plugin),
         ],
         [
             Command("open-samples", "Open the simulated samples", "", files.open_samples),
+            Command("open-scene", "Open the furnished sample scene", "", files.open_sample_scene),
             Command("open-talk", "Open the sample talk", "", files.open_sample_talk),
             Command(
                 "download",

@@ -39,6 +39,7 @@ def layers_menu(window: "Window") -> Groups:
         ],
         [
             layer(Layer.GAZE, "Head and gaze rays", "G"),
+            layer(Layer.ATTENTION, "Ray of the model's attention", ""),
             layer(Layer.SCAN_PATH, "Scan path of fixations", "F"),
             layer(Layer.HEAT_MAP, "Gaze heat map", "M"),
             layer(Layer.INSET, "First-person inset", "I"),

@@ -18,7 +18,7 @@ from modvr.replay.view import Layout, Scope
 
 REMARK_LINES = 5
 POINTING = "Point at a bar or a point for its figures, and click it to open its trials."
-SEEKING = "Click in the chart to go to that time."
+SEEKING = "Click in the chart to go to that time, and turn the wheel to magnify it."
 
 
 class StatisticsPanel(QWidget):

@@ -30,7 +30,7 @@ class FloorLayer(RoomLayer):
 
     def update(self, stage: Stage) -> None:
         room = stage.trial.room
-        endless = stage.relief is None and (room.fitted or is_among(stage))
+        endless = stage.relief is None and ((room.fitted and not room.scene) or is_among(stage))
         if endless:  # the background stands in for it, which spares a renderer without a GPU most of its work
             self.renderer.SetBackground(*_floor_colour(room) / 255)
         if stage.surfaces is None:
@@ -50,7 +50,8 @@ class GridLayer(RoomLayer):
 
     def update(self, stage: Stage) -> None:
         bent = stage.relief is not None
-        self.lay("grid", bent, lambda: _grid(stage.room, bent=bent))
+        if bent or not stage.room.scene:
+            self.lay("grid", bent, lambda: _grid(stage.room, bent=bent))
 
 
 class PathLayer(RoomLayer):
@@ -92,6 +93,8 @@ def _floor_colour(room: Room) -> Floats:
 def _plain_floor(room: Room, *, endless: bool) -> Mesh | None:
     """Between four walls, it darkens a little towards them. An endless floor needs nothing more."""
     colour = _floor_colour(room)
+    if room.scene:
+        return None if endless or room.scene.surfaces.has_floor else sheet(room, 0, colour)
     if room.fitted or room.outline is not None:
         return None if endless else sheet(room, 0, colour)
     edge = lifted(room.corners, 0)

@@ -38,8 +38,8 @@ class ObjectsLayer(RoomLayer):
 
     def _show_group(self, stage: Stage, group: Group) -> None:
         room = stage.room
-        for_all = stage.present.all(axis=0) & group.objects
-        for_some = stage.present.any(axis=0) & group.objects
+        for_all = stage.present.all(axis=0) & group.objects & ~room.in_scene
+        for_some = stage.present.any(axis=0) & group.objects & ~room.in_scene
         solid = for_all & ~_round_the_eye(stage)
         stood_on = None if room.floating.all() else stage.relief
 

@@ -37,6 +37,8 @@ class WallsLayer(RoomLayer):
         room = stage.trial.room
         relief = stage.relief
         among = is_among(stage)
+        if room.scene:
+            return
         if room.fitted:
             if among:
                 self.keep("walls", room, lambda: _sky(room))

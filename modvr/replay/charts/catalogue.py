@@ -35,6 +35,32 @@ class Entry:
     """All that it takes from the view or the scenario besides the `Result`; plain data, if it is kept."""
 
 
+def _of_gaze(title: str, builder: str, *, over_time: bool = False) -> Entry:
+    return Entry(
+        title,
+        f"modvr.replay.charts.{builder}",
+        compares_models=False,
+        splits_by_task=False,
+        of_one_trial=True,
+        over_time=over_time,
+        depends_on=lambda question: (question.view.tolerance_deg, question.view.thresholds),
+    )
+
+
+GAZE_CHARTS = {
+    "eye-movements": _of_gaze("Eye and head movements", "eyes:movements", over_time=True),
+    "eye-in-head": _of_gaze("The eye in the head", "eyes:eye_in_head"),
+    "dwell-objects": _of_gaze("Dwell by object", "eyes:dwell_by_object"),
+    "dwell-kinds": _of_gaze("Dwell by kind", "eyes:dwell_by_kind"),
+    "attention": replace(
+        _of_gaze("Gaze and the model's attention", "attention:beside_gaze", over_time=True),
+        depends_on=lambda question: (
+            question.view.tolerance_deg,
+            question.view.thresholds,
+            question.scenario,
+        ),
+    ),
+}
 CHARTS = {
     "models": Entry("Models compared", "modvr.replay.charts.held_out:models"),
     "angles": Entry("Angular difference", "modvr.replay.charts.held_out:angles"),
@@ -54,6 +80,7 @@ CHARTS = {
         splits_by_task=False,
         depends_on=lambda question: question.shown.subject,
     ),
+    **GAZE_CHARTS,
 }
 
 

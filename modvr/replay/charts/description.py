@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from modvr.core.arrays import Floats
 from modvr.replay.palette import WALKERS, Palette
@@ -23,6 +25,8 @@ class Form(Enum):
     """Shares by direction, where a mark's `at` is in degrees to the left. Area is in proportion to share."""
     OVER_TIME = auto()
     """Lines and shaded spans, with the clock's cursor; a click seeks. With no lines, it is a thin strip."""
+    MAP = auto()
+    """A `Density`, on equal scales."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,20 @@ class Span(NamedTuple):
     end: float
 
 
+@dataclass(frozen=True, eq=False)
+class Density:
+    """Amounts on a square grid, by row from the bottom. `edges` bound its cells along both axes."""
+
+    series: Series
+    amounts: Floats
+    edges: Floats
+    marked: tuple[float, float]
+    """A place that has a cross."""
+    axis_titles: tuple[str, str]
+    title: str
+    """Of the amounts."""
+
+
 @dataclass(frozen=True)
 class SecondScale:
     """The same values in another unit, along the opposite edge."""
@@ -104,6 +122,23 @@ class Plot:
     duration_s: float = 0.0
     unit: str = ""
     """Those four are of a plot over time. The unit follows each figure on its axis of values."""
+    start_s: float = 0.0
+    """Where a plot over time begins, if it is magnified. `duration_s` is then where it ends."""
+    density: Density | None = None
+
+    def within(self, start_s: float, end_s: float) -> "Plot":
+        """A plot over time, magnified to a stretch of it."""
+        if self.form is not Form.OVER_TIME or start_s >= self.duration_s:
+            return self
+        lines = []
+        for line in self.lines:
+            first, last = np.searchsorted(line.t, (start_s, end_s))
+            rows = slice(max(first - 1, 0), last + 1)
+            lines.append(replace(line, t=line.t[rows], values=line.values[rows]))
+        spans = [span for span in self.spans if span.end > start_s and span.start < end_s]
+        return replace(
+            self, lines=lines, spans=spans, start_s=start_s, duration_s=min(end_s, self.duration_s)
+        )
 
     @property
     def shown_groups(self) -> list[str]:
@@ -134,6 +169,12 @@ class Chart:
     """What the key calls marks of those two kinds."""
     table: Sequence[Mapping[Any, Any]] = ()
     """Its figures, a row each, for a spreadsheet."""
+
+    def within(self, stretch_s: tuple[float, float] | None) -> "Chart":
+        """With its plots over time magnified to a stretch, if one is given."""
+        if stretch_s is None:
+            return self
+        return replace(self, rows=[[plot.within(*stretch_s) for plot in row] for row in self.rows])
 
     @property
     def plots(self) -> list[Plot]:

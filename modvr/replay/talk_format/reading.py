@@ -210,7 +210,7 @@ class _Reader:
 
     @staticmethod
     def _edit(part: EditPart, trial: Trial, known: Sequence[Module]) -> Edit:
-        room = part.room.room() if part.room else trial.room
+        room = replace(part.room.room(), scene=trial.room.scene) if part.room else trial.room
         ids = tuple(range(len(room.objects)) if part.ids is None else part.ids)
         if not len(set(ids)) == len(ids) == len(room.objects):
             raise ModvrError("an edit needs a different id for each object of its room")

@@ -1,17 +1,20 @@
 """A gaze analysis as rows, for the panel, the command line and the API alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from modvr.analysis.gaze import Attention, GazeAnalysis, attention, eye_head_angle_deg, quality
-from modvr.analysis.looking import Seen, class_of, gaze_classes
-from modvr.core.arrays import Floats, Ints
-from modvr.core.kinds import RESERVED_NAMES
+from modvr.analysis.gaze.analysis import GazeAnalysis
+from modvr.analysis.gaze.attention import Attention, attention
+from modvr.analysis.gaze.dwell import dwell_on_classes, dwell_on_things
+from modvr.analysis.gaze.events import Event
+from modvr.analysis.gaze.looking import Looks, Seen
+from modvr.analysis.gaze.quality import eye_head_angle_deg, quality
+from modvr.core.arrays import Floats
 from modvr.irl.method import policy_of
 from modvr.irl.training import Training
 from modvr.sim.policies import Explained
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DECIMALS = 8
+LAST_CLASSES = ("wall", "scene", "path", "other", "missing")
+EVENT_LABELS = np.array([event.label for event in Event], dtype=object)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +38,12 @@ class TrialGaze:
         policy = self.training and policy_of(self.training.fit)
         return attention(self.analysis, policy) if isinstance(policy, Explained) else None
 
-    def _named(self, objects: Ints) -> np.ndarray:
-        room = self.analysis.trial.room
-        return np.array([*map(room.name_of, range(len(room.objects))), None], dtype=object)[objects]
-
-    def _classes(self, seen: Ints, objects: Ints) -> np.ndarray:
-        room = self.analysis.trial.room
-        return np.array(gaze_classes(room), dtype=object)[class_of(room, seen, objects)]
+    def _looked_at(self, looks: Looks) -> dict[str, np.ndarray]:
+        things = self.analysis.things
+        return {
+            "looked_at": np.array(things.classes, dtype=object)[things.class_of(looks)],
+            "object": things.named(things.looked_at(looks)),
+        }
 
     def _labels(self) -> dict[str, Any]:
         trial = self.analysis.trial
@@ -58,12 +62,15 @@ class TrialGaze:
         return (
             {"t": analysis.t.round(9), "valid": looks.seen != Seen.MISSING}
             | _axes(vectors)
+            | self._looked_at(looks)
             | {
-                "looked_at": self._classes(looks.seen, looks.object),
-                "object": self._named(looks.object),
                 "distance_m": np.where(looks.real, looks.distance.round(DECIMALS), np.nan),
             }
             | _axes({"hit": np.where(looks.real[:, None], looks.point, np.nan)})
+            | {
+                "event": EVENT_LABELS[analysis.events.of_samples],
+                "speed_deg_s": analysis.events.speed_deg_s.round(DECIMALS),
+            }
             | self._labels()
         )
 
@@ -72,31 +79,66 @@ class TrialGaze:
         found = self.analysis.fixations
         return (
             {"start_s": found.start.round(9), "duration_s": (found.end - found.start).round(9)}
-            | {"looked_at": self._classes(found.seen, found.object), "object": self._named(found.object)}
-            | _axes({"point": np.where(found.real[:, None], found.point, np.nan)})
+            | self._looked_at(found.on)
+            | _axes({"point": np.where(found.on.real[:, None], found.on.point, np.nan)})
             | {"look_ahead_m": analysis.look_ahead_m, "before_contact_s": analysis.before_contact_s}
             | {
-                "agents_object": self._named(
+                "agents_object": analysis.things.named(
                     self._attention.weightiest if self._attention else np.full(len(found), -1)
                 )
             }
             | self._labels()
         )
 
+    def events(self) -> dict[str, Any]:
+        events = self.analysis.events
+        start, end = self.analysis.t[events.rows].T
+        saccade = events.kind == Event.SACCADE
+        return {
+            "event": EVENT_LABELS[events.kind],
+            "start_s": start.round(9),
+            "duration_s": (end - start).round(9),
+            "amplitude_deg": np.where(saccade, events.amplitude_deg.round(DECIMALS), np.nan),
+            "peak_deg_s": np.where(saccade, events.peak_deg_s.round(DECIMALS), np.nan),
+        } | self._labels()
+
+    def objects(self) -> dict[str, Any]:
+        things = self.analysis.things
+        kinds = np.array(things.classes, dtype=object)[things.class_of_thing]
+        return {"object": things.names, "kind": kinds} | vars(dwell_on_things(self.analysis)) | self._labels()
+
+    def kinds(self) -> dict[str, Any]:
+        return {"kind": self.analysis.things.classes} | vars(dwell_on_classes(self.analysis)) | self._labels()
+
+    def _about_events(self) -> dict[str, Any]:
+        """The saccade's speed is the median of the one in force, whether it was set or follows the noise."""
+        events = self.analysis.events
+        thresholds = self.analysis.thresholds
+        return {
+            "saccades": len(events.rows_of(Event.SACCADE)),
+            "saccade_deg": _median(events.amplitude_deg[events.kind == Event.SACCADE]),
+            "blinks": len(events.rows_of(Event.BLINK)),
+            "samples_bridged": int(events.bridged.sum()),
+            **asdict(thresholds),
+            "saccade_deg_s": _median(events.threshold_deg_s),
+            "noise_factor": None if thresholds.saccade_deg_s else thresholds.noise_factor,
+            "smoothed_saccade_deg_s": _median(events.coarse_threshold_deg_s),
+        }
+
     def summary(self) -> dict[str, Any]:
         """None marks what the trial cannot tell."""
         analysis = self.analysis
         found = self.analysis.fixations
         track = self.analysis.trial.track
-        first_looks = np.unique(found.object, return_index=True)[1]
-        compared = (found.object >= 0) & (self._attention.weightiest >= 0 if self._attention else False)
+        first_looks = np.unique(found.on.object, return_index=True)[1]
+        compared = (found.on.object >= 0) & (self._attention.weightiest >= 0 if self._attention else False)
         agreement: dict[str, float | None] = dict.fromkeys(
             ("agent_agreement", "nearest_agreement", "chance_agreement")
         )
         if self._attention and compared.any():
             shares = (
-                found.object == self._attention.weightiest,
-                found.object == self._attention.nearest,
+                found.on.object == self._attention.weightiest,
+                found.on.object == self._attention.nearest,
                 self._attention.chance,
             )
             agreement = {
@@ -109,7 +151,7 @@ class TrialGaze:
             | {
                 "fixations": len(found),
                 "fixation_s": _median(found.end - found.start),
-                "look_ahead_m": _median(analysis.look_ahead_m[found.seen != Seen.OTHER]),
+                "look_ahead_m": _median(analysis.look_ahead_m[found.on.seen != Seen.OTHER]),
                 "before_contact_s": _median(analysis.before_contact_s[first_looks]),
                 "fixations_compared": int(compared.sum()),
             }
@@ -117,6 +159,7 @@ class TrialGaze:
             | {"agent": self.training.source if self.training and self._attention else None}
             | {"eye_head_angle_deg": eye_head_angle_deg(track)}
             | quality(track)
+            | self._about_events()
         )
 
 
@@ -133,6 +176,18 @@ class GazeTables:
     @cached_property
     def fixations(self) -> "pd.DataFrame":
         return _joined([one.fixations() for one in self.trials])
+
+    @cached_property
+    def events(self) -> "pd.DataFrame":
+        return _joined([one.events() for one in self.trials])
+
+    @cached_property
+    def objects(self) -> "pd.DataFrame":
+        return _joined([one.objects() for one in self.trials])
+
+    @cached_property
+    def kinds(self) -> "pd.DataFrame":
+        return _joined([one.kinds() for one in self.trials])
 
     @cached_property
     def summary(self) -> "pd.DataFrame":
@@ -167,43 +222,11 @@ def dwell_classes(summaries: Sequence[dict[str, Any]]) -> list[str]:
     """The classes that any of the summaries has a `dwell_*_s` for: the kinds first, and missing last."""
     columns = (column for summary in summaries for column in summary if column.startswith("dwell_"))
     names = [column.removeprefix("dwell_").removesuffix("_s") for column in columns]
-    return sorted(dict.fromkeys(names), key=lambda name: name in RESERVED_NAMES)
+    return sorted(
+        dict.fromkeys(names), key=lambda name: LAST_CLASSES.index(name) if name in LAST_CLASSES else -1
+    )
 
 
 def _median(values: Floats) -> float | None:
     values = values[~np.isnan(values)]
     return float(np.median(values)) if len(values) else None
-
-
-def describe(summary: dict[str, Any]) -> dict[str, dict[str, str]]:
-    """A summary's figures other than dwell, in words, under headings."""
-
-    def said(key: str, form: str) -> str:
-        return "–" if summary[key] is None else form.format(summary[key])
-
-    def stream(name: str) -> dict[str, str]:
-        gaps = summary[f"{name}_gaps"]
-        return {
-            "Samples": f"{summary[f'{name}_samples']:,} at {said(f'{name}_rate_hz', '{:.0f}')} Hz",
-            "Invalid": said(f"{name}_invalid_share", "{:.2%}"),
-            "Gaps": f"{gaps}" + (f", up to {summary[f'{name}_longest_gap_s']:.2f} s" if gaps else ""),
-            "Times repeated; out of order": f"{summary[f'{name}_repeated']}; "
-            f"{summary[f'{name}_out_of_order']}",
-        }
-
-    return {
-        "Fixations (medians)": {
-            "Number; duration": f"{summary['fixations']}; {said('fixation_s', '{:.2f} s')}",
-            "Look-ahead, objects and path": said("look_ahead_m", "{:.2f} m"),
-            "First look to contact": said("before_contact_s", "{:.1f} s"),
-            "Eye-head angle": said("eye_head_angle_deg", "{:.1f}°"),
-        },
-        "The fixated object is": {
-            "The one that most sways the agent": said("agent_agreement", "{:.0%}"),
-            "The nearest (baseline)": said("nearest_agreement", "{:.0%}"),
-            "One drawn at random (baseline)": said("chance_agreement", "{:.0%}"),
-            "Fixations compared": str(summary["fixations_compared"]) if summary["agent"] else "no agent",
-        },
-        "Gaze quality": stream("gaze") | {"With no head pose": str(summary["gaze_without_head"])},
-        "Head quality": stream("head"),
-    }

@@ -1,0 +1,1 @@
+"""The eyes: what they were on, and their fixations, saccades and blinks."""
