@@ -227,7 +227,7 @@ def test_a_part_that_is_collected_hides_nothing_afterwards(tmp_path):
     )
     walk = straight_trial()
     t = walk.track.t
-    gaze = modvr.Gaze(t, unit([1, 0, 0, *np.random.default_rng(0).normal(0, 0.001, (len(t), 3))]))
+    gaze = modvr.Gaze(t, unit(np.array([1, 0, 0]) + np.random.default_rng(0).normal(0, 0.001, (len(t), 3))))
     modvr.save_trial(replace(walk, track=replace(walk.track, gaze=gaze)), tmp_path / "a.trial.json")
     (trial,) = modvr.load(tmp_path / "a.trial.json", room=tmp_path / "r.json")
     samples = modvr.gaze(trial).samples
