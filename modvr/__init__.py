@@ -18,7 +18,6 @@ Every function that fits or runs a model takes these options:
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from modvr.analysis.gaze.thresholds import Thresholds
 from modvr.core.errors import CancelledError, InputError, ModvrError
@@ -38,25 +37,28 @@ from modvr.irl.model import Model
 from modvr.sim.policies import Policy
 from modvr.sim.walk import Walk
 
-if TYPE_CHECKING:
-    from modvr.api.comparing import compare_models
-    from modvr.api.data import (
-        clean,
-        convert,
-        download,
-        info,
-        load,
-        load_fits,
-        load_plugin,
-        save_fits,
-        save_trial,
-    )
-    from modvr.api.fitting import compare, fit, parameter_table
-    from modvr.api.looking import gaze
-    from modvr.api.pictures import doctor, render, render_all, show
-    from modvr.api.reports import study, worlds
-    from modvr.api.scoring import evaluate, left_out
-    from modvr.api.simulating import simulate
+# Python names a subpackage here when it is first imported, and this one would then hide the function.
+import_module("modvr.render")
+
+# The functions are imported on first use, so that a command waits only for its own code.
+lazy from modvr.api.comparing import compare_models
+lazy from modvr.api.data import (
+    clean,
+    convert,
+    download,
+    info,
+    load,
+    load_fits,
+    load_plugin,
+    save_fits,
+    save_trial,
+)
+lazy from modvr.api.fitting import compare, fit, parameter_table
+lazy from modvr.api.looking import gaze
+lazy from modvr.api.pictures import doctor, render, render_all, show
+lazy from modvr.api.reports import study, worlds
+lazy from modvr.api.scoring import evaluate, left_out
+lazy from modvr.api.simulating import simulate
 
 __all__ = [
     "CancelledError",
@@ -109,41 +111,6 @@ __all__ = [
     "worlds",
 ]
 
-_FUNCTIONS = {
-    "comparing": ("compare_models",),
-    "data": (
-        "clean",
-        "convert",
-        "download",
-        "info",
-        "load",
-        "load_fits",
-        "load_plugin",
-        "save_fits",
-        "save_trial",
-    ),
-    "fitting": ("compare", "fit", "parameter_table"),
-    "looking": ("gaze",),
-    "pictures": ("doctor", "render", "render_all", "show"),
-    "reports": ("study", "worlds"),
-    "scoring": ("evaluate", "left_out"),
-    "simulating": ("simulate",),
-}
-"""By their file in `api`, which is imported on first use, so that a command waits only for its own code."""
-
-# Python names a subpackage here when it is first imported, and this one would then hide the function.
-import_module("modvr.render")
-del globals()["render"]
-
 
 def __dir__() -> list[str]:
     return __all__
-
-
-if not TYPE_CHECKING:  # a type checker would accept any misspelt name
-
-    def __getattr__(name: str) -> object:
-        for file, names in _FUNCTIONS.items():
-            if name in names:
-                return getattr(import_module(f"modvr.api.{file}"), name)
-        raise AttributeError(f"module 'modvr' has no attribute {name!r}")

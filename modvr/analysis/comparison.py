@@ -63,10 +63,10 @@ def model_table(
     return pd.DataFrame(table).assign(unit=units.noun, units=units.total, simulated=trials[0].simulated)
 
 
-def _series(rows: Rows, measure: RunMeasure) -> dict[str, "pd.Series[float]"]:
+def _series(rows: Rows, measure: RunMeasure) -> dict[str, pd.Series[float]]:
     """Keep-heading walks into the wall, so it appears only where it is the measure's own baseline."""
 
-    def column(model: str, name: str) -> "pd.Series[float]":
+    def column(model: str, name: str) -> pd.Series[float]:
         return pd.Series([row.get(name) for row in rows[model]], dtype=float)
 
     series = {model: column(model, measure.column) for model in rows if model != BASELINE.name}
@@ -94,7 +94,7 @@ def held_out_table(scores: HeldOut, trials: Sequence[Trial], seed: int = 0) -> p
 def as_text(table: pd.DataFrame, between: str = " ") -> pd.DataFrame:
     """A `model_table` by model and measure, with `between` after each mean and before its interval."""
 
-    def cell(row: "pd.Series[Any]") -> str:
+    def cell(row: pd.Series[Any]) -> str:
         form = _shown_as(row.measure)[1]
         interval = "" if np.isnan(row.low) else f"{between}({row.low:{form}} to {row.high:{form}})"
         return f"{row['mean']:{form}}{interval}"

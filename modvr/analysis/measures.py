@@ -1,13 +1,12 @@
 """The measures of an agent's steps and of its whole run, each with the baseline that is shown beside it."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy import pandas as pd
 
 from modvr.core.kinds import Contact
 from modvr.core.trial import Trial, kinds_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ANGLE = "angular_difference_deg"
 PERSON = "person"
@@ -59,7 +58,7 @@ def column_title(column: str) -> str:
     return fixed.get(column) or column.removesuffix("_m").replace("_", " ").capitalize()
 
 
-def summarised(table: "pd.DataFrame", by: Sequence[str], value: str) -> "pd.DataFrame":
+def summarised(table: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
     """Mean, standard error and number, with groups in the order in which they first come."""
     values = table.astype({value: float}).groupby(list(by), sort=False)[value]
     return values.agg(mean="mean", standard_error="sem", n="count").reset_index()

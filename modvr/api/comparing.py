@@ -1,7 +1,9 @@
 """Several models in one table."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, cast
+from typing import Any, NamedTuple, Unpack, cast
+
+lazy import pandas as pd
 
 from modvr.analysis.held_out import HeldOut, rows_in_order, score_folds
 from modvr.api.options import ModelChoice, Options, Trials, check_names, chosen_model, listed, method_of
@@ -12,17 +14,14 @@ from modvr.core.protocol import RANGES
 from modvr.core.trial import Trial
 from modvr.irl.method import OWN_SETTINGS, Method
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 SETTINGS = frozenset({*RANGES, *OWN_SETTINGS, "modules"})
 """The options that a model may not take."""
 
 
 class ModelComparison(NamedTuple):
-    table: "pd.DataFrame"
+    table: pd.DataFrame
     """A row for each measure and model, or baseline."""
-    trials: "pd.DataFrame"
+    trials: pd.DataFrame
     """A row for each model and trial, as `evaluate` gives it."""
 
 
@@ -54,7 +53,6 @@ def compare_models(
         >>> table, rows = modvr.compare_models(modvr.load().select(task=4), ["paper", "fixed-0.5"])
         >>> gaps = table[table.measure == "route_gap_m"].set_index("model")[["mean", "low", "high"]]
     """
-    import pandas as pd
 
     from modvr.analysis.comparison import held_out_table
 

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from modvr.analysis.summary import summarise
 from modvr.api.options import PathLike, Trials, as_path, listed
@@ -16,9 +17,6 @@ from modvr.io.cleaning.trial import clean as clean_trial
 from modvr.io.load import Reading, load_study, sample_folder
 from modvr.io.output import OVERWRITE, check_output, file_name
 from modvr.irl import registry
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def load(
@@ -90,7 +88,7 @@ def reading_of(profile: PathLike | None, room: PathLike | None, room_axes: str |
     )
 
 
-def info(trials: Trials) -> "pd.DataFrame":
+def info(trials: Trials) -> pd.DataFrame:
     """Summarise whole recordings.
 
     Args:
@@ -99,7 +97,6 @@ def info(trials: Trials) -> "pd.DataFrame":
     Returns:
         A row a trial, with `duration_s`, `walked_m`, the number of each kind touched, and the `findings`.
     """
-    import pandas as pd
 
     return pd.DataFrame([summarise(trial) for trial in listed(trials)])
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from functools import partial
 from operator import call
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+
+lazy import pandas as pd
 
 from modvr.analysis.evaluation import INTERVALS_S
 from modvr.api.options import Options, Trials, listed, method_of
@@ -15,9 +17,6 @@ from modvr.core.trial import Study, Trial
 from modvr.irl.fit import fit_log, fit_trials
 from modvr.irl.splits import by_task
 from modvr.irl.training import group_for
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LOG_FIT_S = 0.3
 
@@ -68,7 +67,7 @@ def fit(
     return each(call, jobs, progress, expected_s=expected_s)
 
 
-def parameter_table(fits: Fit | Iterable[Fit]) -> "pd.DataFrame":
+def parameter_table(fits: Fit | Iterable[Fit]) -> pd.DataFrame:
     """Put fits in a table.
 
     Args:
@@ -85,7 +84,7 @@ def parameter_table(fits: Fit | Iterable[Fit]) -> "pd.DataFrame":
 
 def compare(
     trials: Trials, *, seed: int = 0, progress: Progress = silent, **options: Unpack[Options]
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Compare tasks by one fit to each, pooled over people.
 
     Args:

@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import Any, Unpack, cast
 
 from modvr.analysis.gaze.thresholds import Thresholds
 from modvr.analysis.scores import ScoreBook
@@ -41,9 +41,7 @@ from modvr.replay.scenario import Bookmark, Scenario, others_in_room
 from modvr.replay.talk import MissingPluginError, Talk, split_talk
 from modvr.replay.view import Camera, Layout, Scope, View, choose, layers_with
 from modvr.sim.modules import modules_of
-
-if TYPE_CHECKING:
-    from modvr.export.batch import Batch
+lazy from modvr.export.batch import Batch
 
 
 class PictureOptions(Options, total=False):
@@ -151,7 +149,7 @@ def render_all(
     overwrite: bool = False,
     progress: Progress = silent,
     **options: Unpack[PictureOptions],
-) -> "Batch":
+) -> Batch:
     """Render each trial, on all cores.
 
     Args:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from operator import call
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+
+lazy import pandas as pd
 
 from modvr.analysis.evaluation import Fold, folds_of, score_given
 from modvr.analysis.held_out import rows_in_order, score_folds
@@ -27,9 +29,6 @@ from modvr.irl.fit import why_unsuited, why_unusable
 from modvr.irl.method import Method, model_of
 from modvr.irl.splits import groups
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 SCORE_S = 0.01
 
 
@@ -41,7 +40,7 @@ def evaluate(
     seed: int = 0,
     progress: Progress = silent,
     **options: Unpack[Options],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Score a model on each trial, held out from its fit and beside baselines.
 
     A trial is fitted to that person's other trials of the task. The walker and its rivals are held out from
@@ -64,7 +63,6 @@ def evaluate(
         >>> table = modvr.evaluate(modvr.load().select(task=4))
         >>> means = table[["angular_difference_deg", "keep_heading_deg"]].mean()
     """
-    import pandas as pd
 
     if parameters is not None:
         fits, reasons = _given_fits(listed(trials), parameters, options)

@@ -1,17 +1,15 @@
 """Letting agents walk a room."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import numpy as np
+lazy import pandas as pd
 
 from modvr.api.options import Options, ParameterSource, supplied
 from modvr.core.trial import Trial
 from modvr.irl.method import policy_of
 from modvr.sim.agent import Agents
 from modvr.sim.walk import Walk
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def simulate(
@@ -21,7 +19,7 @@ def simulate(
     runs: int | None = None,
     seed: int = 0,
     **options: Unpack[Options],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Let agents set out as the person did.
 
     Args:
@@ -38,7 +36,6 @@ def simulate(
         >>> typed = modvr.Parameters.of(target=(4, 0.8), obstacle=(-9, 0.6), path=(8, 0.93))
         >>> routes = modvr.simulate(modvr.load()[0], typed, runs=20)
     """
-    import pandas as pd
 
     policy = policy_of(supplied(trial, parameters, options).fit)
     walk = Walk.of(trial, policy.protocol)

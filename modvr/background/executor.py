@@ -29,7 +29,7 @@ ONE_THREAD = dict.fromkeys(
 )
 """There may be a child on every core."""
 
-_idle: dict["Child", threading.Timer] = {}
+_idle: dict[Child, threading.Timer] = {}
 """Each with the timer that will dismiss it."""
 _idle_lock = threading.Lock()
 
@@ -135,7 +135,7 @@ def dismiss_idle() -> None:
         child.close()
 
 
-def _take_idle(wanted: "Child | None" = None) -> "Child | None":
+def _take_idle(wanted: Child | None = None) -> Child | None:
     """That child if it is still idle; or, with none named, the last to have finished."""
     with _idle_lock:
         child = wanted or next(reversed(_idle), None)
@@ -148,7 +148,7 @@ def _take_idle(wanted: "Child | None" = None) -> "Child | None":
     return None if wanted else _take_idle()
 
 
-def _keep(child: "Child") -> None:
+def _keep(child: Child) -> None:
     def dismiss() -> None:
         if _take_idle(child):
             child.close()
@@ -204,7 +204,7 @@ class Child:
         assert self._process.stdout
         try:
             return pickle.load(self._process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):  # on Windows a broken pipe is EINVAL
+        except EOFError, OSError, pickle.UnpicklingError:  # on Windows a broken pipe is EINVAL
             self.close()
             status = self._process.returncode
             raise ModvrError(f"the work stopped unexpectedly (exit status {status})") from None

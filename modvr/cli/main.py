@@ -36,7 +36,7 @@ def run(arguments: list[str]) -> int:
     """Carry out a command line and return its exit status."""
     try:
         return app(_with_command(_after_plugins(arguments)), prog_name="modvr", standalone_mode=False) or 0
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt, typer.Abort:
         return INTERRUPTED
     except Exception as error:
         if os.environ.get("MODVR_DEBUG"):

@@ -3,12 +3,8 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from modvr.core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    pass
 
 
 def say(text: str) -> None:

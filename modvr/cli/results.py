@@ -1,9 +1,10 @@
 """Each command's results, as tables in the terminal."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from modvr.analysis.gaze.tables import dwell_classes
 from modvr.analysis.gaze.wording import describe
@@ -15,9 +16,6 @@ from modvr.core.parameters import Fit, halving_distance
 from modvr.core.trial import Trial, kinds_of, subject_name
 from modvr.core.words import counted
 from modvr.irl.method import model_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_OBJECTS = 10
 
@@ -64,7 +62,7 @@ def show_gaze(summaries: Sequence[dict[str, Any]]) -> None:
         say(f"The agent is {summaries[0]['agent']}.")
 
 
-def show_objects(objects: "pd.DataFrame") -> None:
+def show_objects(objects: pd.DataFrame) -> None:
     """Of one trial, those that were looked at for longest."""
     longest = objects[objects.samples > 0].nlargest(MOST_OBJECTS, "dwell_s")
     rows = [
@@ -126,7 +124,7 @@ def _show_mean_of_logs(fits: Sequence[Fit]) -> None:
         show_table(["module", "reward r", f"γ per {fits[0].discount_unit}", "halves in", ""], rows)
 
 
-def show_evaluation(table: "pd.DataFrame", scored: Sequence[Trial], notes: Sequence[str]) -> None:
+def show_evaluation(table: pd.DataFrame, scored: Sequence[Trial], notes: Sequence[str]) -> None:
     columns = {
         "angle, °": (ANGLE, "keep_heading_deg", ".2f"),
         "route gap, m": ("route_gap_m", "path_gap_m", ".3f"),
@@ -175,14 +173,14 @@ def show_models(comparison: ModelComparison, notes: Sequence[str]) -> None:
     _show_notes(comparison.trials, notes)
 
 
-def _show_notes(table: "pd.DataFrame", notes: Sequence[str]) -> None:
+def _show_notes(table: pd.DataFrame, notes: Sequence[str]) -> None:
     for note in filter(None, notes):
         say(note)
     if unsettled := int(table["converged"].eq(False).sum()):
         warn(f"{unsettled} of the fits did not converge; see the column converged")
 
 
-def show_comparison(table: "pd.DataFrame") -> None:
+def show_comparison(table: pd.DataFrame) -> None:
     for _, pair in table.groupby(["task", "other_task"], sort=False, dropna=False):
         first = pair.iloc[0]
         tasks = [f"task {first['task']}", f"task {first['other_task']}"]

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +11,7 @@ from modvr.core.geometry import length
 from modvr.core.kinds import Shape
 from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.core.state import States
-
-if TYPE_CHECKING:
-    from modvr.core.room import Room
+lazy from modvr.core.room import Room
 
 OVERHEAD_M = 2.1
 """An object that is wholly above this is never touched. Any other is, whatever its height."""
@@ -52,16 +49,16 @@ class Outlines:
     """Within this distance of its core, an object is at distance 0."""
 
 
-def footprints(room: "Room", protocol: Protocol) -> Footprints:
+def footprints(room: Room, protocol: Protocol) -> Footprints:
     return _footprints(room, protocol.published)
 
 
-def model_outlines(room: "Room", protocol: Protocol) -> Outlines:
+def model_outlines(room: Room, protocol: Protocol) -> Outlines:
     return _outlines(room, protocol.published)
 
 
 @lru_cache(maxsize=16)
-def _footprints(room: "Room", published: bool) -> Footprints:
+def _footprints(room: Room, published: bool) -> Footprints:
     """In the experiment a sphere's footprint was a square. The authors' model made it a circle."""
     margins = room.by_kind([kind.margin_m for kind in room.kinds]) - (MODEL_SHORTFALL_M if published else 0)
     square = room.by_kind([kind.square_contact and not published for kind in room.kinds]).astype(bool)
@@ -72,7 +69,7 @@ def _footprints(room: "Room", published: bool) -> Footprints:
 
 
 @lru_cache(maxsize=16)
-def _outlines(room: "Room", published: bool) -> Outlines:
+def _outlines(room: Room, published: bool) -> Outlines:
     halves = room.half_extents[:, :2]
     inset = halves.min(axis=1)
     if not published:
@@ -91,7 +88,7 @@ def turned(x: Floats, y: Floats, headings: Floats) -> tuple[Floats, Floats]:
     return cos * x + sin * y, cos * y - sin * x
 
 
-def sweep(room: "Room", starts: Floats, ends: Floats, protocol: Protocol, times: Floats) -> Floats:
+def sweep(room: Room, starts: Floats, ends: Floats, protocol: Protocol, times: Floats) -> Floats:
     """See `Room.sweep`. Against an object that moves, it is the step relative to the object that counts."""
     shapes = footprints(room, protocol)
     before = room.placement_at(times[0])
@@ -121,7 +118,7 @@ def sweep(room: "Room", starts: Floats, ends: Floats, protocol: Protocol, times:
     return shares
 
 
-def first_contacts(room: "Room", t: Floats, positions: Floats, protocol: Protocol) -> Floats:
+def first_contacts(room: Room, t: Floats, positions: Floats, protocol: Protocol) -> Floats:
     times = np.full(len(room.objects), np.inf)
     for first in range(0, len(t) - 1, STEPS_AT_ONCE):
         at = t[first : first + STEPS_AT_ONCE + 1]
@@ -131,7 +128,7 @@ def first_contacts(room: "Room", t: Floats, positions: Floats, protocol: Protoco
     return times
 
 
-def free_share(room: "Room", starts: Floats, steps: Floats, protocol: Protocol, times: Floats) -> Floats:
+def free_share(room: Room, starts: Floats, steps: Floats, protocol: Protocol, times: Floats) -> Floats:
     """How much of each step can be taken before a wall or a blocking object stops it; over 1 for all of it.
 
     An object that has already reached the walker does not hold them fast.
@@ -145,7 +142,7 @@ def free_share(room: "Room", starts: Floats, steps: Floats, protocol: Protocol, 
     return free
 
 
-def blocked(room: "Room", states: States, steps: Floats, protocol: Protocol) -> Mask:
+def blocked(room: Room, states: States, steps: Floats, protocol: Protocol) -> Mask:
     """Whether a wall or a blocking object is in the way of each step, as things stand in its state.
 
     `steps` is by state, action and axis, and the result by state and action. Someone who is hemmed in on all
@@ -160,12 +157,12 @@ def blocked(room: "Room", states: States, steps: Floats, protocol: Protocol) -> 
 
 
 @lru_cache(maxsize=16)
-def _blocking_part(room: "Room") -> "Room":
+def _blocking_part(room: Room) -> Room:
     """Placing a whole crowd for every action is slow, and few objects block."""
     return room.with_objects(np.flatnonzero(room.blocks))
 
 
-def clearances(room: "Room", t: Floats, positions: Floats) -> Floats:
+def clearances(room: Room, t: Floats, positions: Floats) -> Floats:
     """From a timed route to each object's surface along the floor, by sample; inf while it is not there."""
     placed = room.placement_at(t)
     x: Floats = positions[:, :1] - placed.position[..., 0]
@@ -180,7 +177,7 @@ def clearances(room: "Room", t: Floats, positions: Floats) -> Floats:
     return np.where(placed.exists, metres, np.inf)
 
 
-def metres_from_contact(room: "Room", states: States, places: Floats, ahead_s: Floats) -> Floats:
+def metres_from_contact(room: Room, states: States, places: Floats, ahead_s: Floats) -> Floats:
     """From places to the edge of contact with each object, if it keeps its present velocity for a while.
 
     Args:

@@ -34,7 +34,7 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.chosen)
 
-    def __getitem__(self, rows: Ints | slice) -> "Decisions":
+    def __getitem__(self, rows: Ints | slice) -> Decisions:
         modules = tuple(replace(module, distances=module.distances[rows]) for module in self.modules)
         return Decisions(self.chosen[rows], modules, self.blocked_actions[rows])
 

@@ -15,7 +15,7 @@ class Memo:
             self._kept[name] = key, build()
         return self._kept[name][1]
 
-    def copy(self) -> "Memo":
+    def copy(self) -> Memo:
         """With the same results, for another thread to add to."""
         other = Memo()
         other._kept = self._kept.copy()

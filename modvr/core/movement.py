@@ -60,7 +60,7 @@ class Placement:
     travelled_m: Floats
 
     @classmethod
-    def still(cls, position: Floats, heading: Floats) -> "Placement":
+    def still(cls, position: Floats, heading: Floats) -> Placement:
         """Of objects that keep their places, given by object."""
         exists = np.ones((1, len(position)), dtype=bool)
         return cls(

@@ -66,7 +66,7 @@ class Parameters:
             raise ModvrError(f"a module is given twice among {', '.join(names)}")
 
     @classmethod
-    def of(cls, **modules: tuple[float, float]) -> "Parameters":
+    def of(cls, **modules: tuple[float, float]) -> Parameters:
         """From a (reward, discount) pair for each module's name."""
         return cls(tuple(ModuleParameters(name, *pair) for name, pair in modules.items()))
 
@@ -81,7 +81,7 @@ class Parameters:
         """Each module's reward and discount, without what is known of their certainty."""
         return {module.name: (module.reward, module.discount) for module in self}
 
-    def is_close_to(self, other: "Parameters") -> bool:
+    def is_close_to(self, other: Parameters) -> bool:
         """Whether the rewards and discounts are the same, but for rounding error."""
         same_modules = list(self.values) == list(other.values)
         return same_modules and np.allclose(list(self.values.values()), list(other.values.values()))
@@ -170,7 +170,7 @@ class Fit:
     plugins: dict[str, str] = field(default_factory=dict, hash=False)
     """The plug-in that each of its user-made modules, or its model, came from."""
     modules: tuple[Module, ...] = field(default=(), compare=False, repr=False)
-    definition: "Model | None" = field(default=None, compare=False, repr=False)
+    definition: Model | None = field(default=None, compare=False, repr=False)
     """The code of its modules and of its model. Neither is ever saved, so that opening a file runs none."""
 
     def has_seen(self, trial: Trial) -> bool:
@@ -186,7 +186,7 @@ class Fit:
         """The distance over which a module's value halves, in metres or a log's own unit."""
         return halving_distance(module.discount) * (self.discount_unit_m or 1)
 
-    def describe(self, module: ModuleParameters) -> "ModuleText":
+    def describe(self, module: ModuleParameters) -> ModuleText:
         largest = max(abs(one.reward) for one in self.parameters) or 1.0
         digits = max(2, 2 - math.floor(math.log10(largest)))  # Bayesian weights are small
         text = ModuleText(

@@ -32,7 +32,7 @@ class Conventions(StrEnum):
     """The authors' own, which reproduce the paper's tables and suit only data like the study's."""
 
     @classmethod
-    def named(cls, name: str) -> "Conventions":
+    def named(cls, name: str) -> Conventions:
         try:
             return cls(str(name).strip().casefold())
         except ValueError:

@@ -217,7 +217,7 @@ class Room(Caching):
         within = np.abs(positions - self.centre) / self.size <= 0.5
         return within[..., 0] & within[..., 1]
 
-    def with_walls(self, corners: Floats) -> "Room":
+    def with_walls(self, corners: Floats) -> Room:
         """The room on a floor with these corners, in either order round it."""
         outline = floor.checked_outline(np.asarray(corners, dtype=float))
         width, depth = np.ptp(outline, axis=0).tolist()
@@ -283,7 +283,7 @@ class Room(Caching):
 
     # Other rooms made from this one
 
-    def with_objects(self, rows: Ints) -> "Room":
+    def with_objects(self, rows: Ints) -> Room:
         """The room with only these of its objects, in this order."""
         return replace(
             self,
@@ -297,7 +297,7 @@ class Room(Caching):
             tracks=tuple(self.tracks[row] for row in rows if self.tracks),
         )
 
-    def with_objects_of(self, other: "Room") -> "Room":
+    def with_objects_of(self, other: Room) -> Room:
         """The room with another's objects after its own. Where both have a kind, this room's holds."""
         own = {kind.name for kind in self.kinds}
         kinds = (*self.kinds, *(kind for kind in other.kinds if kind.name not in own))
@@ -333,7 +333,7 @@ class Room(Caching):
         """The same for two trials in one layout, walked the same way round."""
         return self.waypoints.tobytes() + np.sort(self.objects[:, :2], axis=0).tobytes()
 
-    def same_layout(self, other: "Room") -> bool:
+    def same_layout(self, other: Room) -> bool:
         """Whether both have one path and the same objects, though a walk may begin with some already gone."""
         if not self.has_goal or self.waypoints.shape != other.waypoints.shape:
             return False
@@ -341,11 +341,11 @@ class Room(Caching):
             return False
         return self._same_objects(other)
 
-    def is_known_from(self, other: "Room") -> bool:
+    def is_known_from(self, other: Room) -> bool:
         """Whether a walk in the other room tells of this one: it has the same objects, whatever its path."""
         return self._same_objects(other) if len(self.objects) else self.same_layout(other)
 
-    def _same_objects(self, other: "Room") -> bool:
+    def _same_objects(self, other: Room) -> bool:
         near = length(self.objects[:, None, :2] - other.objects[:, :2]) <= SAME_PLACE_M
         alike = near & (self.kind_of[:, None] == other.kind_of)
         fewer, more = sorted(alike.shape)

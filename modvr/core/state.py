@@ -42,7 +42,7 @@ class States:
     def __len__(self) -> int:
         return len(self.position)
 
-    def __getitem__(self, rows: Ints | Mask | slice) -> "States":
+    def __getitem__(self, rows: Ints | Mask | slice) -> States:
         return States(
             self.position[rows],
             self.present[rows],

@@ -80,7 +80,7 @@ class LoggedHits:
     names: tuple[str, ...]
     name_of: Ints
 
-    def __getitem__(self, rows: Ints) -> "LoggedHits":
+    def __getitem__(self, rows: Ints) -> LoggedHits:
         return LoggedHits(self.points[rows], self.names, self.name_of[rows])
 
 
@@ -120,7 +120,7 @@ class Track(Samples):
     disorder: Disorder = Disorder()
     teleports: tuple[int, ...] = ()
     """The samples that the head jumped to, and did not walk to."""
-    raw: "Track | None" = None
+    raw: Track | None = None
     """The samples as they were read, with NaN where the file marks them lost. None if nothing was changed."""
 
     @property

@@ -158,7 +158,7 @@ class Trial(Caching):
             position = interpolate(raw.t, raw.t[whole], position[whole])
         return np.rint(position.clip(-1e9, 1e9) * 1000).astype(np.int64).tobytes()
 
-    def overlaps(self, other: "Trial") -> bool:
+    def overlaps(self, other: Trial) -> bool:
         """Whether one of the two is a copy of the other, or of a stretch of it."""
         return self._millimetres in other._millimetres or other._millimetres in self._millimetres
 
@@ -231,7 +231,7 @@ class Study:
         }
         return f"<Study: {', '.join(f'{name} {count}' for name, count in counts.items() if count)}>"
 
-    def select(self, *, subject: Labels = None, task: Labels = None, trial: Labels = None) -> "Study":
+    def select(self, *, subject: Labels = None, task: Labels = None, trial: Labels = None) -> Study:
         """The trials that match every label given, or one of a list. It is an error if none does."""
         given = {"subject": subject, "task": task, "trial": trial}
         wanted = {

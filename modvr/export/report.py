@@ -110,7 +110,7 @@ def estimate(mean: float, error: float, digits: int) -> str:
 
 
 def grid(
-    rows: "pd.Series[str]", columns: "pd.Series[str]", cells: Sequence[str], corner: str = ""
+    rows: pd.Series[str], columns: pd.Series[str], cells: Sequence[str], corner: str = ""
 ) -> pd.DataFrame:
     """Cells by row and column, each in the order in which it first comes."""
     table = pd.Series(cells, index=[rows.to_numpy(), columns.to_numpy()]).unstack()

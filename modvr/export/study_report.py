@@ -181,7 +181,7 @@ def _added_model(results: StudyResults, model: Model) -> list[Section]:
     return [clouds, _rewards_and_discounts(results, parameters.name, title, text, tables.task_means(means))]
 
 
-def _halving(table: pd.DataFrame) -> "pd.Series[float]":
+def _halving(table: pd.DataFrame) -> pd.Series[float]:
     return table["mean"].where(table.parameter == "discount").map(halving_distance) * UNIT_M
 
 

@@ -108,7 +108,7 @@ def _estimates(experiment: str, rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _curves(table: pd.DataFrame, names: "pd.Series[str]") -> pd.DataFrame:
+def _curves(table: pd.DataFrame, names: pd.Series[str]) -> pd.DataFrame:
     cells = [estimate(row["mean"], row.standard_error, 2) for _, row in table.iterrows()]
     return grid(names, table.samples.astype(str), cells, "Decisions")
 

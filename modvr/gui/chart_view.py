@@ -5,11 +5,12 @@ A click in a plot over time goes to that time.
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PyQt6.QtWidgets import QToolTip, QWidget
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from modvr.core.words import counted
 from modvr.gui.dialogs.messages import complain
@@ -19,12 +20,7 @@ from modvr.gui.widgets import image_of, lettering_scale, plain_tip
 from modvr.replay.charts.description import PANEL_DPI, Chart, Mark
 from modvr.replay.session import Session
 from modvr.replay.view import Look, View
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
-
-    from modvr.plots.charts import ChartPicture
+lazy from modvr.plots.charts import ChartPicture
 
 KEPT_WIDTH_INCHES = 9
 REACH_PX = 7
@@ -72,19 +68,19 @@ class ChartView(QWidget):
     def _background(self) -> str:
         return self._session.view.palette.panel
 
-    def _painting(self, chart: Chart) -> Callable[[], "ChartPicture"]:
+    def _painting(self, chart: Chart) -> Callable[[], ChartPicture]:
         width = round(self.width() * self.devicePixelRatioF())
         dpi = PANEL_DPI * lettering_scale(self)
         palette = self._session.view.palette
 
-        def paint() -> "ChartPicture":
+        def paint() -> ChartPicture:
             from modvr.plots.charts import chart_picture  # matplotlib is slow to import
 
             return chart_picture(chart, width, None, dpi, palette, palette.panel)
 
         return paint
 
-    def _fit_to(self, picture: "ChartPicture") -> None:
+    def _fit_to(self, picture: ChartPicture) -> None:
         self.setFixedHeight(round(len(picture.pixels) / self.devicePixelRatioF()))
 
     def _redraw(self) -> None:
@@ -112,7 +108,7 @@ class ChartView(QWidget):
                     self.rect().adjusted(10, min(self.height() // 8, 80), -10, 0), flags, self._remark
                 )
 
-    def _show(self, picture: "ChartPicture") -> None:
+    def _show(self, picture: ChartPicture) -> None:
         self.picture = picture
         self._fit_to(picture)
         self.update()
@@ -179,18 +175,18 @@ class ResultView(ChartView):
     def _background(self) -> str:
         return self._session.view.palette.background
 
-    def _painting(self, chart: Chart) -> Callable[[], "ChartPicture"]:
+    def _painting(self, chart: Chart) -> Callable[[], ChartPicture]:
         size = self.size() * self.devicePixelRatioF()
         view = self._session.view
 
-        def paint() -> "ChartPicture":
+        def paint() -> ChartPicture:
             from modvr.plots.charts import result_picture
 
             return result_picture(chart, view, (size.width(), size.height()))
 
         return paint
 
-    def _fit_to(self, picture: "ChartPicture") -> None:
+    def _fit_to(self, picture: ChartPicture) -> None:
         """The picture was made to fit the view."""
 
     def wheelEvent(self, event: QWheelEvent | None) -> None:
@@ -214,8 +210,7 @@ class ResultView(ChartView):
             super().paintEvent(event)
 
 
-def _table_of(chart: Chart) -> "pd.DataFrame":
-    import pandas as pd
+def _table_of(chart: Chart) -> pd.DataFrame:
 
     return pd.DataFrame(chart.table)
 
@@ -224,7 +219,7 @@ def saved_figure(chart: Chart, view: View) -> Drawing:
     """For a panel's Save menu. It is on white, whatever the theme."""
     palette = Look(light=True, colour_blind=view.look.colour_blind).palette
 
-    def figure() -> "Figure":
+    def figure() -> Figure:
         from modvr.plots.charts import draw_chart
 
         return draw_chart(chart.within(view.stretch_s), KEPT_WIDTH_INCHES, palette=palette).figure

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QInputDialog, QWidget
@@ -21,10 +20,8 @@ from modvr.io.origin import Origin
 from modvr.irl.registry import Plugin, load_plugin
 from modvr.replay.session import Session
 from modvr.replay.talk import TALK_ENDING, MissingPluginError, Talk, first_walk, sample_talk, split_talk
-
-if TYPE_CHECKING:
-    from modvr.io.recording import Recording
-    from modvr.io.room_file import RoomFile
+lazy from modvr.io.recording import Recording
+lazy from modvr.io.room_file import RoomFile
 
 
 class Files(QObject):
@@ -128,7 +125,7 @@ class Files(QObject):
         dialog.chosen.connect(self._open_described)
         dialog.open()
 
-    def _open_described(self, recording: "Recording") -> None:
+    def _open_described(self, recording: Recording) -> None:
         paths = (recording.head.path, (recording.gaze or recording.head).path)
         self._open_data(Origin(paths, Reading(profile=recording.profile), paired=True))
 
@@ -162,12 +159,12 @@ class Files(QObject):
                 lambda trial: read_room(Path(name), axes).for_walks([trial.track], None),
             )
 
-    def _attach(self, trials: Sequence[Trial], room_for: Callable[[Trial], "RoomFile"]) -> None:
-        def work(_: Progress) -> list[tuple[Trial, "RoomFile"]]:
+    def _attach(self, trials: Sequence[Trial], room_for: Callable[[Trial], RoomFile]) -> None:
+        def work(_: Progress) -> list[tuple[Trial, RoomFile]]:
             rooms = map(room_for, trials)
             return [(room.attach(trial), room) for trial, room in zip(trials, rooms, strict=True)]
 
-        def show(attached: list[tuple[Trial, "RoomFile"]]) -> None:
+        def show(attached: list[tuple[Trial, RoomFile]]) -> None:
             for old, (new, room) in zip(trials, attached, strict=True):
                 self._session.swap(old, new, self._session.origin.with_room(old, room))
 

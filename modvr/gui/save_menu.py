@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QApplication, QMenu, QToolButton
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from modvr.core.errors import ModvrError
 from modvr.core.progress import Progress
@@ -15,12 +16,7 @@ from modvr.gui.jobs import Worker
 from modvr.gui.widgets import image_of
 from modvr.io.output import atomic, check_output, table_text, write_table
 from modvr.replay.session import Session
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
-
-    from modvr.core.arrays import Pixels
+lazy from modvr.core.arrays import Pixels
 
 FIGURE_KINDS = {"Picture": ".png", "Vector drawing": ".svg", "Document": ".pdf"}
 Table = Callable[[], "pd.DataFrame"]
@@ -41,7 +37,7 @@ class SaveMenu(QToolButton):
         table: Callable[[], Table | None],
         *,
         figure: Callable[[], Drawing | None] | None = None,
-        picture: Callable[[], "Pixels"] | None = None,
+        picture: Callable[[], Pixels] | None = None,
     ) -> None:
         super().__init__()
         self._session = session

@@ -89,7 +89,7 @@ def exact_numbers(cells: list[str]) -> np.ndarray:
     """Whole numbers stay whole: some clocks count ticks near 6e17, which floats cannot tell apart."""
     try:
         return np.array([cell.removesuffix(".0") for cell in cells], dtype=np.int64)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return numbers(cells)
 
 
@@ -139,7 +139,7 @@ def packed(cells: list[str]) -> Floats:
         )
         try:
             table[row, : len(parts)] = numbers(parts)
-        except (BadCellError, ValueError):
+        except BadCellError, ValueError:
             bad.append(row)
     if bad:
         raise BadCellError(bad, cells, f"is not a list of up to {MOST_PARTS} numbers")

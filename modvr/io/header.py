@@ -159,6 +159,6 @@ def _sidecar_rate_hz(sidecar: Path) -> float | None:
     try:
         content = json.loads(read_text(sidecar))
         rates = [content.get(key) for key in ("SamplingFrequencyEffective", "SamplingFrequency")]
-    except (InputError, ValueError, AttributeError, RecursionError):
+    except InputError, ValueError, AttributeError, RecursionError:
         return None
     return next((float(rate) for rate in rates if isinstance(rate, int | float) and 0 < rate < 1e6), None)

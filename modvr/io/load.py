@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError
@@ -18,11 +17,9 @@ from modvr.io.decision_log import LOG_ENDINGS, read_log
 from modvr.io.output import RECORDING_ENDINGS, TABLE_ENDINGS
 from modvr.io.settling import Cleaned, cleaned_trials, in_their_rooms
 from modvr.io.study_data import read_data_file
-
-if TYPE_CHECKING:
-    from modvr.io.profile import Profile
-    from modvr.io.room_file import RoomFile
-    from modvr.io.room_table import RoomTable
+lazy from modvr.io.profile import Profile
+lazy from modvr.io.room_file import RoomFile
+lazy from modvr.io.room_table import RoomTable
 
 WHOLE_TRIAL_ENDINGS = (".data", ".trial.json")
 FIRST_FILES = 24
@@ -41,9 +38,9 @@ class Reading:
     """How files are read."""
 
     logs: bool = False
-    profile: "Profile | None" = None
+    profile: Profile | None = None
     """For tables; without one they are recognised by their columns."""
-    room: "RoomFile | RoomTable | None" = None
+    room: RoomFile | RoomTable | None = None
     """For every trial; without one a table has the room file beside it, if there is one."""
 
 

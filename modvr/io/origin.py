@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from modvr.core.errors import InputError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
 from modvr.io.load import Reading, cautions_about, first_files, load_study, study_of
 from modvr.io.settling import cleaned_trials
-
-if TYPE_CHECKING:
-    from modvr.io.room_file import RoomFile
+lazy from modvr.io.room_file import RoomFile
 
 
 @dataclass(frozen=True)
@@ -20,7 +17,7 @@ class Origin:
     reading: Reading = field(default_factory=Reading)
     paired: bool = False
     """Whether the paths are one recording from the import dialog: its head's table, then its gaze's."""
-    attached: tuple[tuple[str, "RoomFile"], ...] = ()
+    attached: tuple[tuple[str, RoomFile], ...] = ()
     """Rooms given to single trials, by the trial's fingerprint."""
 
     def load(self, progress: Progress = silent) -> Study:
@@ -48,5 +45,5 @@ class Origin:
         except InputError:  # later files may open, and these are reported with them
             return None
 
-    def with_room(self, trial: Trial, room: "RoomFile") -> "Origin":
+    def with_room(self, trial: Trial, room: RoomFile) -> Origin:
         return replace(self, attached=tuple((dict(self.attached) | {trial.fingerprint.hex(): room}).items()))

@@ -10,13 +10,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from modvr.core.errors import ModvrError
 from modvr.io.decision_log import LOG_ENDINGS
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 RECORDING_ENDINGS = (".data", ".trial.json", ".track.csv", ".gaze.csv", ".mat")
 TABLE_ENDINGS = (".csv", ".tsv", ".txt")
@@ -167,17 +165,17 @@ def _move_in(partial: Path, folder: Path, outdated: Iterable[str]) -> None:
         shutil.rmtree(leftover, ignore_errors=True)
 
 
-def write_table(table: "pd.DataFrame", path: Path) -> None:
+def write_table(table: pd.DataFrame, path: Path) -> None:
     with atomic(path) as partial:
         _defused(table).to_csv(partial, index=False, lineterminator="\n")
 
 
-def table_text(table: "pd.DataFrame") -> str:
+def table_text(table: pd.DataFrame) -> str:
     """To paste into a spreadsheet."""
     return _defused(table).to_csv(sep="\t", index=False, lineterminator="\n")
 
 
-def _defused(table: "pd.DataFrame") -> "pd.DataFrame":
+def _defused(table: pd.DataFrame) -> pd.DataFrame:
     """In which a user's text cannot become a spreadsheet's formula."""
     texts = table.select_dtypes(exclude=["number", "bool"]).columns
     return table.assign(

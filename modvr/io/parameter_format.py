@@ -77,7 +77,7 @@ class FitPart(Part):
         }
 
     @classmethod
-    def of(cls, fit: Fit) -> "FitPart":
+    def of(cls, fit: Fit) -> FitPart:
         modules = [
             FittedModulePart(**asdict(module), halves_in=round(fit.halves_in(module), 4))
             for module in fit.parameters
@@ -117,7 +117,7 @@ class ParametersDocument(Document):
     fits: list[FitPart] = Field(min_length=1)
 
     @classmethod
-    def of(cls, fits: Sequence[Fit]) -> "ParametersDocument":
+    def of(cls, fits: Sequence[Fit]) -> ParametersDocument:
         return cls(fits=[FitPart.of(fit) for fit in fits])
 
     def upgraded_from(self, version: int) -> Self:

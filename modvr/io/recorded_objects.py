@@ -198,7 +198,7 @@ def mapped_things(profile: Profile, obstacle_map: ObstacleMap, path: Path) -> li
         keys = {"Line": ("x1", "y1", "x2", "y2"), "Circle": ("x", "y", "radius")}.get(shape, ())
         try:
             values = np.array([float(element.attrib[key]) for key in keys])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise InputError(path, f"each {shape} needs the numbers {', '.join(keys)}") from None
         if not (np.abs(values) * METRES[profile.length_unit] <= limits.COORDINATE_M).all():
             raise InputError(path, f"a {shape} is not within {limits.COORDINATE_M} m of the origin")

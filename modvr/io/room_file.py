@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,7 @@ from modvr.core.trial import Trial
 from modvr.io.cleaning.trial import placed_in, with_findings, without_room_findings
 from modvr.io.room_format import RoomPart
 from modvr.io.tracks import FLOOR_MARGIN_M, floor_round, require_inside
-
-if TYPE_CHECKING:
-    from modvr.io.profile import FrameOfReference
+lazy from modvr.io.profile import FrameOfReference
 
 
 @dataclass(frozen=True)
@@ -25,11 +22,11 @@ class RoomFile:
     part: RoomPart
     findings: tuple[Finding, ...] = ()
 
-    def for_walks(self, tracks: Sequence[Track], frame: "FrameOfReference | None") -> "RoomFile":
+    def for_walks(self, tracks: Sequence[Track], frame: FrameOfReference | None) -> RoomFile:
         """Its axes are known already, unlike a `RoomTable`'s."""
         return self
 
-    def exported_by(self, engine: str | None) -> "RoomFile":
+    def exported_by(self, engine: str | None) -> RoomFile:
         """A scene whose axes were not given comes from the engine of its recordings, if they name one."""
         scene = self.part.scene
         engine = (engine or "").strip().casefold()

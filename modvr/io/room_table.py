@@ -41,7 +41,7 @@ LEAST_SPREAD_M = 0.2
 LEAST_WALK_M = 2.0
 
 
-def read_room(path: Path, preset: str | None = None) -> "RoomFile | RoomTable":
+def read_room(path: Path, preset: str | None = None) -> RoomFile | RoomTable:
     """A table whose axes are not given is read once the walks in it are known."""
     if path.suffix.casefold() in SCENE_ENDINGS:
         to_room(preset or STANDARD_AXES, path.suffix)  # wrong axes are refused before anything is read

@@ -4,17 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from modvr.core.errors import InputError
 from modvr.core.trial import Trial
 from modvr.io.cleaning.trial import clean
-
-if TYPE_CHECKING:
-    from modvr.io.profile import Profile
-    from modvr.io.recording import Recording
-    from modvr.io.room_file import RoomFile
-    from modvr.io.room_table import RoomTable
+lazy from modvr.io.profile import Profile
+lazy from modvr.io.recording import Recording
+lazy from modvr.io.room_file import RoomFile
+lazy from modvr.io.room_table import RoomTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +19,13 @@ class Cleaned:
     """A trial that may still be waiting for its room."""
 
     trial: Trial
-    profile: "Profile | None" = None
+    profile: Profile | None = None
     """That its table was read by."""
     room_beside: Path | None = None
 
 
 def cleaned_trials(
-    recording: "Recording | InputError", top: Path | None = None, most_rows: int | None = None
+    recording: Recording | InputError, top: Path | None = None, most_rows: int | None = None
 ) -> list[Cleaned | InputError]:
     """The trials of a laboratory's table. `top` is as far up as its room file is looked for."""
     from modvr.io.recognise import room_beside  # SciPy and the schemas are slow to import
@@ -46,7 +43,7 @@ def cleaned_trials(
 
 
 def in_their_rooms(
-    waiting: Sequence[Cleaned], room: "RoomFile | RoomTable | None"
+    waiting: Sequence[Cleaned], room: RoomFile | RoomTable | None
 ) -> Iterator[Trial | InputError]:
     """Each trial in `room`, or else in the one beside it, if any. All a room's walks tell its axes."""
     sharing: dict[Path | None, list[Cleaned]] = defaultdict(list)
@@ -68,7 +65,7 @@ def in_their_rooms(
                 yield problem
 
 
-def _room_for(group: list[Cleaned], given: "RoomFile | RoomTable | None", path: Path) -> "RoomFile":
+def _room_for(group: list[Cleaned], given: RoomFile | RoomTable | None, path: Path) -> RoomFile:
     from modvr.io.profile import frame_of_preset
     from modvr.io.room_table import RoomTable, read_room
 

@@ -46,7 +46,7 @@ class Splitter:
     further: tuple[str, ...] = ()
 
     @classmethod
-    def candidates(cls, profile: Profile, header: Header) -> "Splitter":
+    def candidates(cls, profile: Profile, header: Header) -> Splitter:
         """What the profile says, or else every column that has a usual name."""
         if profile.label_columns is not None:
             return cls(profile.label_columns.model_dump(exclude_none=True), tuple(profile.split))
@@ -54,7 +54,7 @@ class Splitter:
         blocks = [USUAL_BLOCKS] if "trial" in labels and header.has([USUAL_BLOCKS]) else []
         return cls(labels, tuple(profile.split or blocks))
 
-    def settled(self, profile: Profile, table: Table) -> "Splitter":
+    def settled(self, profile: Profile, table: Table) -> Splitter:
         """Without the usual names that turn out not to tell trials apart."""
         if profile.label_columns is not None:
             return self

@@ -52,7 +52,7 @@ def _point(text: str, what: str, values: int = 2) -> Point:
     try:
         x = float(parts[0])
         y = float(parts[1])
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         parts = []
     if len(parts) != values:
         raise _BadLineError(f"{what} should be {values} numbers with commas between, not {quoted(text)}")

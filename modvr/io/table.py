@@ -41,7 +41,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __getitem__(self, rows: Mask | Ints) -> "Table":
+    def __getitem__(self, rows: Mask | Ints) -> Table:
         columns, texts, unreadable = (
             {name: values[rows] for name, values in part.items()}
             for part in (self.columns, self.texts, self.unreadable)

@@ -28,7 +28,7 @@ class TimesOfDay:
     has_hours: bool = True
 
     @classmethod
-    def of(cls, top: list[str]) -> "TimesOfDay":
+    def of(cls, top: list[str]) -> TimesOfDay:
         """From the column's first cells. A count shows by its colon, or by running backwards as decimals."""
         clocks = [match for cell in top if (match := CLOCK.fullmatch(cell))]
         has_hours = not clocks or any(_part(clock, "hours") for clock in clocks)

@@ -37,7 +37,7 @@ class TimeColumn:
     """Whether its numbers are times of day, written as HHMMSS."""
 
     @classmethod
-    def of(cls, time: Time, header: Header) -> "TimeColumn":
+    def of(cls, time: Time, header: Header) -> TimeColumn:
         if time.column is None:
             return cls(None, time.tick_s, time.unit)
         if header.rate_hz and not header.has([time.column]):
@@ -52,7 +52,7 @@ class TimeColumn:
     def reads_as_compact(self, table: Table) -> bool:
         return self.unit in ("s", "ms") and is_compact(self.ticks(table) * self.tick_s)
 
-    def as_compact(self) -> "TimeColumn":
+    def as_compact(self) -> TimeColumn:
         return replace(self, compact=self.unit in ("s", "ms"))
 
     @property

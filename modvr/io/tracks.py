@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,7 @@ from modvr.core.geometry import length
 from modvr.core.room import Room
 from modvr.core.series import runs_of_equal
 from modvr.core.track import Track
-
-if TYPE_CHECKING:
-    from modvr.io.table import Table
+lazy from modvr.io.table import Table
 
 FLOOR_MARGIN_M = 1.5
 HEAD_HEIGHTS_M = (0.2, 3.0)
@@ -31,7 +28,7 @@ DEEPEST_CROUCH_M = 1.3
 
 
 def checked_track(
-    table: "Table",
+    table: Table,
     t: Floats,
     position: Floats,
     height: Floats | None,
@@ -88,7 +85,7 @@ def out_of_range(t: Floats, places: Floats) -> Mask:
     return far
 
 
-def _require_upright(table: "Table", position: Floats, height: Floats) -> None:
+def _require_upright(table: Table, position: Floats, height: Floats) -> None:
     """Refuse a walk that goes up and down as no one can, while an axis of its floor stays at head height."""
     lowest, highest = np.quantile(height, [0.05, 0.95])
     if lowest > 0 and highest - lowest < DEEPEST_CROUCH_M:

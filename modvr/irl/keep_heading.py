@@ -1,16 +1,13 @@
 """The baseline of every angular difference."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from modvr.core.parameters import Fit
 from modvr.core.trial import Trial
 from modvr.irl.model import Model
 from modvr.sim.policies import KeepHeading, Policy
 from modvr.sim.walk import Walk
-
-if TYPE_CHECKING:
-    from modvr.irl.method import Method
+lazy from modvr.irl.method import Method
 
 
 class KeepHeadingModel(Model):
@@ -19,7 +16,7 @@ class KeepHeadingModel(Model):
     colour = "#6b7484"
     is_baseline = True
 
-    def fit(self, walks: Sequence[Walk], method: "Method", *, intervals: bool, group: Sequence[Trial]) -> Fit:
+    def fit(self, walks: Sequence[Walk], method: Method, *, intervals: bool, group: Sequence[Trial]) -> Fit:
         return Fit()
 
     def policy(self, fit: Fit) -> Policy:

@@ -64,7 +64,7 @@ class Method:
         own = [name for name in OWN_SETTINGS if getattr(self, name) != getattr(Method, name)]
         return [name for name in [*own, *self.protocol.departures()] if name not in model.settings]
 
-    def with_model(self, model: str | Model) -> "Method":
+    def with_model(self, model: str | Model) -> Method:
         """Another model, with those settings that still apply."""
         if isinstance(model, str):
             model = self.definition if model == self.model else registry.model_named(model)

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import ModvrError
@@ -13,9 +12,7 @@ from modvr.core.trial import Trial
 from modvr.irl.splits import BY_PERSON, Split
 from modvr.sim.policies import Policy
 from modvr.sim.walk import Walk
-
-if TYPE_CHECKING:
-    from modvr.irl.method import Method
+lazy from modvr.irl.method import Method
 
 STEP_SETTINGS = frozenset({"step_m", "actions", "eta", "look_ahead", "exclusion_m"})
 
@@ -58,7 +55,7 @@ class Model(ABC):
     """The plug-in that it came from."""
 
     @abstractmethod
-    def fit(self, walks: Sequence[Walk], method: "Method", *, intervals: bool, group: Sequence[Trial]) -> Fit:
+    def fit(self, walks: Sequence[Walk], method: Method, *, intervals: bool, group: Sequence[Trial]) -> Fit:
         """Fit the model to walks of one task.
 
         Args:
@@ -75,11 +72,11 @@ class Model(ABC):
     def policy(self, fit: Fit) -> Policy:
         """How an agent walks by a fit, which may have been read from a file or changed by sliders."""
 
-    def why_unusable(self, trial: Trial, method: "Method") -> str | None:
+    def why_unusable(self, trial: Trial, method: Method) -> str | None:
         """Why it cannot take a trial that has decisions, as a clause such as "its room has no path"."""
         return None
 
-    def fit_log(self, log: DecisionLog, method: "Method", *, intervals: bool) -> Fit:
+    def fit_log(self, log: DecisionLog, method: Method, *, intervals: bool) -> Fit:
         raise ModvrError(f"the model {self.name} needs a room, and {log.path} is a decision log")
 
     def prepare_fit(self) -> None:  # noqa: B027 - most models have nothing to do

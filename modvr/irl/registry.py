@@ -22,7 +22,7 @@ from modvr.irl.walker.model import WalkerModel
 from modvr.sim.modules import OF_ANY_ROOM
 
 ENTRY_POINTS = "modvr.plugins"
-FULL_MODEL = FullModel()
+FULL_MODEL: Model = FullModel()
 WALKER = WalkerModel()
 BAYESIAN = BayesianModel()
 BASELINE = KeepHeadingModel()

@@ -1,12 +1,8 @@
 """An anticipating social force as a model."""
 
-from typing import TYPE_CHECKING
-
 from modvr.irl.dynamics.model import DynamicsModel
 from modvr.irl.dynamics.terms import Term
-
-if TYPE_CHECKING:
-    from modvr.sim.dynamics.motion import Law
+lazy from modvr.sim.dynamics.motion import Law
 
 
 class SocialForceModel(DynamicsModel):
@@ -26,7 +22,7 @@ class SocialForceModel(DynamicsModel):
         Term("horizon_s", "horizon", "s", 1.5, 0.1, 30),
     )
 
-    def law(self) -> "Law":
+    def law(self) -> Law:
         from modvr.sim.dynamics.social_force import accelerate
 
         return accelerate

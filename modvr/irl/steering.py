@@ -1,12 +1,8 @@
 """Fajen and Warren's steering dynamics as a model."""
 
-from typing import TYPE_CHECKING
-
 from modvr.irl.dynamics.model import DynamicsModel
 from modvr.irl.dynamics.terms import Term
-
-if TYPE_CHECKING:
-    from modvr.sim.dynamics.motion import Law
+lazy from modvr.sim.dynamics.motion import Law
 
 
 class SteeringModel(DynamicsModel):
@@ -26,7 +22,7 @@ class SteeringModel(DynamicsModel):
         Term("width_rad", "width", "rad", 0.3, 0.03, 3),
     )
 
-    def law(self) -> "Law":
+    def law(self) -> Law:
         from modvr.sim.dynamics.steering import steer
 
         return steer

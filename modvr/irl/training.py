@@ -37,7 +37,7 @@ class Training:
         found = any(module.reward_interval or module.discount_interval for module in self.fit.parameters)
         return method.definition.intervals_cost_extra and not (found or method.grid)
 
-    def refined_by(self, slower: "Training") -> "Training":
+    def refined_by(self, slower: Training) -> Training:
         """A saved fit that today's data would not give keeps its values, and gets no intervals."""
         same = slower.fit.parameters.is_close_to(self.fit.parameters)
         return slower if same else self

@@ -16,7 +16,7 @@ STUDY_MODULES = ("target", "obstacle", "path")
 """In the order of the paper's tables."""
 
 
-def in_order(labels: "pd.Series[str]") -> list[str]:
+def in_order(labels: pd.Series[str]) -> list[str]:
     return sorted(set(labels), key=label_order)
 
 

@@ -48,13 +48,13 @@ class Box:
     def holds(self, x: float, y: float) -> bool:
         return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
 
-    def overlaps(self, others: "list[Box]") -> bool:
+    def overlaps(self, others: list[Box]) -> bool:
         return any(
             -self.width < self.x - other.x < other.width and -self.height < self.y - other.y < other.height
             for other in others
         )
 
-    def tiles(self, side: int) -> list["Box"]:
+    def tiles(self, side: int) -> list[Box]:
         return [
             Box(self.x + x, self.y + y, min(side, self.width - x), min(side, self.height - y))
             for y in range(0, self.height, side)

@@ -48,7 +48,7 @@ class Extent:
         places = self.points[:, :2]
         return (places.min(axis=0) + places.max(axis=0)) / 2
 
-    def swept(self) -> "Extent":
+    def swept(self) -> Extent:
         """What it fills as it turns once round its middle."""
         circle = self.middle + length(self.points[:, :2] - self.middle).max() * WAYS
         heights = self.points[:, 2].tolist()

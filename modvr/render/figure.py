@@ -46,7 +46,7 @@ class Stance:
 
     @staticmethod
     @lru_cache(maxsize=8)
-    def of(pose: Pose) -> "Stance":
+    def of(pose: Pose) -> Stance:
         return Stance(
             feet=pose.head[None] * [1, 1, 0],
             head_height_m=pose.head[2:],

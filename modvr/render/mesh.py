@@ -40,7 +40,7 @@ class Mesh:
     @classmethod
     def of(
         cls, points: Floats, faces: Ints, colour: Floats, opacity: Floats | float = 1.0, **more: Any
-    ) -> "Mesh":
+    ) -> Mesh:
         """Copies of one shape: `points` is by copy, point and axis, and the rest broadcast against it."""
         colours = np.empty((*points.shape[:2], 4))
         colours[..., :3] = colour
@@ -48,18 +48,18 @@ class Mesh:
         every = faces + points.shape[1] * np.arange(len(points))[:, None, None]
         return cls(points.reshape(-1, 3), every.reshape(-1, 3), colours.reshape(-1, 4), **more)
 
-    def owned_by(self, owners: Ints) -> "Mesh":
+    def owned_by(self, owners: Ints) -> Mesh:
         """With its points shared out evenly and in order among some things."""
         return replace(self, owners=owners.repeat(len(self.points) // max(1, len(owners))))
 
-    def coloured(self, colour: Floats, opacity: float = 1.0) -> "Mesh":
+    def coloured(self, colour: Floats, opacity: float = 1.0) -> Mesh:
         return replace(self, colours=np.broadcast_to([*colour, opacity], self.colours.shape))
 
-    def inside_out(self) -> "Mesh":
+    def inside_out(self) -> Mesh:
         """Only its far side is then drawn, which makes an outline round whatever stands within it."""
         return replace(self, faces=self.faces[:, ::-1])
 
-    def with_image(self, image: Pixels, bounds: Floats) -> "Mesh":
+    def with_image(self, image: Pixels, bounds: Floats) -> Mesh:
         """With an image laid over it from above, whose corner pixels lie at the least and most x and y."""
         pixels = np.array(image.shape[1::-1])
         shares = (self.points[:, :2] - bounds[0]) / np.ptp(bounds, axis=0)

@@ -27,12 +27,12 @@ class Placed:
     exists: Mask
 
     @staticmethod
-    def at(room: Room, t: float) -> "Placed":
+    def at(room: Room, t: float) -> Placed:
         """All panes share one, and in a room that keeps still so do all times."""
         return _placed(room, t if room.moves else 0.0)
 
     @staticmethod
-    def when_touched(walker: WalkerFrame) -> "Placed":
+    def when_touched(walker: WalkerFrame) -> Placed:
         """With each object that a walker has touched where it was then."""
         room = walker.room
         now = Placed.at(room, walker.t)
@@ -51,7 +51,7 @@ class Placed:
         """Which objects stand on the floor."""
         return self.room.centres[:, 2] - self.room.half_extents[:, 2] < ON_THE_FLOOR_M
 
-    def on(self, relief: Relief) -> "Placed":
+    def on(self, relief: Relief) -> Placed:
         """With those that stand on the floor raised or lowered to a relief's ground."""
         rises = np.where(self.grounded, relief.height_at(self.centres[:, :2]), 0)
         return replace(self, centres=lifted(self.centres[:, :2], self.centres[:, 2] + rises))

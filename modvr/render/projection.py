@@ -43,7 +43,7 @@ class Projection:
 
     @staticmethod
     @lru_cache(maxsize=16)
-    def of(shot: Shot, box: Box) -> "Projection":
+    def of(shot: Shot, box: Box) -> Projection:
         return Projection(shot, box)
 
     def pixels(self, points: Floats) -> Floats:

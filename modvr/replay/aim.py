@@ -36,7 +36,7 @@ class Focus:
             raise ModvrError(f"the camera's focus must be within {FARTHEST_M:g} m of the origin")
 
     @classmethod
-    def nearest(cls, place: Floats, radius_m: float) -> "Focus":
+    def nearest(cls, place: Floats, radius_m: float) -> Focus:
         """The nearest one that is within the limits."""
         x, y = place[:2].clip(-FARTHEST_M, FARTHEST_M).tolist()
         return cls(x, y, float(np.clip(radius_m, *RADIUS_RANGE_M)))

@@ -41,7 +41,7 @@ class Decision:
         *,
         taken: float | None = None,
         real: float | None = None,
-    ) -> "Decision":
+    ) -> Decision:
         """`taken` is the bearing of the step that an agent took. Without it the choice is the greedy one."""
         (preferences,) = policy.preferences(room, state)
         actions = np.arange(len(preferences))

@@ -44,7 +44,7 @@ class Frame:
 
 
 class Replay:
-    def __init__(self, scenario: Scenario, *, no_agent: str = "", like: "Replay | None" = None) -> None:
+    def __init__(self, scenario: Scenario, *, no_agent: str = "", like: Replay | None = None) -> None:
         """Without a training there is no agent, and `no_agent` says why.
 
         `like` lends what has not changed.
@@ -73,7 +73,7 @@ class Replay:
             "crowd", (self.trial, scenario.others), lambda: Crowd(self.trial, scenario.others)
         )
 
-    def apart(self) -> "Replay":
+    def apart(self) -> Replay:
         """A copy to lend to another thread. What that works out does not replace what this one has."""
         other = copy(self)
         other._memo = self._memo.copy()

@@ -183,7 +183,7 @@ class View:
         modelled = {Layer.VALUE, Layer.RELIEF, Layer.CLOUD, Layer.DECISION}
         return self.layout is Layout.SURFACES or bool(self.layers & modelled)
 
-    def through(self, camera: Camera) -> "View":
+    def through(self, camera: Camera) -> View:
         """With another camera, as it is before any orbit or zoom."""
         return replace(self, camera=camera, orbit=None, focus=None, zoom=View.zoom)
 

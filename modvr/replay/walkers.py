@@ -34,7 +34,7 @@ class Contacts(NamedTuple):
     kinds: list[Kind]
 
     @classmethod
-    def of(cls, times: Floats, room: Room) -> "Contacts":
+    def of(cls, times: Floats, room: Room) -> Contacts:
         return cls(times, [room.kinds[index] for index in room.kind_of.tolist()])
 
 

@@ -130,7 +130,7 @@ class Agents:
         runs: int = 1,
         seed: int | None = None,
         persist: bool = False,
-    ) -> "Agents":
+    ) -> Agents:
         departure_s, speed_m_s = setting_out(walk, policy)
         start = replace(starting_state(walk), t=np.array([departure_s]))
         return cls(policy, walk.trial.room, start, runs=runs, seed=seed, persist=persist, speed_m_s=speed_m_s)

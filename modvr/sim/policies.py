@@ -48,7 +48,7 @@ class Policy(ABC):
         return bool(self.step_s or self.speed_m_s)
 
     @property
-    def typical(self) -> "Policy":
+    def typical(self) -> Policy:
         """What a greedy agent walks by. For most models, that is their best step from each state."""
         return self
 

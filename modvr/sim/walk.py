@@ -53,7 +53,7 @@ class Walk:
     """The last sample that an agent's run is compared with."""
 
     @classmethod
-    def of(cls, trial: Trial, protocol: Protocol = STANDARD_PROTOCOL) -> "Walk":
+    def of(cls, trial: Trial, protocol: Protocol = STANDARD_PROTOCOL) -> Walk:
         if not trial.room.has_goal:
             raise ModvrError(f"{trial.name} has no goal or path, which the model needs")
         track = trial.track

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from modvr.analysis.gaze.analysis import GazeAnalysis
 from modvr.analysis.gaze.attention import Attention, attention
@@ -18,9 +19,6 @@ from modvr.core.arrays import Floats
 from modvr.irl.method import policy_of
 from modvr.irl.training import Training
 from modvr.sim.policies import Explained
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 DECIMALS = 8
 LAST_CLASSES = ("wall", "scene", "path", "other", "missing")
@@ -170,28 +168,27 @@ class GazeTables:
     trials: Sequence[TrialGaze]
 
     @cached_property
-    def samples(self) -> "pd.DataFrame":
+    def samples(self) -> pd.DataFrame:
         return _joined([one.samples() for one in self.trials])
 
     @cached_property
-    def fixations(self) -> "pd.DataFrame":
+    def fixations(self) -> pd.DataFrame:
         return _joined([one.fixations() for one in self.trials])
 
     @cached_property
-    def events(self) -> "pd.DataFrame":
+    def events(self) -> pd.DataFrame:
         return _joined([one.events() for one in self.trials])
 
     @cached_property
-    def objects(self) -> "pd.DataFrame":
+    def objects(self) -> pd.DataFrame:
         return _joined([one.objects() for one in self.trials])
 
     @cached_property
-    def kinds(self) -> "pd.DataFrame":
+    def kinds(self) -> pd.DataFrame:
         return _joined([one.kinds() for one in self.trials])
 
     @cached_property
-    def summary(self) -> "pd.DataFrame":
-        import pandas as pd
+    def summary(self) -> pd.DataFrame:
 
         summaries = [one.summary() for one in self.trials]
         no_dwell = {f"dwell_{name}_s": 0.0 for name in dwell_classes(summaries)}
@@ -204,8 +201,7 @@ def _with_dwell(summary: dict[str, Any], no_dwell: dict[str, float]) -> dict[str
     return dict.fromkeys(before) | no_dwell | summary
 
 
-def _joined(parts: list[dict[str, Any]]) -> "pd.DataFrame":
-    import pandas as pd
+def _joined(parts: list[dict[str, Any]]) -> pd.DataFrame:
 
     return pd.concat([pd.DataFrame(part) for part in parts], ignore_index=True)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
@@ -15,6 +15,7 @@ from PyQt6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+lazy import pandas as pd
 
 from modvr.background.executor import in_child
 from modvr.core.errors import ModvrError, describe
@@ -28,9 +29,6 @@ from modvr.irl.fit import why_unusable
 from modvr.irl.method import Method
 from modvr.irl.splits import groups
 from modvr.replay.session import Session
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PARAMETERS = {"reward": "reward r", "discount": "γ per 0.1 m"}
 COLUMNS = 5
@@ -103,7 +101,7 @@ class CompareTasksDialog(QDialog):
         trials = [trial for trial in self._trials if trial.task in tasks]
         self.worker.start(partial(in_child, partial(_differences, trials, self._method)), self._show)
 
-    def _show(self, table: "pd.DataFrame") -> None:
+    def _show(self, table: pd.DataFrame) -> None:
         self._found = table
         earlier, later = map(task_name, sorted([self.first.value, self.second.value], key=label_order))
         self.rows.setHeaderLabels(["", earlier, later, "Difference", "95% interval"])
@@ -121,7 +119,7 @@ class CompareTasksDialog(QDialog):
         return None if found is None else lambda: found
 
 
-def _differences(trials: Sequence[Trial], method: Method, progress: Progress) -> "pd.DataFrame":
+def _differences(trials: Sequence[Trial], method: Method, progress: Progress) -> pd.DataFrame:
     from modvr.analysis.task_comparison import compare_tasks  # pandas is slow to import
 
     reasons = {trial: why_unusable(trial, method) for group in groups(trials) for trial in group}

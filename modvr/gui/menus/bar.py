@@ -1,7 +1,5 @@
 """The order of the menus, the Help menu, and the keys that are in no menu."""
 
-from typing import TYPE_CHECKING
-
 from modvr.gui.commands import Command, Menus
 from modvr.gui.dialogs.help import show_about, show_guide
 from modvr.gui.menus.edit import edit_menu
@@ -10,12 +8,10 @@ from modvr.gui.menus.layers import layers_menu
 from modvr.gui.menus.playback import playback_menu
 from modvr.gui.menus.talk import talk_menu
 from modvr.gui.menus.view import view_menu
-
-if TYPE_CHECKING:
-    from modvr.gui.window import Window
+lazy from modvr.gui.window import Window
 
 
-def declare(window: "Window") -> Menus:
+def declare(window: Window) -> Menus:
     presenter = window.presenter
 
     def in_talk(name: str, text: str, keys: str, places: int) -> Command:

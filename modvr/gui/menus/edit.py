@@ -1,7 +1,6 @@
 """The Edit menu: undoing, the editor's tools, and the agent's fit."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from modvr.core.kinds import Kind, Shape
 from modvr.gui.commands import Command, Groups
@@ -9,9 +8,7 @@ from modvr.gui.editor import Tool
 from modvr.gui.widgets import capitalised
 from modvr.irl.registry import FULL_MODEL, WALKER
 from modvr.replay.edits import Edit
-
-if TYPE_CHECKING:
-    from modvr.gui.window import Window
+lazy from modvr.gui.window import Window
 
 SHAPE_ICONS = {
     Shape.SPHERE: "circle",
@@ -21,7 +18,7 @@ SHAPE_ICONS = {
 }
 
 
-def edit_menu(window: "Window") -> Groups:
+def edit_menu(window: Window) -> Groups:
     session = window.session
     editor = window.editor
 
@@ -145,7 +142,7 @@ def adding_name(kind: Kind) -> str:
     return f"add-kind-{kind.name}"
 
 
-def adding(window: "Window") -> list[Command]:
+def adding(window: Window) -> list[Command]:
     """A tool for each kind of the room on show. Its key is Shift with the kind's initial."""
     session = window.session
     palette = session.view.palette

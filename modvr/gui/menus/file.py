@@ -1,14 +1,10 @@
 """The File menu: opening, saving and exporting."""
 
-from typing import TYPE_CHECKING
-
 from modvr.gui.commands import Command, Groups
-
-if TYPE_CHECKING:
-    from modvr.gui.window import Window
+lazy from modvr.gui.window import Window
 
 
-def file_menu(window: "Window") -> Groups:
+def file_menu(window: Window) -> Groups:
     files = window.files
     sessions = window.sessions
     exports = window.exports

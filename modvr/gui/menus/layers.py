@@ -1,15 +1,11 @@
 """The Layers menu: what is drawn over the room."""
 
-from typing import TYPE_CHECKING
-
 from modvr.gui.commands import Command, Groups
 from modvr.replay.view import Layer
-
-if TYPE_CHECKING:
-    from modvr.gui.window import Window
+lazy from modvr.gui.window import Window
 
 
-def layers_menu(window: "Window") -> Groups:
+def layers_menu(window: Window) -> Groups:
     session = window.session
 
     def layer(choice: Layer, text: str, keys: str, short: str = "") -> Command:

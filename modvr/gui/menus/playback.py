@@ -1,16 +1,12 @@
 """The Playback menu: the clock, and going from trial to trial."""
 
-from typing import TYPE_CHECKING
-
 from modvr.gui.commands import Command, Groups
-
-if TYPE_CHECKING:
-    from modvr.gui.window import Window
+lazy from modvr.gui.window import Window
 
 JUMP_S = 3
 
 
-def playback_menu(window: "Window") -> Groups:
+def playback_menu(window: Window) -> Groups:
     session = window.session
     clock = session.clock
 

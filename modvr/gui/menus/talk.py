@@ -1,15 +1,11 @@
 """The Talk menu: bookmarks and presenting."""
 
-from typing import TYPE_CHECKING
-
 from modvr.gui.commands import Command, Groups
 from modvr.gui.dialogs.export_options import DECK_PRESET
-
-if TYPE_CHECKING:
-    from modvr.gui.window import Window
+lazy from modvr.gui.window import Window
 
 
-def talk_menu(window: "Window") -> Groups:
+def talk_menu(window: Window) -> Groups:
     presenter = window.presenter
     return [
         [

@@ -1,15 +1,11 @@
 """The View menu: layouts, cameras, colours and side panels."""
 
-from typing import TYPE_CHECKING
-
 from modvr.gui.commands import Command, Groups
 from modvr.replay.view import Camera, Layout
-
-if TYPE_CHECKING:
-    from modvr.gui.window import Window
+lazy from modvr.gui.window import Window
 
 
-def view_menu(window: "Window") -> Groups:
+def view_menu(window: Window) -> Groups:
     session = window.session
 
     def layout(choice: Layout, text: str, keys: str, picture: str) -> Command:

@@ -1,11 +1,11 @@
 """The agent's model, where its parameters came from, and how it chooses."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QPushButton, QSpinBox, QVBoxLayout, QWidget
+lazy import pandas as pd
 
 from modvr.gui.dialogs.method import MethodDialog
 from modvr.gui.panels.fitted_values import FittedValues
@@ -17,9 +17,6 @@ from modvr.irl.training import Training
 from modvr.replay.pace import Alignment
 from modvr.replay.scenario import Manner
 from modvr.replay.session import Session
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PACES = {Alignment.SPEED: "Person's speed", Alignment.PROGRESS: "Person's timing"}
 PACE_TIP = (
@@ -111,8 +108,7 @@ class AgentPanel(QWidget):
             return None
         edit = agent.edit_at(self._session.clock.t)
 
-        def table() -> "pd.DataFrame":
-            import pandas as pd
+        def table() -> pd.DataFrame:
 
             from modvr.analysis.comparison import parameters
 

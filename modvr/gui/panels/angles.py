@@ -1,13 +1,14 @@
 """The angle between the model's step and the person's, over the trial."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
+lazy import pandas as pd
 
 from modvr.analysis.angles import SERIES, AngleSeries, angle_series
 from modvr.core.memo import Memo
@@ -17,9 +18,6 @@ from modvr.gui.widgets import plain_label, row_of
 from modvr.replay.charts.angles import angles_over_time
 from modvr.replay.colours import palette_for
 from modvr.replay.session import Session
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class AnglesPanel(QWidget):
@@ -108,8 +106,7 @@ class AnglesPanel(QWidget):
         series = self.series
         simulated = self._session.trial.simulated
 
-        def table() -> "pd.DataFrame":
-            import pandas as pd
+        def table() -> pd.DataFrame:
 
             assert series
             columns = {

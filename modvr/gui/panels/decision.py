@@ -1,11 +1,10 @@
 """The decision at the clock's time."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PyQt6.QtCore import QSize
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+lazy import pandas as pd
 
 from modvr.core.arrays import Pixels
 from modvr.gui.panels.surfaces import whose_choice
@@ -18,9 +17,6 @@ from modvr.replay.colours import palette_for
 from modvr.replay.decision import Decision
 from modvr.replay.session import Session
 from modvr.replay.view import Layer
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 KEPT_SIZE = (1000, 1200)
 KEPT_SCALE = 3.2
@@ -101,8 +97,7 @@ class DecisionPanel(QWidget):
         return (lambda: _tabled(decision)) if decision else None
 
 
-def _tabled(decision: Decision) -> "pd.DataFrame":
-    import pandas as pd
+def _tabled(decision: Decision) -> pd.DataFrame:
 
     return pd.DataFrame(
         {

@@ -1,11 +1,10 @@
 """Each module's value surface and their sum in 3D, following the clock."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PyQt6.QtCore import QPointF, QSize, QTimer
 from PyQt6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
+lazy import pandas as pd
 
 from modvr.core.arrays import Pixels
 from modvr.gui.save_menu import SaveMenu, Table
@@ -17,9 +16,6 @@ from modvr.replay.session import Session
 from modvr.replay.values import SUM, Surfaces, module_title
 from modvr.replay.view import Layer
 from modvr.sim.modules import GOAL
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FOLLOW_MS = 200
 """The walker moves only a few pixels in this time here, and the room needs the rest."""
@@ -173,8 +169,7 @@ class SurfacesPanel(QWidget):
         return (lambda: _tabled(surfaces)) if surfaces else None
 
 
-def _tabled(surfaces: Surfaces) -> "pd.DataFrame":
-    import pandas as pd
+def _tabled(surfaces: Surfaces) -> pd.DataFrame:
 
     x, y = surfaces.places.reshape(-1, 2).T
     return pd.DataFrame(

@@ -24,7 +24,7 @@ def path_as_walked(waypoints: Floats, track: Track) -> tuple[Floats, list[Findin
     length_m = arc_length(waypoints)[-1]
     closed = math.dist(*ends) <= CLOSED_WITHIN_M < length_m / 3
     walked_ends = (track.position[0], track.position[-1])
-    from_start_to_goal = max(map(math.dist, walked_ends, ends)) <= FINISHED_WITHIN_M
+    from_start_to_goal = max(map(math.dist, walked_ends, ends, strict=True)) <= FINISHED_WITHIN_M
     if from_start_to_goal and not closed:
         return waypoints, []
     route = np.vstack([resample(stretch, SPACING_M) for stretch in track.routes])

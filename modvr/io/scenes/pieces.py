@@ -84,7 +84,7 @@ class Textures:
                 self._index_of[key] = len(self.images) - 1
             except ModvrError as error:
                 self.missing.append(str(error))
-            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+            except OSError, ValueError, SyntaxError, Image.DecompressionBombError:
                 self.missing.append(f"the image {quoted(str(key))} cannot be decoded")
         return self._index_of[key]
 

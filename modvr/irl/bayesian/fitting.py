@@ -87,7 +87,7 @@ def fit_bayesian(walks: Sequence[Walk], seed: int) -> Fit:
     )
 
 
-def _chain(likelihood: GridLikelihood, rng: "np.random.Generator") -> Floats:
+def _chain(likelihood: GridLikelihood, rng: np.random.Generator) -> Floats:
     """Metropolis steps in the logarithm of each size, with the proposal tuned during the burn-in only."""
 
     def density(logs: Floats) -> float:

@@ -1,7 +1,6 @@
 """Bayesian IRL as a model."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from modvr.core.parameters import Fit
 from modvr.core.trial import Trial
@@ -10,9 +9,7 @@ from modvr.irl.model import Model, require_modules, why_not_like_the_study
 from modvr.sim.grid_mdp import GridPolicy
 from modvr.sim.policies import Policy
 from modvr.sim.walk import Walk
-
-if TYPE_CHECKING:
-    from modvr.irl.method import Method
+lazy from modvr.irl.method import Method
 
 
 class BayesianModel(Model):
@@ -22,10 +19,10 @@ class BayesianModel(Model):
     settings = frozenset({"look_ahead", "exclusion_m"})
     fit_s = 0.15
 
-    def why_unusable(self, trial: Trial, method: "Method") -> str | None:
+    def why_unusable(self, trial: Trial, method: Method) -> str | None:
         return why_not_like_the_study(trial)
 
-    def fit(self, walks: Sequence[Walk], method: "Method", *, intervals: bool, group: Sequence[Trial]) -> Fit:
+    def fit(self, walks: Sequence[Walk], method: Method, *, intervals: bool, group: Sequence[Trial]) -> Fit:
         return fit_bayesian(walks, method.seed)
 
     def policy(self, fit: Fit) -> Policy:

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,10 +13,8 @@ from modvr.irl.model import Model
 from modvr.irl.splits import BY_ROOM
 from modvr.sim.policies import Policy
 from modvr.sim.walk import Walk
-
-if TYPE_CHECKING:
-    from modvr.irl.method import Method
-    from modvr.sim.dynamics.motion import Coefficients, Law
+lazy from modvr.irl.method import Method
+lazy from modvr.sim.dynamics.motion import Coefficients, Law
 
 Signs = Mapping[str, int]
 """The kinds that a fit reacts to, and the walls if it does: 1 for one that attracts, and -1 to repel."""
@@ -35,10 +32,10 @@ class DynamicsModel(Model):
     note = "It has no rewards or discounts, and so no sliders, value surfaces or shares of a choice."
 
     @abstractmethod
-    def law(self) -> "Law":
+    def law(self) -> Law:
         """Import its compiled law."""
 
-    def fit(self, walks: Sequence[Walk], method: "Method", *, intervals: bool, group: Sequence[Trial]) -> Fit:
+    def fit(self, walks: Sequence[Walk], method: Method, *, intervals: bool, group: Sequence[Trial]) -> Fit:
         from modvr.irl.dynamics.fitting import fit_dynamics
 
         fitted = fit_dynamics(self, walks, group, method.protocol, method.seed)
@@ -78,9 +75,8 @@ class DynamicsModel(Model):
         of_sources = [term for source, sign in signs.items() for term in self._terms_of(source, sign)]
         return [*SHARED, *self.own_terms, *of_sources]
 
-    def coefficients(self, numbers: Mapping[str, float], signs: Signs) -> "Coefficients":
+    def coefficients(self, numbers: Mapping[str, float], signs: Signs) -> Coefficients:
         """A term that is not among the numbers has its usual value."""
-        from modvr.sim.dynamics.motion import Coefficients
 
         values = np.array([numbers.get(term.name, term.usual) for term in self.terms(signs)], dtype=float)
         shared, own, of_sources = np.split(values, [len(SHARED), len(SHARED) + len(self.own_terms)])

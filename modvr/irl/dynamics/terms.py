@@ -19,7 +19,7 @@ class Term(NamedTuple):
     needs_movers: bool = False
     """It is left out of a fit to rooms that have no path, or nothing that moves."""
 
-    def of(self, source: str) -> "Term":
+    def of(self, source: str) -> Term:
         """The term as one kind's, or the walls'."""
         return self._replace(name=f"{source}_{self.name}", title=f"{source.capitalize()} {self.title}")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,7 @@ from modvr.irl.modular.likelihood import Likelihood
 from modvr.irl.modular.objective import Objective
 from modvr.irl.modular.optimise import Optima, maximise
 from modvr.irl.modular.search import grid_search, several_starts
-
-if TYPE_CHECKING:
-    from modvr.irl.method import Method
+lazy from modvr.irl.method import Method
 
 LEAST_FRACTIONAL_DISCOUNT = 0.001
 MOST_REWARD = 1000.0
@@ -51,7 +48,7 @@ UNRESTRICTED = Restrictions()
 
 def fit_modular(
     parts: Sequence[Decisions],
-    method: "Method",
+    method: Method,
     restrictions: Restrictions = UNRESTRICTED,
     *,
     intervals: bool = False,
@@ -109,11 +106,11 @@ def _signs(parts: Sequence[Decisions]) -> Floats:
     return np.array([module.sign for module in parts[0].modules], dtype=float)
 
 
-def _search(objective: Objective, signs: Floats, method: "Method") -> Optima:
+def _search(objective: Objective, signs: Floats, method: Method) -> Optima:
     return grid_search(objective, signs, method.grid) if method.grid else several_starts(objective, signs)
 
 
-def _objective(likelihood: Likelihood, signs: Floats, method: "Method", sparsity: float = 0) -> Objective:
+def _objective(likelihood: Likelihood, signs: Floats, method: Method, sparsity: float = 0) -> Objective:
     most = MOST_REWARD * likelihood.modules_seen
     return Objective(
         likelihood,
@@ -149,7 +146,7 @@ def _with_intervals(
     )
 
 
-def best_sparsity(parts: Sequence[Decisions], method: "Method") -> float:
+def best_sparsity(parts: Sequence[Decisions], method: Method) -> float:
     """The λ that best predicts held-out folds: whole trials, or runs of a lone trial's or log's decisions."""
     if len(parts) == 1:
         parts = [parts[0][rows] for rows in np.array_split(np.arange(len(parts[0])), FOLDS) if len(rows)]

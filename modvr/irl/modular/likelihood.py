@@ -22,10 +22,10 @@ class Derivatives:
     information: Floats
     """The Fisher information: the part of minus the Hessian that is never negative."""
 
-    def __getitem__(self, points: Ints | Mask) -> "Derivatives":
+    def __getitem__(self, points: Ints | Mask) -> Derivatives:
         return Derivatives(*(array[points] for array in vars(self).values()))
 
-    def __setitem__(self, points: Ints, other: "Derivatives") -> None:
+    def __setitem__(self, points: Ints, other: Derivatives) -> None:
         for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True):
             mine[points] = theirs
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,9 +17,7 @@ from modvr.irl.modular.likelihood import Likelihood
 from modvr.sim.modules import modules_of
 from modvr.sim.policies import Modular, Policy
 from modvr.sim.walk import Walk
-
-if TYPE_CHECKING:
-    from modvr.irl.method import Method
+lazy from modvr.irl.method import Method
 
 USUAL_DISTANCES = (3, 100)
 
@@ -34,12 +31,12 @@ class FullModel(Model):
     tunable = True
 
     def restrictions(
-        self, parts: Sequence[Decisions], method: "Method", named: Collection[str]
+        self, parts: Sequence[Decisions], method: Method, named: Collection[str]
     ) -> Restrictions:
         """How a variant differs from the full model. `named` are the modules that the instruction names."""
         return Restrictions()
 
-    def fit(self, walks: Sequence[Walk], method: "Method", *, intervals: bool, group: Sequence[Trial]) -> Fit:
+    def fit(self, walks: Sequence[Walk], method: Method, *, intervals: bool, group: Sequence[Trial]) -> Fit:
         modules = modules_of((walk.trial.room for walk in walks), method.modules)
         parts = [walk.decisions_under(modules) for walk in walks]
         named = [one.name for one in modules if any(walk.trial.instruction.names(one.name) for walk in walks)]
@@ -55,7 +52,7 @@ class FullModel(Model):
         require_modules(fit)
         return Modular(fit.parameters, fit.protocol, fit.modules)
 
-    def fit_log(self, log: DecisionLog, method: "Method", *, intervals: bool) -> Fit:
+    def fit_log(self, log: DecisionLog, method: Method, *, intervals: bool) -> Fit:
         settled = sorted(method.protocol.departures().keys() - {"eta"}) + [one.name for one in method.modules]
         if settled:
             raise ModvrError(
@@ -84,7 +81,7 @@ class SparseModel(FullModel):
     fit_s = 0.15
 
     def restrictions(
-        self, parts: Sequence[Decisions], method: "Method", named: Collection[str]
+        self, parts: Sequence[Decisions], method: Method, named: Collection[str]
     ) -> Restrictions:
         return Restrictions(
             sparsity=best_sparsity(parts, method) if method.sparsity is None else method.sparsity
@@ -97,7 +94,7 @@ class BinaryRewardModel(FullModel):
     colour = "#8f6fd0"
 
     def restrictions(
-        self, parts: Sequence[Decisions], method: "Method", named: Collection[str]
+        self, parts: Sequence[Decisions], method: Method, named: Collection[str]
     ) -> Restrictions:
         return Restrictions(rewarded=named)
 
@@ -112,7 +109,7 @@ class FixedDiscountModel(FullModel):
         self._discount = discount
 
     def restrictions(
-        self, parts: Sequence[Decisions], method: "Method", named: Collection[str]
+        self, parts: Sequence[Decisions], method: Method, named: Collection[str]
     ) -> Restrictions:
         return Restrictions(discount=self._discount)
 

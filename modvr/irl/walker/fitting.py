@@ -61,7 +61,7 @@ class Posterior:
         log_posterior = found.log_likelihood - float(departures @ departures) / 2
         return Point(vector, found.log_likelihood, log_posterior, gradient, terms)
 
-    def maximise(self, start: Floats, information: Floats | None = None) -> "Optimum":
+    def maximise(self, start: Floats, information: Floats | None = None) -> Optimum:
         """By BFGS. Its first curvature is `information`, or else the scatter of the gradient's terms."""
         point = self.at(start, together=information is not None)
         if information is None:

@@ -1,7 +1,6 @@
 """The walker as a model. Its code is imported only when it is used, since SciPy is slow to import."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,7 @@ from modvr.irl.model import Model, require_modules
 from modvr.irl.splits import BY_ROOM
 from modvr.sim.policies import Policy
 from modvr.sim.walk import Walk
-
-if TYPE_CHECKING:
-    from modvr.irl.method import Method
+lazy from modvr.irl.method import Method
 
 FITTED_EARLIER = (
     "This fit was made by modvr 0.1.0, and walks with the default sway and pace. A refit would estimate "
@@ -35,14 +32,14 @@ class WalkerModel(Model):
     reports_coverage = True
     intervals_cost_extra = True
 
-    def why_unusable(self, trial: Trial, method: "Method") -> str | None:
+    def why_unusable(self, trial: Trial, method: Method) -> str | None:
         room = trial.room
         way = room.waypoints if room.has_path else np.vstack([trial.track.position[0], room.goal])
         if arc_length(way)[-1] > limits.WALKER_PATH_M:
             return f"its way to the goal is over the {limits.WALKER_PATH_M} m that the walker can plan"
         return None
 
-    def fit(self, walks: Sequence[Walk], method: "Method", *, intervals: bool, group: Sequence[Trial]) -> Fit:
+    def fit(self, walks: Sequence[Walk], method: Method, *, intervals: bool, group: Sequence[Trial]) -> Fit:
         from modvr.irl.walker.fitting import fit_walker
 
         everyone = group or [walk.trial for walk in walks]

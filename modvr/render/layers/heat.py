@@ -83,7 +83,7 @@ class Spots:
     cell_m: float
 
     @classmethod
-    def of(cls, analysis: GazeAnalysis, counted: Mask) -> "Spots":
+    def of(cls, analysis: GazeAnalysis, counted: Mask) -> Spots:
         rows = np.flatnonzero(counted)
         points = analysis.looks.point[rows]
         first, cell, cell_m = _cubes_of(points)

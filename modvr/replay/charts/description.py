@@ -126,7 +126,7 @@ class Plot:
     """Where a plot over time begins, if it is magnified. `duration_s` is then where it ends."""
     density: Density | None = None
 
-    def within(self, start_s: float, end_s: float) -> "Plot":
+    def within(self, start_s: float, end_s: float) -> Plot:
         """A plot over time, magnified to a stretch of it."""
         if self.form is not Form.OVER_TIME or start_s >= self.duration_s:
             return self
@@ -170,7 +170,7 @@ class Chart:
     table: Sequence[Mapping[Any, Any]] = ()
     """Its figures, a row each, for a spreadsheet."""
 
-    def within(self, stretch_s: tuple[float, float] | None) -> "Chart":
+    def within(self, stretch_s: tuple[float, float] | None) -> Chart:
         """With its plots over time magnified to a stretch, if one is given."""
         if stretch_s is None:
             return self

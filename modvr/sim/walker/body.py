@@ -62,7 +62,7 @@ class Stance:
     pace_terms: Floats
 
     @classmethod
-    def of(cls, room: Room, course: Course, states: States) -> "Stance":
+    def of(cls, room: Room, course: Course, states: States) -> Stance:
         progress, off_m = course.locate(room, states.position, states.window, states.heading)
         forward = direction(states.heading)
         lengths = length(states.strides)

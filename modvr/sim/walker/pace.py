@@ -55,7 +55,7 @@ class Paces:
     @classmethod
     def of(
         cls, room: Room, modules: Sequence[Module], states: States, speed_m_s: float, bearings: Floats
-    ) -> "Paces":
+    ) -> Paces:
         """For walkers who go on along these bearings."""
         module_of = np.full(len(room.objects), -1)
         for index, module in enumerate(modules):

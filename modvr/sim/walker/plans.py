@@ -56,7 +56,7 @@ class Planner:
             self._moves[course] = np.exp(np.maximum(returns, WORST, out=returns), out=returns)
         return self._moves[course]
 
-    def plan(self, terrain: Terrain) -> "Plan":
+    def plan(self, terrain: Terrain) -> Plan:
         layers = terrain.layers
         units = terrain.units(self.gait.side_m)
         paid = np.exp(np.maximum(self.log_discounts[layers.module, None] * units, WORST))

@@ -88,7 +88,7 @@ class Walker(Explained):
         return self.gait.speed_m_s
 
     @property
-    def typical(self) -> "Walker":
+    def typical(self) -> Walker:
         return TypicalWalker(self.parameters, self.gait, self.protocol, self.modules)
 
     def in_view(self, room: Room, window: int) -> Floats:

@@ -43,7 +43,7 @@ class Layers(NamedTuple):
     weight: Floats
     """1 for an object that is collected, which pays once. Anything else pays by the metre of the course."""
 
-    def only(self, kept: Mask) -> "Layers":
+    def only(self, kept: Mask) -> Layers:
         return Layers(
             self.units[kept], self.row[kept], self.module[kept], self.source[kept], self.weight[kept]
         )
@@ -81,7 +81,7 @@ class Terrain:
         units[self.of_path] = np.hypot(units[self.of_path] + side_m / UNIT_M, PATH_ROUNDING)
         return units
 
-    def without(self, objects: Mask) -> "Terrain":
+    def without(self, objects: Mask) -> Terrain:
         kept = ~np.append(objects, False)[self.layers.source]
         return replace(self, layers=self.layers.only(kept), of_path=self.of_path[kept])
 
