@@ -4,7 +4,7 @@ from pathlib import Path
 
 from modvr.core.errors import InputError
 from modvr.core.trial import Study, Trial
-from modvr.gui.widgets import counted
+from modvr.core.words import counted
 
 
 def about_study(study: Study) -> str:

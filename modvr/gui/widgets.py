@@ -44,10 +44,6 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
-
-
 def plain_tip(text: str) -> str:
     """A tooltip in which a user's text cannot become markup."""
     return f"<p style='white-space: pre'>{html.escape(text)}</p>"

@@ -196,6 +196,7 @@ def test_hovering_over_an_object_tells_its_share_of_the_decision(window):
     session = window.session
     decision, walker = session.replay.decision(session.frame, "agent"), session.frame.walkers["agent"]
     index = int(np.abs(decision.object_pulls * walker.present).argmax())
+    QTest.mouseMove(window.windowHandle(), QPoint(1, 1))  # Qt drops a move to where the pointer already is
     QTest.mouseMove(
         window.windowHandle(),
         window.viewport.mapTo(window, QPoint(*on_screen(window, walker.room.objects[index]))),
