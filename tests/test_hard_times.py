@@ -102,7 +102,7 @@ WRITERS = {
 MISHAPS = {
     "killed": "os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)",
     "disk full": "resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))",
-    "disk full at the last file": "Document.text = lambda _: open('/dev/full', 'wb', 0).write(b'x')",
+    "disk full at the last file": "Document.text = lambda *_: open('/dev/full', 'wb', 0).write(b'x')",
     "read-only": "os.chmod(path.parent, 0o555); os.geteuid() or os.setuid(65534)",
 }
 

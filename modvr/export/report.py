@@ -95,11 +95,12 @@ def _save(draw: Callable[[], Figure], stem: Path, simulated: bool) -> None:
             figure.suptitle(
                 "Simulated data", x=0.995, ha="right", fontsize=10, fontweight="bold", color="#9a6b00"
             )
-        figure.savefig(f"{stem}.png")
-        figure.set_layout_engine("none")  # it is laid out already
-        for axes in figure.axes:  # the solver's last digits vary, and the SVG's ids are made from them
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
+        for axes in figure.axes:  # the layout's last digits vary, and would show in the pixels and the ids
             left, bottom, width, height = (round(one, 6) for one in axes.get_position(original=True).bounds)
             axes.set_position((left, bottom, width, height))
+        figure.savefig(f"{stem}.png")
         figure.savefig(f"{stem}.svg", metadata={"Date": None})
 
 

@@ -83,7 +83,7 @@ def test_coarsely_printed_gaze_and_rotations_stay_valid(tmp_path):
 )
 def test_gaze_that_points_backwards_is_named_with_the_likely_axis(tmp_path, frame, signs, likely):
     table, _ = looking(frame)
-    table[GAZE] *= signs
+    table[GAZE] *= np.array(signs)
     study = loaded(tmp_path, table, False, HEAD + eye(frame))
     assert likely in said(study) and not study[0].track.gaze.valid.any()
 
