@@ -108,6 +108,7 @@ def main(arguments: list[str]) -> int:
         install_system_packages(testing)
         install_python_packages(testing)
         if testing:
+            call(PYTHON, "-m", "compileall", "-q", ROOT / "modvr")  # once, and not in each test's process
             return subprocess.call([str(PYTHON), "-m", "pytest", *SPREAD, *arguments[1:]], cwd=ROOT)
         return subprocess.call([str(PYTHON), "-m", "modvr", *arguments])
     except subprocess.CalledProcessError as error:

@@ -75,6 +75,7 @@ def test_the_example_of_walls(example):
     assert len(decode("walls.mp4")[0]) == 90
 
 
+@pytest.mark.slow
 def test_the_example_of_the_best_and_worst_trials(example, tmp_path):
     ranked = example("best_and_worst")["ranked"]
     best, worst = (mark.scenario.trial for mark in read_talk(tmp_path / "extremes.modvr").bookmarks)
@@ -84,6 +85,7 @@ def test_the_example_of_the_best_and_worst_trials(example, tmp_path):
     assert decode("extremes.mp4")[1]["seconds"] >= 6
 
 
+@pytest.mark.slow
 def test_the_example_of_a_gaze_recording(example):
     example("gaze_recording")
     dwell = pd.read_csv("dwell.csv")

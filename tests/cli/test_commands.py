@@ -230,6 +230,7 @@ def test_an_error_is_one_line(modvr, arguments, status, cause):
     assert line.startswith("modvr: ") and cause in line
 
 
+@pytest.mark.slow
 def test_render_needs_no_display(tmp_path):
     choice = ["--subject", "S1", "--trial", 10, "--size", "480x270", "--fps", 10, "--start", 4, "--end", 6]
     done = run_modvr(

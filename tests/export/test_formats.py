@@ -102,6 +102,7 @@ def test_a_turntable_goes_once_round_with_the_room_in_view(tmp_path):
     assert max(room[:, [0, -1]].max() for room in rooms) < 60
 
 
+@pytest.mark.slow
 def test_a_film_joins_the_bookmarks_with_camera_moves_that_never_jump(tmp_path):
     job = modvr.render(
         sample_talk(), tmp_path / "a.mp4", film=True, size=(320, 180), fps=10, speed=8, frame_times=True
@@ -165,6 +166,7 @@ def test_what_cannot_be_made_is_refused(tmp_path, name, options, cause):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_batch_reports_a_failure_does_the_rest_and_skips_them_next_time(tmp_path):
     for number, speed in enumerate((0.6, 0.7, 3.0), start=1):
         modvr.save_trial(

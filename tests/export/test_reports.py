@@ -138,6 +138,7 @@ def test_an_interrupted_study_leaves_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_files_on_one_core_or_many(tmp_path):
     for cores in ("1", "2"):
         done = run_modvr(
@@ -177,6 +178,7 @@ def test_table_1_follows_equations_11_to_13():
     )
 
 
+@pytest.mark.slow
 class TestTheOtherWorlds:
     @pytest.mark.parametrize("name", ["six_modules", "driving"])
     def test_the_simulators_parameters_are_recovered(self, worlds, name):
@@ -212,6 +214,7 @@ class TestTheOtherWorlds:
         assert f"{name}.mp4" in page(worlds) and "Simulated data" in page(worlds)
 
 
+@pytest.mark.slow
 def test_the_walker_joins_the_report_when_asked_for_and_leaves_it_when_not(tmp_path, samples):
     trials = samples.select(subject="S1", task=[2, 3])
     assert "Walker: trajectory clouds" in modvr.study(trials, tmp_path, walker=True).read_text("utf-8")

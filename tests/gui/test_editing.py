@@ -152,6 +152,7 @@ def test_a_random_room_comes_from_its_seed_and_is_walked(window):
     assert walker.trail[0][0] == pytest.approx(walker.room.waypoints[0]) and walker.touched.any()
 
 
+@pytest.mark.slow
 def test_playing_through_edits_and_seeking_give_the_same_picture(qtbot, window):
     session = window.session
 
@@ -226,6 +227,7 @@ def test_a_fit_to_chosen_trials_says_what_they_were_and_can_be_cancelled(qtbot, 
     )
 
 
+@pytest.mark.slow
 def test_changing_trial_two_hundred_times_keeps_nothing(qtbot, open_window, samples):
     window = open_window(samples)
     pick(window.agent.model, "Keep heading")

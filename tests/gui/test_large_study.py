@@ -28,6 +28,7 @@ def test_a_small_study_is_read_whole():
     assert Origin((sample_folder(),)).load_first() is None
 
 
+@pytest.mark.slow
 def test_work_on_the_first_trials_stays_and_the_agent_is_fitted_to_them_all(qtbot, open_window, folder):
     first = Origin((folder,)).load_first()
     assert [trial.trial for trial in first] == list(range(FIRST_FILES))
@@ -43,6 +44,7 @@ def test_work_on_the_first_trials_stays_and_the_agent_is_fitted_to_them_all(qtbo
     assert session.unsaved
 
 
+@pytest.mark.slow
 def test_the_first_frame_waits_neither_for_the_rest_nor_for_numba(folder, tmp_path):
     code = """
 import signal, sys

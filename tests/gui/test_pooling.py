@@ -42,6 +42,7 @@ def test_a_pooled_agent_learns_from_everyone_else_and_so_do_the_statistics(qtbot
     assert window.session.replay.training is training
 
 
+@pytest.mark.slow
 def test_the_window_opens_pooled_from_the_command_line():
     code = """
 from PyQt6.QtCore import QTimer

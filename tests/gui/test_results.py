@@ -47,6 +47,7 @@ def drawn(qtbot, window, view):
     return pixels
 
 
+@pytest.mark.slow
 def test_statistics_are_evaluates_for_each_scope_and_can_be_kept(
     qtbot, open_window, samples, study, rows, tmp_path
 ):
@@ -98,6 +99,7 @@ def test_statistics_are_evaluates_for_each_scope_and_can_be_kept(
     assert min(*widths, QApplication.clipboard().image().width()) > 1000
 
 
+@pytest.mark.slow
 def test_a_result_is_bookmarked_and_exported_as_shown_and_a_bar_opens_its_trials(
     qtbot, open_window, study, rows, tmp_path, monkeypatch
 ):

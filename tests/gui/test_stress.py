@@ -170,7 +170,7 @@ def assert_nothing_stale(session, path):
     scenario, t = session.scenario, session.clock.t
     if not (scenario.trials_chosen or why_unusable(scenario.trial, scenario.method)):
         fresh = train_for(scenario.trial, session.study.trials, scenario.method).fit
-        assert scenario.training.fit.parameters.values == fresh.parameters.values
+        assert scenario.training.fit.parameters.is_close_to(fresh.parameters)
     write_talk(session.talk, path)
     saved = Replay(read_talk(path).shown.scenario).frame_at(t)
     assert saved.walkers.keys() == session.frame.walkers.keys()

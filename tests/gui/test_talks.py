@@ -54,6 +54,7 @@ def drop(window, path):
     assert event.dropAction() == Qt.DropAction.CopyAction
 
 
+@pytest.mark.slow
 def test_a_session_restores_the_same_picture_after_its_folder_has_moved(
     qtbot, open_window, samples, tmp_path
 ):
@@ -119,6 +120,7 @@ def test_closing_or_opening_asks_about_unsaved_work_and_only_then(qtbot, window,
     assert window.close() and '"Mine"' in (tmp_path / "a.modvr").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_work_is_recovered_after_a_crash(qtbot, open_window, samples):
     code = """
 import os
@@ -151,6 +153,7 @@ main()
 
 
 @on_both_hosts
+@pytest.mark.slow
 def test_the_sample_talk_is_presented_with_a_clickers_keys(qtbot, window):
     click_menu(window, "&File", "open-talk")
     qtbot.waitUntil(lambda: window.sessions.path == sample_talk())
@@ -237,6 +240,7 @@ def test_version_1_of_the_settings_is_read(open_window, samples):
 
 
 @pytest.mark.parametrize("answer", ["Save as…", "Replace it", "Cancel"])
+@pytest.mark.slow
 def test_two_windows_on_one_session_never_overwrite_each_other_unasked(
     qtbot, window, open_window, samples, tmp_path, answer
 ):

@@ -151,6 +151,7 @@ def test_distances_need_not_be_whole_or_small():
 
 
 class TestUncertainty:
+    @pytest.mark.slow
     def test_intervals_cover_the_truth_as_often_as_they_claim(self, samples):
         rng, held = np.random.default_rng(0), []
         for group in groups(samples) * 6:

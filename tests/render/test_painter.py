@@ -139,6 +139,7 @@ def test_the_value_layer_lies_the_right_way_round(panes):
         View(camera=Camera.FIRST_PERSON),
     ],
 )
+@pytest.mark.slow
 def test_redrawing_only_what_moved_gives_the_full_picture(painter, samples, view):
     replay = replay_of(samples[9], training())
     for times in (np.arange(0, 9, 0.23), [20, 3, 3, 14.2]):

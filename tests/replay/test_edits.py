@@ -35,6 +35,7 @@ changes = st.one_of(
 @given(
     st.lists(st.tuples(st.floats(0.01, 5), changes), min_size=1, max_size=5), st.none() | st.integers(0, 9)
 )
+@pytest.mark.slow
 def test_an_edit_changes_nothing_before_it_and_the_order_of_asking_changes_nothing(steps, seed):
     edits = [Edit.none(TRIAL.room)]
     for wait, change in steps:
