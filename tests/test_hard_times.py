@@ -156,6 +156,7 @@ def test_a_download_that_is_killed_leaves_only_whole_trials_and_goes_on_from_the
     assert len(set(mirror.asked)) <= 448 - len(kept) and len(list(tmp_path.rglob("*.data"))) == 448
 
 
+@pytest.mark.slow
 def test_nothing_but_download_opens_a_socket(tmp_path):
     code = """
 import json, sys

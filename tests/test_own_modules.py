@@ -69,6 +69,7 @@ def example(tmp_path, monkeypatch):
     return lambda name: runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
 
 
+@pytest.mark.slow
 def test_the_example_of_walls(example):
     example("walls")
     assert pd.read_csv("walls.csv").groupby("walls").reward_wall.count().tolist() == [0, 9]

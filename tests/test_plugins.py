@@ -51,6 +51,7 @@ def test_a_saved_fit_names_its_plugin_and_runs_no_code(capsys, forget, plugin, m
     assert "NOT HELD OUT" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_study_takes_both_plugins(tmp_path):
     plugins = ["--plugin", str(MODULE), "--plugin", str(MODEL)]
     assert run(["study", S1, "--task", "4", "-o", "report", *plugins]) == 0

@@ -128,6 +128,7 @@ def dismiss():
 
 
 @pytest.mark.parametrize("seed", range(STRESS))
+@pytest.mark.slow
 def test_random_use_leaves_no_error_nothing_stale_and_nothing_running(
     qtbot, open_window, mixed, tmp_path, monkeypatch, seed
 ):

@@ -129,6 +129,7 @@ def test_the_mouse_orbits_zooms_and_pans_both_panes_and_reset_undoes_it(window):
     assert not differs(pictures[0], seen(viewport))
 
 
+@pytest.mark.slow
 def test_every_layout_camera_and_layer_changes_the_picture(window):
     window.session.clock.seek(6)  # the agent is under way, and attends to an object
     last = seen(window.viewport)
@@ -191,6 +192,7 @@ def test_the_window_says_what_it_used_with_no_other_trial_and_why_there_is_no_ag
     assert coloured(seen(window.viewport)[100:], palette.WALKERS["person"]).any()
 
 
+@pytest.mark.slow
 def test_each_model_is_chosen_in_the_panel_and_walks(qtbot, window):
     routes, panel = {}, window.agent
     open_tab(window, "Decision")
