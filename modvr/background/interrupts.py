@@ -1,12 +1,14 @@
 """Ctrl-C, and other signals to stop."""
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 DEAF_S = 5
+AGAIN_S = 0.05
 STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -22,6 +24,20 @@ def interrupt_once() -> None:
             deaf_until[0] = time.monotonic() + DEAF_S
             raise KeyboardInterrupt
 
+    def interrupt_again() -> None:
+        deaf_until[0] = 0.0
+        signal.raise_signal(signal.SIGINT)
+
+    def not_raised(error: sys.UnraisableHookArgs) -> None:
+        """Python drops what is raised in a finaliser, or in a callback from C such as numba's compiler."""
+        if error.exc_type is KeyboardInterrupt:
+            later = threading.Timer(AGAIN_S, interrupt_again)
+            later.daemon = True
+            later.start()
+        else:
+            sys.__unraisablehook__(error)
+
+    sys.unraisablehook = not_raised
     for number in STOPS:
         signal.signal(number, interrupt)
 
