@@ -45,6 +45,7 @@ lazy from modvr.api.comparing import compare_models
 lazy from modvr.api.data import (
     clean,
     convert,
+    copy_examples,
     download,
     info,
     load,
@@ -90,6 +91,7 @@ __all__ = [
     "compare",
     "compare_models",
     "convert",
+    "copy_examples",
     "doctor",
     "download",
     "evaluate",

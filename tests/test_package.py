@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import shutil
@@ -44,10 +43,21 @@ def test_an_installed_modvr_works_from_any_folder_with_its_samples(tmp_path, sou
     )
     trials, checksums, first = python("-c", code, **options).strip().split(maxsplit=2)
     assert (trials, checksums) == ("36", "448") and first.startswith(str(site))
-    printed = subprocess.check_output(
-        [shutil.which("modvr", path=site / "bin"), "info", first, "--json"], **options
-    )
-    assert json.loads(printed)["trials"][0]["simulated"]
+    subprocess.check_call([shutil.which("modvr", path=site / "bin"), "examples", "-o", "copied"], **options)
+    assert files_in(tmp_path / "copied") == files_in(modvr.copy_examples(tmp_path / "from-checkout"))
+
+
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_copying_the_examples_replaces_nothing(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    edited = modvr.copy_examples(tmp_path) / "examples" / "own_module.py"
+    edited.write_text("mine")
+    with pytest.raises(modvr.ModvrError, match="examples exists"):
+        modvr.copy_examples(tmp_path)
+    assert edited.read_text() == (tmp_path / "notes.txt").read_text() == "mine"
 
 
 def test_the_manuals_python_runs_and_names_the_whole_api(tmp_path):

@@ -172,6 +172,26 @@ def convert(
     return paths
 
 
+def copy_examples(folder: PathLike) -> Path:
+    """Copy the example scripts, plug-ins and profiles, and the simulated samples, into a folder.
+
+    Args:
+        folder: Where to put `examples` and `sample_data`. Neither may be there already.
+
+    Returns:
+        The folder.
+
+    Example:
+        >>> folder = modvr.copy_examples("tutorial")
+        >>> len(modvr.load(folder / "examples" / "lab"))
+        2
+    """
+    from modvr.io.examples import copy_into
+
+    copy_into(as_path(folder))
+    return as_path(folder)
+
+
 def download(folder: PathLike | None = None, *, url: str | None = None, progress: Progress = silent) -> Path:
     """Fetch the 448 published trials, or those that are still missing.
 

@@ -74,6 +74,13 @@ def convert(
     printing.say(f"Written to {output}.")
 
 
+@app.command("examples")
+def examples(output: Folder) -> None:
+    """Copy the examples and the simulated samples into a folder."""
+    modvr.copy_examples(output)
+    printing.say(f"Wrote {output / 'examples'} and {output / 'sample_data'}. Their walks are all simulated.")
+
+
 @app.command("download")
 def download(
     folder: Annotated[Path | None, typer.Option(help="By default, your data folder.")] = None,
