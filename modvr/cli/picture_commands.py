@@ -23,7 +23,17 @@ from modvr.cli.options import (
 )
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Study
-from modvr.export.job import DECK, DEFAULT_FPS, FIGURES, MOST_FIGURE_TRIALS, TWO_COLUMNS_MM, Panel, parse_size
+from modvr.export.job import (
+    DECK,
+    DEFAULT_FPS,
+    DEFAULT_SIZE,
+    FIGURES,
+    MOST_FIGURE_TRIALS,
+    TWO_COLUMNS_MM,
+    Panel,
+    parse_size,
+)
+from modvr.export.playback import playback_caution
 from modvr.irl.fit import why_unusable
 from modvr.replay.charts.catalogue import CHARTS
 from modvr.replay.replay import Replay
@@ -116,6 +126,9 @@ def render(
     path = Path(output).expanduser()
     if "size" in options:
         options["size"] = parse_size(options["size"])
+    size = options.get("size", DEFAULT_SIZE)
+    if caution := playback_caution(path.suffix or ".mp4", size, options.get("fps", DEFAULT_FPS)):
+        printing.warn(caution)
     if session_file:
         if subject or task or trial or options.keys() & READING.keys():
             raise ModvrError("a session says which trial it shows and how it is read; choose with --bookmark")

@@ -16,6 +16,7 @@ from modvr.core.progress import Progress, silent
 from modvr.export.deck.slides import slide_of
 from modvr.export.film import Film
 from modvr.export.job import DECK, FIGURES, VIDEOS, Export
+from modvr.export.playback import playback_caution
 from modvr.io.output import atomic, atomic_folder, remove_leftovers, write_table
 
 PALETTE_FRAMES = 16
@@ -90,6 +91,8 @@ def preview_of(job: Export, progress: Progress, share: float = 0) -> Preview:
         film = Film(job)
         shown = film.frame_at(round(share * (film.frames - 1)))
         facts = f"{film.duration_s:.1f} s, {film.frames:,} frames" if job.moves else ""
+    if caution := playback_caution(job.ending, job.settings.size, job.settings.fps):
+        facts += f". {caution}."
     with closing(Composer(job.settings)) as composer:
         return Preview(composer.paint(shown), facts)
 

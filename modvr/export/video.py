@@ -31,6 +31,8 @@ VP9 = (
 CODECS = {".mp4": H264, ".mov": H264, ".webm": VP9}
 """The video's encoder, its options, and the sound's encoder."""
 BT709 = 1
+SRGB_TRANSFER = 13
+"""The pixels are sRGB. Tagged with BT.709's own transfer curve, they would look pale on Apple's players."""
 FRAMES_AHEAD = 2
 MOST_THREADS = 3
 """Drawing keeps no more busy, and each holds frames in memory."""
@@ -65,7 +67,8 @@ def write_video(
         codec = stream.codec_context
         codec.width, codec.height = size
         codec.pix_fmt = "yuv420p"
-        codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+        codec.colorspace = codec.color_primaries = BT709
+        codec.color_trc = SRGB_TRANSFER
         codec.color_range = ColorRange.MPEG
         codec.thread_type = "FRAME"
         codec.thread_count = min(max(1, (os.cpu_count() or 1) - 1), MOST_THREADS)
