@@ -109,7 +109,7 @@ def as_text(table: pd.DataFrame, between: str = " ") -> pd.DataFrame:
 def _shown_as(column: str) -> tuple[str, str]:
     """A measure's heading, and the format of its figures."""
     fixed = {
-        ANGLE: ("Step error, °", ".2f"),
+        ANGLE: ("Angular difference, °", ".2f"),
         "route_gap_m": ("Route gap, m", ".3f"),
         ARRIVAL_MEASURE.column: ("Arrived", ".0%"),
     }

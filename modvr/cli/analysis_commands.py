@@ -11,7 +11,7 @@ from modvr.api.comparing import ModelComparison, options_of_each
 from modvr.api.options import Options, method_of
 from modvr.api.reports import added_models
 from modvr.cli import printing, results
-from modvr.cli.app import app, load, report_left_out, report_passed_over
+from modvr.cli.app import app, load, report_left_out, report_passed_over, selected
 from modvr.cli.options import (
     METHOD,
     MODULES,
@@ -54,7 +54,7 @@ def fit(
 ) -> None:
     """Fit each module's reward and discount, for each subject and task, or decision log (.dis)."""
     whole = load(paths, options, output, overwrite, logs=True)
-    study = whole.select(subject=subject, task=task)
+    study = selected(whole, subject=subject, task=task)
     report_passed_over(options)
     with printing.progress_bar("Fitting") as progress:
         fits = modvr.fit(study, study=whole, intervals=intervals, seed=seed, progress=progress, **options)
@@ -79,7 +79,7 @@ def simulate(
 ) -> None:
     """Write the routes of agents that set out as the person did."""
     check_output(output, overwrite=overwrite, inputs=[params])
-    study = load([path], options, output, overwrite).select(subject=subject, trial=trial)
+    study = selected(load([path], options, output, overwrite), subject=subject, trial=trial)
     if len(study) > 1:
         raise ModvrError(
             f"{path} holds {len(study)} trials; name one file, or choose with --subject and --trial"
@@ -120,7 +120,7 @@ def evaluate(
     if output and summary and output.resolve() == summary.resolve():
         raise ModvrError("each table needs a file of its own")
     whole = load(paths, options, output, overwrite)
-    study = whole.select(subject=subject, task=task)
+    study = selected(whole, subject=subject, task=task)
     if summary:
         check_output(summary, overwrite=overwrite, inputs=whole.files)
     if comparing:
@@ -168,14 +168,14 @@ def _compared(
 def compare(
     paths: Paths,
     output: OptionalOutput = None,
-    tasks: Annotated[list[str] | None, typer.Option("--task", help="Only this task. Repeat it.")] = None,
+    tasks: Annotated[list[str] | None, typer.Option("--task", help="Only these tasks, with commas.")] = None,
     subject: Subject = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
     """Compare tasks by fits that are pooled over people, with 95% intervals of each difference."""
-    study = load(paths, options, output, overwrite).select(subject=subject, task=tasks)
+    study = selected(load(paths, options, output, overwrite), subject=subject, task=tasks)
     report_passed_over(options)
     with printing.progress_bar("Comparing") as progress:
         table = modvr.compare(study, seed=seed, progress=progress, **options)
@@ -206,7 +206,7 @@ def study(
     **options: Any,
 ) -> None:
     """Write the paper's tables and figures, and a report."""
-    trials = load(paths, options).select(subject=subject, task=task)
+    trials = selected(load(paths, options), subject=subject, task=task)
     options.setdefault("protocol", conventions_for(trials.trials))
     report_left_out(modvr.left_out(trials, **options))
     report_passed_over(options, added_models(models or (), bayesian=bayesian, walker=walker))
@@ -279,7 +279,7 @@ def gaze(
         raise ModvrError("each table needs a file of its own")
     for path in wanted.values():
         check_output(path, overwrite=overwrite, inputs=study.files)
-    chosen = study.select(subject=subject, task=task, trial=trial)
+    chosen = selected(study, subject=subject, task=task, trial=trial)
     report_passed_over(options)
     with printing.progress_bar("Analysing") as progress:
         tables = modvr.gaze(chosen, study=study, tolerance_deg=tolerance, progress=progress, **options)

@@ -55,6 +55,19 @@ def load(
     return study
 
 
+def selected(study: Study, **labels: str | list[str] | None) -> Study:
+    """The trials that the options choose. Commas part labels, unless a trial's own label holds them."""
+
+    def parted(key: str, text: str) -> list[str]:
+        is_one = any(str(getattr(trial, key)) == text for trial in study)
+        return [text] if is_one else [part.strip() for part in text.split(",")]
+
+    given = {key: [texts] if isinstance(texts, str) else texts for key, texts in labels.items()}
+    return study.select(
+        **{key: [one for text in texts for one in parted(key, text)] for key, texts in given.items() if texts}
+    )
+
+
 def report_passed_over(options: dict[str, Any], models: Iterable[ModelChoice] = ()) -> None:
     """Name the modules that the options' model, or one of these others, does not use."""
     known = {name: value for name, value in options.items() if name in Options.__optional_keys__}

@@ -10,7 +10,7 @@ import typer
 import modvr
 from modvr.analysis.summary import summarise
 from modvr.cli import printing, results
-from modvr.cli.app import app, load
+from modvr.cli.app import app, load, selected
 from modvr.cli.options import (
     READING,
     Folder,
@@ -36,7 +36,7 @@ def info(
     **options: Any,
 ) -> None:
     """List the trials, with the facts of each recording."""
-    study = load(paths, options).select(subject=subject, task=task, trial=trial)
+    study = selected(load(paths, options), subject=subject, task=task, trial=trial)
     rows = [summarise(one) for one in study]
     if as_json:
         problems, cautions = (

@@ -14,9 +14,9 @@ from modvr.irl.method import Method
 from modvr.irl.registry import BUILT_IN
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Trial files, or folders to search.")]
-Subject = Annotated[str | None, typer.Option(help="Only this subject.")]
-Task = Annotated[str | None, typer.Option(help="Only this task.")]
-TrialLabel = Annotated[str | None, typer.Option("--trial", help="Only this trial.")]
+Subject = Annotated[str | None, typer.Option(help="Only this subject, or several with commas.")]
+Task = Annotated[str | None, typer.Option(help="Only this task, or several with commas.")]
+TrialLabel = Annotated[str | None, typer.Option("--trial", help="Only this trial, or several with commas.")]
 Seed = Annotated[int, typer.Option(help="Seed of whatever is random.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]

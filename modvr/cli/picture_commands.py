@@ -8,7 +8,7 @@ import typer
 
 import modvr
 from modvr.cli import printing
-from modvr.cli.app import app, load, report_passed_over
+from modvr.cli.app import app, load, report_passed_over, selected
 from modvr.cli.options import (
     METHOD,
     READING,
@@ -146,7 +146,7 @@ def render(
         return
     many = is_pattern(path) or output.endswith(("/", os.sep))
     study = load(paths, options, None if many else path, overwrite)
-    chosen = _chosen(study, {"subject": subject, "task": task, "trial": trial})
+    chosen = selected(study, subject=subject, task=task, trial=trial)
     if not options.get("parameters"):
         report_passed_over(options)
     options |= {"study": study, "overwrite": overwrite}
@@ -160,16 +160,6 @@ def render(
         printing.say(f"Wrote {path}: {len(chosen)} trials.")
     else:
         _render_first(chosen, path, options | {"bookmark": bookmark})
-
-
-def _chosen(study: Study, labels: dict[str, str | None]) -> Study:
-    """Commas part several labels, unless a trial's own label holds them."""
-
-    def parted(key: str, text: str) -> list[str]:
-        is_one = any(str(getattr(trial, key)) == text for trial in study)
-        return [text] if is_one else [part.strip() for part in text.split(",")]
-
-    return study.select(**{key: parted(key, text) for key, text in labels.items() if text is not None})
 
 
 def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:

@@ -179,6 +179,13 @@ def test_evaluate(modvr):
     assert "simulated" in printed
 
 
+@pytest.mark.parametrize("command", ["evaluate", "gaze"])
+def test_commas_part_labels_in_every_command(modvr, command):
+    modvr(command, SAMPLES, "--subject", "S1, S3", "--task", "2,4", "-o", "out.csv")
+    chosen = pd.read_csv("out.csv")
+    assert (set(chosen.subject), set(chosen.task)) == ({"S1", "S3"}, {2, 4})
+
+
 def test_evaluate_puts_several_models_in_one_table(modvr, tmp_path):
     chosen = ("evaluate", SAMPLES, "--task", 4, "--model", "paper", "--model", "fixed-0.5")
     printed = modvr(*chosen, "--summary", "models.csv", "-o", "trials.csv").out
