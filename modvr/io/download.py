@@ -1,7 +1,7 @@
 """Fetching the published trials. Nothing else in modvr uses the network."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from importlib.resources import files
 from pathlib import Path
 
@@ -19,7 +19,7 @@ CREDIT = (
     "doi:10.5281/zenodo.255882"
 )
 CONNECTIONS = 4
-TIMEOUT_S = 20
+REPORT_S = 0.1
 
 
 def data_folder() -> Path:
@@ -40,39 +40,32 @@ def download_study(folder: Path | None = None, url: str | None = None, progress:
     """Fetch the files that are missing or damaged. Each gets its name only once its checksum is right."""
     import pooch
 
+    from modvr.io.fetching import Fetcher, cause_of
+
     folder = folder or study_folder()
     url = url or os.environ.get("MODVR_STUDY_URL") or PUBLISHED_URL
     registry = checksums()
     pooch.get_logger().setLevel("WARNING")
     store = pooch.create(folder, url.rstrip("/") + "/", registry=registry, allow_updates=True)
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_S)
     for subfolder in {(folder / name).parent for name in registry}:  # before the threads race to make them
         subfolder.mkdir(parents=True, exist_ok=True)
 
+    fetcher = Fetcher()
     pool = ThreadPoolExecutor(CONNECTIONS)
     try:
-        names = {pool.submit(store.fetch, name, downloader=downloader): name for name in registry}
-        for done, fetched in enumerate(as_completed(names), start=1):
-            if error := fetched.exception():
-                raise ModvrError(
-                    f"{names[fetched]} could not be fetched from {url}: {_cause(error)}. "
-                    "Finished files are kept, so trying again carries on from here"
-                ) from error
-            progress(done, len(names))
+        names = {pool.submit(store.fetch, name, downloader=fetcher): name for name in registry}
+        unfinished = set(names)
+        while unfinished:  # it reports while it waits too, so that a long wait can be cancelled
+            finished, unfinished = wait(unfinished, REPORT_S, FIRST_COMPLETED)
+            for fetched in finished:
+                if error := fetched.exception():
+                    raise ModvrError(
+                        f"{names[fetched]} could not be fetched from {url}: {cause_of(error)}. "
+                        "Finished files are kept, so trying again carries on from here"
+                    ) from error
+            progress(len(names) - len(unfinished), len(names))
     finally:
+        fetcher.stop_waiting()
         pool.shutdown(cancel_futures=True)
+        fetcher.close()
     return folder
-
-
-def _cause(error: BaseException) -> str:
-    import requests
-
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"the server answered {error.response.status_code} {error.response.reason}"
-    if isinstance(
-        error, requests.ConnectionError | requests.Timeout | requests.exceptions.ChunkedEncodingError
-    ):
-        return "the connection failed"
-    if isinstance(error, OSError):
-        return error.strerror or str(error)
-    return "what arrived does not have the published checksum"
