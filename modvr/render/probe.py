@@ -13,6 +13,8 @@ from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
 window, renderer, pixels = vtkRenderWindow(), vtkRenderer(), vtkUnsignedCharArray()
 renderer.SetBackground(1, 0, 0)
 window.SetOffScreenRendering(True)
+if hasattr(window, "SetConnectContextToNSView"):  # or macOS would show this process in the Dock
+    window.SetConnectContextToNSView(False)
 window.SetSize(8, 8)
 window.AddRenderer(renderer)
 window.Render()
