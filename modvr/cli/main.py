@@ -15,6 +15,7 @@ import modvr
 from modvr.background.importing import collect_garbage_seldom
 from modvr.background.interrupts import STOPS, interrupt_once
 from modvr.cli.app import app
+from modvr.cli.options import with_wildcards_filled
 from modvr.core.errors import ModvrError, describe
 
 INTERRUPTED = 130
@@ -61,14 +62,15 @@ def _after_plugins(arguments: list[str]) -> list[str]:
 
 def _with_command(arguments: list[str]) -> list[str]:
     """Anything that is not a command is a path for the window."""
-    first = arguments[0] if arguments else None
+    first = arguments[0] if arguments else ""
     for file in COMMAND_FILES:
         import_module(f"modvr.cli.{file}")
         commands = [command.name or "" for command in app.registered_commands]
         if first in commands:
             return arguments
-    if first and first.startswith("-"):
+    if first.startswith("-"):
         return arguments
-    if first and not Path(first).exists() and (close := get_close_matches(first, commands, n=1)):
+    is_path = not first or with_wildcards_filled([Path(first)])[0].exists()
+    if not is_path and (close := get_close_matches(first, commands, n=1)):
         raise ModvrError(f"{first} is no command, file or folder; did you mean `modvr {close[0]}`?")
     return ["open", *arguments]

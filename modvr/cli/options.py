@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+import glob
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, signature
@@ -13,7 +14,23 @@ from modvr.core.protocol import Protocol
 from modvr.irl.method import Method
 from modvr.irl.registry import BUILT_IN
 
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Trial files, or folders to search.")]
+
+def with_wildcards_filled(paths: list[Path] | None) -> list[Path]:
+    """Windows' shells leave `*` and `?` to the program. A path that matches nothing is kept."""
+    filled = []
+    for path in paths or []:
+        pattern = str(path.expanduser()).replace("[", "[[]")  # a bracket is no wildcard there
+        matches = [] if path.exists() else sorted(glob.glob(pattern))  # noqa: PTH207 (it may be absolute)
+        filled += [Path(match) for match in matches] or [path]
+    return filled
+
+
+Paths = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="PATH...", help="Trial files, or folders to search.", callback=with_wildcards_filled
+    ),
+]
 Subject = Annotated[str | None, typer.Option(help="Only this subject, or several with commas.")]
 Task = Annotated[str | None, typer.Option(help="Only this task, or several with commas.")]
 TrialLabel = Annotated[str | None, typer.Option("--trial", help="Only this trial, or several with commas.")]

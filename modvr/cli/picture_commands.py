@@ -20,6 +20,7 @@ from modvr.cli.options import (
     TrialLabel,
     take_thresholds,
     taking,
+    with_wildcards_filled,
 )
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Study
@@ -44,7 +45,10 @@ from modvr.replay.view import Camera, Layer, Layout, Scope
 @app.command("open")
 @taking(READING | METHOD)
 def open_window(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...")] = None, **options: Any
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", callback=with_wildcards_filled)
+    ] = None,
+    **options: Any,
 ) -> None:
     """Open the window. The word `open` can be left out."""
     modvr.show(*paths or [], **options)
