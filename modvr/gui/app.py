@@ -10,6 +10,7 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
 
 from modvr.background.executor import dismiss_idle
+from modvr.background.threads import one_thread
 from modvr.gui import style
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.window import Window
@@ -64,7 +65,8 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
             window.preferences.note_recent(path)
         window.show()
         QTimer.singleShot(0, begin)
-        app.exec()
+        with one_thread():  # idle threads of linear algebra spin, on the cores that a frame needs
+            app.exec()
     finally:
         dismiss_idle()
         sys.excepthook = hook

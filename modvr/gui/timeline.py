@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
-from PyQt6.QtGui import QBrush, QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PyQt6.QtGui import QBrush, QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PyQt6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from modvr.analysis.gaze.analysis import GazeAnalysis
@@ -60,10 +60,14 @@ class Timeline(QWidget):
         """A strip of what was looked at: fine enough to be scaled down to any width."""
         self._seen = analysis.strip(STRIP_POINTS) if analysis else None
         self._analysis = analysis
-        self.update()
+        self._forget_lanes()
 
     def show_agreement(self, agreement: Ints | None) -> None:
         self._agreement = agreement
+        self._forget_lanes()
+
+    def _forget_lanes(self) -> None:
+        self._memo = Memo()
         self.update()
 
     def _strips(self) -> dict[str, str]:
@@ -155,11 +159,35 @@ class Timeline(QWidget):
         self._resume = False
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
+        """The lanes are drawn seldom, empty and full. The playhead parts the one picture from the other."""
         replay = self._session.replay
+        palette = palette_for(replay, self._session.view)
         now = self.x_of(self._session.frame.t)
         self._playhead_x = now
-        left, right = self._span
+        ratio = self.devicePixelRatioF()
+        contacts = [walker.contacts.times.tobytes() for walker in replay.walkers.values()]
+        key = (replay, palette, self.size(), ratio, self._span, self._session.clock.duration_s, contacts)
+        empty, full = self._memo(
+            "lanes", key, lambda: [self._lanes_picture(filled=filled) for filled in (False, True)]
+        )
         with QPainter(self) as painter:
+            painter.setClipRect(QRectF(0, 0, round(now), self.height()))
+            painter.drawPixmap(0, 0, full)
+            painter.setClipRect(QRectF(round(now), 0, self.width(), self.height()))
+            painter.drawPixmap(0, 0, empty)
+            painter.setClipping(False)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(palette.text), 2.5, cap=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(QPointF(now, 3), QPointF(now, self.height() - 3))
+
+    def _lanes_picture(self, *, filled: bool) -> QPixmap:
+        replay = self._session.replay
+        left, right = self._span
+        picture = QPixmap(self.size() * self.devicePixelRatioF())
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setFont(self.font())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
             def stroke(colour: str, width: float, start: QPointF, end: QPointF) -> None:
@@ -195,9 +223,8 @@ class Timeline(QWidget):
                 y = heights[role]
                 start, end = map(self.x_of, walker.span)
                 stroke(palette.raised, 1, QPointF(left, y), QPointF(right, y))
-                stroke(palette.raised, 5, QPointF(start, y), QPointF(end, y))
-                if now > start:
-                    stroke(palette.ink(palette.walker(role)), 5, QPointF(start, y), QPointF(min(now, end), y))
+                bar = palette.ink(palette.walker(role)) if filled else palette.raised
+                stroke(bar, 5, QPointF(start, y), QPointF(end, y))
                 for x in (
                     {round(self.x_of(edit.t)) for edit in walker.log[1:]}
                     if isinstance(walker, LiveAgent)
@@ -219,4 +246,4 @@ class Timeline(QWidget):
                         mark = QRectF(self.x_of(t) - MARK_PX, y - MARK_PX, 2 * MARK_PX, 2 * MARK_PX)
                         draw = painter.drawRect if kind.shape is Shape.BOX else painter.drawEllipse
                         draw(mark.adjusted(-1, -1, 1, 1))
-            stroke(palette.text, 2.5, QPointF(now, 3), QPointF(now, self.height() - 3))
+        return picture

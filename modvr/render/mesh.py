@@ -14,6 +14,8 @@ ASIDE = np.cross([0.6, 0.8, 1e-3], np.eye(3))
 """Its product with a vector is at right angles to that."""
 SIGNS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 """The corners of a square, anticlockwise."""
+FEW_FACES = 200
+PLANE = np.array([1, 1j])
 PILLOW = 0.16
 """How far a box's normals lean towards its corners, so that even a face seen square on is not flat."""
 
@@ -47,6 +49,11 @@ class Mesh:
         colours[..., 3] = opacity
         every = faces + points.shape[1] * np.arange(len(points))[:, None, None]
         return cls(points.reshape(-1, 3), every.reshape(-1, 3), colours.reshape(-1, 4), **more)
+
+    @property
+    def finish(self) -> object:
+        """What its look depends on, beside its points and their colours."""
+        return self.normals is None, self.gloss, id(self.image)
 
     def owned_by(self, owners: Ints) -> Mesh:
         """With its points shared out evenly and in order among some things."""
@@ -86,6 +93,25 @@ def merge(meshes: Iterable[Mesh | None]) -> Mesh | None:
         max(part.gloss for part in parts),
         owners=np.concatenate(owners) if len(owners) == len(parts) else None,
     )
+
+
+def difference(old: Mesh | None, new: Mesh | None) -> list[Floats]:
+    """Points that enclose all that differs between two meshes.
+
+    Where triangles have come or gone, such as a collected target's, those before and after them are left out.
+    """
+    if not (old and new and FEW_FACES < len(old.faces) != len(new.faces) and old.finish == new.finish):
+        return [mesh.points for mesh in (old, new) if mesh]
+    first, second = (np.hstack([mesh.points, mesh.colours])[mesh.faces] for mesh in (old, new))
+    fewest = min(len(first), len(second))
+    ahead = _alike(first[:fewest], second[:fewest])
+    behind = _alike(first[::-1][: fewest - ahead], second[::-1][: fewest - ahead])
+    return [corners[ahead : len(corners) - behind, :, :3].reshape(-1, 3) for corners in (first, second)]
+
+
+def _alike(first: Floats, second: Floats) -> int:
+    """How many triangles are the same before any differs."""
+    return int(np.append((first != second).any(axis=(1, 2)), True).argmax())
 
 
 def lifted(points: Floats, height: Floats | float) -> Floats:
@@ -171,9 +197,8 @@ def capsules(
     *,
     sides: int = 12,
     gloss: float = 0.0,
-    widths: Floats | None = None,
 ) -> Mesh:
-    """Rods with round ends. `radii` has one for each end, and `widths` a vector that each is stretched by."""
+    """Rods with round ends. `radii` has one for each end."""
     ball = sphere(sides)
     upper = ball.points[:, 2] > 0
     along = unit(ends - starts + [0, 0, 1e-9])
@@ -181,8 +206,6 @@ def capsules(
     third = along[:, [1, 2, 0]] * across[:, [2, 0, 1]] - along[:, [2, 0, 1]] * across[:, [1, 2, 0]]
     normals = ball.points @ np.stack([across, third, along], axis=1)  # np.cross is slow on so few rows
     points = np.where(upper[:, None], ends[:, None], starts[:, None]) + normals * radii[:, 1 * upper, None]
-    if widths is not None:
-        points += (normals @ unit(widths)[..., None]) * widths[:, None]
     return Mesh.of(points, ball.faces, colour, opacity, normals=normals.reshape(-1, 3), gloss=gloss)
 
 
@@ -229,6 +252,30 @@ def _disc(bands: int, sides: int, squareness: float) -> tuple[Floats, Ints, Ints
     return ways, length(flat).round().astype(int) - 1, disc.faces
 
 
+def flat_rods(
+    starts: Floats,
+    ends: Floats,
+    radii: Floats,
+    height: float,
+    colour: Floats,
+    opacities: Floats,
+    *,
+    sides: int,
+) -> Mesh:
+    """Discs on the floor whose halves are drawn apart. `radii` and `opacities` go outwards."""
+    ways, band, faces = _disc(radii.shape[1], sides, 2)
+    # Places are complex numbers here, so that to turn them is to multiply.
+    round_it = ways @ PLANE * np.exp(1j * np.pi / sides)
+    first = (starts @ PLANE)[:, None]
+    last = (ends @ PLANE)[:, None]
+    offsets = radii[:, band] * round_it * np.sign(last - first + 1e-9)
+    places = np.where(round_it.real > 0, last, first) + offsets
+    points = np.full((*places.shape, 3), height)
+    points[..., 0] = places.real
+    points[..., 1] = places.imag
+    return Mesh.of(points, faces, colour, opacities[band])
+
+
 def strokes(
     starts: Floats, ends: Floats, width: float, height: float, colour: Floats, opacity: float = 1.0
 ) -> Mesh:
@@ -245,7 +292,8 @@ def ribbon(line: Floats, width: float, height: float, colour: Floats) -> Mesh | 
         return None
     along = unit(np.diff(line, axis=0))
     sharp = (along[1:] * along[:-1]).sum(axis=1) < 0.9
-    joints = line[np.concatenate([[True], sharp, [True]])]
+    # The joints go backwards, so that all that a longer line adds lies together in the mesh.
+    joints = line[np.concatenate([[True], sharp, [True]])][::-1]
     # Each stroke overlaps the next, which closes the wedge left by a gentle bend.
     reach = np.append(~sharp, False)[:, None] * along * width / 5
     return merge(

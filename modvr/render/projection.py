@@ -16,7 +16,8 @@ MARGIN_PX = 2
 def aim(camera: vtkCamera, shot: Shot, whole: Box, part: Box | None = None) -> None:
     """Give a camera a shot of a whole pane, or of just the part of it that is to be drawn."""
     part = part or whole
-    middle = ((2 * np.array([part.x - whole.x, part.y - whole.y]) + part.size) / whole.size - 1) * [1, -1]
+    across = (2 * (part.x - whole.x) + part.width - whole.width) / part.width
+    down = (2 * (part.y - whole.y) + part.height - whole.height) / part.height
     half_height = shot.half_height * part.height / whole.height
     camera.SetPosition(*shot.position)
     camera.SetFocalPoint(*np.add(shot.position, shot.forward))
@@ -24,7 +25,7 @@ def aim(camera: vtkCamera, shot: Shot, whole: Box, part: Box | None = None) -> N
     camera.SetParallelProjection(shot.parallel)
     camera.SetParallelScale(half_height)
     camera.SetViewAngle(2 * math.degrees(math.atan(half_height)))
-    camera.SetWindowCenter(*middle * whole.size / part.size)
+    camera.SetWindowCenter(across, -down)
     camera.SetClippingRange(*shot.depths)
 
 
@@ -53,16 +54,29 @@ class Projection:
 
     def box_round(self, points: Floats) -> Box | None:
         """The part of the pane in which some points are seen; all of it if one is behind the camera."""
-        x, y = self.pixels(points).T
-        ends = np.array([(x.min(), y.min()), (x.max(), y.max())]) + np.array([[-MARGIN_PX], [MARGIN_PX + 1]])
-        if np.isnan(ends).any():
+        x, y, depth, distance = self._matrix[:, :3] @ points.T + self._matrix[:, 3:]
+        if depth.min() < 0:
             return self._box
-        corner = np.array([self._box.x, self._box.y])
-        (left, top), (right, bottom) = ends.clip(corner, corner + self._box.size).astype(int).tolist()
-        return Box(left, top, right - left, bottom - top) if right > left and bottom > top else None
+        box = self._box
+        x /= distance
+        y /= -distance
+        left, right = _span(x, box.width)
+        top, bottom = _span(y, box.height)
+        return (
+            Box(box.x + left, box.y + top, right - left, bottom - top)
+            if right > left and bottom > top
+            else None
+        )
 
     def line_of_sight(self, pixel: Floats) -> Floats:
         """The nearest and the farthest point of the room that could be seen at a pixel."""
         x, y = (pixel - self._middle) / self._half
         ends = np.linalg.solve(self._matrix, np.array([(x, y, 0, 1), (x, y, 1, 1)]).T).T
         return ends[:, :3] / ends[:, 3:]
+
+
+def _span(places: Floats, pixels: int) -> tuple[int, int]:
+    """The first pixel, and the one past the last, round some places that run from -1 to 1 across a pane."""
+    first = int((float(places.min()) + 1) / 2 * pixels) - MARGIN_PX
+    end = int((float(places.max()) + 1) / 2 * pixels) + MARGIN_PX + 1
+    return max(first, 0), min(end, pixels)

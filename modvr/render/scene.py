@@ -12,7 +12,7 @@ from modvr.render.actors import MeshActor
 from modvr.render.arrangement import Box
 from modvr.render.cameras import Shot
 from modvr.render.layers.base import SceneLayer
-from modvr.render.mesh import Mesh
+from modvr.render.mesh import Mesh, difference
 from modvr.render.projection import Projection, aim
 from modvr.replay.palette import rgb
 
@@ -71,7 +71,7 @@ class PaneScene[Given]:
     def take_changes(self, *, afresh: bool) -> Box | None:
         """The part of the picture that has changed since the last call, if any has.
 
-        While the camera keeps still, that is the box round the meshes that have come or gone.
+        While the camera keeps still, that is the box round the triangles that have come or gone.
         """
         before = self._drawn
         self._drawn = {actor: actor.mesh for actor in self._actors}
@@ -81,11 +81,10 @@ class PaneScene[Given]:
         if afresh or is_new:
             return self.box
         changed = [
-            mesh.points
+            points
             for actor in self._actors
             if actor.mesh is not before.get(actor)
-            for mesh in (before.get(actor), actor.mesh)
-            if mesh
+            for points in difference(before.get(actor), actor.mesh)
         ]
         return Projection.of(self.shot, self.box).box_round(np.concatenate(changed)) if changed else None
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from modvr.core.arrays import Floats
-from modvr.core.geometry import arc_length, bearing, direction, interpolate, spline, unit
-from modvr.core.track import Track
+from modvr.core.geometry import arc_length, bearing, interpolate, spline
+from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Track
 
 FINE_S = 1 / 30
 BODY_LAG_M = 0.2
@@ -57,6 +57,7 @@ class Motion:
         coarse = np.unique(np.floor(self._t / (FINE_S / 2)), return_index=True)[1] if curved else slice(None)
         self._t = self._t[coarse]
         self._route = self._route[coarse]
+        self._x, self._y = self._route.T.copy()
         body, course = (_towed(self._route, facing, lag) for lag in (BODY_LAG_M, COURSE_LAG_M))
         self._heading, self._course = (np.unwrap(bearing(self._route - line)) for line in (body, course))
         self._travelled = arc_length(body)
@@ -69,22 +70,23 @@ class Motion:
         now = np.array([t], dtype=float)
         heading = self._at(t, self._heading)
         if track.rotation is None:
-            forward = np.append(
-                direction(self._at(t + self._head_lead_s, self._heading)), -math.tan(DERIVED_PITCH)
-            )
-            axes = upright_axes(forward)
+            axes = upright_axes(self._at(t + self._head_lead_s, self._heading), -DERIVED_PITCH)
         else:
             (axes,) = track.axes_at(now)
             neck = math.remainder(float(bearing(axes[:, 0])) - heading, math.tau)
             heading += neck - float(np.clip(neck, -NECK_REACH, NECK_REACH))
-        (head,) = track.head_at(now)
-        (gaze,) = track.gaze_at(now)
+        head = np.array([*self._position(t), ASSUMED_HEAD_HEIGHT_M])
+        if self._fast:
+            (head,) = track.head_at(now)
+        elif track.height is not None:
+            head[2] = track.head_at(now)[0, 2]
+        gaze = track.gaze_at(now)[0] if track.gaze else None
         travelled = self._at(t, self._travelled)
         speed = (travelled - self._at(t - STRIDE_MEMORY_S, self._travelled)) / STRIDE_MEMORY_S
         return Pose(
-            head=head if self._fast else np.append(self._position(t), head[2]),
+            head=head,
             head_axes=axes,
-            gaze=None if np.isnan(gaze).any() else gaze,
+            gaze=None if gaze is None or np.isnan(gaze).any() else gaze,
             heading=heading,
             course=self._at(t, self._course),
             travelled_m=travelled,
@@ -93,9 +95,9 @@ class Motion:
 
     def trail(self, t: float) -> list[Floats]:
         """The route walked by time t, in the stretches that were seen."""
-        passed = self._trail[: np.searchsorted(self._trail, np.searchsorted(self._t, t))]
+        passed = self._trail[: self._trail.searchsorted(self._t.searchsorted(t))]
         passed = passed[max(0, len(passed) - TRAIL_POINTS) // TRAIL_BLOCK * TRAIL_BLOCK :]
-        points = np.vstack([self._route[passed], self._position(t)])
+        points = np.concatenate([self._route[passed], [self._position(t)]])
         if self._whole:
             return [points]
         stretch = self._track.stretch_at(np.append(self._t[passed], t))
@@ -104,9 +106,8 @@ class Motion:
     def _at(self, t: float, values: Floats) -> float:
         return float(np.interp(t, self._t, values))
 
-    def _position(self, t: float) -> Floats:
-        i = max(0, int(np.searchsorted(self._t, t)) - 1)
-        return interpolate(t, self._t[i : i + 2], self._route[i : i + 2])
+    def _position(self, t: float) -> tuple[float, float]:
+        return self._at(t, self._x), self._at(t, self._y)
 
 
 def _towed(route: Floats, facing: float, lag: float) -> Floats:
@@ -120,8 +121,10 @@ def _towed(route: Floats, facing: float, lag: float) -> Floats:
     return np.array(towed).view(float).reshape(-1, 2)
 
 
-def upright_axes(forward: Floats) -> Floats:
-    """Columns: forward, left and up, for a head that is not tilted to either side."""
-    x, y, z = unit(forward).tolist()
-    level = math.hypot(x, y)
-    return np.array([(x, -y / level, -z * x / level), (y, x / level, -z * y / level), (z, 0, level)])
+def upright_axes(heading: float, rise: float) -> Floats:
+    """Columns: forward, left and up, for a head that is not tilted to either side. Angles are in radians."""
+    x = math.cos(heading)
+    y = math.sin(heading)
+    level = math.cos(rise)
+    z = math.sin(rise)
+    return np.array([(x * level, -y, -z * x), (y * level, x, -z * y), (z, 0, level)])

@@ -19,6 +19,8 @@ from modvr.sim.modules import GOAL
 
 FOLLOW_MS = 200
 """The walker moves only a few pixels in this time here, and the room needs the rest."""
+AFTER_THE_ROOM_MS = 30
+"""After a change the room is drawn first, so that neither keeps the window waiting long."""
 KEPT_SIZE = (1400, 1100)
 KEPT_SCALE = 2.4
 LAID = {Layer.VALUE: "map", Layer.RELIEF: "relief"}
@@ -53,7 +55,7 @@ class SurfaceView(QWidget):
         )
         session.clock.moved.connect(self._follow)
         session.view_changed.connect(self._redraw)
-        session.replay_changed.connect(self._redraw)
+        session.replay_changed.connect(lambda: self._due.start(AFTER_THE_ROOM_MS))
 
     def sizeHint(self) -> QSize:
         return QSize(290, 280)

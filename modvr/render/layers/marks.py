@@ -7,13 +7,13 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.contact import OVERHEAD_M, footprints
-from modvr.core.geometry import bearing, direction, length
+from modvr.core.geometry import direction
 from modvr.core.kinds import Shape
 from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
 from modvr.render import figure
 from modvr.render.layers.base import RoomLayer
 from modvr.render.layers.objects import kind_colours
-from modvr.render.mesh import Mesh, merge, rings
+from modvr.render.mesh import Mesh, flat_rods, merge, rings
 from modvr.render.placed import Placed
 from modvr.render.room import Level
 from modvr.render.stage import Group, Stage
@@ -23,8 +23,14 @@ from modvr.replay.walkers import WalkerFrame
 SLANT = np.array([0.26, 0.4])
 """How far a shadow falls for each metre of height. A floating object's falls straight down, on its place."""
 PENUMBRA_M = 0.09
-CASTING = [0, 1, 3, 4, 6, 8, 9, 11]
-"""The bones that cast a shadow: the head, the trunk, the legs and the upper arms."""
+CASTING = [
+    number
+    for number, bone in enumerate(figure.BONES)
+    if bone not in (figure.NECK, figure.FOOT, figure.FOREARM)
+]
+"""The bones that cast a shadow."""
+CASTING_RADII_M = np.array([max(figure.BONES[number].radii_m) for number in CASTING])
+ONTO_THE_FLOOR = np.vstack([np.eye(2), SLANT])
 EDGE_M = 0.018
 TOUCHED_EDGE_M = 0.034
 CLAIM_RADIUS_M = 0.065
@@ -178,22 +184,12 @@ def _shadows(placed: Placed, present: Mask) -> Mesh | None:
 
 def _figure_shadow(walker: WalkerFrame) -> Mesh:
     """Each limb casts its own, so the shadow walks too."""
-    (bones,) = figure.bones(figure.Stance.of(walker.pose))
-    ends = bones[CASTING, :, :2] + bones[CASTING, :, 2:] * SLANT
-    return _streaks(ends[:, 0], ends[:, 1], figure.RADII_M[CASTING].max(axis=1), 0.17)
+    ends = figure.skeleton(walker.pose)[CASTING, 3:] @ ONTO_THE_FLOOR
+    return _streaks(ends[:, 0], ends[:, 1], CASTING_RADII_M, 0.13)
 
 
 def _streaks(starts: Floats, ends: Floats, radii: Floats, opacity: float) -> Mesh:
     """The soft shadows of some rods."""
-    along = ends - starts
-    return rings(
-        (starts + ends) / 2,
-        radii[:, None] * [0, 0.4, 1] + [0, 0, 0.7 * PENUMBRA_M],
-        Level.SHADOW.height,
-        rgb(SHADOW),
-        opacity * np.array([1, 0.85, 0]),
-        sides=12,
-        squareness=3,
-        stretched=length(along)[:, None] * [0.5, 0],
-        headings=bearing(along),
-    )
+    bands = radii[:, None] * [0, 0.4, 1] + [0, 0, 0.7 * PENUMBRA_M]
+    opacities = np.array([opacity, 0.85 * opacity, 0])
+    return flat_rods(starts, ends, bands, Level.SHADOW.height, rgb(SHADOW), opacities, sides=8)

@@ -92,7 +92,7 @@ def bodies(
             )
             plain = detail is not Detail.CLOSE and room.of_shape(shape).sum() >= CROWDED
             sides = (Detail.FAR if plain else detail).limb_sides - 2
-            crowd = figure.people(stance, colours[rows, 0], opacity, sides, swell_m=swell_m)
+            crowd = figure.people(stance, colours[rows, 0], opacity, sides, swell_m)
             parts.append(replace(crowd, owners=rows[crowd.owners]))
         else:
             solid = _solid(shape, detail.sphere_sides // (1 if len(rows) < MANY else 2))

@@ -67,7 +67,7 @@ class GhostsLayer(_WhatIfLayer):
         if math.dist(walker.pose.head, beside.pose.head) > (PERSONAL_SPACE_M if stage.inside else APART_M):
             if "figure" not in self.actors:
                 self.actor("figure").hide_what_is_behind()
-            self.show("figure", stage.stood(ghost(stage, walker, GHOST), walker.pose.head[:2]))
+            self.show("figure", ghost(stage, walker, GHOST))
 
 
 def _change(stage: Stage) -> Rearrangement | None:
