@@ -7,18 +7,24 @@ Python packages go into `.venv` beside this file. On Debian and Ubuntu, missing 
 installed with apt. Both steps say what they install, and are skipped once done.
 """
 
+from __future__ import annotations  # so that an older Python gets as far as saying what is needed
+
 import hashlib
 import importlib.util
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "constraints.txt"
+NEEDED = (3, 15)
+INTERRUPTED = 130
 
 QT_PACKAGES = [
     "fonts-dejavu-core",
@@ -39,6 +45,10 @@ QT_PACKAGES = [
 OPENGL_PACKAGES = ["libegl1", "libegl-mesa0", "libgl1", "libgl1-mesa-dri", "libglx-mesa0"]
 SPREAD = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 TEST_PACKAGES = ["git", "xauth", "xvfb"]
+
+
+class SetUpError(Exception):
+    """Its text gives the cause and the remedy."""
 
 
 def say(text: str) -> None:
@@ -75,6 +85,23 @@ def install_system_packages(testing: bool) -> None:
             say("they could not be installed. Carrying on; `modvr doctor` tells whether they are needed")
 
 
+def check_python() -> None:
+    if sys.version_info < NEEDED:
+        command = "py -3.15" if os.name == "nt" else "python3.15"
+        raise SetUpError(
+            f"modvr needs Python 3.15 or later, and this is {sys.version.split()[0]}. "
+            f"Install it, and run: {command} start.py"
+        )
+
+
+def make_environment() -> None:
+    """Python's venv would keep an earlier Python in place, and pip would then find nothing to install."""
+    is_recent = [str(PYTHON), "-c", f"import sys; sys.exit(sys.version_info < {NEEDED})"]
+    if os.path.lexists(PYTHON) and (not PYTHON.exists() or subprocess.call(is_recent) != 0):
+        raise SetUpError(f"{VENV} belongs to an earlier Python. Delete that folder, and run start.py again")
+    call(sys.executable, "-m", "venv", VENV)
+
+
 def install_python_packages(testing: bool) -> None:
     recipe = hashlib.sha256(
         PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
@@ -82,40 +109,70 @@ def install_python_packages(testing: bool) -> None:
     stamp = VENV / ("ready-to-test" if testing else "ready-to-run")
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == recipe:
         return
-    say(f"installing modvr's Python packages{' and test tools' * testing} into {VENV} (about 1.5 GB)")
-    call(sys.executable, "-m", "venv", VENV)
-    call(
-        PYTHON,
-        "-m",
-        "pip",
-        "install",
-        "--constraint",
-        PINS.name,
-        "--editable",
-        ".[dev]" if testing else ".",
-        cwd=ROOT,
-    )
+    tools = " and test tools" if testing else ""
+    say(f"installing modvr's Python packages{tools} into {VENV} (about 1.5 GB)")
+    make_environment()
+    options = ["--only-binary=:all:", "--no-compile", "--constraint", PINS.name]
+    try:
+        call(PYTHON, "-m", "pip", "install", *options, "--editable", ".[dev]" if testing else ".", cwd=ROOT)
+    except subprocess.CalledProcessError:
+        raise SetUpError(
+            "pip could not install the packages, and its reason is above. If the network works and pip found "
+            "no matching distribution, then that package has no ready-made build for this computer "
+            f"({sysconfig.get_platform()}, Python {sysconfig.get_python_version()}). Nothing is built from "
+            "source. docs/installing.md lists the systems that have all the builds"
+        ) from None
+    make_bytecode(VENV)
     for done in (stamp, VENV / "ready-to-run"):
         done.write_text(recipe)
 
 
+def make_bytecode(folder: Path) -> None:
+    """pip would do this on one core, and for the libraries' own tests too, which nearly doubles the work."""
+    command = [
+        str(PYTHON),
+        "-m",
+        "compileall",
+        "-qq",
+        "-j0",
+        "-x",
+        r"site-packages.*[/\\]tests[/\\]",
+        str(folder),
+    ]
+    subprocess.run(
+        command, check=False, capture_output=True
+    )  # Python reports a bad file if it is ever imported
+
+
+def hand_over(*arguments: str) -> int:
+    """Run the environment's Python, and leave Ctrl-C to it, so that it can finish cleaning up."""
+    command = [str(PYTHON), *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    # Windows cannot replace a process. It sends Ctrl-C to both, and this one goes on waiting.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call(command)
+
+
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 15):
-        say(f"modvr needs Python 3.15 or later, and this is {sys.version.split()[0]}")
-        return 1
     testing = arguments[:1] == ["--test"]
     try:
+        check_python()
         install_system_packages(testing)
         install_python_packages(testing)
-        if testing:
-            call(PYTHON, "-m", "compileall", "-q", ROOT / "modvr")  # once, and not in each test's process
-            return subprocess.call([str(PYTHON), "-m", "pytest", *SPREAD, *arguments[1:]], cwd=ROOT)
-        return subprocess.call([str(PYTHON), "-m", "modvr", *arguments])
+        if not testing:
+            return hand_over("-m", "modvr", *arguments)
+        make_bytecode(ROOT / "modvr")  # once, and not in each test's process
+        os.chdir(ROOT)
+        return hand_over("-m", "pytest", *SPREAD, *arguments[1:])
+    except SetUpError as error:
+        say(str(error))
+        return 1
     except subprocess.CalledProcessError as error:
         say(f"set-up stopped, because this failed: {' '.join(error.cmd)}")
         return 1
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
 
 
 if __name__ == "__main__":
