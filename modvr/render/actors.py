@@ -1,6 +1,7 @@
 """A PyVista actor that shows one mesh after another."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ class MeshActor:
 
     def __init__(self, renderer: pv.Renderer) -> None:
         self.mesh: Mesh | None = None
-        self._render_window: Any = renderer.GetRenderWindow
+        self._renderer: Any = renderer
         self._data = vtkPolyData()
         self._data.SetPoints(vtkPoints())
         self._arrays: dict[str, tuple[Any, np.ndarray]] = {}
@@ -32,6 +33,7 @@ class MeshActor:
         self._opaque = True
         mapper = vtkPolyDataMapper()
         mapper.SetInputData(self._data)
+        mapper.StaticOn()  # there is no pipeline to bring up to date
         mapper.SetColorModeToDirectScalars()
         self.actor = pv.Actor(mapper=mapper)
         self.actor.SetVisibility(False)
@@ -44,8 +46,11 @@ class MeshActor:
 
     def _blend_if_translucent(self, *_: object) -> None:
         """VTK blends even what is opaque, which without a GPU makes it a third slower to fill."""
-        state = self._render_window().GetState()
-        (state.vtkglDisable if self._opaque else state.vtkglEnable)(GL_BLEND)
+        (self._opengl.vtkglDisable if self._opaque else self._opengl.vtkglEnable)(GL_BLEND)
+
+    @cached_property
+    def _opengl(self) -> Any:
+        return self._renderer.GetRenderWindow().GetState()
 
     def hide_what_is_behind(self) -> None:
         """Even where it is translucent, it then hides whatever is drawn behind it afterwards."""
@@ -105,7 +110,7 @@ class MeshActor:
 
 
 def _same(first: np.ndarray, second: np.ndarray) -> bool:
-    return first is second or np.array_equal(first, second)
+    return first is second or (first.shape == second.shape and first.tobytes() == second.tobytes())
 
 
 def _texture(mesh: Mesh) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 from modvr.replay.replay import Replay
 from modvr.replay.view import Camera, Layer, Layout, View
@@ -83,6 +84,7 @@ def lettering_scale(width: int, height: int) -> float:
     return min(math.sqrt(width * height) / 1440, height / 800, width / 1000)
 
 
+@lru_cache(maxsize=2)
 def arrange(replay: Replay, view: View, size: tuple[int, int]) -> Arrangement:
     """Panes stand in a row, in a column in a tall picture, or two by two."""
     width, height = size

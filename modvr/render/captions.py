@@ -5,17 +5,20 @@ Each caption has a short note that is always written whole, and a detail for tho
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from modvr.analysis.gaze.things import things_of
+from modvr.core.arrays import Mask
 from modvr.core.kinds import Kind
 from modvr.core.trial import Trial
 from modvr.core.words import counted, listed
 from modvr.irl.fit import why_unusable
 from modvr.irl.training import NOT_HELD_OUT
 from modvr.replay.colours import palette_for
-from modvr.replay.replay import FITTING, Frame, Replay
+from modvr.replay.edits import Edit
+from modvr.replay.replay import FITTING, MOST_PANES, Frame, Replay
 from modvr.replay.view import Layer, Layout, View
 from modvr.replay.walkers import WalkerFrame
 from modvr.replay.what_if import CAPTION_LETTERS, what_changed
@@ -87,75 +90,81 @@ def title(role: str, replay: Replay) -> str:
 
 
 def heading(role: str, replay: Replay, frame: Frame, view: View) -> Heading:
-    named = Heading(title(role, replay), palette_for(replay, view).walker(role))
-    if replay.cast[role].method:
-        return _agent(named, role, replay, frame, view)
-    return _person(named, role, replay, frame, view)
+    colour = palette_for(replay, view).walker(role)
+    walker = frame.walkers.get(role)
+    agent = replay.model_of(role)
+    if walker and not replay.cast[role].method:
+        words = _person(role, replay, colour)
+        counted_objects = walker.touched & _in_play(role, replay)
+        badge = _noticed(role, replay, frame, view)
+    elif walker and agent:
+        has_ghost = role == "agent" and Layer.GHOST in view.layers and bool(replay.ghost_at(frame.t))
+        words = _agent(role, replay, colour, agent.edit_at(frame.t), has_ghost=has_ghost)
+        counted_objects = walker.touched
+        status = "waiting" if walker.waiting else {Outcome.ARRIVED: "arrived", **ENDINGS}.get(walker.outcome)
+        badge = Badge(status, None if walker.outcome in ENDINGS else colour) if status else None
+    else:
+        return _absent(role, replay, colour)
+    counts = walker.room.count(counted_objects) if len(counted_objects) else None
+    return replace(words, kinds=walker.room.kinds, counts=counts, badge=badge)
 
 
-def _person(named: Heading, role: str, replay: Replay, frame: Frame, view: View) -> Heading:
+def _in_play(role: str, replay: Replay) -> Mask:
     """A person is counted from where an agent starts, as in the statistics, whether one is on show or not."""
+    person = replay.walkers[role]
+    return person.walk.untouched_at_start if person.walk else np.ones(len(person.trial.room.objects), bool)
+
+
+@lru_cache(maxsize=MOST_PANES)
+def _person(role: str, replay: Replay, colour: str) -> Heading:
     trial = replay.cast[role].trial
-    walk = replay.walkers[role].walk
-    walker = frame.walkers[role]
-    in_play = walk.untouched_at_start if walk else np.ones_like(walker.present)
-    earlier = int((~in_play).sum())
+    earlier = int((~_in_play(role, replay)).sum())
     remarks = [] if role == "person" else [_which(trial)]
     detail = _channels(trial) if role == "person" else f"{trial.name}. {_channels(trial)}"
     if earlier:
         remarks.append(f"{earlier} early, not counted")
         detail += f" Not counted: {counted(earlier, 'object')} touched before the agent's start."
-    return replace(
-        named,
-        note=f"{_origin(trial)} · {listed(_derived(trial))} derived",
-        remark=" · ".join(remarks),
-        detail=detail,
-        kinds=trial.room.kinds,
-        counts=trial.room.count(walker.touched & in_play) if len(in_play) else None,
-        badge=_noticed(role, replay, frame, view),
-    )
+    note = f"{_origin(trial)} · {listed(_derived(trial))} derived"
+    return Heading(title(role, replay), colour, note, remark=" · ".join(remarks), detail=detail)
 
 
-def _agent(named: Heading, role: str, replay: Replay, frame: Frame, view: View) -> Heading:
+def _absent(role: str, replay: Replay, colour: str) -> Heading:
     who = replay.cast[role]
-    agent = replay.model_of(role)
-    if agent is None or who.training is None:
-        reason = role != "agent" and who.method and why_unusable(who.trial, who.method)
-        absent = f"no agent: {reason}" if reason else replay.no_agent if role == "agent" else FITTING
-        return replace(named, remark=absent, detail=absent)
-    walker = frame.walkers[role]
-    edit = agent.edit_at(frame.t)
+    reason = role != "agent" and who.method and why_unusable(who.trial, who.method)
+    absent = f"no agent: {reason}" if reason else replay.no_agent if role == "agent" else FITTING
+    return Heading(title(role, replay), colour, remark=absent, detail=absent)
+
+
+@lru_cache(maxsize=MOST_PANES)
+def _agent(role: str, replay: Replay, colour: str, edit: Edit, *, has_ghost: bool) -> Heading:
+    who = replay.cast[role]
+    assert who.training
     fit = who.training.fit
-    source = agent_source(role, replay, frame)
+    source = agent_source(role, replay, edit)
     warnings = [what_changed(edit, who.trial.room, fit, CAPTION_LETTERS)]
     if NOT_HELD_OUT in source:
         warnings.append(NOT_HELD_OUT)
     details = [source]
     if changes := what_changed(edit, who.trial.room, fit):
         details.append(f"Changed: {changes}.")
-    has_ghost = role == "agent" and Layer.GHOST in view.layers and replay.ghost_at(frame.t)
     if has_ghost:
         details.append("The gray ghost, with a dashed trail, is the fitted model in the recorded room.")
     elsewhere = "" if who.trial is replay.trial else who.trial.name
-    status = "waiting" if walker.waiting else {Outcome.ARRIVED: "arrived", **ENDINGS}.get(walker.outcome)
-    return replace(
-        named,
+    return Heading(
+        title(role, replay),
+        colour,
         note="simulated" if replay.manner.seed is None else "simulated · softmax",
         warning=" · ".join(filter(None, warnings)),
         remark="gray: as fitted" if has_ghost else elsewhere,
         detail=" ".join([*details, elsewhere]).strip(),
-        kinds=walker.room.kinds,
-        counts=walker.room.count(walker.touched) if len(walker.room.objects) else None,
-        badge=Badge(status, None if walker.outcome in ENDINGS else named.colour) if status else None,
     )
 
 
-def agent_source(role: str, replay: Replay, frame: Frame) -> str:
+def agent_source(role: str, replay: Replay, edit: Edit) -> str:
     """A sentence on how a fitted agent chooses, and where its parameters came from."""
     agent = replay.model_of(role)
     training = replay.cast[role].training
     assert agent and training
-    edit = agent.edit_at(frame.t)
     fit = training.fit
     settings = [str(replace(replay.manner, alignment=agent.pace.alignment))]
     settings += [f"{name} {value:g}" for name, value in edit.applied_to(fit).protocol.departures().items()]
@@ -223,6 +232,7 @@ def shows_attention(replay: Replay, view: View) -> bool:
     return any(replay.attention(role) and len(replay.cast[role].trial.room.objects) for role in roles)
 
 
+@lru_cache(maxsize=2)
 def footing(replay: Replay, view: View) -> Footing:
     trial = replay.trial
     room = trial.room

@@ -50,7 +50,7 @@ NECK = Bone(0.16, (0.044, 0.048), (0, 1.56))
 THIGH = Bone(0.42, (0.085, 0.062), (0.09, 0.89), (0, 0.33, 0.3))
 SHIN = Bone(0.42, (0.062, 0.046), None, (0, 0.33, -0.7))
 FOOT = Bone(0.13, (0.048, 0.04), None, (math.pi / 2, 0.2, -0.5))
-UPPER_ARM = Bone(0.28, (0.056, 0.044), (0.205, 1.38), (-0.05, -0.35, 0))
+UPPER_ARM = Bone(0.28, (0.056, 0.044), (0.19, 1.37), (-0.05, -0.35, 0))
 FOREARM = Bone(0.27, (0.046, 0.038), None, (0.3, -0.4, 0))
 LIMBS = (THIGH, SHIN, FOOT, UPPER_ARM, FOREARM)
 BONES = (HEAD, TRUNK, NECK, *LIMBS, *LIMBS)
@@ -118,7 +118,7 @@ def skeleton(pose: Pose) -> Floats:
 def people(stance: Stance, colours: Floats, opacity: float, sides: int, swell_m: float) -> Mesh:
     """`colours` has a row a figure. Each point's owner is its figure's row."""
     rig = _body(sides, swell_m)
-    vectors = skeletons(stance).reshape(-1, BODY_VECTORS, 3)
+    vectors = skeletons(stance).reshape(-1, BODY_VECTORS, 3).astype(np.float32)
     points = rig.points[:, :BODY_VECTORS] @ vectors
     normals = np.asarray(rig.normals)[:, :BODY_VECTORS] @ vectors
     crowd = Mesh.of(points, rig.faces, colours[:, None], opacity, normals=normals.reshape(-1, 3))
@@ -134,7 +134,8 @@ def ghost(pose: Pose, colour: str, sides: int) -> Mesh:
 
 
 def _posed(rig: Mesh, pose: Pose) -> Mesh:
-    vectors = np.concatenate([skeleton(pose).reshape(-1, 3), pose.head_axes.T, pose.head[None]])
+    headset = [*pose.head_axes.T, pose.head]
+    vectors = np.concatenate([skeleton(pose).reshape(-1, 3), headset], dtype=np.float32)
     return Mesh(rig.points @ vectors, rig.faces, rig.colours, np.asarray(rig.normals) @ vectors, GLOSS)
 
 
@@ -170,7 +171,7 @@ def _rig(shape: Mesh, weights: Floats, first: int) -> Mesh:
     """A shape whose points are weights on some of a skeleton's vectors, of which the first three are axes."""
 
     def widened(some: Floats) -> Floats:
-        return np.pad(some, ((0, 0), (first, BODY_VECTORS + 4 - first - some.shape[1])))
+        return np.pad(some.astype(np.float32), ((0, 0), (first, BODY_VECTORS + 4 - first - some.shape[1])))
 
     return replace(shape, points=widened(weights), normals=widened(np.asarray(shape.normals)))
 

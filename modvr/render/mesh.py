@@ -1,5 +1,6 @@
 """Many copies of PyVista's shapes as one mesh, since an actor for each would be slow to draw."""
 
+import cmath
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -265,7 +266,7 @@ def flat_rods(
     """Discs on the floor whose halves are drawn apart. `radii` and `opacities` go outwards."""
     ways, band, faces = _disc(radii.shape[1], sides, 2)
     # Places are complex numbers here, so that to turn them is to multiply.
-    round_it = ways @ PLANE * np.exp(1j * np.pi / sides)
+    round_it = ways @ PLANE * cmath.rect(1, cmath.pi / sides)
     first = (starts @ PLANE)[:, None]
     last = (ends @ PLANE)[:, None]
     offsets = radii[:, band] * round_it * np.sign(last - first + 1e-9)

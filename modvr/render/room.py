@@ -54,7 +54,7 @@ def corners(room: Room, outset: float = 0.0) -> Floats:
 
 def line_scale(room: Room) -> float:
     """How many times their usual width lines on the floor are."""
-    return float(np.clip(max(room.size) / PLAIN_SIDE_M, 1, 1.6 if room.fitted else 4))
+    return min(max(max(room.size) / PLAIN_SIDE_M, 1), 1.6 if room.fitted else 4)
 
 
 def cutaway_heights(room: Room, bearing_deg: float, elevation_deg: float) -> Floats:

@@ -26,6 +26,7 @@ from modvr.replay.view import Camera, Layer, View
 from modvr.replay.walkers import Person, WalkerFrame
 
 RELIEF_M = 0.55
+FAR_PIXELS_A_METRE = 130
 NEAR_PIXELS_A_METRE = 260
 CLOSE_PIXELS_A_METRE = 600
 
@@ -33,6 +34,7 @@ CLOSE_PIXELS_A_METRE = 600
 class Detail(Enum):
     """How large things are in the picture, as the number of sides of a sphere and of a person's limb."""
 
+    TINY = (14, 8)
     FAR = (20, 8)
     NEAR = (28, 12)
     CLOSE = (56, 20)
@@ -78,7 +80,7 @@ class Stage:
         """Whose room it is. While its agent is being fitted, a pane shows the room as the person found it."""
         return self.walkers or [replace(self.replay.walkers["person"].frame_at(0), t=self.frame.t)]
 
-    @property
+    @cached_property
     def lead(self) -> WalkerFrame:
         return self.owners[0]
 
@@ -99,7 +101,7 @@ class Stage:
 
     # The room
 
-    @property
+    @cached_property
     def room(self) -> Room:
         return self.lead.room
 
@@ -124,11 +126,16 @@ class Stage:
         return np.array([owner.present for owner in self.owners]) & self.placed.exists
 
     @cached_property
+    def touched(self) -> Mask:
+        """By owner and object."""
+        return np.array([owner.touched for owner in self.owners])
+
+    @cached_property
     def groups(self) -> list[Group]:
         moving = self.room.moving
-        flags = np.vstack([self.present, *(owner.touched for owner in self.owners)])
+        flags = np.array([*self.present, *self.touched])
         return [
-            Group(name, objects, t, (t, flags[:, objects].tobytes()))
+            Group(name, objects, t, (t, (flags & objects).tobytes()))
             for name, objects, t in (("still", ~moving, None), ("moving", moving, self.frame.t))
             if objects.any()
         ]
@@ -188,4 +195,6 @@ class Stage:
         pixels_a_metre = self.box.height / (2 * shot.half_height * to_a_head_m)
         if self.inside or pixels_a_metre > CLOSE_PIXELS_A_METRE:
             return Detail.CLOSE
-        return Detail.NEAR if pixels_a_metre > NEAR_PIXELS_A_METRE else Detail.FAR
+        if pixels_a_metre > NEAR_PIXELS_A_METRE:
+            return Detail.NEAR
+        return Detail.FAR if pixels_a_metre > FAR_PIXELS_A_METRE else Detail.TINY

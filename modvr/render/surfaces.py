@@ -7,7 +7,6 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import pyvista as pv
 
 from modvr.core.arrays import Floats, Pixels
 from modvr.core.geometry import resample
@@ -91,9 +90,11 @@ class Tile:
     def relief(self) -> Relief:
         surfaces = self.surfaces
         stride = 2 if self.box.width < THINNED_BELOW_PX else 1
+        # One module's values often stay as they were when another's change.
+        values = self.memo(("values", self.name), surfaces, lambda: surfaces.shares(self.name).tobytes())
         return self.memo(
             ("relief", self.name),
-            (surfaces.shares(self.name).tobytes(), surfaces.room.corners.tobytes(), self.valleys, stride),
+            (values, surfaces.room.corners.tobytes(), self.valleys, stride),
             lambda: Relief(
                 surfaces, self.name, HEIGHT_SHARE * self.side_m, valleys=self.valleys, stride=stride
             ),
@@ -105,10 +106,6 @@ class Tile:
 
 class SurfaceLayer(SceneLayer[Tile]):
     """The surface, with its contours, its edge, and the path or the goal."""
-
-    def __init__(self, renderer: pv.Renderer) -> None:
-        super().__init__(renderer)
-        self._memo = Memo()
 
     def update(self, tile: Tile) -> None:
         relief = tile.relief

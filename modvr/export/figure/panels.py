@@ -118,7 +118,7 @@ def _words(stage: Stage, role: str) -> list[Words]:
     whose = "" if stage.roles == (role,) else f"{heading.title}: "
     if isinstance(agent, LiveAgent) and training:
         edit = agent.edit_at(stage.frame.t)
-        source = captions.agent_source(role, stage.replay, stage.frame)
+        source = captions.agent_source(role, stage.replay, edit)
         changes = what_changed(edit, agent.trial.room, training.fit)
         return [
             Words(whose + source, stands_out=NOT_HELD_OUT in source),

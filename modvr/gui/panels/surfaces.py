@@ -17,8 +17,8 @@ from modvr.replay.values import SUM, Surfaces, module_title
 from modvr.replay.view import Layer
 from modvr.sim.modules import GOAL
 
-FOLLOW_MS = 200
-"""The walker moves only a few pixels in this time here, and the room needs the rest."""
+FOLLOW_MS = 300
+"""The time of a step. The walker moves only a few pixels in it here, and the room needs the rest."""
 AFTER_THE_ROOM_MS = 30
 """After a change the room is drawn first, so that neither keeps the window waiting long."""
 KEPT_SIZE = (1400, 1100)

@@ -1,10 +1,10 @@
 """The ray from an agent's head to the object that most sways it. It is dashed, unlike a person's gaze."""
 
+import math
 from functools import partial
 
 import numpy as np
 
-from modvr.core.geometry import length
 from modvr.render.layers.base import RoomLayer
 from modvr.render.layers.gaze import halo
 from modvr.render.mesh import Mesh, capsules, merge
@@ -37,7 +37,7 @@ def _ray(stage: Stage, walker: WalkerFrame) -> Mesh:
     start[2] += stage.relief.height_at(head[None, :2])[0] if stage.relief else 0
     start[2] -= CLEAR_OF_THE_EYE_M if stage.inside else 0
     way = stage.placed.centres[walker.attended] - start
-    dashes = int(np.clip(length(way) / (2 * DASH_M), 1, MOST_DASHES))
-    ends = start + np.linspace(0, 1, 2 * dashes)[:, None] * way
+    dashes = min(max(int(math.hypot(*way) / (2 * DASH_M)), 1), MOST_DASHES)
+    ends = start + np.arange(2 * dashes)[:, None] / (2 * dashes - 1) * way
     colour = 0.8 * rgb(stage.palette.walker(walker.role))
     return capsules(ends[::2], ends[1::2], np.full((dashes, 2), RADIUS_M), colour, sides=4)

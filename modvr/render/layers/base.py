@@ -21,16 +21,19 @@ class SceneLayer[Given](ABC):
     def __init__(self, renderer: pv.Renderer) -> None:
         self.renderer = renderer
         self.actors: dict[Hashable, MeshActor] = {}
+        self._memo = Memo()
 
     @abstractmethod
     def update(self, given: Given, /) -> None: ...
 
     def refresh(self, given: Given) -> None:
-        self._unused = set(self.actors)
+        self._given = given
+        self._shown: set[Hashable] = set()
         if self.is_on(given):
             self.update(given)
-        for name in self._unused:
-            self.actors[name].show(None)
+        if len(self._shown) < len(self.actors):
+            for name in self.actors.keys() - self._shown:
+                self.actors[name].show(None)
 
     def is_on(self, given: Given, /) -> bool:
         return True
@@ -41,7 +44,7 @@ class SceneLayer[Given](ABC):
         return self.actors[name]
 
     def show(self, name: Hashable, mesh: Mesh | None) -> None:
-        self._unused.discard(name)
+        self._shown.add(name)
         self.actor(name).show(mesh)
 
 
@@ -49,23 +52,15 @@ class RoomLayer(SceneLayer[Stage]):
     switch: Layer | None = None
     """The layer of a `View` that turns it on. Without one it is always on."""
 
-    def __init__(self, renderer: pv.Renderer) -> None:
-        super().__init__(renderer)
-        self._memo = Memo()
-
-    def refresh(self, stage: Stage) -> None:
-        self._setting = (stage.room, stage.palette)
-        self._stage = stage
-        super().refresh(stage)
-
     def is_on(self, stage: Stage) -> bool:
         return self.switch is None or self.switch in stage.view.layers
 
     def keep(self, name: Hashable, key: object, build: Callable[[], Mesh | None]) -> None:
         """Show a mesh that is built again only when its key, the room or the palette changes."""
-        self.show(name, self._memo(name, (self._setting, key), build))
+        self.show(name, self._memo(name, (self._given.room, self._given.palette, key), build))
 
     def lay(self, name: Hashable, key: object, build: Callable[[], Mesh | None]) -> None:
         """Keep a mesh that is built on the flat floor, and lay it on the ground whatever its shape."""
-        flat = self._memo((name, "flat"), (self._setting, key), build)
-        self.keep(name, (flat, self._stage.relief), lambda: self._stage.laid(flat))
+        stage = self._given
+        key = (stage.room, stage.palette, key)
+        self.keep(name, (key, stage.relief), lambda: stage.laid(self._memo((name, "flat"), key, build)))

@@ -43,13 +43,12 @@ class ShadowsLayer(RoomLayer):
         self.show("walkers", stage.laid(merge(map(_figure_shadow, stage.walkers))))
 
     def _show_group(self, stage: Stage, group: Group) -> None:
-        present = stage.present.any(axis=0) & group.objects
-        key = (stage.room, group.t, present.tobytes())
-        self.lay(
-            group.name,
-            key,
-            lambda: stage.shared((group.name, "shadows"), key, lambda: _shadows(stage.placed, present)),
-        )
+        def shadows() -> Mesh | None:
+            present = stage.present.any(axis=0) & group.objects
+            key = (stage.room, group.t, present.tobytes())
+            return stage.shared((group.name, "shadows"), key, lambda: _shadows(stage.placed, present))
+
+        self.lay(group.name, group.state, shadows)
 
 
 class FootprintsLayer(RoomLayer):
@@ -60,17 +59,11 @@ class FootprintsLayer(RoomLayer):
     """
 
     def update(self, stage: Stage) -> None:
-        room = stage.room
-        touched = np.any([owner.touched for owner in stage.owners], axis=0)
-        within_reach = room.centres[:, 2] - room.half_extents[:, 2] <= OVERHEAD_M
-        awaited = stage.present.any(axis=0) & ~touched & within_reach & ~stage.placed.grounded
         setting = (_protocol(stage), stage.surfaces is None)
-        for group in stage.groups:
-            if stage.relief is None and (chosen := awaited & group.objects).any():
-                outlined = partial(_footprints, stage, stage.placed, chosen, EDGE_M, 0.0)
-                self.lay(group.name, (group.state, setting), outlined)
-        state = [(owner.role, owner.touched.tobytes()) for owner in stage.owners]
-        self.lay("touched", (state, setting, stage.replay), lambda: _touched(stage, touched))
+        for group in stage.groups if stage.relief is None else ():
+            self.lay(group.name, (group.state, setting), partial(_awaited, stage, group))
+        state = (stage.roles, stage.touched.tobytes())
+        self.lay("touched", (state, setting, stage.replay), lambda: _touched(stage))
 
 
 def marks(
@@ -120,6 +113,8 @@ def _footprints(stage: Stage, placed: Placed, chosen: Mask, edge_m: float, fill:
 
     On a value map, which has the objects' own colours, the edge is lined with white.
     """
+    if not chosen.any():
+        return None
     shapes = footprints(stage.room, _protocol(stage))
     colours = kind_colours(stage.room, stage.palette)
 
@@ -136,10 +131,17 @@ def _footprints(stage: Stage, placed: Placed, chosen: Mask, edge_m: float, fill:
     return mesh and replace(mesh, owners=None)
 
 
-def _touched(stage: Stage, touched: Mask) -> Mesh | None:
+def _awaited(stage: Stage, group: Group) -> Mesh | None:
+    room = stage.room
+    within_reach = room.centres[:, 2] - room.half_extents[:, 2] <= OVERHEAD_M
+    untouched = stage.present.any(axis=0) & ~stage.touched.any(axis=0) & group.objects
+    return _footprints(stage, stage.placed, untouched & within_reach & ~stage.placed.grounded, EDGE_M, 0.0)
+
+
+def _touched(stage: Stage) -> Mesh | None:
     """An object that moves is marked where each walker met it. In a shared room, dots say who did."""
     moving = stage.room.moving
-    parts = [_footprints(stage, stage.placed, touched & ~moving, TOUCHED_EDGE_M, 0.42)]
+    parts = [_footprints(stage, stage.placed, stage.touched.any(axis=0) & ~moving, TOUCHED_EDGE_M, 0.42)]
     for number, owner in enumerate(stage.owners):
         then = Placed.when_touched(owner)
         parts.append(_footprints(stage, then, owner.touched & moving, TOUCHED_EDGE_M, 0.42))

@@ -1,5 +1,6 @@
 """Objects of any kind, and the stalks that tie those that float to their places on the floor."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -38,25 +39,31 @@ class ObjectsLayer(RoomLayer):
 
     def _show_group(self, stage: Stage, group: Group) -> None:
         room = stage.room
-        for_all = stage.present.all(axis=0) & group.objects & ~room.in_scene
-        for_some = stage.present.any(axis=0) & group.objects & ~room.in_scene
-        solid = for_all & ~_round_the_eye(stage)
         stood_on = None if room.floating.all() else stage.relief
+        round_the_eye = _round_the_eye(stage)
+
+        def seen_by(walkers: Callable[..., Mask]) -> Mask:
+            return walkers(stage.present, axis=0) & group.objects & ~room.in_scene
 
         def built(chosen: Mask, opacity: float = 1.0, scale: float = 1.0) -> Mesh | None:
-            return bodies(
-                stage.placed, chosen, kind_colours(room, stage.palette), stage.detail, opacity, scale
-            )
+            colours = kind_colours(room, stage.palette)
+            return bodies(stage.placed, chosen, colours, stage.detail, opacity, scale)
 
-        key = (room, stage.palette, group.t, solid.tobytes(), stage.detail, stood_on)
-        self.keep(group.name, key, lambda: stage.shared(group.name, key, lambda: built(solid)))
+        def solid() -> Mesh | None:
+            chosen = seen_by(np.all) & ~round_the_eye
+            key = (room, stage.palette, group.t, chosen.tobytes(), stage.detail, stood_on)
+            return stage.shared(group.name, key, lambda: built(chosen))
+
+        state = (group.state, stage.detail, stood_on)
+        self.keep(group.name, (state, round_the_eye.tobytes()), solid)
         if not stage.inside:
-            self.keep((group.name, "stalks"), (group.state, stage.relief), lambda: _stalks(stage, for_some))
-        self.keep(
-            (group.name, "ghosts"),
-            (group.state, stage.detail, stood_on),
-            lambda: built(for_some & ~for_all, GHOST_OPACITY, GHOST_SCALE),
-        )
+            self.keep((group.name, "stalks"), (state, stage.relief), lambda: _stalks(stage, seen_by(np.any)))
+        if len(stage.owners) > 1:
+            self.keep(
+                (group.name, "ghosts"),
+                state,
+                lambda: built(seen_by(np.any) & ~seen_by(np.all), GHOST_OPACITY, GHOST_SCALE),
+            )
 
 
 @lru_cache(maxsize=8)
@@ -91,7 +98,7 @@ def bodies(
                 stride=figure.stride_at(placed.speeds_m_s[rows]),
             )
             plain = detail is not Detail.CLOSE and room.of_shape(shape).sum() >= CROWDED
-            sides = (Detail.FAR if plain else detail).limb_sides - 2
+            sides = (Detail.TINY if plain else detail).limb_sides - 2
             crowd = figure.people(stance, colours[rows, 0], opacity, sides, swell_m)
             parts.append(replace(crowd, owners=rows[crowd.owners]))
         else:

@@ -26,11 +26,8 @@ class TrailsLayer(RoomLayer):
 
     def update(self, stage: Stage) -> None:
         count = len(stage.walkers)
-        widths = (
-            TRAIL_WIDTH_M
-            * line_scale(stage.room)
-            * (np.linspace(1.35, 0.7, count) if count > 1 else np.ones(count))
-        )
+        shares = np.linspace(1.35, 0.7, count) if count > 1 else np.ones(count)
+        widths = TRAIL_WIDTH_M * line_scale(stage.room) * shares
         for walker, width in zip(stage.walkers, widths, strict=True):
             self._show_trail(stage, walker, width)
 
@@ -50,9 +47,9 @@ class TrailsLayer(RoomLayer):
             lambda: merge(ribbon(one, width, height, colour) for one in settled),
         )
         radii = np.array([[0, width / 2]])
-        last_steps = flat_rods(
-            latest[joint:-1], latest[joint + 1 :], radii, height, colour, np.ones(2), sides=8
-        )
+        # There are always as many steps, of which the last have no length, so the mesh keeps its shape.
+        places = latest.take(joint + np.arange(LAST_STEPS + 1), axis=0, mode="clip")
+        last_steps = flat_rods(places[:-1], places[1:], radii, height, colour, np.ones(2), sides=8)
         self.show((walker.role, "latest"), stage.laid(last_steps))
 
 
