@@ -1,9 +1,14 @@
 """Replay people's walks through a VR room beside a modular reinforcement-learning agent fitted to them.
 
+Start with `load`, which opens trials. Then `fit` estimates a model, `evaluate` scores it on held-out trials,
+`simulate` lets an agent walk, `gaze` says what was looked at, `render` makes a video, and `show` opens the
+window. `help()` on each gives an example that runs on the simulated samples.
+
 Lengths are in metres and times in seconds. The axes are right-handed, with z up from the floor.
 
 Every function that fits or runs a model takes these options:
-    model: A model's name, or a `Model` of your own; by default "paper".
+    model: "paper" (the default), "walker", "steering", "social-force", "sparse", "binary-reward",
+        "fixed-0.1", "fixed-0.5", "fixed-0.99", "bayesian", "keep-heading", or a `Model` of your own.
     modules: `Module`s of your own, or the names "goal" and "wall", besides those that the room has.
     protocol: "standard", or "published" for the paper's conventions exactly.
     step_m: The length of an agent's step; by default 0.5 m.

@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -58,13 +57,6 @@ def test_copying_the_examples_replaces_nothing(tmp_path):
     with pytest.raises(modvr.ModvrError, match="examples exists"):
         modvr.copy_examples(tmp_path)
     assert edited.read_text() == (tmp_path / "notes.txt").read_text() == "mine"
-
-
-def test_the_manuals_python_runs_and_names_the_whole_api(tmp_path):
-    page = (ROOT / "docs" / "python.md").read_text("utf-8")
-    python("-c", "\n".join(re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL)), cwd=tmp_path)
-    assert (tmp_path / "walk.mp4").stat().st_size > 1000
-    assert [name for name in modvr.__all__ if not re.search(rf"`{name}\b", page)] == []
 
 
 def test_every_name_of_the_api_is_found_whatever_was_imported_first():

@@ -40,7 +40,7 @@ def compare_models(
         trials: The trials to score. The table is over those on which every model can be held out.
         models: The models, or their names. Each is held out as `evaluate` holds it out.
         study: More trials for the fits to learn from.
-        seed: Of whatever is random in a fit, and of the bootstrap.
+        seed: The seed of whatever is random in a fit, and of the bootstrap.
         progress: Called with the work done, and its total.
         **options: The settings; see `help(modvr)`. Each goes to the models that take it.
 

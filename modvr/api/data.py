@@ -27,23 +27,24 @@ def load(
     logs: bool = True,
     progress: Progress = silent,
 ) -> Study:
-    """Open the trials and decision logs in files and folders, and clean them.
+    """Open the trials and decision logs in some files and folders, and clean them.
 
     Args:
-        *paths: Files, or folders to search. With none, it is the simulated sample study.
-        profile: A profile's file or built-in name, for tables that are not recognised.
+        *paths: Files, or folders to search with their subfolders. With none, it opens the simulated samples.
+        profile: The file, or the built-in name, of a profile that says what a table's columns are. It is not
+            needed for a known tracker's tables, or if a profile is saved beside the tables.
         room: A room's file, or a scene as glTF, GLB or OBJ, to attach to every trial.
-        room_axes: The preset that the room's table is in, or the program that exported the scene, such as
-            "unity".
+        room_axes: The program whose axes the room's table or the scene is in, such as "unity".
         logs: Whether to open decision logs (.dis) too.
         progress: Called with the number of files done, and their total.
 
     Returns:
-        The trials, in metres and seconds, with z up. Files that could not be opened are its `problems`.
+        A `Study`, which is a sequence of trials in metres and seconds, with z up. Its `problems` are the
+        files that could not be opened, and its `cautions` say what is doubtful about the rest.
 
     Example:
-        >>> trial = modvr.load()[0]
-        >>> trial.track.position.shape[1]  # samples by x and y
+        >>> trial = modvr.load().select(subject="S1", task=4)[0]
+        >>> trial.track.position.shape[1]  # a row of x and y for each sample
         2
     """
     reading = replace(reading_of(profile, room, room_axes), logs=logs)
@@ -58,6 +59,16 @@ def clean(trial: Trial) -> Trial:
 
     Returns:
         A trial whose `findings` say what was done, and whose `track.raw` keeps the samples that were given.
+
+    Example:
+        >>> import numpy as np
+        >>> from dataclasses import replace
+        >>> t = np.arange(100) / 30
+        >>> position = np.column_stack([t - 2, np.zeros(100)])
+        >>> position[50, 1] = 3  # the tracker leaps aside for one sample
+        >>> made = replace(modvr.load()[0], track=modvr.Track(t, position))
+        >>> int(modvr.clean(made).track.tracked.sum())
+        99
     """
     return clean_trial(trial)
 
@@ -70,6 +81,13 @@ def load_plugin(path: PathLike) -> None:
 
     Args:
         path: The file. It is run as any script is, so it must be one that you trust.
+
+    Example:
+        >>> folder = modvr.copy_examples("tutorial")
+        >>> modvr.load_plugin(folder / "examples" / "own_model.py")
+        >>> (homing,) = modvr.fit(modvr.load()[0], model="homing")
+        >>> list(homing.numbers)
+        ['share']
     """
     registry.load_plugin(as_path(path))
 
@@ -89,13 +107,19 @@ def reading_of(profile: PathLike | None, room: PathLike | None, room_axes: str |
 
 
 def info(trials: Trials) -> pd.DataFrame:
-    """Summarise whole recordings.
+    """List the facts of each recording.
 
     Args:
         trials: A trial, several, or a `Study`.
 
     Returns:
-        A row a trial, with `duration_s`, `walked_m`, the number of each kind touched, and the `findings`.
+        A table with a row for each trial. It has the trial's labels, `samples`, `duration_s` in seconds,
+        `walked_m` in metres, the number of objects touched of each kind, the quality of the tracking, and
+        the `findings` of cleaning.
+
+    Example:
+        >>> facts = modvr.info(modvr.load())
+        >>> metres_by_task = facts.groupby("task").walked_m.mean()
     """
 
     return pd.DataFrame([summarise(trial) for trial in listed(trials)])
@@ -107,7 +131,10 @@ def save_fits(fits: Fit | Sequence[Fit], path: PathLike, *, overwrite: bool = Fa
     Args:
         fits: One fit, or several.
         path: The file.
-        overwrite: Replace a file that is there.
+        overwrite: Whether to replace a file that is there.
+
+    Example:
+        >>> modvr.save_fits(modvr.fit(modvr.load().select(subject="S1")), "fits.json")
     """
     from modvr.io.parameter_format import ParametersDocument
 
@@ -120,6 +147,14 @@ def load_fits(path: PathLike) -> list[Fit]:
 
     Args:
         path: The JSON file.
+
+    Returns:
+        The fits, in the order in which they were saved.
+
+    Example:
+        >>> modvr.save_fits(modvr.fit(modvr.load().select(subject="S1")), "fits.json")
+        >>> [fit.task for fit in modvr.load_fits("fits.json")]
+        [1, 2, 3, 4]
     """
     from modvr.io.parameter_format import read_fits
 
@@ -132,7 +167,12 @@ def save_trial(trial: Trial, path: PathLike, *, overwrite: bool = False) -> None
     Args:
         trial: The trial.
         path: Its file, `NAME.trial.json`. Its samples go beside that, in `NAME.track.csv`.
-        overwrite: Replace files that are there.
+        overwrite: Whether to replace files that are there.
+
+    Example:
+        >>> modvr.save_trial(modvr.load()[0], "walk.trial.json")
+        >>> modvr.load("walk.trial.json")[0].subject
+        'S1'
     """
     from modvr.io.trial_format import write_trial
 
@@ -147,11 +187,16 @@ def convert(
     Args:
         trials: A trial, several, or a `Study`.
         folder: Where to write them.
-        overwrite: Replace files that are there.
+        overwrite: Whether to replace files that are there.
         progress: Called with the number of trials done, and their total.
 
     Returns:
-        Their JSON files.
+        The path of each trial's `.trial.json` file.
+
+    Example:
+        >>> paths = modvr.convert(modvr.load().select(subject="S1", task=4), "converted")
+        >>> paths[0].name
+        'S1_10_4.trial.json'
     """
     trials = listed(trials)
     names = Counter[str]()
@@ -201,7 +246,10 @@ def download(folder: PathLike | None = None, *, url: str | None = None, progress
         progress: Called with the number of files done, and their total.
 
     Returns:
-        Their folder.
+        The folder that holds them.
+
+    Example:
+        >>> trials = modvr.load(modvr.download("trials"))
     """
     from modvr.io.download import download_study
 

@@ -34,15 +34,16 @@ def fit(
 
     Args:
         trials: A trial, several, or a `Study`.
-        study: More trials, for a model that draws each person towards everyone of the task.
-        intervals: Find 95% intervals, and what is not identified. They take several times as long as the fit,
-            and treat decisions as independent; `compare` has intervals over people.
-        seed: Of whatever is random in a fit.
+        study: Everyone's trials. The walker and the rival models draw each person's fit towards these.
+        intervals: Whether to find 95% intervals, and which values are not identified. That takes several
+            times as long. The intervals describe these decisions; `compare` gives intervals over people.
+        seed: The seed of whatever is random in a fit.
         progress: Called with the number of fits done, and their total.
         **options: The model and its settings; see `help(modvr)`.
 
     Returns:
-        The fits. A reward r is signed and not normalised, and a discount γ is per 0.1 m.
+        A `Fit` for each subject and task, or with `pooled=True` for each task. Its `parameters` give each
+        module's `reward`, which is signed and not normalised, and its `discount`, which is per 0.1 m.
 
     Example:
         >>> (found,) = modvr.fit(modvr.load().select(task=4), pooled=True)
@@ -76,6 +77,11 @@ def parameter_table(fits: Fit | Iterable[Fit]) -> pd.DataFrame:
     Returns:
         A row for each module of each fit: `reward`, `discount` per `discount_unit_m`, their 95% intervals,
         and `halves_in_m`, the distance in metres over which the module's value halves.
+
+    Example:
+        >>> fits = modvr.fit(modvr.load().select(subject="S1", task=4))
+        >>> list(modvr.parameter_table(fits).module)
+        ['target', 'obstacle', 'path']
     """
     from modvr.analysis.comparison import parameters
 
@@ -85,17 +91,23 @@ def parameter_table(fits: Fit | Iterable[Fit]) -> pd.DataFrame:
 def compare(
     trials: Trials, *, seed: int = 0, progress: Progress = silent, **options: Unpack[Options]
 ) -> pd.DataFrame:
-    """Compare tasks by one fit to each, pooled over people.
+    """Find how the fitted parameters differ between tasks, with one fit to everyone who did each.
 
     Args:
         trials: Trials of two or more tasks.
-        seed: Of whatever is random in a fit.
+        seed: The seed of whatever is random in a fit.
         progress: Called with the number of tasks done, and their total.
         **options: The model and its settings; see `help(modvr)`.
 
     Returns:
-        A row for each parameter and pair of tasks. `difference` is `other_value` less `value`, and its 95%
+        A row for each parameter and pair of tasks. `difference` is `other_value` minus `value`, and its 95%
         interval is from a jackknife over people, over clips, or over a lone person's trials.
+
+    Example:
+        >>> table = modvr.compare(modvr.load().select(task=[3, 4]))
+        >>> rewards = table.query("parameter == 'reward'").set_index("module")
+        >>> bool(rewards.difference["obstacle"] < 0)  # task 4 also asks people to avoid obstacles
+        True
     """
     from modvr.analysis.task_comparison import compare_tasks
 

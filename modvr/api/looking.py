@@ -25,18 +25,24 @@ def gaze(
     progress: Progress = silent,
     **options: Unpack[Options],
 ) -> GazeTables:
-    """Say what was looked at, in the trials that have gaze.
+    """Find the fixations, saccades and blinks in the trials that have gaze, and say what was looked at.
 
     Args:
-        trials: The trials.
-        study: The trials that each one's agent is fitted to; by default `trials`.
-        tolerance_deg: Degrees by which gaze may miss what it is on.
-        thresholds: How fixations, saccades and blinks are told apart.
+        trials: A trial, several, or a `Study`.
+        study: The trials that each one's agent is fitted to, so that its attention can be compared with the
+            person's gaze. By default they are `trials`.
+        tolerance_deg: The angle, in degrees, by which gaze may miss an object and still be on it.
+        thresholds: The settings that tell fixations, saccades and blinks apart.
         progress: Called with the number of trials done, and their total.
         **options: The agent's model and its settings; see `help(modvr)`.
 
     Returns:
-        The tables `samples`, `fixations`, `events`, `objects`, `kinds` and `summary`.
+        Six tables as attributes: `samples`, `fixations`, `events`, `objects`, `kinds`, and `summary` with a
+        row for each trial. A column's name ends in its unit: `_s`, `_m`, `_deg` or `_deg_s`.
+
+    Example:
+        >>> tables = modvr.gaze(modvr.load().select(subject="S1", task=4))
+        >>> seconds_by_kind = tables.fixations.groupby("looked_at").duration_s.sum()
     """
     method = method_of(options)
     trials = listed(trials)

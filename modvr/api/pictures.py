@@ -90,27 +90,28 @@ def render(
     progress: Progress = silent,
     **options: Unpack[PictureOptions],
 ) -> Export:
-    """Write a video, a still, a figure or a deck, by the path's ending.
+    """Write a video, a still, a figure or a deck. The path's ending says which.
 
     Args:
-        trial: A trial; several, for a figure's grid or a deck; or a session's file. For a session, the
-            options change what it shows, and a deck has a slide for each bookmark.
-        path: An .mp4, .mov, .webm, .gif, .png, .jpg, .svg, .pdf or .pptx.
-        study: The trials that the agent is fitted to, as in the window, unless `parameters` is given.
-        bookmark: Of a session, counted from 1.
+        trial: A trial; several trials, for a figure's grid or a deck; or the path of a session. For a
+            session, the options change what it shows, and a deck has a slide for each bookmark.
+        path: The file to write: an .mp4, .mov, .webm, .gif, .png, .jpg, .svg, .pdf or .pptx.
+        study: The trials that the agent is fitted to, unless `parameters` is given. The trial that is shown
+            is held out from them. With neither, the agent is fitted to that trial, and is labelled so.
+        bookmark: Which of a session's bookmarks to show, counted from 1.
         data: Where a session's trials are, if they have moved.
-        overwrite: Replace a file that is there.
+        overwrite: Whether to replace a file that is there.
         progress: Called with the number of frames done, and their total.
-        **options: Those of `modvr render`, such as `size` in pixels, `width_mm` for a figure, `start` and
-            `end` in seconds, `layers`, `result` and `parameters`; and the model and its settings, which
-            `help(modvr)` describes.
+        **options: The model and its settings, which `help(modvr)` describes, and those of `modvr render`.
+            The commonest are `size` in pixels, `fps`, `width_mm` for a figure, `start` and `end` in
+            seconds, `speed`, `layout`, `camera`, `layers`, `panels`, `caption`, `result` and `parameters`.
 
     Returns:
-        The record of what was made.
+        A record of what was made, with its `path`.
 
     Example:
         >>> study = modvr.load()
-        >>> made = modvr.render(study[0], "walk.mp4", study=study, size=(1280, 720), layers=["value"])
+        >>> made = modvr.render(study[0], "walk.mp4", study=study, start=5, end=8, layers=["value"])
     """
     path = as_path(path)
     is_deck = path.suffix.casefold() == DECK
@@ -150,18 +151,24 @@ def render_all(
     progress: Progress = silent,
     **options: Unpack[PictureOptions],
 ) -> Batch:
-    """Render each trial, on all cores.
+    """Render each trial to a file of its own, using all cores.
 
     Args:
-        trials: The trials.
+        trials: A trial, several, or a `Study`.
         pattern: A folder, or a name that holds {subject}, {trial} or {task}.
         study: The trials that the agents are fitted to; by default `trials`.
-        overwrite: Make again the files that are there already, which are otherwise skipped.
+        overwrite: Whether to replace files that are there already. Otherwise their trials are skipped.
         progress: Called with the number of trials done, and their total.
         **options: As for `render`.
 
     Returns:
         What was `written` and `skipped`, and the cause for each trial that `failed`.
+
+    Example:
+        >>> study = modvr.load()
+        >>> batch = modvr.render_all(study.select(trial=10), "routes-{subject}.svg", study=study)
+        >>> len(batch.written)
+        3
     """
     from modvr.export.batch import Batch, paths_for, render_each
 
@@ -302,12 +309,15 @@ def _names(names: Iterable[str]) -> Iterable[str]:
 
 
 def doctor() -> list[Check]:
-    """Whether this computer can show the window, draw, and encode video.
+    """Check whether this computer can show the window, draw, and encode video.
 
     Where OpenGL works, the check called "View" draws a real frame, and says which host the window uses.
 
     Returns:
         A check of each, with its `name`, whether it is `ok`, and a `detail`.
+
+    Example:
+        >>> remedies = [check.detail for check in modvr.doctor() if not check.ok]
     """
     asked_host()
     probe = start_display_probe()
@@ -331,10 +341,13 @@ def show(
 
     Args:
         *paths: Files and folders, or a session's file. With none, it is the simulated sample study.
-        profile: As for `load`.
-        room: As for `load`.
-        room_axes: As for `load`.
+        profile: The file, or the built-in name, of a profile that says what a table's columns are.
+        room: A room's file, or a scene, to attach to every trial.
+        room_axes: The program whose axes the room's table or the scene is in, such as "unity".
         **options: The model and its settings; see `help(modvr)`.
+
+    Example:
+        >>> modvr.show(model="walker")
     """
     method = method_of(options)
     (session_file, data) = split_talk([as_path(path) for path in paths])

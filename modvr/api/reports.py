@@ -42,20 +42,24 @@ def study(
     """Write the paper's tables and figures for any trials.
 
     Args:
-        trials: The trials.
+        trials: Several trials, or a `Study`.
         folder: Where to write the report.
-        bayesian: Also run Bayesian IRL.
-        walker: Also run the walker.
-        models: More models to put beside the paper's. Those of loaded plug-ins always are.
+        bayesian: Whether also to run Bayesian IRL.
+        walker: Whether also to run the walker.
+        models: More models to put beside the paper's. Those of loaded plug-ins are always added.
         modules: More modules for the models that take them.
-        seed: Of whatever is random.
-        overwrite: Replace an earlier report.
+        seed: The seed of whatever is random.
+        overwrite: Whether to replace an earlier report.
         progress: Called with the work done, and its total.
         **options: The protocol and its settings. Unless a protocol is given, the study's own trials have the
             published one, and others the standard.
 
     Returns:
         The path of the report's page.
+
+    Example:
+        >>> modvr.study(modvr.load().select(subject="S1"), "results").name
+        'report.html'
     """
     check_names(options, ProtocolOptions.__optional_keys__)
     trials = listed(trials)
@@ -89,13 +93,17 @@ def worlds(
 
     Args:
         folder: Where to write the report.
-        animate: Also write a video of an episode of each.
-        seed: Of the simulations.
-        overwrite: Replace an earlier report.
+        animate: Whether also to write a video of an episode of each.
+        seed: The seed of the simulations.
+        overwrite: Whether to replace an earlier report.
         progress: Called with the work done, and its total.
 
     Returns:
         The path of the report's page.
+
+    Example:
+        >>> modvr.worlds("simulations").name
+        'report.html'
     """
     seed = Method(seed=seed).seed
     folder = as_path(folder)

@@ -41,23 +41,25 @@ def evaluate(
     progress: Progress = silent,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
-    """Score a model on each trial, held out from its fit and beside baselines.
+    """Score a model on each trial, with a fit that has not seen that trial, and beside baselines.
 
-    A trial is fitted to that person's other trials of the task. The walker and its rivals are held out from
-    the trial's room too, and a walk in a crowd from its whole clip.
+    The model is fitted to that person's other trials of the task. The walker and the rival models do not see
+    the trial's room either, and in a crowd no model sees the trial's clip.
 
     Args:
         trials: The trials to score.
         study: More trials for the fits to learn from.
-        parameters: Score these, and fit nothing: `Parameters`, fits, or a file of fits. The column
-            `held_out` then says whether the fit had not seen the trial.
-        seed: Of whatever is random in a fit.
+        parameters: `Parameters`, fits, or a file of fits, to score in place of fitting. The column
+            `held_out` is then true where the fit had not seen the trial.
+        seed: The seed of whatever is random in a fit.
         progress: Called with the work done, and its total.
         **options: The model and its settings; see `help(modvr)`.
 
     Returns:
-        A row a trial. `angular_difference_deg` stands beside `keep_heading_deg`, and `route_gap_m` beside
-        `path_gap_m`. Each kind has a count and a closest approach in metres, beside the person's.
+        A table with a row for each trial. `angular_difference_deg` is the mean error of single steps in
+        degrees, and its baseline is `keep_heading_deg`. `route_gap_m` is the mean distance in metres from
+        the person's route, and its baseline is `path_gap_m`. Each kind of object has a count of contacts and
+        a closest approach in metres, beside the person's.
 
     Example:
         >>> table = modvr.evaluate(modvr.load().select(task=4))
@@ -91,17 +93,22 @@ def left_out(
     parameters: ParameterSource | None = None,
     **options: Unpack[Options],
 ) -> dict[Trial, str]:
-    """Say which trials `fit` passes over, and why.
+    """Say which trials `fit` or `evaluate` skips, and why.
 
     Args:
-        trials: The trials.
-        study: As for `evaluate`.
-        held_out: Say which trials `evaluate` passes over.
-        parameters: As for `evaluate`.
+        trials: A trial, several, or a `Study`.
+        study: More trials for the fits to learn from, as given to `evaluate`.
+        held_out: Whether to answer for `evaluate`, which also skips a trial that has no other to learn from.
+        parameters: The saved fits that are given to `evaluate`, if any.
         **options: The model and its settings; see `help(modvr)`.
 
     Returns:
-        The reason for each such trial.
+        A dictionary from each skipped trial to the reason.
+
+    Example:
+        >>> lone = modvr.load()[0]
+        >>> list(modvr.left_out(lone, held_out=True)) == [lone]
+        True
     """
     trials = listed(trials)
     if parameters is not None:

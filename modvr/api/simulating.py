@@ -20,20 +20,20 @@ def simulate(
     seed: int = 0,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
-    """Let agents set out as the person did.
+    """Let agents walk a trial's room, starting where and when the person did.
 
     Args:
         trial: The trial whose room and start to use.
         parameters: `Parameters`, fits, or a file of fits.
         runs: How many softmax runs to make. With None, there is one greedy run.
-        seed: Of the softmax runs.
+        seed: The seed of the softmax runs.
         **options: The model and its settings; see `help(modvr)`. A fit brings its own.
 
     Returns:
         A row for each point of each `run`: `t` in seconds, `x` and `y` in metres, and the run's `outcome`.
 
     Example:
-        >>> typed = modvr.Parameters.of(target=(4, 0.8), obstacle=(-9, 0.6), path=(8, 0.93))
+        >>> typed = modvr.Parameters.of(target=(4, 0.8), obstacle=(-9, 0.6), path=(8, 0.93))  # (r, γ)
         >>> routes = modvr.simulate(modvr.load()[0], typed, runs=20)
     """
 
