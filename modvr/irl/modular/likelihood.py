@@ -1,19 +1,17 @@
 """The log likelihood of decisions (Eq. 9), with its analytic gradient and Hessian."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.arrays import Floats, Mask
 from modvr.core.decisions import Decisions
 from modvr.irl.modular.tally import BLOCK, Tally, aligned_zeros, precision
 from modvr.sim.values import BLOCKED
 
 
-@dataclass(frozen=True, eq=False)
-class Derivatives:
+class Derivatives(NamedTuple):
     """The log likelihood around each of several points."""
 
     value: Floats
@@ -22,20 +20,13 @@ class Derivatives:
     information: Floats
     """The Fisher information: the part of minus the Hessian that is never negative."""
 
-    def __getitem__(self, points: Ints | Mask) -> Derivatives:
-        return Derivatives(*(array[points] for array in vars(self).values()))
-
-    def __setitem__(self, points: Ints, other: Derivatives) -> None:
-        for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True):
-            mine[points] = theirs
-
 
 class Moments(NamedTuple):
     """By point. A feature is a module's Σ γ^d or one of its two derivatives, by order and then module."""
 
     value: Floats
     pulls: Floats
-    """By feature and decision: the chosen action's, less what was expected."""
+    """By feature and decision: the chosen action's, less what was expected. Zeros fill the last block."""
     covariances: Floats
     """Of the features of the first two orders, summed over the decisions."""
 
@@ -55,6 +46,7 @@ class Likelihood:
         blocked[len(self) :, 0] = False
         self._chosen = (chosen.reshape(blocks, BLOCK) * BLOCK + np.arange(BLOCK)).astype(np.uint32)
         self._handicaps = np.float32(BLOCKED) * blocked.reshape(blocks, BLOCK, -1).mT.reshape(blocks, -1)
+        self._work_spaces: dict[bool, Floats] = {}
 
     def __len__(self) -> int:
         return self._decisions
@@ -70,23 +62,17 @@ class Likelihood:
 
     def __call__(self, theta: Floats, *, rough: bool = False) -> Derivatives:
         """`rough` works in single precision: several times faster, and good to about 0.001."""
-        modules = theta.shape[1] // 2
+        from modvr.irl.modular.softmax_sums import differentiate
+
+        theta = np.ascontiguousarray(theta, dtype=float)
         moments = self._moments(theta, rough)
-        pulls = moments.pulls.sum(axis=2)
-        scale = _scale(theta)
-        information = moments.covariances * scale[:, None] * scale[:, :, None]
-        hessian = -information
-        r = np.arange(modules)
-        g = modules + r
-        hessian[:, r, g] += pulls[:, g]
-        hessian[:, g, r] = hessian[:, r, g]
-        hessian[:, g, g] += theta[:, :modules] * pulls[:, 2 * modules :]
-        return Derivatives(moments.value, pulls[:, : 2 * modules] * scale, hessian, information)
+        return Derivatives(moments.value, *differentiate(theta, moments.pulls, moments.covariances))
 
     def scores(self, theta: Floats) -> Floats:
         """Each decision's share of the gradient at one θ, by parameter and decision."""
-        (pulls,) = self._moments(theta[None], rough=False).pulls
-        return pulls[: len(theta)] * _scale(theta[None]).T
+        (pulls,) = self._moments(np.array([theta], dtype=float), rough=False).pulls
+        rewards = theta[: len(theta) // 2]
+        return pulls[: len(theta), : len(self)] * np.append(np.ones_like(rewards), rewards)[:, None]
 
     def _moments(self, theta: Floats, rough: bool) -> Moments:
         from modvr.irl.modular.softmax_sums import add_up
@@ -99,22 +85,21 @@ class Likelihood:
         covariances = np.zeros((points, 2 * modules, 2 * modules))
         add_up(
             theta[:, :modules].astype(precision(rough), order="C"),
-            tally.powers(theta[:, modules:], rough=rough),
+            tally.powers(theta, rough=rough),
             tally.counts(rough=rough),
             tally.places,
             tally.listed,
             self._handicaps,
             self._chosen,
-            aligned_zeros((3 * modules + 2, self._handicaps.shape[1]), precision(rough)),
+            self._work(rough),
             values,
             pulls,
             covariances,
         )
-        return Moments(values, pulls.reshape(points, 3 * modules, -1)[..., : len(self)], covariances)
+        return Moments(values, pulls.reshape(points, 3 * modules, -1), covariances)
 
-
-def _scale(theta: Floats) -> Floats:
-    """∂Q/∂θ is the sums and their first derivatives, scaled by 1 and by r."""
-    scale = np.ones_like(theta)
-    scale[:, theta.shape[1] // 2 :] = theta[:, : theta.shape[1] // 2]
-    return scale
+    def _work(self, rough: bool) -> Floats:
+        if rough not in self._work_spaces:
+            rows = 3 * len(self.modules_seen) + 2
+            self._work_spaces[rough] = aligned_zeros((rows, self._handicaps.shape[1]), precision(rough))
+        return self._work_spaces[rough]

@@ -13,11 +13,10 @@ from modvr.core.parameters import Fit, ModuleParameters, Parameters
 from modvr.core.trial import Trial
 from modvr.irl.model import STEP_SETTINGS, Model, require_modules
 from modvr.irl.modular.fitting import Restrictions, best_sparsity, fit_modular
-from modvr.irl.modular.likelihood import Likelihood
 from modvr.sim.modules import modules_of
 from modvr.sim.policies import Modular, Policy
 from modvr.sim.walk import Walk
-lazy from modvr.irl.method import Method
+lazy from modvr.irl.method import PAPER, Method
 
 USUAL_DISTANCES = (3, 100)
 
@@ -44,9 +43,9 @@ class FullModel(Model):
         return replace(fit, modules=modules)
 
     def prepare_fit(self) -> None:
-        """One evaluation loads the compiled likelihood."""
-        decision = Decisions(np.zeros(1, dtype=np.int64), (ModuleDistances("any", 1, np.ones((1, 2, 1))),))
-        Likelihood([decision])(np.zeros((1, 2)), rough=True)
+        """A fit to two decisions loads the compiled loops."""
+        distances = ModuleDistances("any", 1, np.arange(4.0).reshape(2, 2, 1))
+        fit_modular([Decisions(np.arange(2), (distances,))], PAPER)
 
     def policy(self, fit: Fit) -> Policy:
         require_modules(fit)

@@ -24,8 +24,8 @@ class Objective:
     def __call__(self, theta: Floats, *, rough: bool = False) -> Derivatives:
         batch = max(1, CELLS_AT_ONCE // (len(self.likelihood) * theta.shape[1]))
         if len(theta) > batch:
-            parts = [vars(self(theta[i : i + batch], rough=rough)) for i in range(0, len(theta), batch)]
-            return Derivatives(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+            parts = [self(theta[i : i + batch], rough=rough) for i in range(0, len(theta), batch)]
+            return Derivatives(*map(np.concatenate, zip(*parts, strict=True)))
         found = self.likelihood(theta, rough=rough)
         value = found.value - theta @ self.penalty
         return Derivatives(value, found.gradient - self.penalty, found.hessian, found.information)

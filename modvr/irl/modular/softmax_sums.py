@@ -7,6 +7,7 @@ vector instructions. The same code serves single precision and double.
 import math
 from typing import Any
 
+import numpy as np
 from numba import njit
 
 from modvr.core.arrays import Floats, Ints
@@ -20,8 +21,78 @@ SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 """The Taylor series of exp, from its highest power."""
 ANY_ORDER = {"reassoc", "contract", "nsz", "nnan"}
 """Sums may be taken in any order."""
+NEGLIGIBLE = 1e-15
+"""Smaller powers change nothing, and would be slow subnormal numbers in single precision."""
+LEAST_DISCOUNT = 1e-9
+"""The slopes of a listed distance's value divide by γ."""
 
-inner = njit(fastmath=ANY_ORDER, error_model="numpy")
+inner = njit(fastmath=ANY_ORDER, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def powers_of(
+    theta: Floats, slopes_in_shapes: Floats, levels: Floats, level_modules: Ints
+) -> tuple[Floats, Floats]:
+    """What `Powers` describes, with its orders and shapes along one axis. The arguments are a `Tally`'s."""
+    modules = theta.shape[1] // 2
+    of_shapes = np.empty((len(theta), modules, slopes_in_shapes.shape[1]))
+    of_levels = np.empty((len(theta), 3, len(levels)))
+    for point in range(len(theta)):
+        for module in range(modules):
+            parts = of_shapes[point, module]
+            for part in range(len(parts)):
+                parts[part] = 0
+            power = 1.0
+            for level in range(len(slopes_in_shapes)):
+                for part in range(len(parts)):
+                    parts[part] += power * slopes_in_shapes[level, part]
+                power = max(power * theta[point, modules + module], NEGLIGIBLE**2)
+            for part in range(len(parts)):
+                parts[part] = _unless_negligible(parts[part])
+        for level in range(len(levels)):
+            discount = max(theta[point, modules + level_modules[level]], LEAST_DISCOUNT)
+            power = math.exp(math.log(discount) * levels[level])
+            for order in range(3):
+                of_levels[point, order, level] = _unless_negligible(power)
+                power *= (levels[level] - order) / discount
+    return of_shapes, of_levels
+
+
+@inner
+def _unless_negligible(value: float) -> float:
+    return 0.0 if abs(value) < NEGLIGIBLE else value
+
+
+@njit(cache=True, nogil=True, fastmath=ANY_ORDER, error_model="numpy")
+def differentiate(theta: Floats, pulls: Floats, covariances: Floats) -> tuple[Floats, Floats, Floats]:
+    """The gradient, the Hessian and the information at each point, from its `Moments`."""
+    points, size = theta.shape
+    modules = size // 2
+    gradient = np.empty(theta.shape)
+    hessian = np.empty(covariances.shape)
+    information = np.empty(covariances.shape)
+    totals = np.empty(3 * modules)
+    scale = np.empty(size)
+    for point in range(points):
+        for feature in range(3 * modules):
+            total = 0.0
+            for decision in range(pulls.shape[2]):
+                total += pulls[point, feature, decision]
+            totals[feature] = total
+        # ∂Q/∂θ is the sums and their first derivatives, scaled by 1 and by r.
+        for i in range(size):
+            scale[i] = 1.0 if i < modules else theta[point, i - modules]
+            gradient[point, i] = totals[i] * scale[i]
+        for i in range(size):
+            for j in range(size):
+                information[point, i, j] = covariances[point, i, j] * scale[i] * scale[j]
+                hessian[point, i, j] = -information[point, i, j]
+        for reward in range(modules):
+            discount = modules + reward
+            hessian[point, reward, discount] += totals[discount]
+            hessian[point, discount, reward] = hessian[point, reward, discount]
+            hessian[point, discount, discount] += theta[point, reward] * totals[modules + discount]
+    return gradient, hessian, information
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

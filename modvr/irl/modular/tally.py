@@ -30,10 +30,6 @@ ROUGH_SHAPES = 20
 BLOCK = 64
 CACHE_LINE_BYTES = 64
 DECISIONS_AT_ONCE = 1000
-NEGLIGIBLE = 1e-15
-"""Smaller powers change nothing, and would be slow subnormal numbers in single precision."""
-LEAST_DISCOUNT = 1e-9
-"""The slopes of a listed distance's value divide by γ."""
 
 Indices = NDArray[np.uint32]
 """Unsigned numbers spare a compiled loop the test for negative indices."""
@@ -104,20 +100,13 @@ class Tally:
             self._counts[rough] = counts.reshape(*size[:3], self.actions * BLOCK)
         return self._counts[rough]
 
-    def powers(self, discounts: Floats, *, rough: bool) -> Powers:
-        """`discounts` is by point and module."""
+    def powers(self, theta: Floats, *, rough: bool) -> Powers:
+        """`theta` is by point and parameter."""
+        from modvr.irl.modular.softmax_sums import powers_of
+
         shapes = ROUGH_SHAPES if rough else SHAPES
-        logs = np.log(np.maximum(discounts, NEGLIGIBLE)).reshape(-1, 1)
-        curves = np.exp(np.maximum(logs * np.arange(WHOLE_LEVELS), 2 * math.log(NEGLIGIBLE)))
-        of_shapes = (curves @ _slopes_in_shapes(shapes)).reshape(*discounts.shape, 3, shapes)
-        of_levels = np.empty((len(discounts), 3, len(self._levels)))
-        if len(self._levels):
-            bases = discounts.clip(min=LEAST_DISCOUNT)[:, self._level_modules]
-            of_levels[:, 0] = np.exp(np.log(bases) * self._levels)
-            of_levels[:, 1] = of_levels[:, 0] * self._levels / bases
-            of_levels[:, 2] = of_levels[:, 1] * (self._levels - 1) / bases
-            of_levels[np.abs(of_levels) < NEGLIGIBLE] = 0
-        of_shapes[np.abs(of_shapes) < NEGLIGIBLE] = 0
+        of_shapes, of_levels = powers_of(theta, _slopes_in_shapes(shapes), self._levels, self._level_modules)
+        of_shapes = of_shapes.reshape(len(theta), -1, 3, shapes)
         return Powers(of_shapes.astype(precision(rough)), of_levels.astype(precision(rough)))
 
     @property
