@@ -16,7 +16,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
+from typing import Any
 
 import av
 import pandas as pd
@@ -31,6 +32,8 @@ from modvr.render.probe import check_opengl
 
 HERE = Path(__file__).parent
 Row = tuple[str, str, str, str]
+SAMPLED_FOLDS = 11
+"""One fold in so many."""
 HOSTS = ("offscreen", "widget")
 
 
@@ -109,21 +112,46 @@ def crowds(study: Path) -> Iterator[Row]:
 
 
 def workbench(study: Path) -> Iterator[Row]:
-    ours = json.loads(python(HERE / "window.py", time.time(), study, "workbench"))
-    waits = ours["longest_wait_s"]
-    longest = max(waits, key=waits.get)
-    for name, value in {
-        "change of trial, to its fitted agent": f"{ours['change_s'] * 1000:.0f} ms",
-        "a slider, to the surfaces and a cloud of 200": f"{ours['slider_s'] * 1000:.0f} ms",
-        "the same for the walker": f"{ours['walker_slider_s'] * 1000:.0f} ms",
-        "the walker's first fit": f"{ours['first_walker_s']:.1f} s",
-        "change of trial, to its fitted walker": f"{ours['walker_s']:.1f} s",
-        "the whole study's statistics": f"{ours['statistics_s']:.0f} s",
-        f"longest wait between frames ({longest})": f"{waits[longest] * 1000:.0f} ms",
-        "growth over 200 changes of trial": f"{ours['growth_mb']:.0f} MB",
-    }.items():
-        yield name, value, "", ""
-    print({name: round(1000 * wait) for name, wait in waits.items()}, file=sys.stderr)
+    """CITR is taken from crowds/citr beside the study's folder, and gaze from the example laboratory."""
+
+    def used(parts: str, *data: object) -> dict[str, Any]:
+        figures = json.loads(python(HERE / "workbench.py", parts, *data))
+        print({name: round(1000 * stall) for name, stall in figures["stalls_s"].items()}, file=sys.stderr)
+        return figures
+
+    def longest_stall(where: str, figures: dict[str, Any]) -> Row:
+        stalls = {name: stall for name, stall in figures["stalls_s"].items() if name != "launch"}
+        longest = max(stalls, key=stalls.__getitem__)
+        busy = f"{figures['processor_stalls_s'][longest] * 1000:.0f} ms of it on the window's thread"
+        return f"longest stall, {where} ({longest})", f"{stalls[longest] * 1000:.0f} ms, {busy}", "", ""
+
+    ours = used("browse,slider,commands,walker,charts,statistics", study)
+    taken_s = ours["taken_s"]
+    yield "change of trial, to its fitted agent", f"{taken_s['change of trial'] * 1000:.0f} ms", "", ""
+    for name in ("slider", "walker's slider"):
+        yield f"a {name}, to the picture", f"{taken_s[name] * 1000:.0f} ms", "", ""
+        yield f"a {name}, to a cloud of 200", f"{taken_s[f'{name}, to the cloud'] * 1000:.0f} ms", "", ""
+    yield "the walker's first fit", f"{taken_s['first walker']:.1f} s", "", ""
+    yield "change of trial, to its fitted walker", f"{taken_s['change of trial, walker']:.1f} s", "", ""
+    yield (
+        "the whole study's statistics, to a partial chart",
+        f"{taken_s['statistics, first chart']:.1f} s",
+        "",
+        "",
+    )
+    whole = taken_s["statistics"]
+    base = seconds(partial(python, "-m", "modvr", "evaluate", study))
+    yield (
+        "the whole study's statistics, beside evaluate",
+        f"{whole:.1f} s",
+        f"{base:.1f} s",
+        f"{base / whole:.1f}×",
+    )
+    yield "growth over 20 changes of trial", f"{ours['growth_mb']:.0f} MB", "", ""
+    yield longest_stall("the study", ours)
+    citr = (study.parent / "crowds/citr", "--profile", HERE.parent / "examples/profiles/citr.profile.toml")
+    yield longest_stall("CITR", used("slider,commands", *citr))
+    yield longest_stall("gaze", used("gaze", HERE.parent / "examples/lab"))
 
 
 def export(study: Path) -> Iterator[Row]:
@@ -148,16 +176,29 @@ def export(study: Path) -> Iterator[Row]:
 
 
 def fit(study: Path) -> Iterator[Row]:
+    """The baseline of `evaluate` is SciPy's time over a sample of the folds, scaled up to all of them.
+
+    That of `fit` is the release of modvr that is unpacked in the folder MODVR_RELEASE, if that is set.
+    """
     everyone = groups(modvr.load(study))
     folds = [[other for other in group if other is not trial] for group in everyone for trial in group]
-    plain = [seconds(partial(plain_fit, fold)) for fold in folds]
+    sample = folds[::SAMPLED_FOLDS]
+    modvr.fit(sample[0])  # it loads the compiled loops
+    plain = [seconds(partial(plain_fit, fold)) for fold in sample]
     for name, intervals in (("one fit", False), ("one fit, with intervals", True)):
-        ours = median(
-            seconds(partial(modvr.fit, fold, intervals=intervals)) for fold in folds[:: 1 + 3 * intervals]
-        )
+        ours = median(seconds(partial(modvr.fit, fold, intervals=intervals)) for fold in sample)
         yield name, f"{ours * 1000:.0f} ms", f"{median(plain) * 1000:.0f} ms", f"{median(plain) / ours:.0f}×"
     ours = median(seconds(partial(python, "-m", "modvr", "evaluate", study)) for _ in range(3))
-    yield "modvr evaluate", f"{ours:.1f} s", f"{sum(plain):.0f} s", f"{sum(plain) / ours:.0f}×"
+    base = mean(plain) * len(folds)
+    yield "modvr evaluate", f"{ours:.1f} s", f"{base:.0f} s", f"{base / ours:.0f}×"
+    ours = median(seconds(partial(python, "-m", "modvr", "fit", study)) for _ in range(3))
+    if release := os.environ.get("MODVR_RELEASE"):
+        line = [sys.executable, "-P", "-m", "modvr", "fit", str(study)]
+        earlier = os.environ | {"PYTHONPATH": release}
+        base = seconds(partial(subprocess.run, line, check=True, stdout=subprocess.DEVNULL, env=earlier))
+        yield "modvr fit", f"{ours:.1f} s", f"{base:.1f} s", f"{base / ours:.1f}×"
+    else:
+        yield "modvr fit", f"{ours:.1f} s", "", ""
 
 
 def gaze(study: Path) -> Iterator[Row]:

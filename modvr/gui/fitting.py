@@ -101,7 +101,9 @@ class Fitting(QObject):
             """Making a replay walks its agents to their ends, which is too slow for the window's thread."""
             self._room_drawn.wait(FIRST_FRAME_S)
             self._room_drawn.set()
-            return Replay(scenario.fitted(trials, partial(_train, kept, progress)), like=so_far)
+            fitted = Replay(scenario.fitted(trials, partial(_train, kept, progress)), like=so_far)
+            fitted.prepare_surfaces()
+            return fitted
 
         def show(fitted: Replay) -> None:
             session.set_fitted(fitted.scenario, like=fitted)

@@ -27,6 +27,7 @@ from modvr.gui.dialogs.messages import confirm
 from modvr.gui.editor import Editor, Tool
 from modvr.gui.exports import Exports
 from modvr.gui.files import Files
+from modvr.gui.filling_in import FillingIn
 from modvr.gui.fitting import Fitting
 from modvr.gui.grouping import marked
 from modvr.gui.jobs import JobBar, Worker
@@ -80,6 +81,7 @@ class Window(QMainWindow):
         self.exports = Exports(self, session, self.preferences)
         self.files = Files(self, session, self.sessions)
         self.fitting = Fitting(self, session)
+        self.filling_in = FillingIn(self, session)
         self.results = Results(self, session)
         self.editor = Editor(self, session)
         self.presenter = Presenter(self, session)

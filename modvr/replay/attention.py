@@ -15,6 +15,7 @@ import numpy as np
 from modvr.analysis.gaze.analysis import GazeAnalysis
 from modvr.core.arrays import Floats, Ints
 from modvr.replay.decision import Decision
+from modvr.replay.live import LiveRun
 from modvr.replay.motion import NECK_REACH, Pose, upright_axes
 from modvr.replay.walkers import LiveAgent, WalkerFrame
 
@@ -38,7 +39,6 @@ class Attention:
 
     def __init__(self, agent: LiveAgent) -> None:
         self._agent = agent
-        self._run = agent.whole_run
         self._ids: dict[int, int] = {}
         self._places: dict[int, tuple[complex, float]] = {}
         """Where each step's object is as the step begins: on the floor, and its height."""
@@ -46,6 +46,14 @@ class Attention:
         self._gone_at = np.full(len(self._run.contacts) + 1, np.inf)
         """When each object vanishes, by its id."""
         self._gone_at[vanishing] = self._run.contacts[vanishing]
+
+    @property
+    def _run(self) -> LiveRun:
+        return self._agent.furthest_run
+
+    def look_ahead(self) -> None:
+        """Wait for the agent's whole run. Until then, times beyond the clock's cannot be asked about."""
+        self._agent.whole_run.result()
 
     def _id_at(self, point: int) -> int:
         """That of the object that most sways the step from a point of the route, or -1."""
@@ -113,6 +121,7 @@ class Attention:
 def agreement(analysis: GazeAnalysis, attention: Attention, times: Floats) -> Ints:
     """At each time, the `Agreement` of the person's fixation with the agent's attention."""
     person = np.append(analysis.fixations.on.object, -1)[analysis.fixations.at(times)]
+    attention.look_ahead()
     agent = attention.ids_at(times)
     return np.select(
         [(person < 0) | (agent < 0), person == agent], [Agreement.NEITHER, Agreement.SAME], Agreement.APART

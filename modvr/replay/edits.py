@@ -48,6 +48,9 @@ class Edit:
     def rearranges(self, recorded: Room) -> bool:
         return self.room is not recorded or self.start is not None
 
+    def is_same_as(self, other: Edit) -> bool:
+        return vars(self) == vars(other)
+
     def applied_to(self, fit: Fit) -> Fit:
         protocol = fit.protocol if self.eta is None else replace(fit.protocol, eta=self.eta)
         return replace(fit, parameters=self.parameters or fit.parameters, protocol=protocol)

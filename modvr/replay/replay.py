@@ -4,12 +4,13 @@ import math
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from modvr.analysis.gaze.looking import Looks, Sight
 from modvr.core.memo import Memo
+from modvr.core.progress import Progress
 from modvr.core.protocol import Protocol
 from modvr.core.state import States
 from modvr.core.trial import Trial
@@ -19,11 +20,13 @@ from modvr.replay import decision
 from modvr.replay.attention import Attention
 from modvr.replay.crowd import Crowd
 from modvr.replay.edits import Edit, whole_log
+from modvr.replay.later import Later
+from modvr.replay.live import LiveRun
 from modvr.replay.pace import Pace
 from modvr.replay.palette import ROLES
 from modvr.replay.scenario import Guest, Scenario
 from modvr.replay.values import SUM, Surfaces, ValueMaps
-from modvr.replay.view import Layout
+from modvr.replay.view import Layer, Layout, View
 from modvr.replay.walkers import LiveAgent, Person, WalkerFrame, motion_of
 from modvr.replay.what_if import rearrangement
 from modvr.sim.agent import CLOUD_RUNS, Agents, Cloud
@@ -44,11 +47,15 @@ class Frame:
 
 
 class Replay:
-    def __init__(self, scenario: Scenario, *, no_agent: str = "", like: Replay | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, *, no_agent: str = "", like: Replay | None = None, waits: bool = True
+    ) -> None:
         """Without a training there is no agent, and `no_agent` says why.
 
-        `like` lends what has not changed.
+        `like` lends what has not changed. A replay that `waits` works out all that it is asked for. The
+        window's does not, and shows what there was before until whatever is `left_for_later` is ready.
         """
+        self._waits = waits
         self.scenario = scenario
         self.no_agent = no_agent
         self._memo: Memo = like._memo if like else Memo()
@@ -64,13 +71,19 @@ class Replay:
         for role, who in self.cast.items():
             if who.training:
                 edits = scenario.edits if role == "agent" else ()
-                self.walkers[role] = self._agent(role, who.trial, who.training, edits)
+                before = like.walkers.get(role) if like else None
+                agent = self.walkers[role] = self._agent(role, who.trial, who.training, edits, before)
+                if waits or scenario.method.has_own_code:  # a user's code may fail at any step
+                    agent.whole_run.result()
             elif not who.method:
                 self.walkers[role] = self._person(role, who.trial)
         self.walk = self.walkers["person"].walk
+        self.knows_duration = all(run.is_ready for run in self._whole_runs)
         self.duration_s = max(walker.duration_s for walker in self.walkers.values())
         self.crowd = self._memo(
-            "crowd", (self.trial, scenario.others), lambda: Crowd(self.trial, scenario.others)
+            ("crowd", waits),
+            (self.trial, scenario.others),
+            lambda: Crowd(self.trial, scenario.others, waits=waits),
         )
 
     def apart(self) -> Replay:
@@ -87,7 +100,14 @@ class Replay:
         walk = self._walk(role, trial, protocol) if trial.room.has_goal else None
         return Person(role, trial, walk, self._memo(("motion", role), trial, lambda: motion_of(trial)))
 
-    def _agent(self, role: str, trial: Trial, training: Training, edits: tuple[Edit, ...]) -> LiveAgent:
+    def _agent(
+        self,
+        role: str,
+        trial: Trial,
+        training: Training,
+        edits: tuple[Edit, ...] = (),
+        before: Person | LiveAgent | None = None,
+    ) -> LiveAgent:
         fit = training.fit
         manner = self.manner
         walk = self._walk(role, trial, fit.protocol)
@@ -100,10 +120,13 @@ class Replay:
             policy.changes_with_time(trial.room),
         )
         pace = self._memo(("pace", role), timing, lambda: Pace(walk, manner.alignment, policy))
+        nature = (pace, fit.model, fit.parameters.values, fit.gait, fit.numbers, fit.modules, manner)
+        log = whole_log(trial.room, edits)
+        same = before if isinstance(before, LiveAgent) and before.nature == nature else None
         return self._memo(
             ("edited agent" if edits else "agent", role),
-            (pace, fit.model, fit.parameters.values, fit.gait, fit.numbers, fit.modules, manner, edits),
-            lambda: LiveAgent(role, walk, fit, manner.seed, pace, whole_log(trial.room, edits)),
+            (nature, edits),
+            lambda: LiveAgent(role, walk, fit, manner.seed, pace, log, nature, same),
         )
 
     @property
@@ -113,7 +136,7 @@ class Replay:
     @cached_property
     def as_fitted(self) -> LiveAgent | None:
         """The agent with none of its edits."""
-        return self._agent("agent", self.trial, self.training, ()) if self.training else None
+        return self._agent("agent", self.trial, self.training) if self.training else None
 
     def ghost_at(self, t: float) -> LiveAgent | None:
         """The agent as fitted, if by then the agent has been changed, and the two can still be compared."""
@@ -170,6 +193,29 @@ class Replay:
         policy = self.agent and self.agent.fitted_policy
         return (*policy.parameters.values, SUM) if isinstance(policy, Explained) else ()
 
+    def prepare_surfaces(self) -> None:
+        """Work out their scales, on the thread that made the replay."""
+        if self.agent and self.surface_names:
+            _ = self._value_maps(self.agent).scales
+
+    def _value_maps(self, model: LiveAgent) -> ValueMaps:
+        fitted = cast(Explained, model.fitted_policy)
+        return self._memo(("maps", model.role), (model.walk, fitted), lambda: ValueMaps(model.walk, fitted))
+
+    @property
+    def _whole_runs(self) -> list[Later[LiveRun]]:
+        return [walker.whole_run for walker in self.walkers.values() if isinstance(walker, LiveAgent)]
+
+    def left_for_later(self, t: float, view: View) -> list[Later[Any]]:
+        """All that a view at that time needs and that a replay need not wait for, whether ready or not."""
+        work: list[Later[Any]] = [*self._whole_runs]
+        if Layer.CROWD in view.layers:
+            work.append(self.crowd.motions)
+        if Layer.CLOUD in view.layers:
+            roles = [role for pane in self.panes(view.layout) for role in pane]
+            work += [self._cloud(t, role, model)[1] for role in roles if (model := self.model_of(role))]
+        return work
+
     # Each of the next three gives the same object again for as long as its answer stays the same.
 
     def surfaces(self, frame: Frame, role: str) -> Surfaces | None:
@@ -177,9 +223,8 @@ class Replay:
         model = self.model_of(role)
         if model is None or not isinstance(policy := model.policy_at(frame.t), Explained):
             return None
-        fitted = cast(Explained, model.fitted_policy)
         walker = frame.walkers[role]
-        maps = self._memo(("maps", model.role), (model.walk, fitted), lambda: ValueMaps(model.walk, fitted))
+        maps = self._value_maps(model)
         timed = policy.changes_with_time(walker.room)
         t = SURFACE_S * math.floor(frame.t / SURFACE_S + 1e-6) if timed else None
 
@@ -211,8 +256,16 @@ class Replay:
         """Whole routes of many softmax agents (Fig. 4), in a walker's room as it is now."""
         if (model := self.model_of(role)) is None:
             return None
-        edit = model.edit_at(frame.t)
-        policy = model.policy_at(frame.t)
+        name, cloud = self._cloud(frame.t, role, model)
+        latest: dict[str, Cloud] = self._memo(("latest cloud", name), model.nature, dict)
+        if self._waits or cloud.is_ready:
+            latest[name] = cloud.result()
+        return latest.get(name)
+
+    def _cloud(self, t: float, role: str, model: LiveAgent) -> tuple[str, Later[Cloud]]:
+        """With the role that it belongs to. The person shares the agent's while their rooms are the same."""
+        edit = model.edit_at(t)
+        policy = model.policy_at(t)
         seed = self.manner.seed or 0
         name = model.role
         if role == "person" and edit.rearranges(self.trial.room):
@@ -221,8 +274,10 @@ class Replay:
 
         pace = model.pace
 
-        def run() -> Cloud:
+        def run(progress: Progress) -> Cloud:
             start = replace(edit.starting_state(model.walk), t=np.array([pace.departure]))
-            return Agents(policy, edit.room, start, runs=CLOUD_RUNS, seed=seed, speed_m_s=pace.speed).cloud()
+            agents = Agents(policy, edit.room, start, runs=CLOUD_RUNS, seed=seed, speed_m_s=pace.speed)
+            return agents.cloud(progress)
 
-        return self._memo(("cloud", name), (model.walk, policy, edit.room, edit.start, seed), run)
+        key = (model.walk, policy, edit.room, edit.start, seed)
+        return name, self._memo(("cloud", name), key, lambda: Later(run))

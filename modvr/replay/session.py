@@ -55,6 +55,7 @@ class Session:
         self._room_layout = self.view.layout
         """The last that was not a result."""
         self.sounds = False
+        self._waits = True
         self.first_method = method
         """It may hold a script's model and modules, which no registry knows. They stay on offer."""
         self.replay = Replay(Scenario(first or study[0], method=method))
@@ -263,6 +264,14 @@ class Session:
             if not is_foreseen(error):
                 raise
 
+    def fill_in_later(self) -> None:
+        """The caller is to work out what is `Replay.left_for_later`, and then call `show_filled_in`."""
+        self._waits = False
+        self.show_filled_in()
+
+    def show_filled_in(self) -> None:
+        self._show(self.scenario, self.replay.no_agent)
+
     def fit_failed(self, error: Exception) -> None:
         self._show(self.scenario, f"no agent: {describe(error)}")
 
@@ -348,7 +357,8 @@ class Session:
         self.set_view(layout=self._room_layout)
 
     def _change(self, scenario: Scenario, gesture: object = None) -> None:
-        Replay(scenario, like=self.replay)  # what cannot be walked is refused before anything is recorded
+        # What cannot be walked is refused before anything is recorded.
+        Replay(scenario, like=self.replay, waits=self._waits)
         work = _is_work(self.scenario) or _is_work(scenario)
         if work:
             self.history.record(self.scenario, gesture)
@@ -379,10 +389,11 @@ class Session:
         self.fit_wanted.emit()
 
     def _show(self, scenario: Scenario, no_agent: str, like: Replay | None = None) -> None:
-        self.replay = Replay(scenario, no_agent=no_agent, like=like or self.replay)
+        self.replay = Replay(scenario, no_agent=no_agent, like=like or self.replay, waits=self._waits)
         self._frame = None
-        # The clock keeps its place while an agent that may outlast the person is being fitted.
-        self.clock.set_duration(max(self.replay.duration_s, self.clock.t * self.awaits_fit))
+        # The clock keeps its place until it is known how long the agents walk.
+        may_last_longer = self.awaits_fit or not self.replay.knows_duration
+        self.clock.set_duration(max(self.replay.duration_s, self.clock.t * may_last_longer))
         self.replay_changed.emit()
         self.clock.moved.emit()
 

@@ -72,10 +72,10 @@ class ValueMaps:
 
     def at(self, policy: Explained, room: Room, state: States) -> Surfaces:
         values = _values(policy, room, state, self._places, self._on_floor)
-        return Surfaces(room, self._places, values, self._scales)
+        return Surfaces(room, self._places, values, self.scales)
 
     @cached_property
-    def _scales(self) -> dict[str, float]:
+    def scales(self) -> dict[str, float]:
         """From a few states of the person's walk. A peak may pass it, or it would wash out all the rest."""
         states = self._walk.states
         room = self._walk.trial.room

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from modvr.core.track import Track
 from modvr.core.trial import Trial
 from modvr.irl.method import policy_of
 from modvr.replay.edits import Edit, in_force
+from modvr.replay.later import Later
 from modvr.replay.live import LiveRun
 from modvr.replay.motion import Motion, Pose
 from modvr.replay.pace import Pace
@@ -119,8 +121,18 @@ class LiveAgent:
     """An agent that decides each step when the clock reaches it, and appends it to a track."""
 
     def __init__(
-        self, role: str, walk: Walk, fit: Fit, seed: int | None, pace: Pace, log: Sequence[Edit]
+        self,
+        role: str,
+        walk: Walk,
+        fit: Fit,
+        seed: int | None,
+        pace: Pace,
+        log: Sequence[Edit],
+        nature: object,
+        before: LiveAgent | None,
     ) -> None:
+        """`nature` is all that decides its walk besides the log. `before` had the same, and another log."""
+        self.nature = nature
         self.role = role
         self.trial = walk.trial
         self.walk = walk
@@ -129,15 +141,37 @@ class LiveAgent:
         self.log = log
         self.fitted_policy = policy_of(fit)
         self._policies: dict[Edit, Policy] = {}
-        self.run = LiveRun(walk, fit, seed, pace, log)
-        ahead = LiveRun(walk, fit, seed, pace, log)
-        ahead.decide_until(np.inf)
-        self.span = (ahead.times[0], ahead.times[-1])
-        """When it sets off and stops, which a second run finds out ahead of the clock."""
-        self.whole_run = ahead
-        self.whole_route = np.array(ahead.route)
-        self.duration_s = max(self.span[1], log[-1].t) + SETTLE_S
+        decided = before.run.steps_shared_with(log) if before else []
+        new_run = partial(LiveRun, walk, fit, seed, pace, log, decided)
+        self.run = new_run()
+        self.whole_run = Later(lambda progress: new_run().finished(progress))
+        """A second run, which goes ahead of the clock."""
+        self._stand_in: LiveRun = before._foreseen if before else self.whole_run.result()
         self._motion: tuple[int, Motion] | None = None
+
+    @property
+    def _foreseen(self) -> LiveRun:
+        """Its whole run; or, until that is ready, the one from before its last change."""
+        return self.whole_run.result() if self.whole_run.is_ready else self._stand_in
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """When it sets off and stops."""
+        times = self._foreseen.times
+        return times[0], times[-1]
+
+    @property
+    def duration_s(self) -> float:
+        return max(self.span[1], self.log[-1].t) + SETTLE_S
+
+    @property
+    def whole_route(self) -> Floats:
+        return np.array(self._foreseen.route)
+
+    @property
+    def furthest_run(self) -> LiveRun:
+        """The whole run if that is ready, and otherwise the one that has kept up with the clock."""
+        return self.whole_run.result() if self.whole_run.is_ready else self.run
 
     @property
     def rearranged(self) -> bool:

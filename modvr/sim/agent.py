@@ -10,6 +10,7 @@ from modvr.core import contact, limits
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import arc_length, bearing, length
+from modvr.core.progress import Progress, silent
 from modvr.core.room import GOAL_RADIUS_M, Room
 from modvr.core.state import STRIDES, States
 from modvr.sim.policies import Policy
@@ -226,7 +227,8 @@ class Agents:
             self.step()
         return self.runs()
 
-    def cloud(self) -> Cloud:
+    def cloud(self, progress: Progress = silent) -> Cloud:
         while self.walking:
+            progress(0, 0)
             self.step()
         return Cloud(self._room, np.array(self._routes))

@@ -142,7 +142,7 @@ def on_screen(window, point, pane=1):
 
 def whole_route(window):
     replay = window.session.replay
-    replay.frame_at(replay.duration_s)
+    replay.frame_at(replay.agent.whole_run.result().times[-1])
     return replay.agent.track
 
 

@@ -1,4 +1,5 @@
 import gc
+import threading
 
 import numpy as np
 import psutil
@@ -8,11 +9,13 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QToolTip
 
 import modvr
+from modvr.gui import filling_in
 from modvr.gui.dialogs.fit import FitDialog
 from modvr.render import captions
 from modvr.replay import palette
 from modvr.replay.replay import Replay
 from modvr.replay.view import Layer
+from modvr.sim.agent import Agents
 from tests.gui.driving import (
     LEFT,
     click_tool,
@@ -27,7 +30,7 @@ from tests.gui.driving import (
     slide,
     whole_route,
 )
-from tests.helpers import coloured
+from tests.helpers import PATIENCE_S, coloured
 
 
 def room_of(window, role="agent"):
@@ -42,7 +45,7 @@ def click_floor(window, x, y, pane=1):
     QTest.mouseClick(window.viewport, LEFT, pos=QPoint(*on_screen(window, (x, y, 0), pane)))
 
 
-def test_a_slider_changes_the_surfaces_the_cloud_and_the_agent_from_where_it_stands(window):
+def test_a_slider_changes_the_surfaces_the_cloud_and_the_agent_from_where_it_stands(qtbot, window):
     press(window, "C", "Shift+Right", "Shift+Right")
     tuning, before = window.agent.tuning, whole_route(window)
     room, surfaces, fitted = (
@@ -56,7 +59,8 @@ def test_a_slider_changes_the_surfaces_the_cloud_and_the_agent_from_where_it_sta
         "0",
         f"fitted {fitted}",
     )
-    assert differs(room, seen(window.viewport)) and differs(surfaces, seen(window.surfaces.view))
+    assert differs(room, seen(window.viewport))
+    qtbot.waitUntil(lambda: bool(differs(surfaces, seen(window.surfaces.view))))
     walked = np.searchsorted(before.t, 6) + 1
     np.testing.assert_array_equal(after.position[:walked], before.position[:walked])
     assert after.position[walked:].tolist() != before.position[walked:].tolist()
@@ -69,11 +73,46 @@ def test_a_slider_changes_the_surfaces_the_cloud_and_the_agent_from_where_it_sta
     assert window.session.scenario.edits == ()
 
 
-def test_the_discount_and_confidence_sliders_set_what_they_say(window):
+def test_a_sliders_picture_comes_first_and_only_its_last_cloud_fills_in(qtbot, window, monkeypatch):
+    session = window.session
+    press(window, "C")
+    qtbot.waitUntil(lambda: window.settled)
+    session.clock.seek(3)
+    fitted = session.replay.cloud(session.frame, "agent")
+    finished_on = []
+    cloud = Agents.cloud
+
+    def noted(agents, progress):
+        found = cloud(agents, progress)
+        finished_on.append(threading.current_thread())
+        return found
+
+    monkeypatch.setattr(Agents, "cloud", noted)
+    monkeypatch.setattr(filling_in, "AFTER_THE_PICTURE_S", PATIENCE_S)
+    slider = window.agent.tuning.rows["obstacle"].reward_slider
+    slide(slider, 0.5, 0.7)
+    seen(window.viewport)
+    assert session.replay.cloud(session.frame, "agent") is fitted and not session.replay.knows_duration
+
+    monkeypatch.setattr(filling_in, "AFTER_THE_PICTURE_S", 0)
+    slider.setValue(950)
+    qtbot.waitUntil(lambda: window.settled)
+    assert len(finished_on) == 1 and finished_on[0] is not threading.main_thread()
+    exported = Replay(session.scenario)
+    assert session.clock.duration_s == exported.duration_s
+    np.testing.assert_array_equal(session.replay.agent.whole_route, exported.agent.whole_route)
+    np.testing.assert_array_equal(
+        session.replay.cloud(session.frame, "agent").routes,
+        exported.cloud(exported.frame_at(3), "agent").routes,
+    )
+
+
+def test_the_discount_and_confidence_sliders_set_what_they_say(qtbot, window):
     press(window, "C")
     tuning, spread = window.agent.tuning, []
     for share in (0, 1):
         slide(tuning.eta, share)
+        qtbot.waitUntil(lambda: window.settled)
         cloud = window.session.replay.cloud(window.session.frame, "agent")
         spread.append((tuning.eta_text.text(), cloud.routes[5].std(axis=0).sum()))
     assert [text for text, _ in spread] == ["0.1", "10"] and spread[0][1] > 3 * spread[1][1]

@@ -2,13 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modvr
 from modvr.analysis.angles import angular_differences
 from modvr.core.kinds import OBSTACLE, STUDY_KINDS
 from modvr.replay.edits import Edit
+from modvr.replay.replay import Replay
 from modvr.replay.scenario import Manner, others_in_room
 from modvr.sim.agent import Outcome
 from tests.helpers import TYPICAL, replay_of, straight_trial, training
@@ -30,6 +31,20 @@ changes = st.one_of(
         st.floats(-50, 0),
     ),
 )
+
+
+@given(st.lists(st.tuples(st.floats(0, 9), changes), min_size=2, max_size=4), st.none() | st.integers(0, 9))
+@settings(max_examples=10)
+def test_a_run_that_borrows_its_steps_before_a_change_is_the_run_that_decides_them_all(steps, seed):
+    replay = replay_of(TRIAL, training(), Manner(seed))
+    for t, change in steps:
+        earlier = [edit for edit in replay.scenario.edits if edit.t < t]
+        replay.frame_at(t)
+        edit = replace(change(replay.agent.edit_at(t)), t=t)
+        replay = Replay(replace(replay.scenario, edits=(*earlier, edit)), like=replay)
+    borrowed, own = (one.agent.whole_run.result() for one in (replay, Replay(replay.scenario)))
+    for part in ("times", "route", "headings", "windows", "outcomes", "contacts"):
+        np.testing.assert_array_equal(getattr(borrowed, part), getattr(own, part))
 
 
 @given(
