@@ -7,6 +7,7 @@ import typer
 
 import modvr
 from modvr.analysis.gaze.looking import TOLERANCE_DEG
+from modvr.api.comparing import ModelComparison, options_of_each
 from modvr.api.options import Options, method_of
 from modvr.api.reports import added_models
 from modvr.cli import printing, results
@@ -37,7 +38,6 @@ from modvr.io.output import check_output, write_table
 from modvr.irl.method import Method
 from modvr.irl.registry import model_named
 from modvr.paper.published import conventions_for
-lazy from modvr.api.comparing import ModelComparison, options_of_each
 
 
 @app.command("fit")
