@@ -19,9 +19,9 @@ SETTINGS = frozenset({*RANGES, *OWN_SETTINGS, "modules"})
 
 
 class ModelComparison(NamedTuple):
-    table: pd.DataFrame
+    table: "pd.DataFrame"  # noqa: UP037 - a named tuple would otherwise import pandas at once
     """A row for each measure and model, or baseline."""
-    trials: pd.DataFrame
+    trials: "pd.DataFrame"  # noqa: UP037
     """A row for each model and trial, as `evaluate` gives it."""
 
 
