@@ -11,18 +11,15 @@ import av
 import numpy as np
 from av.container import OutputContainer
 from av.filter import Graph
-from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from modvr.background.checks import Check
 from modvr.core.arrays import Pixels
 from modvr.replay import sounds
 
 # A constant quantiser suits a picture that is mostly still: it is faster than CRF, and its files are smaller.
-H264 = (
-    "libx264",
-    {"preset": "superfast", "qp": "18", "bf": "0", "x264-params": "weightp=0:scenecut=0"},
-    "aac",
-)
+# The fastest preset takes half the time of the next, for files a fifth larger that look the same.
+H264 = ("libx264", {"preset": "ultrafast", "qp": "18"}, "aac")
 VP9 = (
     "libvpx-vp9",
     {"deadline": "realtime", "cpu-used": "7", "crf": "24", "b": "0", "row-mt": "1"},
@@ -81,6 +78,7 @@ def write_video(
                 format="yuv420p",
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
+                interpolation=Interpolation.AREA,
             )
             file.mux(stream.encode(frame))
             if track:
@@ -149,8 +147,13 @@ def _beside_drawing(encode: Callable[[Pixels, int], None], pictures: Iterable[Pi
     """Encode on another thread while the next picture is drawn."""
     with ThreadPoolExecutor(1) as encoder:
         waiting: deque[Future[None]] = deque()
+        copies: list[Pixels] = []  # they are used in turn, since fresh memory takes longer to fill
         for index, picture in enumerate(pictures):
-            waiting.append(encoder.submit(encode, picture.copy(), index))
+            if index < FRAMES_AHEAD + 2:  # the GIF encoder still reads the frame before its own
+                copies.append(np.empty_like(picture))
+            copy = copies[index % len(copies)]
+            copy[:] = picture
+            waiting.append(encoder.submit(encode, copy, index))
             if len(waiting) > FRAMES_AHEAD:
                 waiting.popleft().result()
         for encoded in waiting:

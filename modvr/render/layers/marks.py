@@ -20,7 +20,7 @@ from modvr.render.stage import Group, Stage
 from modvr.replay.palette import SHADOW, rgb
 from modvr.replay.walkers import WalkerFrame
 
-SLANT = np.array([0.26, 0.4])
+SLANT = np.array([0.2, 0.22])
 """How far a shadow falls for each metre of height. A floating object's falls straight down, on its place."""
 PENUMBRA_M = 0.09
 CASTING = [
@@ -187,7 +187,7 @@ def _shadows(placed: Placed, present: Mask) -> Mesh | None:
 def _figure_shadow(walker: WalkerFrame) -> Mesh:
     """Each limb casts its own, so the shadow walks too."""
     ends = figure.skeleton(walker.pose)[CASTING, 3:] @ ONTO_THE_FLOOR
-    return _streaks(ends[:, 0], ends[:, 1], CASTING_RADII_M, 0.13)
+    return _streaks(ends[:, 0], ends[:, 1], CASTING_RADII_M, 0.17)
 
 
 def _streaks(starts: Floats, ends: Floats, radii: Floats, opacity: float) -> Mesh:
