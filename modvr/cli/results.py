@@ -9,13 +9,13 @@ lazy import pandas as pd
 from modvr.analysis.gaze.tables import dwell_classes
 from modvr.analysis.gaze.wording import describe
 from modvr.analysis.measures import ANGLE, object_measures
-from modvr.api.comparing import ModelComparison
 from modvr.cli.printing import say, show_table, warn
 from modvr.core.kinds import Kind
 from modvr.core.parameters import Fit, halving_distance
 from modvr.core.trial import Trial, kinds_of, subject_name
 from modvr.core.words import counted
 from modvr.irl.method import model_of
+lazy from modvr.api.comparing import ModelComparison
 
 MOST_OBJECTS = 10
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from modvr.core import floor
-from modvr.core.arrays import Floats, Mask
+from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.geometry import length
 from modvr.core.kinds import Shape
 from modvr.core.protocol import STANDARD_PROTOCOL, Protocol
@@ -20,6 +20,7 @@ MODEL_SHORTFALL_M = 0.0152
 DEEPEST_CORE_M = 0.2
 STEPS_AT_ONCE = 1000
 """This bounds the memory that a long recording's contacts take."""
+STEPS_IN_A_RUN = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,12 +121,27 @@ def sweep(room: Room, starts: Floats, ends: Floats, protocol: Protocol, times: F
 
 def first_contacts(room: Room, t: Floats, positions: Floats, protocol: Protocol) -> Floats:
     times = np.full(len(room.objects), np.inf)
-    for first in range(0, len(t) - 1, STEPS_AT_ONCE):
-        at = t[first : first + STEPS_AT_ONCE + 1]
-        places = positions[first : first + STEPS_AT_ONCE + 1]
-        shares = sweep(room, places[:-1], places[1:], protocol, np.array([at[:-1], at[1:]]))
-        times = np.minimum(times, (at[:-1, None] + shares * np.diff(at)[:, None]).min(axis=0))
+    steps = np.arange(len(t) - 1) if room.moves else _steps_near_objects(room, positions, protocol)
+    for first in range(0, len(steps) if len(times) else 0, STEPS_AT_ONCE):
+        starts = steps[first : first + STEPS_AT_ONCE]
+        at = np.array([t[starts], t[starts + 1]])
+        shares = sweep(room, positions[starts], positions[starts + 1], protocol, at)
+        times = np.minimum(times, (at[0, :, None] + shares * (at[1] - at[0])[:, None]).min(axis=0))
     return times
+
+
+def _steps_near_objects(room: Room, positions: Floats, protocol: Protocol) -> Ints:
+    """The steps that could touch an object that keeps its place. A run of steps is ruled out as one."""
+    count = len(positions) - 1
+    if count <= STEPS_AT_ONCE:
+        return np.arange(count)
+    firsts = np.arange(0, count, STEPS_IN_A_RUN)
+    runs_m = np.add.reduceat(length(positions[1:] - positions[:-1]), firsts)
+    starts = positions[firsts]
+    near = np.zeros(len(firsts), dtype=bool)
+    for place, reach_m in zip(room.objects[:, :2], footprints(room, protocol).reach_m, strict=True):
+        near |= length(starts - place) <= reach_m + runs_m + 1e-9
+    return np.flatnonzero(near.repeat(STEPS_IN_A_RUN)[:count])
 
 
 def free_share(room: Room, starts: Floats, steps: Floats, protocol: Protocol, times: Floats) -> Floats:

@@ -10,6 +10,11 @@ LONGEST_BEND_M = 0.7
 """The study's waypoints are nearer together than this, so its paths are curved throughout."""
 
 
+def dot(first: Floats, second: Floats) -> Floats:
+    """The dot product of each pair of vectors along the last axis."""
+    return np.einsum("...i,...i->...", first, second)
+
+
 def length(vectors: Floats) -> Floats:
     """The length of each vector along the last axis."""
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
@@ -20,9 +25,17 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), 1e-12)[..., None]
 
 
+def cross(first: Floats, second: Floats) -> Floats:
+    """`np.cross` for vectors in space, without its copies."""
+    product = np.empty_like(first, dtype=float, shape=np.broadcast_shapes(first.shape, second.shape))
+    for axis, (one, other) in enumerate([(1, 2), (2, 0), (0, 1)]):
+        product[..., axis] = first[..., one] * second[..., other] - first[..., other] * second[..., one]
+    return product
+
+
 def degrees_between(first: Floats, second: Floats) -> Floats:
     """The angle between each pair of vectors in space."""
-    return np.degrees(np.arctan2(length(np.cross(first, second)), (first * second).sum(axis=-1)))
+    return np.degrees(np.arctan2(length(cross(first, second)), dot(first, second)))
 
 
 def bearing(vectors: Floats) -> Floats:

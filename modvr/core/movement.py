@@ -41,56 +41,108 @@ class ObjectTrack(Caching):
         return np.unwrap(bearing(travel[np.maximum(latest(moving), moving.argmax())]))
 
 
-@dataclass(frozen=True, eq=False)
+class Movement:
+    """A room's objects. Their tracks are laid end to end, so that one interpolation places them all.
+
+    Args:
+        position: Where each object is at first; shape (objects, 2).
+        heading: Which way each faces, if it has no track.
+        tracks: Each one's track, or None; or nothing at all where none moves.
+    """
+
+    def __init__(self, position: Floats, heading: Floats, tracks: Sequence[ObjectTrack | None]) -> None:
+        self.position = position
+        self.heading = heading
+        self.moving = np.flatnonzero([track is not None for track in tracks])
+        self._tracks = [track for track in tracks if track is not None]
+        self.first_s = np.array([track.t[0] for track in self._tracks])
+        self.last_s = np.array([track.t[-1] for track in self._tracks])
+        self._shifts = np.append(0, np.cumsum(self.last_s - self.first_s + 1))[:-1] - self.first_s
+
+    @cached_property
+    def _knots(self) -> Floats:
+        shifted = zip(self._tracks, self._shifts, strict=True)
+        return np.concatenate([track.t + shift for track, shift in shifted])
+
+    @cached_property
+    def offsets(self) -> Floats:
+        """From each track's first position, at all their samples."""
+        return np.asfortranarray(np.vstack([track.position - track.position[0] for track in self._tracks]))
+
+    @cached_property
+    def bearings(self) -> Floats:
+        return np.concatenate([track.bearings for track in self._tracks])[:, None]
+
+    @cached_property
+    def travelled_m(self) -> Floats:
+        return np.concatenate([arc_length(track.position) for track in self._tracks])[:, None]
+
+    def between_samples(self, values: Floats, times: Floats) -> Floats:
+        """One of those three at some times, which are by row and track."""
+        # Track by track the times rise, and that is the order in which they are quickest to look up.
+        return interpolate((times + self._shifts).T, self._knots, values).swapaxes(0, 1)
+
+
 class Placement:
     """Where a room's objects are at some times. Arrays are by time (or one row for all), and then object.
 
-    Attributes:
-        position: Metres along x and y.
-        heading: Radians from +x towards +y.
-        velocity: Metres a second along x and y, over the last 0.3 s.
-        exists: False before an object appears, and after it has left.
-        travelled_m: How far each has gone, which sets a walking figure's legs.
+    Each is worked out when it is first asked for.
     """
 
-    position: Floats
-    heading: Floats
-    velocity: Floats
-    exists: Mask
-    travelled_m: Floats
+    def __init__(self, movement: Movement, times: Floats) -> None:
+        self._movement = movement
+        self._moves = len(movement.moving) > 0
+        self._times = times[:, None].copy()
+        self._shape = (len(times), len(movement.position))
 
-    @classmethod
-    def still(cls, position: Floats, heading: Floats) -> Placement:
-        """Of objects that keep their places, given by object."""
-        exists = np.ones((1, len(position)), dtype=bool)
-        return cls(
-            position[None], heading[None], np.zeros((1, *position.shape)), exists, np.zeros(exists.shape)
-        )
+    @cached_property
+    def _now(self) -> Floats:
+        return self._times.clip(self._movement.first_s, self._movement.last_s)
 
+    @cached_property
+    def _offsets(self) -> Floats:
+        return self._movement.between_samples(self._movement.offsets, self._now)
 
-class Movement:
-    """Several tracks laid end to end, so that one interpolation places them all."""
+    @cached_property
+    def position(self) -> Floats:
+        """Metres along x and y."""
+        position = self._movement.position[None].repeat(len(self._times), axis=0)
+        if self._moves:
+            position[:, self._movement.moving] += self._offsets
+        return position
 
-    def __init__(self, tracks: Sequence[ObjectTrack]) -> None:
-        self._first, self._last = np.array([track.t[[0, -1]] for track in tracks]).T
-        self._shifts = np.append(0, np.cumsum(self._last - self._first + 1)[:-1]) - self._first
-        self._knots = np.concatenate(
-            [track.t + shift for track, shift in zip(tracks, self._shifts, strict=True)]
-        )
-        self._values = np.vstack(
-            [
-                np.column_stack(
-                    [track.position - track.position[0], track.bearings, arc_length(track.position)]
-                )
-                for track in tracks
-            ]
-        )
+    @cached_property
+    def heading(self) -> Floats:
+        """Radians from +x towards +y."""
+        movement = self._movement
+        heading = movement.heading[None].repeat(len(self._times), axis=0)
+        if self._moves:
+            heading[:, movement.moving] = movement.between_samples(movement.bearings, self._now)[..., 0]
+        return heading
 
-    def at(self, times: Floats) -> Placement:
-        """Each position is from the track's first."""
-        now = times[:, None].clip(self._first, self._last)
-        before = np.maximum(now - VELOCITY_S, self._first)
-        values, earlier = interpolate(np.array([now, before]) + self._shifts, self._knots, self._values)
-        velocity = (values - earlier)[..., :2] / np.maximum(now - before, 1e-3)[..., None]
-        exists = np.abs(now - times[:, None]) < 1e-6
-        return Placement(values[..., :2], values[..., 2], velocity, exists, values[..., 3])
+    @cached_property
+    def velocity(self) -> Floats:
+        """Metres a second along x and y, over the last 0.3 s."""
+        movement = self._movement
+        velocity = np.zeros((*self._shape, 2))
+        if self._moves:
+            before = np.maximum(self._now - VELOCITY_S, movement.first_s)
+            moved = self._offsets - movement.between_samples(movement.offsets, before)
+            velocity[:, movement.moving] = moved / np.maximum(self._now - before, 1e-3)[..., None]
+        return velocity
+
+    @cached_property
+    def exists(self) -> Mask:
+        """False before an object appears, and after it has left."""
+        exists = np.ones(self._shape, dtype=bool)
+        exists[:, self._movement.moving] = np.abs(self._now - self._times) < 1e-6
+        return exists
+
+    @cached_property
+    def travelled_m(self) -> Floats:
+        """How far each has gone, which sets a walking figure's legs."""
+        movement = self._movement
+        metres = np.zeros(self._shape)
+        if self._moves:
+            metres[:, movement.moving] = movement.between_samples(movement.travelled_m, self._now)[..., 0]
+        return metres

@@ -166,29 +166,20 @@ class Room(Caching):
     @cached_property
     def turns(self) -> bool:
         """Whether any box may lie otherwise than along the axes."""
-        return bool((self.of_shape(Shape.BOX) & (self.moving | (self._at_rest.heading[0] != 0))).any())
-
-    @cached_property
-    def _at_rest(self) -> Placement:
-        headings = np.zeros(len(self.objects)) if self.headings is None else self.headings
-        return Placement.still(self.objects[:, :2], headings)
+        return bool((self.of_shape(Shape.BOX) & (self.moving | (self._movement.heading != 0))).any())
 
     @cached_property
     def _movement(self) -> Movement:
-        return Movement([track for track in self.tracks if track is not None])
+        headings = np.zeros(len(self.objects)) if self.headings is None else self.headings
+        return Movement(self.objects[:, :2], headings, self.tracks)
+
+    @cached_property
+    def _at_rest(self) -> Placement:
+        return Placement(self._movement, np.zeros(1))
 
     def placement_at(self, times: Floats) -> Placement:
         """Where the objects are at each of some times, in seconds from the trial's start."""
-        if not self.moves:
-            return self._at_rest
-        moved = self._movement.at(times)
-        placed = Placement(*(values.repeat(len(times), axis=0) for values in vars(self._at_rest).values()))
-        placed.position[:, self.moving] += moved.position
-        placed.heading[:, self.moving] = moved.heading
-        placed.velocity[:, self.moving] = moved.velocity
-        placed.exists[:, self.moving] = moved.exists
-        placed.travelled_m[:, self.moving] = moved.travelled_m
-        return placed
+        return Placement(self._movement, times) if self.moves else self._at_rest
 
     # The floor
 

@@ -1,9 +1,45 @@
 """Runs and moving windows along a series of samples."""
 
+from collections.abc import Callable
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
 from modvr.core.arrays import Floats, Ints, Mask
+
+ROWS_AT_ONCE = 16_384
+
+
+def in_pieces(work: Callable[..., Floats], *arrays: np.ndarray) -> Floats:
+    """What `work` makes of some arrays, where each row of the result needs only that row of each.
+
+    On pieces that fit in the processor's cache it is some times as fast, and takes next to no memory.
+    """
+    count = len(arrays[0])
+    first = work(*(values[:ROWS_AT_ONCE] for values in arrays))
+    if count <= ROWS_AT_ONCE:
+        return first
+    result = np.empty_like(first, shape=(count, *first.shape[1:]))
+    result[:ROWS_AT_ONCE] = first
+    for start in range(ROWS_AT_ONCE, count, ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        result[rows] = work(*(values[rows] for values in arrays))
+    return result
+
+
+def row_sums(values: Floats) -> Floats:
+    """The sum of each row's few numbers. NumPy's own is slow along so short an axis."""
+    return reduce(np.add, values.T)
+
+
+def rows_at(values: Floats, rows: Ints) -> Floats:
+    """`values[rows]`, which is some times slower, laid out as `values` is."""
+    return (
+        values.take(rows, axis=0)
+        if values.flags.c_contiguous
+        else np.array([one[rows] for one in values.T]).T
+    )
 
 
 def padded[Scalar: np.generic](values: NDArray[Scalar]) -> NDArray[Scalar]:
@@ -32,13 +68,18 @@ def runs_of(mask: Mask) -> Ints:
 
 def runs_of_equal(values: Floats) -> Ints:
     """The first and the last index of each run of identical rows. A row with NaN equals no other."""
-    changes = (values[1:] != values[:-1]).any(axis=1).nonzero()[0]
+    changes = reduce(np.logical_or, (values[1:] != values[:-1]).T).nonzero()[0]
     runs = np.empty((len(changes) + 1, 2), dtype=np.int64)
     runs[0, 0] = 0
     runs[1:, 0] = changes + 1
     runs[:-1, 1] = changes
     runs[-1, 1] = len(values) - 1
     return runs
+
+
+def extents(runs: np.ndarray) -> np.ndarray:
+    """From the first to the last of each row, which is a run's two indices or its two times."""
+    return runs[:, 1] - runs[:, 0]
 
 
 def mask_of(runs: Ints, count: int) -> Mask:
@@ -62,12 +103,15 @@ def latest(mask: Mask) -> Ints:
 
 def moving_mean(values: Floats, reach: int) -> Floats:
     """The mean of each row and the `reach` either side of it, or as many as there are."""
-    totals = np.zeros((len(values) + 1, *values.shape[1:]))
-    values.cumsum(axis=0, out=totals[1:])
-    index = np.arange(len(values))
-    first = np.maximum(index - reach, 0)
-    end = np.minimum(index + reach + 1, len(values))
-    return ((totals[end] - totals[first]).T / (end - first)).T
+    count = len(values)
+    reach = min(reach, count)
+    width = 2 * reach + 1
+    totals = np.zeros((*values.shape[1:], count + width))  # held level beyond both ends
+    values.T.cumsum(axis=-1, out=totals[..., reach + 1 : reach + 1 + count])
+    totals[..., reach + 1 + count :] = totals[..., reach + count, None]
+    index = np.arange(count)
+    sizes = np.minimum(index + reach + 1, count) - np.maximum(index - reach, 0)
+    return ((totals[..., width:] - totals[..., :count]) / sizes).T
 
 
 def rows_of_runs(first: Ints, last: Ints) -> tuple[Ints, Ints]:

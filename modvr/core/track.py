@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
-from modvr.core.geometry import arc_length, unit
+from modvr.core.geometry import arc_length, dot, unit
 from modvr.core.memo import Caching
-from modvr.core.series import quantile
+from modvr.core.rotations import matrices_of
+from modvr.core.series import in_pieces, quantile, row_sums, rows_at
 
 ASSUMED_HEAD_HEIGHT_M = 1.64  # the one head height known from the study
 GAP_INTERVALS = 2.5
@@ -36,6 +37,8 @@ class Samples(Caching):
 
     def around(self, times: Floats) -> tuple[Ints, Ints, Floats]:
         """The samples either side of each time, and the second's weight. On a sample, both are that one."""
+        if np.array_equal(times, self.t):
+            return np.arange(len(self)), np.arange(len(self)), np.zeros(len(self))
         first = (np.searchsorted(self.t, times + 1e-9) - 1).clip(min=0)
         second = np.minimum(first + (times > self.t[first] + 1e-9), len(self) - 1)
         span = self.t[second] - self.t[first]
@@ -99,7 +102,7 @@ class Gaze(Samples):
 
     @cached_property
     def valid(self) -> Mask:
-        return ~np.isnan(self.direction.sum(axis=1))
+        return ~np.isnan(row_sums(self.direction))
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +137,7 @@ class Track(Samples):
         if self.height is not None:
             total = total + self.height
         if self.rotation is not None:
-            total = total + self.rotation.sum(axis=1)
+            total = total + row_sums(self.rotation)
         return np.isfinite(total)
 
     @property
@@ -191,25 +194,27 @@ class Track(Samples):
         return self.covers(times, self.tracked, max(self.gap_s, longest_gap_s))
 
     def head_at(self, times: Floats) -> Floats:
+        """The head's x, y and z at each time."""
+        assumed = np.broadcast_to(ASSUMED_HEAD_HEIGHT_M, len(self))
         first, second, share = self.around(times)
-        heads = np.full((2, len(times), 3), ASSUMED_HEAD_HEIGHT_M)
-        heads[..., :2] = self.position[[first, second]]
-        if self.height is not None:
-            heads[..., 2] = self.height[[first, second]]
-        return heads[0] + share[:, None] * (heads[1] - heads[0])
+        heads = np.empty((len(times), 3))
+        for axis, values in enumerate([*self.position.T, assumed if self.height is None else self.height]):
+            start = values[first]
+            heads[:, axis] = start + share * (values[second] - start)
+        return heads
 
     def axes_at(self, times: Floats) -> Floats:
         """A matrix for each time, whose columns are the head's forward, left and up."""
+        return in_pieces(self._axes_between, *self.around(times))
+
+    def _axes_between(self, first: Ints, second: Ints, share: Floats) -> Floats:
         assert self.rotation is not None
-        first, second, share = self.around(times)
-        start = self.rotation[first]
-        end = self.rotation[second]
-        end = end * np.copysign(1, (start * end).sum(axis=1))[:, None]  # q and -q are one rotation
-        # SciPy's Rotation would take a third of `modvr info`'s time to import.
-        turns = start + share[:, None] * (end - start)
-        axis, w = np.split((turns / np.linalg.norm(turns, axis=1, keepdims=True))[:, None], [3], axis=2)
-        twice = 2 * np.cross(axis, np.eye(3))
-        return (np.eye(3) + w * twice + np.cross(axis, twice)).mT
+        start = rows_at(self.rotation, first)
+        if not share.any():
+            return matrices_of(start)
+        end = rows_at(self.rotation, second)
+        end = end * np.copysign(1, dot(start, end))[:, None]  # q and -q are one rotation
+        return matrices_of(start + share[:, None] * (end - start))
 
     def gaze_at(self, times: Floats) -> Floats:
         """Directions in the room. NaN wherever a blink, a gap or a lost head leaves them unknown."""
@@ -217,9 +222,8 @@ class Track(Samples):
             return np.full((len(times), 3), np.nan)
         gaze = self.gaze
         first, second, share = gaze.around(times)
-        directions = unit(
-            gaze.direction[first] + share[:, None] * (gaze.direction[second] - gaze.direction[first])
-        )
+        start = rows_at(gaze.direction, first)
+        directions = unit(start + share[:, None] * (rows_at(gaze.direction, second) - start))
         if gaze.in_head:
             directions = np.einsum("nij,nj->ni", self.axes_at(times), directions)
         known = gaze.covers(times, gaze.valid, gaze.gap_s) & self.known_at(times)

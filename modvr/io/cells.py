@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from modvr.io.text import quoted
 Converter = Callable[[list[str]], np.ndarray]
 WORDS = dict.fromkeys(("", "na", "n/a", "#n/a", "null", "none"), "nan") | {"true": "1", "false": "0"}
 MOST_PARTS = 16
+AROUND_PARTS = re.compile(r"[()\[\]{}<>]|[A-Za-z]+[ \t]*[=:]")
+"""The brackets and names in a cell that holds several numbers."""
 ACCOUNTANTS_MINUS = re.compile(r"\s*(\([0-9]+[.,][0-9]+\)|[0-9]+[.,][0-9]+-)\s*")
 CLOCK = re.compile(
     r"""\s*(?:
@@ -93,12 +97,19 @@ def exact_numbers(cells: list[str]) -> np.ndarray:
         return numbers(cells)
 
 
+def may_be_rounded(values: np.ndarray) -> bool:
+    """Whether they are floats so large that they cannot hold every whole number."""
+    return values.dtype.kind == "f" and bool((np.abs(values) >= 2**53).any())
+
+
 def thousands_marks(columns: list[list[str]]) -> list[str]:
     """For some cells of each of a table's columns, the mark between its thousands, or "" if it has none.
 
     "1,200" alone could be either. It is 1200 if its column also has 800 or 1,200,000, or if the table's
     decimal mark is the point.
     """
+    if not any("," in cell or cell.count(".") > 1 for column in columns for cell in column):
+        return [""] * len(columns)
     numeric = [[cell.strip() for cell in column if PLAIN_NUMBER.fullmatch(cell)] for column in columns]
     decimal = [
         {
@@ -130,20 +141,31 @@ def thousands_marks(columns: list[list[str]]) -> list[str]:
 
 def packed(cells: list[str]) -> Floats:
     """Cells such as `(1.0, 2.0, 3.0)`, by row and part, padded with NaN."""
+    insides = AROUND_PARTS.sub(" ", "\n".join(cells)).split("\n")
+    parts = [_parts(inside.strip()) for inside in insides]
+    counts = np.array(list(map(len, parts)))
     table = np.full((len(cells), MOST_PARTS), np.nan)
+    if counts.max(initial=0) <= MOST_PARTS:
+        with suppress(BadCellError):
+            table[np.arange(MOST_PARTS) < counts[:, None]] = numbers(list(chain.from_iterable(parts)))
+            return table
     bad = []
-    for row, cell in enumerate(cells):
-        inside = re.sub(r"[()\[\]{}<>]|[A-Za-z]+\s*[=:]", " ", cell).strip()
-        parts = re.split(
-            r"\s*[;|]\s*" if re.search(r"[;|]", inside) else r",?\s+" if " " in inside else ",", inside
-        )
+    for row, own in enumerate(parts):
         try:
-            table[row, : len(parts)] = numbers(parts)
+            table[row, : len(own)] = numbers(own)
         except BadCellError, ValueError:
             bad.append(row)
     if bad:
         raise BadCellError(bad, cells, f"is not a list of up to {MOST_PARTS} numbers")
     return table
+
+
+def _parts(inside: str) -> list[str]:
+    if ";" in inside or "|" in inside:
+        return inside.replace("|", ";").split(";")
+    if inside.count(", ") == inside.count(" "):  # the usual case, which needs no pattern
+        return inside.split(", " if " " in inside else ",")
+    return re.split(r",?\s+", inside)
 
 
 def part_names(cell: str) -> list[str]:

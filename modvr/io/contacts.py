@@ -31,9 +31,9 @@ class Listing:
             return
         self._latest = places
         listed = Counter(places)
-        for i in np.flatnonzero(np.isinf(self.contact_times)):
-            if listed[self.places[i]]:
-                listed[self.places[i]] -= 1
+        for i in np.isinf(self.contact_times).nonzero()[0].tolist():
+            if listed.get(place := self.places[i]):
+                listed[place] -= 1
             else:
                 self.contact_times[i] = SAMPLE_S * sample
         for x, y in +listed:

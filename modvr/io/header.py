@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from modvr.core.errors import InputError
@@ -83,6 +83,9 @@ def headers(path: Path) -> list[Header]:
     found = []
     first_rows: dict[str, Header] = {}
     for number, line in enumerate(lines, start=1):
+        known = "".join(first_rows)
+        if known and not line.strip(f"0123456789.-{known}"):
+            continue  # one more row of numbers tells nothing new
         for separator in SEPARATORS:
             titles = [cell.strip() for cell in split_line(line.lstrip("# "), separator)]
             while titles and not titles[-1]:
@@ -133,6 +136,15 @@ def split_line(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
 
 
+def joined_line(cells: list[str], separator: str) -> str:
+    """The line that `split_line` makes these cells of."""
+    line = separator.join(cells)
+    if '"' not in line and line.count(separator) < len(cells) and (separator != " " or all(cells)):
+        return line
+    return separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
+
+
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     return re.sub(r"[\s_.-]+", "", name.casefold())
 

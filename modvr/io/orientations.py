@@ -1,10 +1,11 @@
 """From each form of rotation or direction to vectors in the file's own axes. NaN marks an invalid row."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from modvr.core.arrays import Floats
-from modvr.core.geometry import UNIT_WITHIN, length, unit
+from modvr.core.geometry import UNIT_WITHIN, cross, length, unit
+from modvr.core.rotations import matrices_of, quaternions_of, quaternions_of_euler
+from modvr.core.series import row_sums
 from modvr.io.profile import Axes, Orientation
 
 ROTATIONS = ("quaternion", "euler", "matrix")
@@ -44,17 +45,18 @@ def turned(form: Orientation, values: Floats, vectors: Floats) -> Floats:
         good = np.abs(matrices @ matrices.mT - np.eye(3)).max(axis=(1, 2)) < 2 * UNIT_WITHIN
     elif form.form == "euler":
         order = str(form.order)
-        good = ~np.isnan(values.sum(axis=1))
-        angles = np.nan_to_num(values[:, ["xyz".index(axis) for axis in order.lower()]])
-        matrices = Rotation.from_euler(order, angles).as_matrix()
+        good = ~np.isnan(row_sums(values))
+        angles = values[:, ["xyz".index(axis) for axis in order.lower()]]
+        matrices = matrices_of(quaternions_of_euler(order, angles))
     else:
         if form.order == "xyz":
             values = np.column_stack([values, np.sqrt((1 - length(values) ** 2).clip(min=0))])
         good = np.abs(length(values) - 1) < UNIT_WITHIN
-        matrices = Rotation.from_quat(
-            np.where(good[:, None], values, 0.5), scalar_first=form.order == "wxyz"
-        ).as_matrix()
-    return np.where(good[:, None, None], vectors @ matrices.mT, np.nan)
+        values = np.where(good[:, None], values, 0.5)
+        matrices = matrices_of(np.roll(values, -1, axis=1) if form.order == "wxyz" else values)
+    by_axis = np.tensordot(vectors, matrices.T, axes=1)
+    by_axis[..., ~good] = np.nan
+    return by_axis.transpose(2, 0, 1)
 
 
 def pointing(form: Orientation, values: Floats, axes: Axes) -> Floats:
@@ -73,12 +75,6 @@ def pointing(form: Orientation, values: Floats, axes: Axes) -> Floats:
 
 def quaternions(forward: Floats, up: Floats) -> Floats:
     """modvr's head rotations, from forward and roughly up in its axes. NaN stays NaN."""
-    good = ~np.isnan((forward + up).sum(axis=1))
-    forward = unit(forward[good])
-    left = unit(np.cross(up[good] + np.array([1e-9, 2e-9, 0]), forward))  # nudged, in case they are parallel
-    result = np.full((len(good), 4), np.nan)
-    if good.any():
-        result[good] = Rotation.from_matrix(
-            np.stack([forward, left, np.cross(forward, left)], axis=2), assume_valid=True
-        ).as_quat()
-    return result
+    forward = unit(forward)
+    left = unit(cross(up + np.array([1e-9, 2e-9, 0]), forward))  # nudged, in case they are parallel
+    return quaternions_of(forward, left, cross(forward, left))

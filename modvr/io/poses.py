@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from modvr.core.arrays import Floats
+from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
 from modvr.core.findings import Finding, FindingKind
+from modvr.core.series import in_pieces
 from modvr.core.track import Eye
 from modvr.io import cells, orientations
 from modvr.io.header import Header
@@ -29,7 +30,7 @@ def head_places(profile: Profile, table: Table) -> Floats:
     if values.shape[1] == 2:
         to_room = to_room[:2, to_room[2] == 0]
     usable = ~rules_hold(table, head.invalid)[:, None] & np.isfinite(values)
-    return np.where(usable, values, np.nan) @ to_room.T * METRES[profile.length_unit]
+    return (to_room @ np.where(usable, values, np.nan).T).T * METRES[profile.length_unit]
 
 
 def head_rotations(profile: Profile, header: Header, table: Table) -> tuple[Floats | None, list[Finding]]:
@@ -56,8 +57,12 @@ def head_rotations(profile: Profile, header: Header, table: Table) -> tuple[Floa
             )
         )
     own = np.array([face, head.up or to_room[2]])
-    forward, up = (orientations.turned(form, values, own) @ to_room.T).swapaxes(0, 1)
-    return orientations.quaternions(forward, up), findings
+
+    def rotations(some: Floats) -> Floats:
+        forward, up = (to_room @ orientations.turned(form, some, own).transpose(1, 2, 0)).mT
+        return orientations.quaternions(forward, up)
+
+    return in_pieces(rotations, values), findings
 
 
 def eye_of(profile: Profile, eye: EyeColumns, header: Header, table: Table, heads: Floats) -> Eye:
@@ -70,9 +75,13 @@ def eye_of(profile: Profile, eye: EyeColumns, header: Header, table: Table, head
                 table.path, "gaze as a point in the world needs heights that are measured from the floor"
             )
         values = values - heads / METRES[profile.length_unit] @ axes.matrix
-    right, forward, up = axes.matrix @ orientations.pointing(eye, values, axes).T
-    direction = np.column_stack([forward, -right, up] if eye.frame == "head" else [right, forward, up])
-    return Eye(np.where(rules_hold(table, eye.invalid)[:, None], np.nan, direction), logged)
+
+    def directions(some: Floats, invalid: Mask) -> Floats:
+        right, forward, up = axes.matrix @ orientations.pointing(eye, some, axes).T
+        ordered = [forward, -right, up] if eye.frame == "head" else [right, forward, up]
+        return np.where(invalid, np.nan, ordered).T
+
+    return Eye(in_pieces(directions, values, rules_hold(table, eye.invalid)), logged)
 
 
 def _about_xyz(profile: Profile, form: Orientation, header: Header, table: Table) -> Floats:

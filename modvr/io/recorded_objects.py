@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from modvr.core import limits
-from modvr.core.arrays import Floats
+from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
 from modvr.core.findings import Finding, FindingKind
 from modvr.core.geometry import bearing, direction, length
@@ -58,9 +58,9 @@ def room_of(things: list[RecordedObject], kinds: tuple[Kind, ...]) -> Room:
     )
 
 
-def with_company(first_s: float, last_s: float, duration_s: float) -> bool:
+def with_company(first_s: Floats, last_s: Floats, duration_s: float) -> Mask:
     """Whether something that is there between these times can meet a walk, or an agent twice as slow."""
-    return last_s >= 0 and first_s <= 2 * duration_s + 10
+    return (last_s >= 0) & (first_s <= 2 * duration_s + 10)
 
 
 class ObjectTable:

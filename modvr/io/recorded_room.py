@@ -23,10 +23,15 @@ def in_recorded_rooms(trials: Sequence[Trial], profile: Profile) -> Iterator[Tri
     everywhere = np.vstack([trial.track.position for trial in trials])
     reach = np.array([everywhere.min(axis=0), everywhere.max(axis=0)])
     began_s = min(trial.clock_start_s for trial in trials)
+    starts_s = np.array([trial.clock_start_s for trial in trials])
+    lengths_s = np.array([trial.track.t[-1] for trial in trials])
     for trial in trials:
         room = trial.recorded_room or room_of([], profile.room_kinds)
         if profile.others:
-            room = room.with_objects_of(room_of(list(_others(trial, trials, profile.others)), room.kinds))
+            later_s = starts_s - trial.clock_start_s
+            meanwhile = np.flatnonzero(with_company(later_s, later_s + lengths_s, trial.track.duration_s))
+            others = _others(trial, [trials[index] for index in meanwhile.tolist()], profile.others)
+            room = room.with_objects_of(room_of(list(others), room.kinds))
         if len(room.objects) > limits.OBJECTS:
             raise InputError(trial.files[0], f"a walk meets more than the limit of {limits.OBJECTS} objects")
         if profile.goal:
@@ -40,16 +45,11 @@ def in_recorded_rooms(trials: Sequence[Trial], profile: Profile) -> Iterator[Tri
 
 
 def _others(trial: Trial, trials: Sequence[Trial], kind: str) -> Iterator[RecordedObject]:
-    """Everyone else in its clip, while they were seen."""
-    duration_s = trial.track.duration_s
+    """Everyone else among `trials` who is in its clip, while they were seen."""
     for other in trials:
         later_s = other.clock_start_s - trial.clock_start_s
         same_clip = (other.subject, other.task) == (trial.subject, trial.task)
-        if (
-            other is trial
-            or not same_clip
-            or not with_company(later_s, later_s + other.track.t[-1], duration_s)
-        ):
+        if other is trial or not same_clip:
             continue
         for rows in other.track.stretches:
             track = ObjectTrack(other.track.t[rows] + later_s, other.track.position[rows])

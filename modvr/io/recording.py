@@ -8,7 +8,6 @@ import numpy as np
 from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
 from modvr.core.findings import Finding, FindingKind
-from modvr.core.geometry import interpolate
 from modvr.core.room import Room
 from modvr.core.track import ASSUMED_HEAD_HEIGHT_M, Gaze, Track
 from modvr.core.trial import Label, Trial, label, task_label
@@ -47,7 +46,7 @@ def read_recording(recording: Recording, most_rows: int | None = None) -> list[T
 
 
 def _in_order_of(rows: Mask, header: Header, table: Table, t: Floats, clock: TimeColumn) -> Timed:
-    return in_order(header, table if rows.all() else table[rows], t[rows], clock)
+    return in_order(header, table[rows], t[rows], clock)
 
 
 class _TableReader:
@@ -251,7 +250,9 @@ class _TableReader:
         t = timed.t - start
         whole = track.whole
         height = np.full(len(track), ASSUMED_HEAD_HEIGHT_M) if track.height is None else track.height
-        heads = interpolate(t, track.t[whole], np.column_stack([track.position, height])[whole])
+        heads = np.array(
+            [np.interp(t, track.t[whole], axis[whole]) for axis in (*track.position.T, height)]
+        ).T
         eyes = tuple(poses.eye_of(profile, eye, self._gaze, timed.table, heads) for eye in profile.eyes)
         direction = mean_of_eyes([eye.direction for eye in eyes])
         hits = hits_in(timed.table, self._hits, profile)

@@ -80,7 +80,8 @@ def read_samples(
 
 def values_of(table: Table, names: list[str], size: int) -> Floats:
     """A row of `size` numbers a sample, from as many columns or from one that holds them all."""
-    return np.column_stack([table.columns[name] for name in spread(names, size)]).astype(float)
+    # Laid out a column after another, they are quick to sum and compare along their short rows.
+    return np.array([table.columns[name] for name in spread(names, size)], dtype=float).T
 
 
 def rules_hold(table: Table, rules: list[Rule]) -> Mask:

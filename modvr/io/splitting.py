@@ -11,7 +11,8 @@ import numpy as np
 from modvr.core import limits
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.errors import InputError
-from modvr.core.geometry import length
+from modvr.core.geometry import dot, length
+from modvr.core.series import rows_at
 from modvr.io.header import Header
 from modvr.io.profile import Profile
 from modvr.io.profile_columns import column_of
@@ -137,7 +138,7 @@ def require_one_body(spare: SpareColumns, table: Table, places: Floats) -> None:
     """Refuse rows that take turns between the head and a hand, or between people."""
     known = np.abs(places).max(axis=1) <= limits.WALKED_COORDINATE_M
     table = table[known]
-    places = places[known]
+    places = rows_at(places, np.flatnonzero(known))
     if not _zigzags(places).any() and not _leaps(places).any():
         return
     # One value that keeps coming back is a placeholder, and not another device.
@@ -199,7 +200,7 @@ def _zigzags(places: Floats) -> Mask:
     """Where the rows turn back on themselves, if they do so often; otherwise nowhere."""
     steps = np.diff(places, axis=0)
     long = length(steps) > LEAST_ZIGZAG_M
-    zigzags = long[:-1] & long[1:] & ((steps[:-1] * steps[1:]).sum(axis=1) < 0)
+    zigzags = long[:-1] & long[1:] & (dot(steps[:-1], steps[1:]) < 0)
     return zigzags & (zigzags.sum() >= max(3, LEAST_ZIGZAG_SHARE * len(places)))
 
 

@@ -10,7 +10,7 @@ from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
 from modvr.core.geometry import length
 from modvr.core.room import Room
-from modvr.core.series import runs_of_equal
+from modvr.core.series import rows_at, runs_of_equal
 from modvr.core.track import Track
 lazy from modvr.io.table import Table
 
@@ -50,14 +50,14 @@ def checked_track(
         cause = "no row has a whole, valid head pose; are its columns and form right?"
         raise InputError(table.path, cause, int(table.lines[0]))
     far = whole & out_of_range(t, position)
-    stand_ins = len(np.unique(position[far], axis=0))  # a few such values are placeholders or spikes
+    stand_ins = len({*map(tuple, position[far].tolist())})  # a few such values are placeholders or spikes
     if far.sum() == whole.sum() or stand_ins > min(MOST_STAND_INS + RARE * len(t), len(t) / 4):
         table.require(
             ~far, f"the head is over {limits.COORDINATE_M} m from the origin; is the unit of length right?"
         )
     if height is not None and heights_from_floor:
         rows = np.flatnonzero(whole & ~far)
-        rows = rows[runs_of_equal(position[rows])[:, 0]]
+        rows = rows[runs_of_equal(rows_at(position, rows))[:, 0]]
         usual = np.median(height[rows])
         if not HEAD_HEIGHTS_M[0] <= usual <= HEAD_HEIGHTS_M[1]:
             cause = (
@@ -65,7 +65,7 @@ def checked_track(
                 "in the right unit?"
             )
             raise InputError(table.path, cause, int(table.lines[0]))
-        _require_upright(table, position[rows], height[rows])
+        _require_upright(table, rows_at(position, rows), height[rows])
     return track
 
 
@@ -106,8 +106,8 @@ def floor_round(room: Room, *places: Floats) -> Room:
     """The room on a plain floor that holds its objects, its path and the given places."""
     reach = room.half_extents[:, :2] - room.half_sizes[:, None]  # of a long box, beyond a cube's
     points = np.vstack([room.objects[:, :2] - reach, room.objects[:, :2] + reach, room.waypoints, *places])
-    low = points.min(axis=0)
-    high = points.max(axis=0)
+    low = np.array([values.min() for values in points.T])
+    high = np.array([values.max() for values in points.T])
     (width, depth) = (high - low + 2 * FLOOR_MARGIN_M).tolist()
     (x, y) = ((low + high) / 2).tolist()
     return replace(room, size=(width, depth), centre=(x, y), fitted=True)

@@ -6,6 +6,7 @@ Gaze that has times of its own is in `NAME.gaze.csv`.
 import csv
 import math
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -88,9 +89,14 @@ def partner(path: Path, ending: str) -> Path:
     expected = path.with_name(stem_of(path) + ending)
     if expected.exists():
         return expected
-    return next(
-        (file for file in path.parent.iterdir() if file.name.casefold() == expected.name.casefold()), expected
-    )
+    names = _names_in(path.parent.absolute(), path.parent.stat().st_mtime_ns)
+    return path.with_name(names.get(expected.name.casefold(), expected.name))
+
+
+@lru_cache(maxsize=1)
+def _names_in(folder: Path, changed_ns: int) -> dict[str, str]:
+    """By their lower case. It is kept until the folder changes, since thousands of trials may share one."""
+    return {file.name.casefold(): file.name for file in folder.iterdir()}
 
 
 def read_trial(path: Path) -> Trial:

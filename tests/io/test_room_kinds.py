@@ -48,7 +48,8 @@ def test_a_room_is_the_same_after_it_is_saved(tmp_path):
     assert again.kinds == trial.room.kinds
     assert np.array_equal(again.outline, trial.room.outline)
     times = np.linspace(0, 6, 13)
-    for name, values in vars(trial.room.placement_at(times)).items():
+    for name in ("position", "heading", "velocity", "exists", "travelled_m"):
+        values = getattr(trial.room.placement_at(times), name)
         assert getattr(again.placement_at(times), name) == pytest.approx(values)
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from modvr.analysis.gaze.looking import Looks
 from modvr.analysis.gaze.turning import NEAREST_M, moving_median
 from modvr.core.arrays import Floats, Ints
-from modvr.core.geometry import degrees_between
-from modvr.core.series import rows_of_runs
+from modvr.core.geometry import cross, degrees_between, dot
+from modvr.core.series import row_sums, rows_at, rows_of_runs
 from modvr.core.track import Gaze
 
 DRIFT_DEG = 4.0
@@ -21,7 +21,7 @@ def cut_at_drift(runs: Ints, gaze: Gaze, origins: Floats, directions: Floats, lo
     """The steady runs, cut wherever gaze has left its spot and is no longer on the same object."""
     if not len(runs):
         return runs
-    seen = np.flatnonzero(~np.isnan(directions.sum(axis=1)))
+    seen = np.flatnonzero(~np.isnan(row_sums(directions)))
     interval_s = gaze.usual_interval_s
     begins, ends = np.searchsorted(seen, runs).T
     checked = begins
@@ -52,12 +52,12 @@ def _strayed_deg(since: Ints, now: Ints, origins: Floats, directions: Floats, lo
 
     The spot is put wherever it best explains the turn of the eyes, though no farther than what the ray met.
     """
-    before = directions[since]
-    after = directions[now]
-    moved = origins[now] - origins[since]
-    turn = np.cross(before, after)
-    shift = np.cross(moved, after)
-    best = (turn * shift).sum(axis=1) / ((shift**2).sum(axis=1) + 1e-12)
+    before = rows_at(directions, since)
+    after = rows_at(directions, now)
+    moved = rows_at(origins, now) - rows_at(origins, since)
+    turn = cross(before, after)
+    shift = cross(moved, after)
+    best = dot(turn, shift) / (dot(shift, shift) + 1e-12)
     least = np.where(looks.real[since], 1 / looks.distance[since].clip(min=1e-3), 0)
     nearness = np.maximum(np.minimum(best, 1 / NEAREST_M), least)
     return degrees_between(before - nearness[:, None] * moved, after)

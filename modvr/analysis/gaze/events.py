@@ -13,7 +13,7 @@ from modvr.analysis.gaze.thresholds import Thresholds
 from modvr.analysis.gaze.turning import turning_of
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.geometry import degrees_between
-from modvr.core.series import mask_of, runs_of
+from modvr.core.series import mask_of, row_sums, runs_of
 from modvr.core.track import Gaze
 
 LONGEST_SACCADE_S = 0.3
@@ -85,7 +85,7 @@ def find_events(
         thresholds: The settings.
     """
     t = gaze.t
-    valid = ~np.isnan(directions.sum(axis=1))
+    valid = ~np.isnan(row_sums(directions))
     speed = np.full(len(t), np.nan)
     threshold = np.full(len(t), np.nan)
     coarse_threshold = threshold

@@ -13,6 +13,7 @@ from modvr.core.errors import ModvrError
 from modvr.core.geometry import length, project, smooth
 from modvr.core.room import GOAL_RADIUS_M, PATH_WIDTH_M, Room
 from modvr.core.scene import FLOOR_WITHIN_M
+from modvr.core.series import row_sums
 from modvr.core.track import LoggedHits
 
 TOLERANCE_DEG = 1.5
@@ -77,7 +78,7 @@ class Sight:
         `logged` has a row a ray. It says what was there, in a room with no scene.
         """
         room = self._room
-        valid = np.flatnonzero(~np.isnan(directions.sum(axis=1)))
+        valid = np.flatnonzero(~np.isnan(row_sums(directions)))
         seen = np.full(len(t), Seen.MISSING)
         found = np.full(len(t), -1)
         part = np.full(len(t), -1)
@@ -141,7 +142,7 @@ class Sight:
         low, high = np.column_stack([self._room.bounds, [0, self._room.wall_height]])
         across = np.where(ways > 0, high, low) - starts
         reach = np.divide(across, ways, out=np.full(ways.shape, np.inf), where=np.abs(ways) > 1e-12)
-        nearest = reach.min(axis=1)
+        nearest = np.minimum(np.minimum(reach[:, 0], reach[:, 1]), reach[:, 2])
         if self._room.outline is not None:
             nearest = np.minimum(nearest, floor.meets_walls(starts[:, :2], ways[:, :2], self._room.outline))
         return nearest.clip(min=0), (nearest == reach[:, 2]) & (ways[:, 2] < 0)

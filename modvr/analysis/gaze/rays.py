@@ -7,7 +7,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.contact import turned
-from modvr.core.geometry import length
+from modvr.core.geometry import dot, length
 from modvr.core.kinds import Shape
 from modvr.core.room import Room
 
@@ -59,8 +59,9 @@ def first_objects(
     radii = length(room.half_extents)
     slack = (radii + np.abs(along) * math.sin(tolerance)) / math.cos(tolerance)
     possible = present & placed.exists & (along > -radii) & (x * x + y * y + z * z - along**2 <= slack**2)
-    ray, index = np.nonzero(possible)
-    offsets = np.column_stack([x[possible], y[possible], z[possible]])
+    pairs = np.flatnonzero(possible)
+    ray, index = np.divmod(pairs, possible.shape[1])
+    offsets = np.column_stack([x.take(pairs), y.take(pairs), z.take(pairs)])
     headings = placed.heading[ray if room.moves else 0, index]
     halves = room.half_extents[index]
 
@@ -74,7 +75,7 @@ def first_objects(
             miss[own] = approach.miss.clip(min=0)
 
     # Of an object whose centre is behind the ray's start, only a part that lies ahead can be met.
-    ahead = (along[possible] > 0) | (distance > TOUCHING_M)
+    ahead = (along.take(pairs) > 0) | (distance > TOUCHING_M)
     in_reach = distance <= reach[ray] + halves.max(axis=1) * (miss > 0)
     distance = distance.clip(min=0)
     near = np.flatnonzero((miss <= tolerance) & ahead & in_reach)
@@ -89,7 +90,7 @@ def _in_own_axes(vectors: Floats, headings: Floats) -> Floats:
 
 def _sphere(offset: Floats, way: Floats, halves: Floats) -> _Approach:
     radius = halves[:, 0]
-    along = (offset * way).sum(axis=1)
+    along = dot(offset, way)
     across = length(offset - along[:, None] * way)
     return _Approach(
         along - np.sqrt((radius**2 - across**2).clip(min=0)),
@@ -104,10 +105,10 @@ def _box(offset: Floats, way: Floats, halves: Floats) -> _Approach:
     # A ray that misses passes nearest, in angle, to some point of one of the twelve edges.
     middles = offset[:, None] + halves[:, None] * EDGE_MIDDLES
     feet = middles * (1 - EDGE_AXES)
-    towards = (feet * way[:, None]).sum(axis=2).clip(min=1e-12)
-    best = ((feet**2).sum(axis=2) * (way @ EDGE_AXES.T) / towards)[..., None] * EDGE_AXES
+    towards = dot(feet, way[:, None]).clip(min=1e-12)
+    best = (dot(feet, feet) * (way @ EDGE_AXES.T) / towards)[..., None] * EDGE_AXES
     points = feet + EDGE_AXES * best.clip((offset - halves)[:, None], (offset + halves)[:, None])
-    along = (points * way[:, None]).sum(axis=2)
+    along = dot(points, way[:, None])
     angles = np.arctan2(length(points - along[..., None] * way[:, None]), along)
     hit = (enters <= leaves) & (leaves >= 0)
     nearest = np.arange(len(way)), angles.argmin(axis=1)
@@ -127,7 +128,7 @@ def _cylinder(offset: Floats, way: Floats, halves: Floats) -> _Approach:
     high = length(offset) + length(halves)
     for _ in range(HALVINGS):
         middle = (low + high) / 2
-        closing = (gap_at(middle) * way).sum(axis=1) < 0
+        closing = dot(gap_at(middle), way) < 0
         low = np.where(closing, middle, low)
         high = np.where(closing, high, middle)
     gap = length(gap_at(high))

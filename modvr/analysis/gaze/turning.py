@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
-from modvr.core.geometry import length, unit
-from modvr.core.series import quantile, runs_of_equal
+from modvr.core.geometry import dot, length, unit
+from modvr.core.series import extents, quantile, row_sums, rows_at, runs_of_equal
 from modvr.core.track import Gaze
 
 NEAREST_M = 0.4
@@ -59,7 +59,7 @@ class Turning:
 
 def turning_of(gaze: Gaze, origins: Floats, directions: Floats, bridge_s: float) -> Turning | None:
     """None if there are not two valid samples. Losses shorter than `bridge_s` are bridged."""
-    valid = ~np.isnan(directions.sum(axis=1))
+    valid = ~np.isnan(row_sums(directions))
     rows = np.flatnonzero(valid & ~_repeats(gaze))
     if len(rows) < 2:
         return None
@@ -71,12 +71,12 @@ def turning_of(gaze: Gaze, origins: Floats, directions: Floats, bridge_s: float)
     breaks = (lost_s >= bridge_s) & (lost_s > gaze.usual_interval_s / 2)
     joined = np.diff(np.append(0, breaks.cumsum())[np.searchsorted(gaze.t[valid], t)]) == 0
 
-    before = directions[rows[:-1]]
-    after = directions[rows[1:]]
+    before = rows_at(directions, rows[:-1])
+    after = rows_at(directions, rows[1:])
     turns = (after - before) * joined[:, None]
     middle = unit(before + after)
-    moved = np.diff(origins[rows], axis=0) * joined[:, None]
-    parallax = (moved * middle).sum(axis=1)[:, None] * middle - moved
+    moved = np.diff(rows_at(origins, rows), axis=0) * joined[:, None]
+    parallax = dot(moved, middle)[:, None] * middle - moved
     turns -= _nearness(turns, parallax, interval_s)[:, None] * parallax
     return Turning(rows, t, joined, np.degrees(turns), np.where(joined, seconds, interval_s), interval_s)
 
@@ -84,8 +84,8 @@ def turning_of(gaze: Gaze, origins: Floats, directions: Floats, bridge_s: float)
 def _repeats(gaze: Gaze) -> Mask:
     """The samples that only repeat the measurement before them."""
     runs = runs_of_equal(gaze.direction)
-    brief = np.ptp(gaze.t[runs], axis=1) <= LONGEST_REPEAT_S
-    repeats = np.repeat(brief, np.ptp(runs, axis=1) + 1)
+    brief = extents(gaze.t[runs]) <= LONGEST_REPEAT_S
+    repeats = np.repeat(brief, extents(runs) + 1)
     repeats[runs[:, 0]] = False
     return repeats
 
@@ -99,7 +99,7 @@ def _nearness(turns: Floats, parallax: Floats, interval_s: float) -> Floats:
     width = PARALLAX_SMOOTHING_S / interval_s
     turn = smoothed(turns, width)
     shift = smoothed(parallax, width)
-    best = (turn * shift).sum(axis=1) / (length(shift) ** 2 + 1e-18)
+    best = dot(turn, shift) / (length(shift) ** 2 + 1e-18)
     return moving_median(best, max(1, round(PARALLAX_WINDOW_S / 2 / interval_s))).clip(0, 1 / NEAREST_M)
 
 

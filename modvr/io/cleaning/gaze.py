@@ -1,13 +1,14 @@
 """Cleaning gaze: what a tracker writes when it sees no eye, and directions that no eye can take."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.findings import Finding, FindingKind
-from modvr.core.geometry import length, unit
-from modvr.core.series import mask_of, runs_of, runs_of_equal
+from modvr.core.geometry import dot, length, unit
+from modvr.core.series import extents, in_pieces, mask_of, row_sums, rows_at, runs_of, runs_of_equal
 from modvr.core.track import Eye, Gaze, Track
 from modvr.io.cleaning.two_eyes import disagreeing, likely_cause, move_oppositely
 
@@ -93,7 +94,7 @@ def _beyond_reach(
 def _at_odds(directions: list[Floats], gaze: Gaze, names: tuple[str, str, str]) -> tuple[Mask, list[Finding]]:
     """The samples at which two eyes disagree for some time. If they often do, that is all of them."""
     first, second = directions
-    both = ~np.isnan((first + second).sum(axis=1))
+    both = ~np.isnan(row_sums(first + second))
     apart = disagreeing(first, second)
     found = "has two eyes that disagree as no pair of eyes can"
     often = apart.sum() > OFTEN_AT_ODDS * both.sum()
@@ -119,32 +120,36 @@ def _own_names(names: tuple[str, str, str], *, in_head: bool) -> tuple[str, str,
 
 def mean_of_eyes(directions: list[Floats]) -> Floats:
     """NaN where no eye is valid."""
-    total = np.nansum(directions, axis=0)
+    return in_pieces(_mean_direction, *directions)
+
+
+def _mean_direction(*directions: Floats) -> Floats:
+    total = reduce(np.add, (np.where(np.isnan(one), 0, one) for one in directions))
     return np.where(length(total)[:, None] > 0, unit(total), np.nan)
 
 
 def _placeholders(eye: Eye, gaze: Gaze, track: Track, head_axes: Floats | None) -> Mask:
-    valid = ~np.isnan(eye.direction.sum(axis=1))
+    valid = ~np.isnan(row_sums(eye.direction))
     if valid.sum() < WHOLE_SAMPLES:
         return np.zeros(len(gaze), dtype=bool)
     runs = runs_of_equal(eye.logged)
     runs = runs[valid[runs[:, 0]]]
-    if not np.ptp(eye.logged[valid], axis=0).any():
+    if not np.ptp(rows_at(eye.logged, runs[:, 0]), axis=0).any():
         return valid
 
     def telling(some: Ints) -> Mask:
         """In made-up data without noise, the gaze of a head that keeps still may rightly keep still too."""
-        if _is_noisy(eye.direction):
+        if not len(some) or _is_noisy(eye.direction):
             return np.ones(len(some), dtype=bool)
         starts, ends = gaze.t[some].T
         moved = (track.head_at(starts) != track.head_at(ends)).any(axis=1)
         return moved if head_axes is None else moved | np.ptp(head_axes[some], axis=1).any(axis=(1, 2))
 
     def lasting(some: Ints) -> Mask:
-        return (np.ptp(gaze.t[some], axis=1) >= STILL_S) & (np.ptp(some, axis=1) + 1 >= STILL_SAMPLES)
+        return (extents(gaze.t[some]) >= STILL_S) & (extents(some) + 1 >= STILL_SAMPLES)
 
     # Coarse rounding and slow trackers repeat values too, but then all through the recording.
-    counts = np.ptp(runs, axis=1) + 1
+    counts = extents(runs) + 1
     frozen = runs[lasting(runs) & (counts >= LONGER_THAN_USUAL * np.quantile(counts, 0.9))]
     found = mask_of(frozen[telling(frozen)], len(gaze)) | _recurring(eye.logged, runs, counts)
     found |= _out_of_scale(eye.logged, valid)
@@ -184,7 +189,7 @@ def _is_noisy(direction: Floats) -> bool:
 
 
 def _cosines(directions: Floats, head_axes: Floats, *, in_head: bool) -> Floats:
-    return directions[:, 0] if in_head else (directions * head_axes[:, :, 0]).sum(axis=1)
+    return directions[:, 0] if in_head else dot(directions, head_axes[:, :, 0])
 
 
 def _usual_angle_deg(directions: Floats, head_axes: Floats, *, in_head: bool) -> float:

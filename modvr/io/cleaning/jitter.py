@@ -8,7 +8,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.findings import Finding, FindingKind
-from modvr.core.geometry import arc_length, interpolate, length, unit
+from modvr.core.geometry import arc_length, dot, interpolate, length, unit
 from modvr.core.series import moving_mean, padded, runs_of, runs_of_equal, widened
 from modvr.core.standing import INTERVAL_S, standing_steps
 from modvr.core.track import Track
@@ -34,7 +34,7 @@ WALKING_M_S = 1.0
 
 def steadied(track: Track) -> tuple[Floats, list[Finding]]:
     """The positions with any jitter smoothed, and a finding if there was some."""
-    position = track.position.copy()
+    position = track.position.copy(order="K")
     jittery = np.zeros(len(track), dtype=bool)
     for rows in track.stretches:
         if routes := _steadier_routes(track.t[rows], track.position[rows], track.usual_interval_s):
@@ -75,7 +75,7 @@ def _is_jitter(position: Floats, interval_s: float) -> Mask:
     steps = position[1:] - position[:-1]
     bends = steps[1:] - steps[:-1]
     ways = unit(bends)
-    cosines = padded((ways[:-1] * ways[1:]).sum(axis=1))[1:]
+    cosines = padded(dot(ways[:-1], ways[1:]))[1:]
     # Only bends count towards the mean cosine, since rounded positions often have none.
     mean_cosine, bending = moving_mean(np.array([cosines, cosines != 0]).T, reach).T
     reverses = mean_cosine < REVERSAL * np.maximum(bending, 0.3)

@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.findings import FindingKind
 from modvr.core.geometry import length
-from modvr.core.series import mask_of, quantile, runs_of_equal
+from modvr.core.series import mask_of, quantile, rows_at, runs_of_equal
 from modvr.io.cleaning.hops import small_spikes
 from modvr.io.tracks import out_of_range
 
@@ -48,9 +48,9 @@ class Holds:
 
     def __init__(self, t: Floats, places: Floats, good: Mask) -> None:
         samples = np.flatnonzero(good)
-        self.rows = samples[runs_of_equal(places[samples])]
+        self.rows = samples[runs_of_equal(rows_at(places, samples))]
         """Each hold's first and last sample."""
-        self.places = places[self.rows[:, 0]]
+        self.places = rows_at(places, self.rows[:, 0])
         self.start, self.end = t[self.rows].T
         self.held_s = self.end - self.start
         self.usual_hold_s = quantile(self.held_s)

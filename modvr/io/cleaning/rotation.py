@@ -4,7 +4,7 @@ import numpy as np
 
 from modvr.core.arrays import Mask
 from modvr.core.geometry import length
-from modvr.core.series import mask_of, runs_of_equal
+from modvr.core.series import extents, mask_of, rows_at, runs_of_equal
 from modvr.core.track import Track
 
 SHORTEST_S = 0.25
@@ -24,12 +24,12 @@ def stuck_rotations(track: Track) -> Mask:
     if track.rotation is None:
         return none
     samples = np.arange(len(track)) if track.tracked is None else np.flatnonzero(track.tracked)
-    runs = samples[runs_of_equal(track.rotation[samples])]
-    counts = np.ptp(runs, axis=1) + 1
+    runs = samples[runs_of_equal(rows_at(track.rotation, samples))]
+    counts = extents(runs) + 1
     # Coarse rounding and slow trackers repeat rotations too, but then all through the recording.
     held = counts >= FEWEST_SAMPLES * np.quantile(counts, 0.9)
-    held &= np.ptp(track.t[runs], axis=1) >= SHORTEST_S
-    held &= length(track.position[runs[:, 1]] - track.position[runs[:, 0]]) > 0
+    held &= extents(track.t[runs]) >= SHORTEST_S
+    held[held] = length(track.position[runs[held, 1]] - track.position[runs[held, 0]]) > 0
     if len(runs) < LEAST_CHANGES or not held.any():
         return none
     rotations = track.rotation[runs[:, 0]]
