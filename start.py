@@ -43,7 +43,8 @@ QT_PACKAGES = [
     "libxkbcommon-x11-0",
 ]
 OPENGL_PACKAGES = ["libegl1", "libegl-mesa0", "libgl1", "libgl1-mesa-dri", "libglx-mesa0"]
-SPREAD = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+SPREAD = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"] if sys.platform == "linux" else []
+"""Only Xvfb gives each process a screen. On one desktop, their windows would take each other's keyboard."""
 TEST_PACKAGES = ["git", "xauth", "xvfb"]
 
 

@@ -23,7 +23,8 @@ ONE = SAMPLES / "S1" / "S1_10_4.trial.json"
 
 
 def capped():
-    resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
+    if sys.platform == "linux":  # macOS counts reserved addresses too, and so refuses this limit
+        resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (15, 15))
 
 

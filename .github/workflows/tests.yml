@@ -21,7 +21,7 @@ jobs:
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     env:
       # The reference data is not in the repository, so the tests that need it are skipped, and listed.
       MODVR_REFERENCE_DATA: none
@@ -35,6 +35,10 @@ jobs:
       - name: Install Mesa, since a Windows runner has no OpenGL 3.2
         if: runner.os == 'Windows'
         uses: pyvista/setup-headless-display-action@v4
+      - name: Make the screen large enough for the window
+        if: runner.os == 'Windows'
+        shell: powershell
+        run: Set-DisplayResolution -Width 1920 -Height 1080 -Force
       - name: Set up, and check that the runner can draw
         run: python start.py doctor
       - name: Test

@@ -1,3 +1,4 @@
+import os
 from functools import partial
 from itertools import count
 
@@ -11,6 +12,9 @@ from modvr.irl.method import PAPER
 from modvr.replay.clock import Clock
 from modvr.replay.session import Session
 from tests.helpers import PATIENCE_S
+
+# The tests count pixels, and many Windows desktops are scaled to 125% or more.
+os.environ["QT_ENABLE_HIGHDPI_SCALING"] = "0"
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +53,7 @@ def open_window(qtbot, qapp, host):
         return window
 
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeMenuBar)  # macOS's cannot be clicked
     yield open_on
     for window in windows:
         window.interrupt()

@@ -1,6 +1,7 @@
 """A finished result outlives a file that cannot be replaced, as on Windows while it is open."""
 
 import os
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -13,16 +14,22 @@ from tests.helpers import TYPICAL
 
 @pytest.fixture
 def hold_open(monkeypatch):
+    """On Windows the file is really held open. Other systems allow that, so there the refusal is staged."""
+
     def refusing(real, locked, *paths, **more):
         if locked in map(Path, paths):
             raise PermissionError(13, "Access is denied", str(locked))
         return real(*paths, **more)
 
     def hold(locked):
+        if os.name == "nt":
+            held.enter_context(locked.open())
+            return
         for name in ("replace", "rename", "unlink"):
             monkeypatch.setattr(os, name, partial(refusing, getattr(os, name), locked))
 
-    return hold
+    with ExitStack() as held:
+        yield hold
 
 
 def contents(folder):
