@@ -1,7 +1,7 @@
 """Held-out evaluation: each trial against a fit that has seen nothing of it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence, Sized
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from modvr.analysis.angles import angular_differences
 from modvr.analysis.closest import closest_of_person, closest_of_run
 from modvr.analysis.routes import cloud_coverage, gap_to_person
+from modvr.background.executor import get_ready
 from modvr.core.parameters import Fit
 from modvr.core.trial import Trial
 from modvr.irl.fit import fit_walks
@@ -23,6 +24,8 @@ from modvr.sim.walk import Walk
 
 COVERAGE_RUNS = 39
 """The middle 90% of so many runs lies between the second from either side."""
+USUAL_TRIALS = 5
+"""Of one person and task, which is the size of fit that a model's `fit_s` is for."""
 INTERVALS_S = 0.12
 """Roughly, for one fit."""
 
@@ -39,6 +42,11 @@ class Fold:
 
     tested: tuple[Trial, ...]
     pool: tuple[Trial, ...]
+
+
+def get_ready_to_fit(trials: Sized, method: Method) -> None:
+    """For many trials, start the child processes, so that they load while the trials are checked."""
+    get_ready(method.definition.prepare_fit, expected_s=method.fit_s * len(trials) / USUAL_TRIALS)
 
 
 def folds_of(wanted: Collection[Trial], usable: Sequence[Trial], method: Method) -> list[Fold]:

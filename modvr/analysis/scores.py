@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from modvr.analysis.angles import signed_differences
-from modvr.analysis.evaluation import Fold, evaluate_fold, folds_of
+from modvr.analysis.evaluation import Fold, evaluate_fold, folds_of, get_ready_to_fit
 from modvr.background.executor import each_in_child
 from modvr.core.arrays import Floats
 from modvr.core.digest import digest_of
@@ -21,6 +21,7 @@ from modvr.irl.method import Method, policy_of
 from modvr.irl.splits import by_task, groups
 from modvr.irl.training import group_for
 from modvr.sim.modules import modules_of
+from modvr.sim.policies import KeepHeading
 from modvr.sim.walk import Walk
 
 WAIT_S = 0.05
@@ -32,6 +33,8 @@ class Score:
     """As `evaluate` gives it."""
     turns: Floats
     """Each decision's signed angular difference."""
+    keep_heading_turns: Floats
+    """The same for the baseline."""
 
 
 @dataclass(frozen=True)
@@ -77,10 +80,18 @@ class ScoreBook:
     is kept only for as long as the book is, since nothing can tell when that code would give another answer.
     """
 
+    is_partial = False
+
     def __init__(self, trials: Sequence[Trial]) -> None:
         self.trials = trials
         self._turn = threading.Lock()
-        self._kept: dict[object, Any] = {}
+        self._kept: dict[tuple[object, Method, Fold], Any] = {}
+        self._finished: dict[Method, dict[Trial, Score]] = {}
+        """Those of the latest call of `scores` for each method, which may have come from the disk."""
+
+    def so_far(self) -> ScoreBook:
+        """A book of only what has been worked out by now."""
+        return _PartialBook(self.trials, self._kept.copy(), self._finished.copy())
 
     @cached_property
     def _digest(self) -> bytes:
@@ -112,7 +123,9 @@ class ScoreBook:
             return [found.get(self.trials[row]) for row in rows]
 
         scores = self.kept(("scores", rows), [method], in_order)
-        return {self.trials[row]: score for row, score in zip(rows, scores, strict=True) if score}
+        scored = {self.trials[row]: score for row, score in zip(rows, scores, strict=True) if score}
+        self._finished[method] = scored
+        return scored
 
     def fits(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> list[Fit]:
         """With intervals, and to all the trials of each subject and task; or, pooled, of each task."""
@@ -131,7 +144,9 @@ class ScoreBook:
             return method.split_for(trial).pool_key(trial)
 
         keys = set(map(pool_key, wanted))
-        return [one for one in self.trials if pool_key(one) in keys and not why_unusable(one, method)]
+        pools = [one for one in self.trials if pool_key(one) in keys]
+        get_ready_to_fit(pools, method)
+        return [one for one in pools if not why_unusable(one, method)]
 
     def _each[Result](
         self,
@@ -142,17 +157,59 @@ class ScoreBook:
     ) -> list[Result]:
         while not self._turn.acquire(timeout=WAIT_S):
             progress(0, 0)
+        keys: dict[Fold, bytes] = {}
+        new: dict[Fold, Result] = {}
+
+        def receive(fold: Fold, result: Result) -> None:
+            self._kept[work, method, fold] = new[fold] = result
+
         try:
             unknown = [fold for fold in folds if (work, method, fold) not in self._kept]
-            keys = {} if method.has_own_code else {fold: _key(work, method, fold) for fold in unknown}
+            if not method.has_own_code:
+                keys = {fold: _key(work, method, fold) for fold in unknown}
             found = {fold: result for fold, key in keys.items() if (result := cache.recall(key))}
-            missing = [fold for fold in unknown if fold not in found]
-            found.update(zip(missing, each_in_child(partial(work, method), missing, progress), strict=True))
-            cache.keep({keys[fold]: found[fold] for fold in missing if fold in keys})
             self._kept |= {(work, method, fold): result for fold, result in found.items()}
-        finally:
+            each_in_child(
+                partial(work, method), [fold for fold in unknown if fold not in found], progress, receive
+            )
+        finally:  # what was finished before a cancellation is kept too
+            cache.keep({keys[fold]: result for fold, result in new.items() if fold in keys})
             self._turn.release()
         return [self._kept[work, method, fold] for fold in folds]
+
+
+class _PartialBook(ScoreBook):
+    """It works nothing out, and keeps nothing."""
+
+    is_partial = True
+
+    def __init__(
+        self,
+        trials: Sequence[Trial],
+        kept: dict[tuple[object, Method, Fold], Any],
+        finished: dict[Method, dict[Trial, Score]],
+    ) -> None:
+        super().__init__(trials)
+        self._kept = kept
+        self._finished = finished
+
+    def kept[Result](self, what: object, methods: Sequence[Method], work: Callable[[], Result]) -> Result:
+        return work()
+
+    def scores(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> dict[Trial, Score]:
+        found = dict(self._finished.get(method, {}))
+        for fold, scores in self._results_of(_score_fold, method).items():
+            found.update(zip(fold.tested, scores, strict=True))
+        return {trial: found[trial] for trial in wanted if trial in found}
+
+    def fits(self, method: Method, wanted: Iterable[Trial], progress: Progress) -> list[Fit]:
+        wanted = set(wanted)
+        return [fit for fold, fit in self._results_of(_fit_fold, method).items() if wanted & {*fold.tested}]
+
+    def _results_of[Result](
+        self, work: Callable[[Method, Fold], Result], method: Method
+    ) -> dict[Fold, Result]:
+        return {key[2]: result for key, result in self._kept.items() if key[:2] == (work, method)}
 
 
 def _key(work: Callable[..., object], method: Method, fold: Fold) -> bytes:
@@ -162,10 +219,13 @@ def _key(work: Callable[..., object], method: Method, fold: Fold) -> bytes:
 
 
 def _score_fold(method: Method, fold: Fold) -> list[Score]:
-    return [
-        Score(row, signed_differences(Walk.of(trial, method.protocol), policy_of(fit)))
-        for trial, row, fit in evaluate_fold(fold, [method], clouds=False)
-    ]
+    scores = []
+    for trial, row, fit in evaluate_fold(fold, [method], clouds=False):
+        walk = Walk.of(trial, method.protocol)
+        scores.append(
+            Score(row, signed_differences(walk, policy_of(fit)), signed_differences(walk, KeepHeading()))
+        )
+    return scores
 
 
 def _fit_fold(method: Method, fold: Fold) -> Fit:

@@ -7,9 +7,9 @@ from typing import Unpack
 
 lazy import pandas as pd
 
-from modvr.analysis.evaluation import INTERVALS_S
+from modvr.analysis.evaluation import INTERVALS_S, USUAL_TRIALS
 from modvr.api.options import Options, Trials, listed, method_of
-from modvr.api.usable import USUAL_TRIALS, usable_groups, with_group
+from modvr.api.usable import usable_groups, with_group
 from modvr.background.executor import each
 from modvr.core.parameters import Fit
 from modvr.core.progress import Progress, silent

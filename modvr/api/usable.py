@@ -2,23 +2,17 @@
 
 from collections.abc import Iterable, Sequence, Sized
 
-from modvr.background.executor import get_ready
+from modvr.analysis.evaluation import get_ready_to_fit
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Trial
 from modvr.irl.fit import why_unusable
 from modvr.irl.method import Method
 from modvr.irl.splits import groups
 
-USUAL_TRIALS = 5
-"""Of one person and task, which is the size of fit that a model's `fit_s` is for."""
-
 
 def usable_groups(trials: Sequence[Trial], method: Method) -> list[list[Trial]]:
-    """The trials that the model can take, by subject and task. It is an error if there are none.
-
-    Fitting comes next, so for a large study the child processes start while the trials are checked.
-    """
-    get_ready(method.definition.prepare_fit, expected_s=method.fit_s * len(trials) / USUAL_TRIALS)
+    """The trials that the model can take, by subject and task. It is an error if there are none."""
+    get_ready_to_fit(trials, method)
     reasons = {trial: reason for trial in trials if (reason := why_unusable(trial, method))}
     usable = [trial for trial in trials if trial not in reasons]
     require_any(usable, reasons, "fit")

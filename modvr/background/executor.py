@@ -72,12 +72,20 @@ def get_ready(warm_up: Callable[[], object], *, expected_s: float) -> None:
 
 
 def each_in_child[Item, Result](
-    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    progress: Progress,
+    receive: Callable[[Item, Result], object] = lambda item, result: None,
 ) -> list[Result]:
-    """`work` of each item, in order, with none of it in this process."""
+    """`work` of each item, in order, with none of it in this process.
+
+    `receive` is given each result as soon as it is in, on any thread.
+    """
 
     def attend(item: Item, heard: Progress) -> Result:
-        return in_child(partial(_without_progress, work, item), heard)
+        result = in_child(partial(_without_progress, work, item), heard)
+        receive(item, result)
+        return result
 
     return share_out(attend, items, progress)
 

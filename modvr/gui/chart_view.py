@@ -53,8 +53,11 @@ class ChartView(QWidget):
         """With no chart, the remark says why."""
         self._remark = remark
         if chart is not self.chart:
+            if not (
+                chart and self.chart and self.chart.partial
+            ):  # a partial one stays until the next is drawn
+                self.picture = None
             self.chart = chart
-            self.picture = None
             self._asked = None
             self.worker.cancel()
         self.update()

@@ -1,6 +1,7 @@
 """Having the chart that the view asks for worked out, in the background."""
 
-from collections.abc import Hashable
+import time
+from collections.abc import Callable, Hashable
 from functools import partial
 
 from PyQt6.QtCore import QObject, pyqtSignal
@@ -10,18 +11,21 @@ from modvr.core.errors import ModvrError, describe
 from modvr.core.memo import Memo
 from modvr.core.progress import Progress
 from modvr.gui.jobs import Worker
-from modvr.replay.charts.catalogue import CHARTS, chart_for, question_of
+from modvr.replay.charts.catalogue import CHARTS, chart_for, chart_so_far, question_of
 from modvr.replay.charts.description import Chart
 from modvr.replay.charts.question import Question
 from modvr.replay.session import Session
 from modvr.replay.view import Layout
 
 MOST_KEPT = 40
+PARTIAL_GAPS_S = (1.0, 10.0)
+"""The least and the most time between partial charts. Drawing one slows the work, so the gaps grow."""
 WORKING = "Fitting and scoring…"
 
 
 class Results(QObject):
     changed = pyqtSignal()
+    _partly_known = pyqtSignal(object, object)
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
@@ -34,6 +38,7 @@ class Results(QObject):
         self.chart: Chart | None = None
         self.remark = ""
         """Why there is no chart."""
+        self._partly_known.connect(self._show_partial)
         self.worker.failed.connect(self._explain)
         self.worker.busy_changed.connect(self._notice_cancelling)
         session.view_changed.connect(self.follow)
@@ -60,7 +65,12 @@ class Results(QObject):
         self._ask(key)
         self._show(self._kept.get(key), WORKING)
         if self.chart is None:
-            self.worker.start(partial(_worked_out, self._kept, question), self._show)
+            kept = self._kept
+            show_partial = partial(self._partly_known.emit, key)
+            self.worker.start(
+                lambda progress: _worked_out(kept, question, _filling_in(question, progress, show_partial)),
+                self._show,
+            )
 
     def try_again(self) -> None:
         self._ask(None)
@@ -100,6 +110,10 @@ class Results(QObject):
         self.remark = "" if chart else remark
         self.changed.emit()
 
+    def _show_partial(self, key: Hashable, chart: Chart) -> None:
+        if key == self._asked and self.worker.busy:
+            self._show(chart)
+
     def _explain(self, error: Exception) -> None:
         self._show(None, f"There is no result: {describe(error)}.")
 
@@ -112,6 +126,23 @@ def _key(question: Question) -> Hashable:
     result = question.view.result
     own = CHARTS[result.chart].depends_on(question)
     return question.book, result, tuple(question.trials), tuple(question.methods), own
+
+
+def _filling_in(question: Question, progress: Progress, show: Callable[[Chart], object]) -> Progress:
+    """`progress`, which now and then also shows the chart of what is in so far."""
+    began = time.perf_counter()
+    least_s, most_s = PARTIAL_GAPS_S
+    due_s = least_s
+
+    def report(done: int, total: int) -> None:
+        nonlocal due_s
+        progress(done, total)
+        taken_s = time.perf_counter() - began
+        if 0 < done < total and taken_s >= due_s and (chart := chart_so_far(question)):
+            show(chart)
+            due_s = taken_s + min(2 * taken_s, most_s)
+
+    return report
 
 
 def _worked_out(kept: dict[Hashable, Chart], question: Question, progress: Progress) -> Chart:

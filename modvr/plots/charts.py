@@ -28,6 +28,7 @@ SLIDE_INCHES = 8.0
 """The square root of the area of the figure that fills a picture, which sets the size of its lettering."""
 LARGE = 1.12
 SIMULATED = "Simulated data"
+PARTIAL = "Partial: more trials are still to come"
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,6 +195,7 @@ def _heading(page: Page, chart: Chart, caption: str, palette: Palette) -> float:
         (chart.title, (1.0 if caption else 1.25) * page.points, palette.text, True),
         (chart.about, page.points, palette.muted, False),
         (SIMULATED if chart.simulated else "", page.points, palette.notice, True),
+        (PARTIAL if chart.partial else "", page.points, palette.notice, True),
     ]
     parts = [part for part in parts if part[0]]
     widths = [text_width(text, points, bold=bold) + page.margin for text, points, _, bold in parts]

@@ -14,6 +14,10 @@ from modvr.io import cache
 from modvr.io.load import sample_folder
 from modvr.irl.method import PAPER, Method
 from modvr.irl.modular.model import FullModel
+from modvr.plots.charts import PARTIAL, draw_chart
+from modvr.replay.charts.catalogue import chart_for, chart_so_far, question_of
+from modvr.replay.scenario import Scenario
+from modvr.replay.view import Result, Scope, View
 from modvr.sim.modules import WALL
 
 
@@ -22,9 +26,11 @@ def worked(monkeypatch):
     """The subjects whose folds were worked out. That is done here, and not in a child."""
     subjects = []
 
-    def each(work, folds, progress):
-        subjects.extend(fold.tested[0].subject for fold in folds)
-        return [work(fold) for fold in folds]
+    def each(work, folds, progress, receive):
+        for done, fold in enumerate(folds, start=1):
+            subjects.append(fold.tested[0].subject)
+            receive(fold, work(fold))
+            progress(done, len(folds))
 
     monkeypatch.setattr(scores, "each_in_child", each)
     return subjects
@@ -55,6 +61,21 @@ def test_scores_and_fits_are_worked_out_once_wherever_the_files_are_moved(worked
     assert angles(moved) == first
     assert ScoreBook(study.trials).fits(PAPER, study, silent) == fits
     assert len(worked) == 4
+
+
+def test_a_chart_of_the_scores_so_far_says_that_it_is_partial_and_is_not_kept(worked, folder):
+    study = modvr.load(folder)
+    view = View(result=Result(chart="models", scope=Scope.STUDY))
+    question = question_of(Scenario(study[0]), view, ScoreBook(study.trials), {})
+    so_far = [chart_so_far(question)]
+    whole = chart_for(question, lambda done, total: so_far.append(chart_so_far(question)))
+    nothing, half, _ = so_far
+    angle = modvr.evaluate(study.select(subject="S1")).angular_difference_deg.mean()
+    assert nothing is None and half.table[0]["mean"] == pytest.approx(angle)
+    assert half.partial and all(row["partial"] for row in half.table)
+    assert half.about == "All trials · 3 held-out trials"
+    assert PARTIAL in [text.get_text() for text in draw_chart(half, 12).figure.texts]
+    assert not chart_for(question, silent).partial and whole.table[0]["n"] == 6
 
 
 def test_a_changed_file_is_scored_again_though_its_size_and_date_are_the_same(worked, folder):

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from modvr.analysis.scores import ScoreBook
 from modvr.core.errors import ModvrError
-from modvr.core.progress import Progress
+from modvr.core.progress import Progress, silent
 from modvr.irl import registry
 from modvr.irl.model import Model
 from modvr.replay.charts.description import Chart
@@ -118,6 +118,15 @@ def chart_for(question: Question, progress: Progress) -> Chart:
     if CHARTS[question.view.result.chart].of_one_trial:
         return _built(question, progress)
     return question.book.kept(_identity(question), question.methods, partial(_built, question, progress))
+
+
+def chart_so_far(question: Question) -> Chart | None:
+    """Of the trials that `chart_for` has got through by now, if there are any. It says that it is partial."""
+    try:
+        chart = _built(replace(question, book=question.book.so_far()), silent)
+    except ModvrError:
+        return None
+    return replace(chart, partial=True, table=[{**row, "partial": True} for row in chart.table])
 
 
 def _built(question: Question, progress: Progress) -> Chart:

@@ -164,6 +164,8 @@ class Chart:
     method: str = ""
     """How it was worked out, for a slide's notes."""
     simulated: bool = False
+    partial: bool = False
+    """Whether it is of only the trials that have been worked out so far."""
     doubtful: str = "Not identified"
     highlighted: str = ""
     """What the key calls marks of those two kinds."""

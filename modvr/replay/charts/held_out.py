@@ -30,8 +30,15 @@ class _HeldOut:
     def __init__(self, question: Question, progress: Progress) -> None:
         self._question = question
         trials = question.trials
-        methods = question.methods
+        first, *others = question.methods
+        methods = [first, *(method for method in others if method.definition != BASELINE)]
         self.scores = {method.model: question.book.scores(method, trials, progress) for method in methods}
+        # Every score has its baselines beside it, so keep heading needs no pass of its own.
+        baseline = {
+            trial: replace(one, turns=one.keep_heading_turns)
+            for trial, one in self.scores[first.model].items()
+        }
+        self.scores.setdefault(BASELINE.name, baseline)
         self.trials = [trial for trial in trials if all(trial in found for found in self.scores.values())]
         if not self.trials:
             lacking = min(methods, key=lambda method: len(self.scores[method.model]))
@@ -100,7 +107,8 @@ class _HeldOut:
     def chart(self, rows: Sequence[Sequence[Plot]], note: str, table: list[dict[Any, Any]]) -> Chart:
         question = self._question
         about = f"{question.scope_title} · {counted(len(self.trials), 'held-out trial')}"
-        if left_out := len(question.trials) - len(self.trials):
+        left_out = len(question.trials) - len(self.trials)
+        if left_out and not question.book.is_partial:
             about += f", and {left_out} that cannot be"
         methods = [
             f"{model.shown_title}: {one.split_for(question.shown).words} {model.note}".strip()
