@@ -20,11 +20,12 @@ import psutil
 from PyQt6.QtCore import Qt, QTimer
 
 from modvr.cli.main import main
+from modvr.gui.jobs import Worker
 from modvr.gui.window import Window
 from modvr.replay.charts.catalogue import CHARTS, GAZE_CHARTS
 from modvr.replay.view import Scope
 
-BEAT_MS = 2
+BEAT_MS = 4
 SKIP_TO_S = 6
 CHANGES = 40
 MOVES = 12
@@ -43,6 +44,7 @@ class Workbench:
         self.processor_stalls_s: dict[str, float] = defaultdict(float)
         self.growth_mb = 0.0
         self._frames = 0
+        self._workers = window.findChildren(Worker)  # which is too slow to do at every beat
         window.viewport.host.drawn.connect(self._count_frame)
 
     def _count_frame(self) -> None:
@@ -74,7 +76,7 @@ class Workbench:
         yield from self.wait(name, self.is_settled)  # drawing may have set off more
 
     def is_settled(self) -> bool:
-        return self.window.settled
+        return not any(worker.busy for worker in self._workers)
 
     def is_fitted(self) -> bool:
         return not self.session.awaits_fit
