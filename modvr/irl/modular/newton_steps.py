@@ -25,7 +25,11 @@ inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
 def propose(
     searches: Searches, here: Derivatives, low: Floats, high: Floats, penalty: Floats, tolerance: float
 ) -> Floats:
-    """Where each active search would go next. One whose step promises less than `tolerance` has converged."""
+    """Where each active search would go next.
+
+    One whose step promises less than `tolerance` has converged. One that would step onto the top of its
+    leader's hill is dropped.
+    """
     proposals = np.empty(searches.theta.shape)
     step = np.empty(len(low))
     free = np.empty(len(low), np.bool_)
@@ -48,7 +52,13 @@ def propose(
             gain += step[i] * gradient[i] / 2
         if gain > tolerance:
             _restrain(theta, step, information, low, high, proposals[count])
-            count += 1
+            leader = _leader(here.value, search, searches.rivals)
+            if searches.converged[leader] and _are_near(
+                proposals[count], searches.theta[leader], here.information[leader]
+            ):
+                searches.active[search] = False
+            else:
+                count += 1
         else:
             searches.converged[search] = True
             searches.active[search] = False
@@ -108,7 +118,7 @@ def _restrain(
 
 
 @compiled
-def move(searches: Searches, here: Derivatives, proposals: Floats, there: Derivatives, rivals: int) -> None:
+def move(searches: Searches, here: Derivatives, proposals: Floats, there: Derivatives) -> None:
     """Take each proposal that is higher, and drop the searches that have reached their leader's hill."""
     count = 0
     for search in range(len(searches.theta)):
@@ -127,16 +137,24 @@ def move(searches: Searches, here: Derivatives, proposals: Floats, there: Deriva
             searches.damping[search] = max(searches.damping[search] * 6, 0.01)
         count += 1
 
-    for first in range(0, len(searches.theta), rivals):
-        leader = first
-        for search in range(first, first + rivals):
-            if here.value[search] > here.value[leader]:
-                leader = search
-        for search in range(first, first + rivals):
+    for search in range(len(searches.theta)):
+        if searches.active[search]:
+            leader = _leader(here.value, search, searches.rivals)
             if search != leader and _are_near(
                 searches.theta[search], searches.theta[leader], here.information[leader]
             ):
                 searches.active[search] = False
+
+
+@inner
+def _leader(values: Floats, search: int, rivals: int) -> int:
+    """The highest of the searches that one races against, itself included."""
+    first = search - search % rivals
+    leader = first
+    for rival in range(first, first + rivals):
+        if values[rival] > values[leader]:
+            leader = rival
+    return leader
 
 
 @inner

@@ -22,6 +22,7 @@ class Searches(NamedTuple):
     damping: Floats
     active: Mask
     converged: Mask
+    rivals: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,7 @@ def maximise(
         damping=np.full(len(theta), float(damping)),
         active=np.ones(len(theta), dtype=bool),
         converged=np.zeros(len(theta), dtype=bool),
+        rivals=rivals,
     )
     here = objective(theta, rough=rough)
     tolerance = ROUGH_TOLERANCE if rough else TOLERANCE
@@ -70,5 +72,5 @@ def maximise(
         )
         if not len(proposals):
             break
-        newton_steps.move(searches, here, proposals, objective(proposals, rough=rough), rivals)
+        newton_steps.move(searches, here, proposals, objective(proposals, rough=rough))
     return Optima(theta, here.value, searches.converged)

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from modvr.core.arrays import Floats, Ints
-from modvr.irl.modular.tally import Indices, Listed, Powers
+from modvr.irl.modular.tally import BLOCK, Indices, Listed, Powers
 
 LEAST_LOG_P = -27.0
 """Smaller probabilities change no slope, and their products would be slow subnormal numbers."""
@@ -116,21 +116,26 @@ def add_up(
     """
     points, modules = rewards.shape
     p = work[-1]
-    by_decision = work[-2, : chosen.shape[1]]
+    by_decision = work[-2, :BLOCK]
     for block in range(len(chosen)):
         for point in range(points):
             # Σ γ^d over each module's objects, and its first two derivatives, by order and then module.
             for module in range(modules):
                 sums = (work[module], work[modules + module], work[2 * modules + module])
-                _clear(sums)
                 if places[module] >= 0:
-                    _add_shapes(sums, powers.of_shapes[point, module], counts[block, places[module]])
+                    _sum_shapes(sums, powers.of_shapes[point, module], counts[block, places[module]])
+                else:
+                    _clear(sums)
                 _add_listed(sums, powers.of_levels[point], listed, block * modules + module)
             values[point] += _softmax(rewards[point], work, handicaps[block], chosen[block], p, by_decision)
             for row in range(3 * modules):
-                _centre(work[row], p, by_decision)
-                for decision in range(chosen.shape[1]):
-                    pulls[point, row, block, decision] = work[row, chosen[block, decision]]
+                _expect(work[row], p, by_decision)
+                for decision in range(BLOCK):
+                    pulls[point, row, block, decision] = (
+                        work[row, chosen[block, decision]] - by_decision[decision]
+                    )
+                if row < 2 * modules:
+                    _subtract(work[row], by_decision)
             for row in range(2 * modules):
                 for other in range(row + 1):
                     covariances[point, row, other] += _weighted_product(work[row], work[other], p)
@@ -145,7 +150,7 @@ def _clear(sums: tuple[Floats, Floats, Floats]) -> None:
 
 
 @inner
-def _add_shapes(sums: tuple[Floats, Floats, Floats], powers: Floats, counts: Floats) -> None:
+def _sum_shapes(sums: tuple[Floats, Floats, Floats], powers: Floats, counts: Floats) -> None:
     """A matrix product, with a few shapes' powers at a time kept in the processor's registers."""
     values, slopes, curvatures = sums
     for first in range(0, len(counts), SHAPES_AT_ONCE):
@@ -155,9 +160,14 @@ def _add_shapes(sums: tuple[Floats, Floats, Floats], powers: Floats, counts: Flo
         some = counts[first : first + SHAPES_AT_ONCE]
         for column in range(len(values)):
             counted = (some[0, column], some[1, column], some[2, column], some[3, column], some[4, column])
-            values[column] += _dot(for_values, counted)
-            slopes[column] += _dot(for_slopes, counted)
-            curvatures[column] += _dot(for_curvatures, counted)
+            if first:
+                values[column] += _dot(for_values, counted)
+                slopes[column] += _dot(for_slopes, counted)
+                curvatures[column] += _dot(for_curvatures, counted)
+            else:
+                values[column] = _dot(for_values, counted)
+                slopes[column] = _dot(for_slopes, counted)
+                curvatures[column] = _dot(for_curvatures, counted)
 
 
 @inner
@@ -188,7 +198,6 @@ def _softmax(
     rewards: Floats, sums: Floats, handicaps: Floats, chosen: Indices, p: Floats, each: Floats
 ) -> float:
     """Put each action's probability (Eq. 5) in `p`, and return the log likelihood. It works in `each`."""
-    decisions = len(each)
     for column in range(len(p)):
         p[column] = handicaps[column]
     for module in range(len(rewards)):
@@ -196,29 +205,29 @@ def _softmax(
         for column in range(len(p)):
             p[column] += reward * sums[module, column]
 
-    for decision in range(decisions):
+    for decision in range(BLOCK):
         each[decision] = p[decision]
-    for first in range(0, len(p), decisions):
+    for first in range(0, len(p), BLOCK):
         action = p[first:]
-        for decision in range(decisions):
+        for decision in range(BLOCK):
             each[decision] = max(each[decision], action[decision])
     _subtract(p, each)
     value = 0.0
-    for decision in range(decisions):
+    for decision in range(BLOCK):
         value += p[chosen[decision]]
         each[decision] = 0
 
     _exponentiate(p)
-    for first in range(0, len(p), decisions):
+    for first in range(0, len(p), BLOCK):
         action = p[first:]
-        for decision in range(decisions):
+        for decision in range(BLOCK):
             each[decision] += action[decision]
-    for first in range(0, len(p), decisions):
+    for first in range(0, len(p), BLOCK):
         action = p[first:]
-        for decision in range(decisions):
+        for decision in range(BLOCK):
             action[decision] /= each[decision]
     totals = 1.0  # each is from 1 to the number of actions, so a block's product cannot overflow
-    for decision in range(decisions):
+    for decision in range(BLOCK):
         totals *= each[decision]
     return value - math.log(totals)
 
@@ -238,24 +247,22 @@ def _exponentiate(values: Floats) -> None:
 
 
 @inner
-def _centre(row: Floats, p: Floats, means: Floats) -> None:
-    """Take from each column what its decision expects."""
-    decisions = len(means)
-    for decision in range(decisions):
+def _expect(row: Floats, p: Floats, means: Floats) -> None:
+    """Put in `means` what each decision expects of a row."""
+    for decision in range(BLOCK):
         means[decision] = 0
-    for first in range(0, len(row), decisions):
+    for first in range(0, len(row), BLOCK):
         action = row[first:]
         weights = p[first:]
-        for decision in range(decisions):
+        for decision in range(BLOCK):
             means[decision] += action[decision] * weights[decision]
-    _subtract(row, means)
 
 
 @inner
 def _subtract(row: Floats, by_decision: Floats) -> None:
-    for first in range(0, len(row), len(by_decision)):
+    for first in range(0, len(row), BLOCK):
         action = row[first:]
-        for decision in range(len(by_decision)):
+        for decision in range(BLOCK):
             action[decision] -= by_decision[decision]
 
 
