@@ -1,7 +1,7 @@
 """Held-out evaluation: each trial against a fit that has seen nothing of it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence, Sized
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -44,9 +44,9 @@ class Fold:
     pool: tuple[Trial, ...]
 
 
-def get_ready_to_fit(trials: Sized, method: Method) -> None:
-    """For many trials, start the child processes, so that they load while the trials are checked."""
-    get_ready(method.definition.prepare_fit, expected_s=method.fit_s * len(trials) / USUAL_TRIALS)
+def get_ready_to_fit(trials: int, method: Method) -> None:
+    """For many trials, start the child processes, so that they load while the trials are read or checked."""
+    get_ready(method.definition.prepare_fit, expected_s=method.fit_s * trials / USUAL_TRIALS)
 
 
 def folds_of(wanted: Collection[Trial], usable: Sequence[Trial], method: Method) -> list[Fold]:

@@ -145,7 +145,7 @@ class ScoreBook:
 
         keys = set(map(pool_key, wanted))
         pools = [one for one in self.trials if pool_key(one) in keys]
-        get_ready_to_fit(pools, method)
+        get_ready_to_fit(len(pools), method)
         return [one for one in pools if not why_unusable(one, method)]
 
     def _each[Result](

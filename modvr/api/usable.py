@@ -12,7 +12,7 @@ from modvr.irl.splits import groups
 
 def usable_groups(trials: Sequence[Trial], method: Method) -> list[list[Trial]]:
     """The trials that the model can take, by subject and task. It is an error if there are none."""
-    get_ready_to_fit(trials, method)
+    get_ready_to_fit(len(trials), method)
     reasons = {trial: reason for trial in trials if (reason := why_unusable(trial, method))}
     usable = [trial for trial in trials if trial not in reasons]
     require_any(usable, reasons, "fit")

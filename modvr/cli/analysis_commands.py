@@ -53,7 +53,7 @@ def fit(
     **options: Any,
 ) -> None:
     """Fit each module's reward and discount, for each subject and task, or decision log (.dis)."""
-    whole = load(paths, options, output, overwrite, logs=True)
+    whole = load(paths, options, output, overwrite, logs=True, to_fit_all=not (subject or task))
     study = selected(whole, subject=subject, task=task)
     report_passed_over(options)
     with printing.progress_bar("Fitting") as progress:
@@ -119,7 +119,7 @@ def evaluate(
         check_output(output, overwrite=overwrite, inputs=[params])
     if output and summary and output.resolve() == summary.resolve():
         raise ModvrError("each table needs a file of its own")
-    whole = load(paths, options, output, overwrite)
+    whole = load(paths, options, output, overwrite, to_fit_all=not (subject or task or params))
     study = selected(whole, subject=subject, task=task)
     if summary:
         check_output(summary, overwrite=overwrite, inputs=whole.files)
@@ -206,7 +206,7 @@ def study(
     **options: Any,
 ) -> None:
     """Write the paper's tables and figures, and a report."""
-    trials = selected(load(paths, options), subject=subject, task=task)
+    trials = selected(load(paths, options, to_fit_all=not (subject or task)), subject=subject, task=task)
     options.setdefault("protocol", conventions_for(trials.trials))
     report_left_out(modvr.left_out(trials, **options))
     report_passed_over(options, added_models(models or (), bayesian=bayesian, walker=walker))

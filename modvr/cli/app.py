@@ -14,6 +14,8 @@ from modvr.cli.options import (
 )
 from modvr.core.trial import Study, Trial
 from modvr.io.output import check_output
+from modvr.irl.method import PAPER
+lazy from modvr.analysis.evaluation import get_ready_to_fit
 
 app = typer.Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
@@ -41,11 +43,21 @@ def load(
     overwrite: bool = False,
     *,
     logs: bool = False,
+    to_fit_all: bool = False,
 ) -> Study:
-    """It takes the options of reading out of `options`."""
+    """It takes the options of reading out of `options`.
+
+    If many files are all to be fitted, the child processes start while they are read.
+    """
+
+    def start_children(done: int, files: int) -> None:
+        if to_fit_all and not done:
+            get_ready_to_fit(files, PAPER)
+
     if output:
         check_output(output, overwrite=overwrite, inputs=paths)
-    study = modvr.load(*paths, logs=logs, **{name: options.pop(name) for name in READING if name in options})
+    reading = {name: options.pop(name) for name in READING if name in options}
+    study = modvr.load(*paths, logs=logs, progress=start_children, **reading)
     if output:
         check_output(output, overwrite=overwrite, inputs=study.files)
     for problem in study.problems:
