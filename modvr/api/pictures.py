@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Unpack, cast
 
@@ -24,7 +23,7 @@ from modvr.api.options import (
     supplied,
 )
 from modvr.background.checks import Check
-from modvr.background.importing import UNUSED_BY_PYVISTA, importing_quickly
+from modvr.background.importing import import_pyvista, importing_quickly
 from modvr.core.errors import MissingDataError, ModvrError, UnknownTableError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Trial
@@ -368,9 +367,9 @@ def show(
         talk = Talk.of(samples, method)
         trouble = error
         session_file = None
-    with importing_quickly(put_off=UNUSED_BY_PYVISTA):
-        import_module("modvr.render.painter")  # it needs no display, so it need not wait for the probe
-        display.result().require()
+    import_pyvista()  # it needs no display, so it need not wait for the probe
+    display.result().require()
+    with importing_quickly():
         from modvr.gui.app import run
 
     check_opengl().require()

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from modvr.background.importing import UNUSED_BY_PYVISTA, importing_quickly
+from modvr.background.importing import import_pyvista, importing_quickly
+from modvr.background.threads import one_thread
 from modvr.core.arrays import Pixels
 from modvr.core.progress import Progress, silent
 from modvr.export.deck.slides import slide_of
@@ -38,7 +39,8 @@ def render(job: Export, progress: Progress) -> None:
     if job.ending == DECK:
         _write_deck(job, progress)
         return
-    with importing_quickly(put_off=UNUSED_BY_PYVISTA):
+    import_pyvista()
+    with importing_quickly():
         from modvr.export.composer import Composer
 
     def pictures() -> Iterator[Pixels]:
@@ -49,7 +51,7 @@ def render(job: Export, progress: Progress) -> None:
             yield np.asarray(Image.blend(before, _image(picture), shown.faded)) if before else picture
             progress(done, film.frames)
 
-    with closing(Composer(job.settings)) as composer, ExitStack() as finishing:
+    with one_thread(), closing(Composer(job.settings)) as composer, ExitStack() as finishing:
         if job.is_sequence:
             old = [file.name for file in job.existing() if file != job.times_path]
             folder = finishing.enter_context(atomic_folder(job.path.parent, old))
@@ -78,6 +80,7 @@ def preview_of(job: Export, progress: Progress, share: float = 0) -> Preview:
     """The frame, or the slide, that lies a share of the way through an export."""
     if job.ending in FIGURES:
         return _preview_of_figure(job)
+    import_pyvista()
     from modvr.export.composer import Composer
 
     if job.ending == DECK:

@@ -3,14 +3,17 @@
 import gc
 import signal
 import sys
+from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from types import TracebackType
 
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QApplication
+lazy from threadpoolctl import threadpool_limits
 
 from modvr.background.executor import dismiss_idle
-from modvr.background.threads import one_thread
 from modvr.gui import style
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.window import Window
@@ -19,6 +22,7 @@ from modvr.replay.session import Session
 from modvr.replay.talk import Talk
 
 SIGNAL_POLL_MS = 200
+PLOTS_AFTER_MS = 3000
 SWITCH_S = 0.0005
 """How long the window may wait for a background thread to let it run Python. A frame waits many times."""
 
@@ -31,6 +35,15 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
     session = Session(talk.study, method=talk.shown.scenario.method)
     session.restore(talk)
     session.clock.set_playing(False)
+    until_closed = ExitStack()
+
+    def settle_in() -> None:
+        """What the first frame need not wait for."""
+        # Idle threads of linear algebra spin, on the cores that a frame needs.
+        until_closed.enter_context(threadpool_limits(1, "blas"))
+        QTimer.singleShot(PLOTS_AFTER_MS, Thread(target=import_module, args=["pyqtgraph"]).start)
+
+    session.first_drawn.connect(settle_in)
     window = Window(session, path)
     if not talk.is_whole:
         session.first_drawn.connect(window.files.read_the_rest)
@@ -65,10 +78,10 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
             window.preferences.note_recent(path)
         window.show()
         QTimer.singleShot(0, begin)
-        with one_thread():  # idle threads of linear algebra spin, on the cores that a frame needs
-            app.exec()
+        app.exec()
     finally:
         dismiss_idle()
+        until_closed.close()
         sys.excepthook = hook
         sys.setswitchinterval(switch_s)
         gc.unfreeze()

@@ -12,6 +12,7 @@ import numpy as np
 from modvr.analysis.gaze.things import things_of
 from modvr.core.arrays import Mask
 from modvr.core.kinds import Kind
+from modvr.core.track import LoggedHits
 from modvr.core.trial import Trial
 from modvr.core.words import counted, listed
 from modvr.irl.fit import why_unusable
@@ -232,6 +233,13 @@ def shows_attention(replay: Replay, view: View) -> bool:
     return any(replay.attention(role) and len(replay.cast[role].trial.room.objects) for role in roles)
 
 
+def dotted_hits(trial: Trial, layers: frozenset[Layer]) -> LoggedHits | None:
+    """A log's own hit points, where they are drawn as dots for want of a scene."""
+    gaze = trial.track.gaze
+    is_wanted = Layer.GAZE in layers and Layer.HEAT_MAP not in layers and not trial.room.scene
+    return gaze.hits if gaze and is_wanted else None
+
+
 @lru_cache(maxsize=2)
 def footing(replay: Replay, view: View) -> Footing:
     trial = replay.trial
@@ -246,6 +254,7 @@ def footing(replay: Replay, view: View) -> Footing:
     ]
     notes = {
         "cloud simulated": clouded,
+        "dots: logged gaze hits": dotted_hits(trial, layers),
         "dashed ray: the model's attention, not gaze": attending,
         f"{' and '.join(derived)} derived": derived,
         "heights assumed": room.heights_assumed or trial.track.floor_assumed,

@@ -125,8 +125,8 @@ def people(stance: Stance, colours: Floats, opacity: float, sides: int, swell_m:
     return crowd.owned_by(np.arange(len(colours)))
 
 
-def walker(pose: Pose, colour: str, sides: int) -> Mesh:
-    return _posed(_walker(colour, sides), pose)
+def walker(pose: Pose, colour: str, sides: int, *, with_headset: bool) -> Mesh:
+    return _posed(_walker(colour, sides, with_headset), pose)
 
 
 def ghost(pose: Pose, colour: str, sides: int) -> Mesh:
@@ -140,10 +140,10 @@ def _posed(rig: Mesh, pose: Pose) -> Mesh:
 
 
 @lru_cache(maxsize=8)
-def _walker(colour: str, sides: int) -> Mesh:
+def _walker(colour: str, sides: int, with_headset: bool) -> Mesh:
     worn = _headset(sides)
     on_the_head = _rig(worn, np.pad(worn.points, ((0, 0), (0, 1)), constant_values=1), BODY_VECTORS)
-    return cast(Mesh, merge([_body(sides, 0).coloured(rgb(colour)), on_the_head]))
+    return cast(Mesh, merge([_body(sides, 0).coloured(rgb(colour)), on_the_head if with_headset else None]))
 
 
 @lru_cache(maxsize=8)

@@ -23,6 +23,7 @@ OBSTACLE = kinds.OBSTACLE.colour
 AGREE = "#3fbf7f"
 DISAGREE = "#737b8c"
 GAZE = "#c737e0"
+LOGGED_HIT = "#a583b0"
 LIT = "#ffd60a"
 BADGE = "#f7d774"
 WALKERS = {"person": "#ff9f1c", "agent": "#12b5a5"}

@@ -1,14 +1,15 @@
 """The angle between the model's step and the person's, over the trial."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 lazy import pandas as pd
+lazy import pyqtgraph as pg
 
 from modvr.analysis.angles import SERIES, AngleSeries, angle_series
 from modvr.core.memo import Memo
@@ -25,7 +26,24 @@ class AnglesPanel(QWidget):
         super().__init__()
         self._session = session
         self._memo = Memo()
-        self.plot = plot = pg.PlotWidget(enableMenu=False)
+        self.means = {name: plain_label() for name in SERIES}
+        self.keep = SaveMenu(session, "angular-difference", self._table, figure=self._figure)
+        self.setToolTip(
+            "At each of the person's steps, its angle to the greedy action that the model would take there.\n"
+            "Keep heading is the baseline that repeats the previous step. The figures are the "
+            "trial's means.\nClick to go to that time."
+        )
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 2, 10, 4)
+        column.addLayout(row_of(*self.means.values()))
+        self._column = column
+        session.view_changed.connect(self._follow)
+        session.clock.moved.connect(self._follow)
+
+    @cached_property
+    def plot(self) -> pg.PlotWidget:
+        """It is made when it is first seen, so that the room need not wait for pyqtgraph to be imported."""
+        plot = pg.PlotWidget(enableMenu=False)
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.setDownsampling(auto=True, mode="peak")  # for hours of decisions
@@ -37,21 +55,10 @@ class AnglesPanel(QWidget):
         self.curves = {name: plot.plot(connect="finite", antialias=True) for name in reversed(SERIES)}
         for curve in self.curves.values():  # so that a move of the cursor does not draw them again
             curve.curve.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.means = {name: plain_label() for name in SERIES}
         self._cursor = plot.addLine(x=0)
-        self.keep = SaveMenu(session, "angular-difference", self._table, figure=self._figure)
-        self.setToolTip(
-            "At each of the person's steps, its angle to the greedy action that the model would take there.\n"
-            "Keep heading is the baseline that repeats the previous step. The figures are the "
-            "trial's means.\nClick to go to that time."
-        )
-        column = QVBoxLayout(self)
-        column.setContentsMargins(10, 2, 10, 4)
-        column.addLayout(row_of(*self.means.values()))
-        column.addWidget(plot, 1)
         plot.scene().sigMouseClicked.connect(self._seek)
-        session.view_changed.connect(self._follow)
-        session.clock.moved.connect(self._follow)
+        self._column.addWidget(plot, 1)
+        return plot
 
     def sizeHint(self) -> QSize:
         return QSize(290, 190)

@@ -11,6 +11,7 @@ from modvr.core.arrays import Floats, Ints, Mask
 from modvr.core.geometry import length, unit
 from modvr.core.scene import Surfaces
 from modvr.core.track import LoggedHits
+from modvr.render.captions import dotted_hits
 from modvr.render.heat import colours_of, floor_heat, heat_of, in_fixations
 from modvr.render.layers.base import RoomLayer
 from modvr.render.layers.gaze import analysis_on
@@ -20,7 +21,7 @@ from modvr.render.mesh import Mesh, balls
 from modvr.render.relief import image_of_floor
 from modvr.render.room import Level
 from modvr.render.stage import Stage
-from modvr.replay.palette import Palette, rgb
+from modvr.replay.palette import LOGGED_HIT, rgb
 from modvr.replay.view import Layer
 
 CELL_M = 0.04
@@ -50,13 +51,9 @@ class HeatMapLayer(RoomLayer):
 class LoggedHitsLayer(RoomLayer):
     """A dot wherever a log says that gaze met something, which is all that is known of its scene."""
 
-    switch = Layer.GAZE
-
     def update(self, stage: Stage) -> None:
-        gaze = stage.trial.track.gaze
-        is_wanted = stage.is_person and not stage.trial.room.scene and Layer.HEAT_MAP not in stage.view.layers
-        if is_wanted and gaze and (hits := gaze.hits):
-            self.keep("dots", hits, lambda: _dots(hits, stage.palette))
+        if stage.is_person and (hits := dotted_hits(stage.trial, stage.view.layers)):
+            self.keep("dots", hits, lambda: _dots(hits))
 
 
 class Cubes(NamedTuple):
@@ -138,13 +135,13 @@ def _on_points(analysis: GazeAnalysis) -> Mesh | None:
     return balls(spots.points, spots.cell_m * (0.4 + 0.8 * heat), colours_of(heat)[:, None], sides=6)
 
 
-def _dots(hits: LoggedHits, palette: Palette) -> Mesh:
+def _dots(hits: LoggedHits) -> Mesh:
     """Those on one object share a tone."""
     known = hits[np.flatnonzero(np.isfinite(hits.points).all(axis=1))]
     cubes = _cubes_of(known.points)
     shown = known[cubes.first_point]
     tones = 0.6 + 0.6 * (GOLDEN_SHARE * shown.name_of % 1)
-    colours = rgb(palette.gaze_colours(["scene"], ())[0]) * tones[:, None, None]
+    colours = rgb(LOGGED_HIT) * tones[:, None, None]
     return balls(shown.points, np.full(len(tones), 0.4 * min(cubes.side_m, 2 * CELL_M)), colours, sides=4)
 
 

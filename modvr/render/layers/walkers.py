@@ -64,7 +64,10 @@ class FiguresLayer(RoomLayer):
                 continue
             is_person = isinstance(stage.replay.walkers[walker.role], Person)
             if is_person or len(stage.walkers) == 1:
-                body = figure.walker(walker.pose, stage.palette.walker(walker.role), stage.detail.limb_sides)
+                colour = stage.palette.walker(walker.role)
+                # A crowd is filmed from above, so no one in it wears a headset unless a head was tracked.
+                in_vr = not stage.trial.in_crowd or stage.trial.track.rotation is not None
+                body = figure.walker(walker.pose, colour, stage.detail.limb_sides, with_headset=in_vr)
                 solid.append(stage.stood(body, walker.pose.head[:2]))
             else:
                 ghosts.append(walker)
