@@ -38,7 +38,8 @@ def test_a_video_is_tagged_as_srgb(tmp_path, ending):
 )
 def test_the_caution_is_given_just_where_the_encoder_goes_beyond_level_5_1(tmp_path, size, fps, plays):
     with written(tmp_path, ".mp4", size, fps) as file:
-        assert (file.streams.video[0].codec_context.level <= 51) == plays
+        _version, _profile, _constraints, level = file.streams.video[0].codec_context.extradata[:4]
+    assert (level <= 51) == plays
     assert (playback_caution(".mp4", size, fps) == "") == plays
     assert playback_caution(".webm", size, fps) == ""
 
