@@ -110,6 +110,7 @@ def test_everyone_who_walked_the_room_is_overlaid_walks_and_gets_a_pane(qtbot, o
     assert window.compare.others.text().startswith("24 other")
     for layer in (Layer.ROUTES, Layer.CROWD):
         click_tool(window, layer)
+        qtbot.waitUntil(lambda: window.settled)
         assert differs(last[100:-150], (last := seen(window.viewport))[100:-150])
     press(window, "O", "K")
 
