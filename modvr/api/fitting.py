@@ -35,8 +35,9 @@ def fit(
     Args:
         trials: A trial, several, or a `Study`.
         study: Everyone's trials. The walker and the rival models draw each person's fit towards these.
-        intervals: Whether to find 95% intervals, and which values are not identified. That takes several
-            times as long. The intervals describe these decisions; `compare` gives intervals over people.
+        intervals: Whether to find 95% intervals, which takes several times as long. They describe these
+            decisions; `compare` gives intervals over people. Without them, a value is marked as not
+            identified only if it lies on a bound.
         seed: The seed of whatever is random in a fit.
         progress: Called with the number of fits done, and their total.
         **options: The model and its settings; see `help(modvr)`.

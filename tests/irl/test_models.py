@@ -218,6 +218,14 @@ class TestUncertainty:
         assert "γ at its bound" in found["path"].not_identified
         assert found["obstacle"].not_identified is None
 
+    def test_a_value_on_its_bound_is_flagged_without_intervals_too(self, samples):
+        truth = modvr.Parameters.of(target=(-3, 0.7), obstacle=(-7, 0.68), path=(7, 0.95))
+        choices = drawn_from(truth, samples, np.random.default_rng(2))
+        found = fit_modular(choices, replace(PAPER, max_discount=0.9)).parameters
+        assert found["target"].reward == 0 and "r may be 0" in found["target"].not_identified
+        assert "γ at its bound" in found["path"].not_identified and found["path"].discount_interval is None
+        assert found["obstacle"].not_identified is None
+
     def test_a_fit_that_is_cut_short_says_so(self, trials, monkeypatch):
         monkeypatch.setattr(optimise, "MOST_ITERATIONS", 1)
         assert modvr.fit(trials)[0].converged is False

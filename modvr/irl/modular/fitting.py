@@ -77,12 +77,15 @@ def fit_modular(
     rewards, discounts = (theta.reshape(2, -1) / [[eta], [1]] + 0.0).tolist()
     found = [ModuleParameters(m.name, r, g) for m, r, g in zip(modules, rewards, discounts, strict=True)]
     # A grid's best point is not the optimum that a profile is measured from, and a perfect fit has none.
-    if intervals and not method.grid and not perfect:
-        ends = profile_intervals(objective, optima)
-        found = [
-            _with_intervals(one, ends[:, i :: len(signs)], low[:, i], high[:, i], eta)
-            for i, one in enumerate(found)
-        ]
+    profiled = intervals and not method.grid and not perfect
+    ends = profile_intervals(objective, optima) if profiled else np.stack([theta, theta])
+    for i, module in enumerate(found):
+        own_ends = ends[:, i :: len(signs)]
+        found[i] = replace(
+            module, not_identified=_why_not_identified(module, own_ends, low[:, i], high[:, i])
+        )
+        if profiled:
+            found[i] = _with_intervals(found[i], own_ends, low[:, i], high[:, i], eta)
     found = [
         replace(one, not_identified=AT_BOUND) if abs(one.reward) * eta > 0.99 * MOST_REWARD else one
         for one in found
@@ -122,27 +125,34 @@ def _objective(likelihood: Likelihood, signs: Floats, method: Method, sparsity: 
     )
 
 
-def _with_intervals(
-    module: ModuleParameters, ends: Floats, low: Floats, high: Floats, eta: float
-) -> ModuleParameters:
-    """`ends` is by end and parameter, and the bounds are by parameter: η r, then γ."""
+def _why_not_identified(module: ModuleParameters, ends: Floats, low: Floats, high: Floats) -> str | None:
+    """`ends` is by end and parameter, and the bounds are by parameter: η r, then γ.
+
+    With no intervals both ends are the estimate, which still shows a value that lies on a bound.
+    """
     reward_free, discount_free = low < high
     sizes = np.abs(ends[:, 0])
-    near_zero = sizes.min() == 0
-    discount_ends = (low[1], high[1]) if near_zero else ends[:, 1]
     both = "r and γ" if reward_free else "γ"
     causes = {
-        "γ not identified: r may be 0": discount_free and near_zero,
+        "γ not identified: r may be 0": discount_free and sizes.min() == 0,
         f"{both} not identified: γ at its bound": discount_free and module.discount > high[1] - NEAR_BOUND,
         "γ not identified: at its lower bound": discount_free and module.discount == low[1],
         "r not identified: no upper limit": reward_free and sizes.max() > 0.9 * MOST_REWARD,
         "γ not identified: any value fits": discount_free and np.ptp(ends[:, 1]) > 0.95 * (high[1] - low[1]),
     }
+    return next((cause for cause, holds in causes.items() if holds), None)
+
+
+def _with_intervals(
+    module: ModuleParameters, ends: Floats, low: Floats, high: Floats, eta: float
+) -> ModuleParameters:
+    reward_free, discount_free = low < high
+    may_be_zero = (ends[:, 0] == 0).any()
+    discount_ends = (low[1], high[1]) if may_be_zero else ends[:, 1]
     return replace(
         module,
         reward_interval=(float(ends[0, 0] / eta + 0), float(ends[1, 0] / eta + 0)) if reward_free else None,
         discount_interval=(float(discount_ends[0]), float(discount_ends[1])) if discount_free else None,
-        not_identified=next((cause for cause, holds in causes.items() if holds), None),
     )
 
 
