@@ -14,8 +14,7 @@ import modvr
 SECONDS_EACH = 3
 
 study = modvr.load(*sys.argv[1:])
-# The gap of an agent that walks out of the room mostly measures how long it goes on outside.
-ranked = modvr.evaluate(study).query("not left_room").sort_values("route_gap_m").to_dict("records")
+ranked = modvr.evaluate(study).sort_values("route_gap_m").to_dict("records")
 bookmarks = [
     {
         "trial": {name: row[name] for name in ("subject", "trial", "task")},
@@ -30,7 +29,7 @@ places = [{"path": str(Path(path).resolve())} for path in sys.argv[1:]] or [
     {"path": ".", "within": "samples"}
 ]
 talk = {"data": {"places": places}, "shown": bookmarks[0], "bookmarks": bookmarks}
-Path("extremes.modvr").write_text(json.dumps({"format": "modvr-session", "version": 1, **talk}, indent=2))
+Path("extremes.modvr").write_text(json.dumps({"format": "modvr-session", "version": 2, **talk}, indent=2))
 
 modvr.render("extremes.modvr", "extremes.mp4", film=True, size=(1280, 720), overwrite=True)
 print("Wrote extremes.mp4. To present the talk: modvr extremes.modvr, and press F5.")

@@ -83,6 +83,7 @@ def test_the_example_of_the_best_and_worst_trials(example, tmp_path):
     assert [(one.subject, one.trial) for one in (best, worst)] == [
         (row["subject"], row["trial"]) for row in (ranked[0], ranked[-1])
     ]
+    assert not read_talk(tmp_path / "extremes.modvr").shown.scenario.method.protocol.published  # as ranked
     assert decode("extremes.mp4")[1]["seconds"] >= 6
 
 

@@ -19,6 +19,7 @@ from modvr.cli.options import with_wildcards_filled
 from modvr.core.errors import ModvrError, describe
 
 INTERRUPTED = 130
+OPTIONS_OF_NO_COMMAND = ("-h", "--help", "--version")
 COMMAND_FILES = ("data_commands", "analysis_commands", "picture_commands")
 """Their commands join the application as they are imported. The quickest to import come first."""
 
@@ -61,16 +62,16 @@ def _after_plugins(arguments: list[str]) -> list[str]:
 
 
 def _with_command(arguments: list[str]) -> list[str]:
-    """Anything that is not a command is a path for the window."""
+    """Anything that is not a command is a path or an option for the window."""
     first = arguments[0] if arguments else ""
     for file in COMMAND_FILES:
         import_module(f"modvr.cli.{file}")
         commands = [command.name or "" for command in app.registered_commands]
         if first in commands:
             return arguments
-    if first.startswith("-"):
+    if first in OPTIONS_OF_NO_COMMAND:
         return arguments
     is_path = not first or with_wildcards_filled([Path(first)])[0].exists()
-    if not is_path and (close := get_close_matches(first, commands, n=1)):
+    if not is_path and not first.startswith("-") and (close := get_close_matches(first, commands, n=1)):
         raise ModvrError(f"{first} is no command, file or folder; did you mean `modvr {close[0]}`?")
     return ["open", *arguments]

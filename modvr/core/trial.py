@@ -31,6 +31,8 @@ Labels = Label | Iterable[Label]
 
 FINISHED_WITHIN_M = 1.0
 """All the study's walks end within 0.71 m of their goal."""
+MOST_CHOICES = 30
+"""Labels that a message lists."""
 
 
 def label(value: Label) -> Label:
@@ -247,5 +249,14 @@ class Study:
         found = [one for one in self if all(getattr(one, key) in values for key, values in wanted.items())]
         if not found:
             asked = (f"{key} {' or '.join(map(str, values))}" for key, values in wanted.items())
-            raise ModvrError(f"no trial has {' and '.join(asked)}")
+            raise ModvrError(f"no trial has {' and '.join(asked)}{self._choices(wanted)}")
         return Study(found, self.problems, self.cautions)
+
+    def _choices(self, wanted: dict[str, list[Label]]) -> str:
+        """The labels that there are, in place of the first wanted ones that are not there at all."""
+        for key, values in wanted.items():
+            there = sorted({getattr(trial, key) for trial in self} - {None}, key=label_order)
+            if there and set(there).isdisjoint(values):
+                more = ", …" if len(there) > MOST_CHOICES else ""
+                return f"; choose from: {', '.join(map(str, there[:MOST_CHOICES]))}{more}"
+        return ""

@@ -148,7 +148,11 @@ def _sources(path: Path, reading: Reading) -> Iterator[tuple[Path, Callable[[], 
         recordings = recordings_among(tables, path, reading.profile)
         yield from ((found.path.resolve(), partial(cleaned_trials, found, path)) for found in recordings)
     if not own and not recordings:
-        advice = "; open one of its tables on its own to see why, or to import it" if tables else ""
+        advice = (
+            "; give its tables a --profile, or open one on its own to see why or to import it"
+            if tables
+            else ""
+        )
         raise InputError(
             path,
             f"the folder holds no trials (files ending in {', '.join(endings)}, or known tables){advice}",

@@ -58,7 +58,9 @@ class ByRoom(Split):
     """A trial is fitted to the person's trials in other rooms, drawn towards everyone's there."""
 
     learns_from_group = True
-    why_none = "there is no trial of its task in another room to fit to"
+    why_none = (
+        "there is no trial of its task in another room to fit to (a pooled fit holds out people instead)"
+    )
     words = "Each trial is held out with its room, from a fit that also learns from other people."
 
     def tested_together(self, pool: Sequence[Trial], wanted: Set[Trial]) -> list[list[Trial]]:

@@ -18,7 +18,7 @@ def importing(qtbot, window, path):
 def finish(qtbot, window, dialog, folder):
     """The profile that is saved opens what the window opens."""
     qtbot.waitUntil(dialog.open_button.isEnabled)
-    name_file(folder / "lab.profile.toml")
+    name_file(folder / "lab-v1.2")  # which must get its ending, for all its dot
     QTest.mouseClick(dialog.save, LEFT)
     QTest.mouseClick(dialog.open_button, LEFT)
     qtbot.waitUntil(lambda: not window.session.trial.simulated)

@@ -18,7 +18,7 @@ from PyQt6.QtWidgets import (
 from modvr.analysis.gaze.quality import eye_head_angle_deg
 from modvr.core.errors import InputError, ModvrError, describe
 from modvr.core.trial import Study, Trial
-from modvr.gui.dialogs.messages import TABLE_FILES
+from modvr.gui.dialogs.messages import TABLE_FILES, choose_file_to_write
 from modvr.gui.dialogs.profile_form import ProfileForm
 from modvr.gui.jobs import Worker
 from modvr.gui.transport import TICK_MS
@@ -164,17 +164,10 @@ class ImportDialog(QDialog):
         self.form.gaze_file.setText(f"Gaze is in {header.path.name.replace('&', '&&')}…")
 
     def _save(self) -> None:
-        dialog = QFileDialog(
-            self,
-            "Save the profile",
-            str(self._head.path.parent / f"recordings{PROFILE_ENDING}"),
-            f"Profiles (*{PROFILE_ENDING})",
-        )
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(PROFILE_ENDING[1:])
-        if dialog.exec():
+        suggested = self._head.path.parent / f"recordings{PROFILE_ENDING}"
+        if path := choose_file_to_write(self, "Save the profile", suggested, {"Profiles": PROFILE_ENDING}):
             try:
-                self.form.profile().write(path := Path(dialog.selectedFiles()[0]))
+                self.form.profile().write(path)
                 self.verdict.setText(f"Saved {path}")
             except ModvrError as error:
                 self._complain(error)

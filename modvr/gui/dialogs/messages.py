@@ -75,7 +75,6 @@ def choose_file_to_write(
     )
     if not name:
         return None
-    path = Path(
-        name if Path(name).suffix.casefold() in kinds.values() else name + filters.get(kind, suggested.suffix)
-    )
+    has_ending = name.casefold().endswith(tuple(kinds.values()))
+    path = Path(name if has_ending else name + filters.get(kind, suggested.suffix))
     return path if not path.exists() or confirm(parent, title, f"{path} exists. Replace it?") else None
