@@ -72,7 +72,7 @@ def held_out_scores(
     folds = {}
     for method in methods:
         try:
-            folds[method] = held_out_folds(trials, study, method)
+            folds[method] = held_out_folds(trials, study, method, f"for {method.model}, ")
         except ModvrError as error:
             raise ModvrError(f"for the model {method.model}, {error}") from None
     return score_folds(folds, progress)

@@ -8,6 +8,7 @@ from pathlib import Path
 lazy import pandas as pd
 
 from modvr.analysis.summary import summarise
+from modvr.api.notices import report_opened
 from modvr.api.options import PathLike, Trials, as_path, listed
 from modvr.core.errors import ModvrError
 from modvr.core.parameters import Fit
@@ -40,7 +41,8 @@ def load(
 
     Returns:
         A `Study`, which is a sequence of trials in metres and seconds, with z up. Its `problems` are the
-        files that could not be opened, and its `cautions` say what is doubtful about the rest.
+        files that could not be opened, and its `cautions` say what is doubtful about the rest. Both are
+        also printed on standard error.
 
     Example:
         >>> trial = modvr.load().select(subject="S1", task=4)[0]
@@ -48,7 +50,9 @@ def load(
         2
     """
     reading = replace(reading_of(profile, room, room_axes), logs=logs)
-    return load_study([as_path(path) for path in paths] or [sample_folder()], progress, reading)
+    study = load_study([as_path(path) for path in paths] or [sample_folder()], progress, reading)
+    report_opened(study)
+    return study
 
 
 def clean(trial: Trial) -> Trial:

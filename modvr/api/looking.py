@@ -7,6 +7,7 @@ from modvr.analysis.gaze.analysis import analyse_gaze
 from modvr.analysis.gaze.looking import TOLERANCE_DEG
 from modvr.analysis.gaze.tables import GazeTables, TrialGaze
 from modvr.analysis.gaze.thresholds import DEFAULT_THRESHOLDS, Thresholds
+from modvr.api.notices import report_left_out
 from modvr.api.options import Options, Trials, listed, method_of
 from modvr.background.executor import each
 from modvr.core.errors import ModvrError
@@ -52,6 +53,7 @@ def gaze(
         raise ModvrError(
             "no gaze recorded in " + (trials[0].name if len(trials) == 1 else "any of these trials")
         )
+    report_left_out({trial: "no gaze recorded" for trial in trials if not trial.track.gaze})
 
     def analysed(trial: Trial) -> TrialGaze:
         comparable = len(trial.room.objects) and not why_unusable(trial, method)

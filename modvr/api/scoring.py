@@ -9,6 +9,7 @@ lazy import pandas as pd
 
 from modvr.analysis.evaluation import Fold, folds_of, score_given
 from modvr.analysis.held_out import rows_in_order, score_folds
+from modvr.api.notices import report_left_out
 from modvr.api.options import (
     Options,
     ParameterSource,
@@ -69,6 +70,7 @@ def evaluate(
     if parameters is not None:
         fits, reasons = _given_fits(listed(trials), parameters, options)
         require_any(fits, reasons, "score")
+        report_left_out(reasons)
         jobs = [partial(score_given, trial, fit) for trial, fit in fits.items()]
         return pd.DataFrame(each(call, jobs, progress, expected_s=SCORE_S * len(jobs)))
     method = method_of(options, seed)
@@ -77,12 +79,20 @@ def evaluate(
     return pd.DataFrame(rows_in_order(scores, trials))
 
 
-def held_out_folds(trials: Sequence[Trial], study: Iterable[Trial], method: Method) -> list[Fold]:
-    """It is an error if there are none."""
-    usable = [trial for group in usable_groups(trials, method) for trial in group]
+def held_out_folds(
+    trials: Sequence[Trial], study: Iterable[Trial], method: Method, prefix: str = ""
+) -> list[Fold]:
+    """It is an error if there are none. Trials that are in none are reported, as by `usable_groups`."""
+    usable = [trial for group in usable_groups(trials, method, prefix) for trial in group]
     if not (folds := folds_of(usable, with_group(usable, study, method), method)):
         raise ModvrError(f"no trial can be held out: for each, {method.split_for(usable[0]).why_none}")
+    report_left_out(_not_held_out(usable, folds, method), prefix)
     return folds
+
+
+def _not_held_out(usable: Sequence[Trial], folds: Sequence[Fold], method: Method) -> dict[Trial, str]:
+    tested = {trial for fold in folds for trial in fold.tested}
+    return {trial: method.split_for(trial).why_none for trial in usable if trial not in tested}
 
 
 def left_out(
@@ -118,8 +128,7 @@ def left_out(
     if held_out:
         usable = [trial for group in groups(one for one in trials if one not in reasons) for trial in group]
         folds = folds_of(usable, with_group(usable, study, method), method)
-        tested = {trial for fold in folds for trial in fold.tested}
-        reasons |= {trial: method.split_for(trial).why_none for trial in usable if trial not in tested}
+        reasons |= _not_held_out(usable, folds, method)
     return reasons
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence, Sized
 
 from modvr.analysis.evaluation import get_ready_to_fit
+from modvr.api.notices import report_left_out
 from modvr.core.errors import ModvrError
 from modvr.core.trial import Trial
 from modvr.irl.fit import why_unusable
@@ -10,12 +11,16 @@ from modvr.irl.method import Method
 from modvr.irl.splits import groups
 
 
-def usable_groups(trials: Sequence[Trial], method: Method) -> list[list[Trial]]:
-    """The trials that the model can take, by subject and task. It is an error if there are none."""
+def usable_groups(trials: Sequence[Trial], method: Method, prefix: str = "") -> list[list[Trial]]:
+    """The trials that the model can take, by subject and task. It is an error if there are none.
+
+    The others are reported, with `prefix` before each one's reason.
+    """
     get_ready_to_fit(len(trials), method)
     reasons = {trial: reason for trial in trials if (reason := why_unusable(trial, method))}
     usable = [trial for trial in trials if trial not in reasons]
     require_any(usable, reasons, "fit")
+    report_left_out(reasons, prefix)
     return groups(usable)
 
 

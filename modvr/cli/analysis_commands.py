@@ -8,10 +8,11 @@ import typer
 import modvr
 from modvr.analysis.gaze.looking import TOLERANCE_DEG
 from modvr.api.comparing import ModelComparison, options_of_each
+from modvr.api.notices import warn
 from modvr.api.options import Options, method_of
 from modvr.api.reports import added_models
 from modvr.cli import printing, results
-from modvr.cli.app import app, load, report_left_out, report_passed_over, selected
+from modvr.cli.app import app, load, report_passed_over, selected
 from modvr.cli.options import (
     METHOD,
     MODULES,
@@ -58,7 +59,6 @@ def fit(
     report_passed_over(options)
     with printing.progress_bar("Fitting") as progress:
         fits = modvr.fit(study, study=whole, intervals=intervals, seed=seed, progress=progress, **options)
-    report_left_out(modvr.left_out(study, **options))
     if output:
         modvr.save_fits(fits, output, overwrite=overwrite)
     results.show_fits(fits)
@@ -87,7 +87,7 @@ def simulate(
     routes = modvr.simulate(study[0], params, runs=runs, seed=seed or 0, **options)
     write_table(routes, output)
     if runs is None and seed is not None:
-        printing.warn("a greedy run has no use for --seed; add --runs 1 for a softmax run")
+        warn("a greedy run has no use for --seed; add --runs 1 for a softmax run")
     outcomes = routes.groupby("run")["outcome"].first().value_counts()
     printing.say(
         f"Wrote {output}. Simulated {'greedy run' if runs is None else 'softmax runs'}: "
@@ -138,7 +138,6 @@ def evaluate(
     options |= {"study": whole, "parameters": params}
     with printing.progress_bar("Evaluating") as progress:
         table = modvr.evaluate(study, seed=seed, progress=progress, **options)
-    report_left_out(modvr.left_out(study, held_out=True, **options))
     if output:
         write_table(table, output)
     notes = [] if params else [method.split_for(study[0]).words]
@@ -157,8 +156,6 @@ def _compared(
     notes = []
     for own in each_ones:
         method = method_of(own)
-        reasons = modvr.left_out(study, study=whole, held_out=True, **own)
-        report_left_out({trial: f"for {method.model}, {reason}" for trial, reason in reasons.items()})
         notes.append(f"{method.model}: {method.split_for(study[0]).words}")
     return comparison, notes
 
@@ -179,7 +176,6 @@ def compare(
     report_passed_over(options)
     with printing.progress_bar("Comparing") as progress:
         table = modvr.compare(study, seed=seed, progress=progress, **options)
-    report_left_out(modvr.left_out(study, **options))
     if output:
         write_table(table, output)
     results.show_comparison(table)
@@ -208,7 +204,6 @@ def study(
     """Write the paper's tables and figures, and a report."""
     trials = selected(load(paths, options, to_fit_all=not (subject or task)), subject=subject, task=task)
     options.setdefault("protocol", conventions_for(trials.trials))
-    report_left_out(modvr.left_out(trials, **options))
     report_passed_over(options, added_models(models or (), bayesian=bayesian, walker=walker))
     with printing.progress_bar("Analysing") as progress:
         page = modvr.study(
@@ -283,7 +278,6 @@ def gaze(
     report_passed_over(options)
     with printing.progress_bar("Analysing") as progress:
         tables = modvr.gaze(chosen, study=study, tolerance_deg=tolerance, progress=progress, **options)
-    report_left_out({one: "no gaze recorded" for one in chosen if not one.track.gaze})
     for name, path in wanted.items():
         write_table(getattr(tables, name), path)
     results.show_gaze([one.summary() for one in tables.trials])

@@ -7,12 +7,12 @@ from typing import Annotated, Any, cast
 import typer
 
 import modvr
+from modvr.api.notices import warn
 from modvr.api.options import ModelChoice, Options, chosen_model, method_of
-from modvr.cli import printing
 from modvr.cli.options import (
     READING,
 )
-from modvr.core.trial import Study, Trial
+from modvr.core.trial import Study
 from modvr.io.output import check_output
 from modvr.irl.method import PAPER
 lazy from modvr.analysis.evaluation import get_ready_to_fit
@@ -60,10 +60,6 @@ def load(
     study = modvr.load(*paths, logs=logs, progress=start_children, **reading)
     if output:
         check_output(output, overwrite=overwrite, inputs=study.files)
-    for problem in study.problems:
-        printing.warn(f"skipped {problem}")
-    for caution in study.cautions:
-        printing.warn(f"check {caution}")
     return study
 
 
@@ -86,9 +82,4 @@ def report_passed_over(options: dict[str, Any], models: Iterable[ModelChoice] = 
     method = method_of(cast(Options, known))
     for one in (method, *(method.with_model(chosen_model(model)) for model in models)):
         if sentence := one.modules_passed_over:
-            printing.warn(sentence)
-
-
-def report_left_out(reasons: dict[Trial, str]) -> None:
-    for trial, reason in reasons.items():
-        printing.warn(f"left out {trial.name if trial.in_crowd else trial.path}: {reason}")
+            warn(sentence)

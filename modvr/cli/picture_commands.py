@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import modvr
+from modvr.api.notices import warn
 from modvr.cli import printing
 from modvr.cli.app import app, load, report_passed_over, selected
 from modvr.cli.options import (
@@ -132,7 +133,7 @@ def render(
         options["size"] = parse_size(options["size"])
     size = options.get("size", DEFAULT_SIZE)
     if caution := playback_caution(path.suffix or ".mp4", size, options.get("fps", DEFAULT_FPS)):
-        printing.warn(caution)
+        warn(caution)
     if session_file:
         if subject or task or trial or options.keys() & READING.keys():
             raise ModvrError("a session says which trial it shows and how it is read; choose with --bookmark")
@@ -196,7 +197,7 @@ def _render_many(chosen: Study, pattern: Path, options: dict[str, Any]) -> None:
     with printing.progress_bar(f"Rendering {len(chosen)} trials") as progress:
         batch = modvr.render_all(chosen, pattern, progress=progress, **options)
     for trial, cause in batch.failed.items():
-        printing.warn(f"failed {trial.name}: {cause}")
+        warn(f"failed {trial.name}: {cause}")
     kept = (
         f", and skipped {len(batch.skipped)} already there (--overwrite makes them again)"
         if batch.skipped

@@ -4,21 +4,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from modvr.api.notices import printable
 from modvr.core.progress import Progress, silent
 
 
 def say(text: str) -> None:
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # a stream in memory has none
-    print(_printable(text).encode(encoding, "replace").decode(encoding))
-
-
-def warn(text: str) -> None:
-    print(f"modvr: {_printable(text)}", file=sys.stderr)
-
-
-def _printable(text: str) -> str:
-    """A file's name or label must not steer the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
+    print(printable(text).encode(encoding, "replace").decode(encoding))
 
 
 @contextmanager

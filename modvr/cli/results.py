@@ -9,7 +9,8 @@ lazy import pandas as pd
 from modvr.analysis.gaze.tables import dwell_classes
 from modvr.analysis.gaze.wording import describe
 from modvr.analysis.measures import ANGLE, object_measures
-from modvr.cli.printing import say, show_table, warn
+from modvr.api.notices import warn
+from modvr.cli.printing import say, show_table
 from modvr.core.kinds import Kind
 from modvr.core.parameters import Fit, halving_distance
 from modvr.core.trial import Trial, kinds_of, subject_name
