@@ -72,6 +72,7 @@ def test_a_session_restores_the_same_picture_after_its_folder_has_moved(
     QTest.mouseClick(window.viewport, LEFT, pos=QPointF(*on_screen(window, (0.3, 0.2, 0), pane=0)).toPoint())
     press(window, "Esc", "Shift+Right")
     drag(window.viewport, (200, 300), (260, 280))
+    qtbot.waitUntil(lambda: window.settled)
     qtbot.wait(50)
     shown, surfaces = seen(window.viewport), session.view.surfaces
     assert len(session.frame.walkers["agent"].room.objects) == 25 and window.windowTitle().endswith(

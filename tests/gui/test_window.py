@@ -130,7 +130,7 @@ def test_the_mouse_orbits_zooms_and_pans_both_panes_and_reset_undoes_it(window):
 
 
 @pytest.mark.slow
-def test_every_layout_camera_and_layer_changes_the_picture(window):
+def test_every_layout_camera_and_layer_changes_the_picture(qtbot, window):
     window.session.clock.seek(6)  # the agent is under way, and attends to an object
     last = seen(window.viewport)
     for name in [
@@ -139,6 +139,7 @@ def test_every_layout_camera_and_layer_changes_the_picture(window):
         *reversed(Camera),
     ]:
         click_menu(window, "&Layers", name) if isinstance(name, Layer) else click_tool(window, name)
+        qtbot.waitUntil(lambda: window.settled)
         assert differs(last, last := seen(window.viewport)), name
     checked = {name for name in [*Layout, *Camera] if window.commands[name].isChecked()}
     assert checked == {Layout.SIDE_BY_SIDE, Camera.OVERVIEW}
