@@ -16,6 +16,7 @@ from modvr.gui.dialogs.compare_tasks import CompareTasksDialog, comparable_tasks
 from modvr.gui.dialogs.fit import FitDialog
 from modvr.gui.dialogs.messages import complain
 from modvr.gui.jobs import Worker
+from modvr.irl.fit import why_unusable
 from modvr.irl.method import Method
 from modvr.irl.splits import peers, setting
 from modvr.irl.training import Training, train_for, train_on
@@ -159,6 +160,9 @@ def train_in_child(
 ) -> Training:
     """There it does not compete with playback for Python, and it can be stopped at once."""
     alike = peers(trial, trials)
+    for one in alike:  # what this works out stays with the trial, where a child's would be lost
+        progress(0, 0)
+        why_unusable(one, method)
 
     def meanwhile(done: int, total: int) -> None:
         progress(done, total)

@@ -43,6 +43,10 @@ class _Pull(NamedTuple):
     by_values: Floats
     by_onward: Floats
 
+    @classmethod
+    def on(cls, plan: Plan) -> _Pull:
+        return cls(plan, np.zeros(plan.values.shape), np.zeros(plan.values.shape))
+
 
 def score(
     walks: Sequence[ObservedWalk], parameters: Parameters, gait: Gait, *, together: bool = True
@@ -55,19 +59,16 @@ def score(
     by_route = []
     for walk in walks:
         terrains = walk.outlook.terrains
-        plans = [shared[one].plan if one in shared else planner.plan(one) for one in terrains]
-        sideways, pulls = _sideways(walk, plans, gait)
+        is_shared = together and not walk.replans
+        pulls = [shared.get(one) or _Pull.on(planner.plan(one)) for one in terrains]
+        if is_shared:
+            shared.update(zip(terrains, pulls, strict=True))
+        sideways = _sideways(walk, pulls, gait)
         lengths = _lengths(walk, planner)
         log_likelihood += sideways.log_likelihood + lengths.log_likelihood
         by_step.append(sideways.by_step[0] | lengths.by_step[0])
-        terms = [*sideways.by_route, *lengths.by_route]
-        for terrain, pull in zip(terrains, pulls, strict=True):
-            if not together or walk.replans:
-                terms.append(_through_plan(pull, planner))
-            elif (earlier := shared.setdefault(terrain, pull)) is not pull:
-                earlier.by_values[:] += pull.by_values
-                earlier.by_onward[:] += pull.by_onward
-        by_route.append(_added(terms))
+        own = [] if is_shared else [_through_plan(pull, planner) for pull in pulls]
+        by_route.append(_added([*sideways.by_route, *lengths.by_route, *own]))
     by_route += [_through_plan(pull, planner) for pull in shared.values()]
     return Score(log_likelihood, by_step, by_route)
 
@@ -80,14 +81,17 @@ def _added(terms: Sequence[Slopes]) -> Slopes:
     return total
 
 
-def _sideways(walk: ObservedWalk, plans: Sequence[Plan], gait: Gait) -> tuple[Score, list[_Pull]]:
-    """The steps' sideways parts, by the forward-backward algorithm over the course."""
+def _sideways(walk: ObservedWalk, pulls: Sequence[_Pull], gait: Gait) -> Score:
+    """The steps' sideways parts, by the forward-backward algorithm over the course. It adds to the pulls."""
+    plans = [pull.plan for pull in pulls]
     stance = walk.stance
     errors = stance.errors(gait, walk.left_m)
     sway_m = stance.sway_m(gait)
     values, onward = joined(plans)
     followed = walk.follow(plans[0].moves, values, onward, errors)
-    by_errors, by_values, by_onward, bend = loops.look_back(
+    is_joined = len(pulls) > 1
+    by_values, by_onward = np.zeros((2, *values.shape)) if is_joined else pulls[0][1:]
+    by_errors, bend = loops.look_back(
         walk.afresh,
         walk.lapses,
         walk.edges,
@@ -102,15 +106,19 @@ def _sideways(walk: ObservedWalk, plans: Sequence[Plan], gait: Gait) -> tuple[Sc
         followed.densities,
         followed.after,
         followed.passed,
+        by_values,
+        by_onward,
     )
     by_step: Slopes = {
         "sway_m": -np.vecdot(by_errors, errors) - 1,
         "sway_weights": -(by_errors[:, 3] / sway_m)[:, None] * stance.sway_terms,
     }
-    rows = walk.outlook.rows
-    pulls = [_Pull(plan, by_values[own], by_onward[own]) for plan, own in zip(plans, rows, strict=True)]
+    if is_joined:
+        for pull, rows in zip(pulls, walk.outlook.rows, strict=True):
+            pull.by_values[:] += by_values[rows]
+            pull.by_onward[:] += by_onward[rows]
     log_likelihood = float(np.log(followed.densities / sway_m).sum()) + LOG_T_CONSTANT * len(errors)
-    return Score(log_likelihood, [by_step], [{"turning": -gait.turning * bend}]), pulls
+    return Score(log_likelihood, [by_step], [{"turning": -gait.turning * bend}])
 
 
 def _through_plan(pull: _Pull, planner: Planner) -> Slopes:

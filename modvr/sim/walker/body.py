@@ -15,6 +15,7 @@ from modvr.core.parameters import Gait
 from modvr.core.room import Room
 from modvr.core.standing import INTERVAL_S
 from modvr.core.state import States
+from modvr.sim.walker import loops
 from modvr.sim.walker.course import Course
 
 SECTION_S = 0.5
@@ -122,13 +123,21 @@ def aimed_edges(course: Course, progress: Floats) -> Ints:
     return np.minimum(progress + AIM, course.edges - 1).astype(np.int64)
 
 
+def take_up_afresh(beliefs: Floats, lapse: float, course: Course, states: States, edges: Ints) -> None:
+    """Mix into each belief, in place, a share of what the body alone says of its state's edge.
+
+    An edge misfits by (its offset / `AFRESH_M`)² + 2 (1 - the cosine of its angle) / `AFRESH_RAD`².
+    """
+    going = unit(states.strides[:, :2].sum(axis=1) + 1e-6 * direction(states.heading))
+    turning = 2 / AFRESH_RAD**2
+    bodies = np.column_stack(
+        [offset_terms(states.position) / AFRESH_M, turning * going, np.full(len(states), turning)]
+    )
+    loops.take_up_afresh(beliefs, lapse, np.ascontiguousarray(edges), course.lines, bodies)
+
+
 def afresh(course: Course, states: States, edges: Ints) -> Floats:
     """The flattened belief about each state's edge, if nothing is known of it but where the body is."""
-    lines = course.lines[edges]
-    going = unit(states.strides[:, :2].sum(axis=1) + 1e-6 * direction(states.heading))
-    off_m = (offset_terms(states.position)[:, None] @ lines)[:, 0]
-    aligned = (going[:, None] @ lines[:, :2])[:, 0]
-    # Long tails keep a belief alive for a person who is beyond the course's edge.
-    misfit = (off_m / AFRESH_M) ** 2 + 2 * (1 - aligned) / AFRESH_RAD**2
-    beliefs = 1 / np.square(np.square(1 + misfit / 6))
-    return beliefs / beliefs.sum(axis=1, keepdims=True)
+    beliefs = np.zeros((len(states), course.lines.shape[2]))
+    take_up_afresh(beliefs, 1.0, course, states, edges)
+    return beliefs

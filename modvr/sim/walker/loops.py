@@ -11,30 +11,53 @@ import numpy as np
 from numba import njit
 
 from modvr.core.arrays import Floats, Ints, Mask
+from modvr.sim.walker.course import SLOPES
 
 DEGREES_OF_FREEDOM = 5
-"""Of the Student's t distribution of a step's error. `_density` is written for this number."""
+"""Of the Student's t distribution of a step's error. `_closeness` is written for this number."""
 TINY = 1e-250
+SLOPE_COUNT = len(SLOPES)
+"""A loop of a length that the compiler knows is unrolled, so the one round it can run along the lanes."""
 
 compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
-inner = njit(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+inner = njit(
+    error_model="numpy",
+    fastmath={"reassoc", "contract", "nsz"},
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+)
 
 
 @inner
-def _density(error: float) -> float:
-    """Student's t, without its constant."""
-    spread = 1 + error * error / DEGREES_OF_FREEDOM
-    return 1 / (spread * spread * spread)
+def _closeness(error: float) -> float:
+    """Student's t density, without its constant, is the cube of this."""
+    return DEGREES_OF_FREEDOM / (DEGREES_OF_FREEDOM + error * error)
 
 
 @inner
 def _shift(source: Floats, sense: int, shifted: Floats) -> None:
     """Index edges by the lane in which they end (sense 1), or back again by that in which they start (-1)."""
-    slopes, lanes = source.shape
-    for slope in range(slopes):
-        move = sense * (slope - slopes // 2)
-        for lane in range(lanes):
-            shifted[slope, lane] = source[slope, lane - move] if 0 <= lane - move < lanes else 0.0
+    lanes = source.shape[1]
+    for slope in range(SLOPE_COUNT):
+        move = sense * (slope - SLOPE_COUNT // 2)
+        taken = source[slope, max(0, -move) :]
+        given = shifted[slope, max(0, move) :]
+        emptied = shifted[slope, 0 if move > 0 else lanes + move :]
+        for lane in range(lanes - abs(move)):
+            given[lane] = taken[lane]
+        for lane in range(abs(move)):
+            emptied[lane] = 0.0
+
+
+@inner
+def _gather(move: Floats, ahead: Floats, least: float, summed: Floats) -> None:
+    """Sum `ahead` over each edge's moves, on top of `least`."""
+    for slope in range(SLOPE_COUNT):
+        for lane in range(summed.shape[1]):
+            total = least
+            for following in range(SLOPE_COUNT):
+                total += move[slope, following, lane] * ahead[following, lane]
+            summed[slope, lane] = total
 
 
 @compiled
@@ -42,45 +65,49 @@ def back_up(moves: Floats, gains: Floats, edge: Ints, last: Mask, values: Floats
     """Fill `values` and `onward` by soft value iteration. `gains` is exp(reward), by row and lane."""
     rows, slopes, lanes = values.shape
     ending = np.empty((slopes, lanes))
+    flat = ending.reshape(-1)
     for row in range(rows - 1, -1, -1):
-        for slope in range(slopes):
-            for lane in range(lanes):
-                values[row, slope, lane] = 1.0 if last[row] else TINY
+        value = values[row]
+        ahead = onward[row]
         if last[row]:
+            for slope in range(slopes):
+                for lane in range(lanes):
+                    value[slope, lane] = 1.0
+                    ahead[slope, lane] = 0.0
             continue
         total = 0.0
         for slope in range(slopes):
             for lane in range(lanes):
                 ending[slope, lane] = gains[row + 1, lane] * values[row + 1, slope, lane]
                 total += ending[slope, lane]
-        for slope in range(slopes):
-            for lane in range(lanes):
-                ending[slope, lane] = ending[slope, lane] / total + 1e-200
-        _shift(ending, -1, onward[row])
-        move = moves[edge[row]]
-        for slope in range(slopes):
-            for following in range(slopes):
-                for lane in range(lanes):
-                    values[row, slope, lane] += move[slope, following, lane] * onward[row, following, lane]
+        share = 1 / total
+        for one in range(len(flat)):
+            flat[one] = flat[one] * share + 1e-200
+        _shift(ending, -1, ahead)
+        _gather(moves[edge[row]], ahead, TINY, value)
 
 
 @inner
-def _spread(mass: Floats, move: Floats, values: Floats, onward: Floats, leaving: Floats) -> None:
-    """Share each edge's mass among those that can follow it, which are left indexed by their first lane."""
-    slopes, lanes = mass.shape
-    scaled = np.empty(lanes)
-    for following in range(slopes):
-        for lane in range(lanes):
-            leaving[following, lane] = 0.0
-    for slope in range(slopes):
-        for lane in range(lanes):
-            scaled[lane] = mass[slope, lane] / values[slope, lane]
-        for following in range(slopes):
-            for lane in range(lanes):
-                leaving[following, lane] += scaled[lane] * move[slope, following, lane]
-    for following in range(slopes):
-        for lane in range(lanes):
-            leaving[following, lane] *= onward[following, lane]
+def _divide(mass: Floats, values: Floats, scaled: Floats) -> None:
+    mass = mass.reshape(-1)
+    values = values.reshape(-1)
+    scaled = scaled.reshape(-1)
+    for one in range(len(mass)):
+        scaled[one] = mass[one] / values[one]
+
+
+@inner
+def _spread(scaled: Floats, move: Floats, onward: Floats, leaving: Floats) -> None:
+    """Share each edge's mass among those that can follow it, which are left indexed by their first lane.
+
+    `scaled` is the mass divided by the edge's value.
+    """
+    for following in range(SLOPE_COUNT):
+        for lane in range(scaled.shape[1]):
+            total = 0.0
+            for slope in range(SLOPE_COUNT):
+                total += scaled[slope, lane] * move[slope, following, lane]
+            leaving[following, lane] = total * onward[following, lane]
 
 
 @compiled
@@ -88,11 +115,13 @@ def advance(
     beliefs: Floats, edges: Ints, wanted: Ints, offsets: Ints, moves: Floats, values: Floats, onward: Floats
 ) -> None:
     """Carry each belief from its edge on to the wanted one. Its plan's row for edge j is its offset + j."""
+    scaled = np.empty(beliefs.shape[1:])
     leaving = np.empty(beliefs.shape[1:])
     for state in range(len(beliefs)):
         for edge in range(edges[state], wanted[state]):
             row = offsets[state] + edge
-            _spread(beliefs[state], moves[edge], values[row], onward[row], leaving)
+            _divide(beliefs[state], values[row], scaled)
+            _spread(scaled, moves[edge], onward[row], leaving)
             _shift(leaving, 1, beliefs[state])
 
 
@@ -106,11 +135,51 @@ def _weigh(belief: Floats, lines: Floats, errors: Floats, weighed: Floats) -> fl
     total = 0.0
     for one in range(len(belief)):
         error = seen - x * lines[0, one] - y * lines[1, one] - moment * lines[2, one]
-        weighed[one] = belief[one] * _density(error)
+        closeness = _closeness(error)
+        weighed[one] = belief[one] * closeness * closeness * closeness
         total += weighed[one]
+    share = 1 / total
     for one in range(len(belief)):
-        weighed[one] /= total
+        weighed[one] *= share
     return total
+
+
+@compiled
+def take_up_afresh(beliefs: Floats, lapse: float, edges: Ints, lines: Floats, bodies: Floats) -> None:
+    """Replace a share of each flattened belief with one that knows only where the body is and how it goes.
+
+    `body.take_up_afresh` makes `bodies`, by which an edge's line gives its misfit in place and in direction.
+    """
+    anew = np.empty(beliefs.shape[1])
+    for state in range(len(beliefs)):
+        line = lines[edges[state]]
+        x, y, moment = bodies[state, 0], bodies[state, 1], bodies[state, 2]
+        going_x, going_y, aligned = bodies[state, 3], bodies[state, 4], bodies[state, 5]
+        total = 0.0
+        for one in range(len(anew)):
+            off = x * line[0, one] + y * line[1, one] + moment * line[2, one]
+            misfit = off * off + aligned - going_x * line[0, one] - going_y * line[1, one]
+            # Long tails keep a belief alive for a person who is beyond the course's edge.
+            closeness = 6 / (6 + misfit)
+            anew[one] = closeness * closeness * closeness * closeness
+            total += anew[one]
+        share = lapse / total
+        for one in range(len(anew)):
+            beliefs[state, one] = (1 - lapse) * beliefs[state, one] + share * anew[one]
+
+
+@compiled
+def draw(beliefs: Floats, draws: Floats) -> Ints:
+    """An edge from each flattened belief, by a uniform random number for each."""
+    drawn = np.empty(len(beliefs), np.int64)
+    for state in range(len(beliefs)):
+        one = 0
+        below = beliefs[state, 0]
+        while below < draws[state] and one + 1 < beliefs.shape[1]:
+            one += 1
+            below += beliefs[state, one]
+        drawn[state] = one
+    return drawn
 
 
 @compiled
@@ -136,65 +205,70 @@ def follow(
     """The forward algorithm along one walk.
 
     Before each decision the route lapses with the chance in `lapses`, and is taken up `afresh`.
-    Returns each step's density, the belief before each step and after it, and the one before each advance.
+    Returns each step's density, the belief before each step and after it, and for each advance what
+    `_spread` was given and what it gave.
     """
     decisions = len(edges)
     slopes, lanes = values.shape[1:]
     densities = np.empty(decisions)
-    before = np.zeros((decisions, slopes, lanes))
-    after = np.empty((decisions, slopes, lanes))
+    before = np.empty((decisions, slopes * lanes))
+    after = np.empty((decisions, slopes * lanes))
     advances = 0
     for decision in range(decisions):
         advances += wanted[decision] - edges[decision]
-    passed = np.empty((advances, slopes, lanes))
-    leaving = np.empty((slopes, lanes))
+    passed = np.empty((advances, 2, slopes, lanes))
+    carried = np.zeros((slopes, lanes))
+    belief = carried.reshape(-1)
     count = 0
     for decision in range(decisions):
-        if decision:
-            _copy(after[decision - 1], before[decision])
         for edge in range(edges[decision], wanted[decision]):
             row = offsets[decision] + edge
-            _copy(before[decision], passed[count])
-            _spread(passed[count], moves[edge], values[row], onward[row], leaving)
-            _shift(leaving, 1, before[decision])
+            _divide(belief, values[row], passed[count, 0])
+            _spread(passed[count, 0], moves[edge], onward[row], passed[count, 1])
+            _shift(passed[count, 1], 1, carried)
+            belief = carried.reshape(-1)
             count += 1
-        belief = before[decision].reshape(-1)
+        lapse = lapses[decision]
         for one in range(len(belief)):
-            belief[one] += lapses[decision] * (afresh[decision, one] - belief[one])
-        line = lines[wanted[decision]]
-        densities[decision] = _weigh(belief, line, errors[decision], after[decision].reshape(-1))
+            before[decision, one] = belief[one] + lapse * (afresh[decision, one] - belief[one])
+        belief = after[decision]
+        densities[decision] = _weigh(before[decision], lines[wanted[decision]], errors[decision], belief)
     return densities, before, after, passed
 
 
 @inner
-def _copy(source: Floats, target: Floats) -> None:
-    """Numba is slow to compile an assignment of whole arrays."""
-    for slope in range(source.shape[0]):
-        for lane in range(source.shape[1]):
-            target[slope, lane] = source[slope, lane]
+def _bend(scaled: Floats, move: Floats, bends: Floats, ahead: Floats) -> float:
+    """The expected bend of a mass, which is `scaled` as for `_spread`."""
+    bend = 0.0
+    for slope in range(SLOPE_COUNT):
+        for lane in range(scaled.shape[1]):
+            bent = 0.0
+            for following in range(SLOPE_COUNT):
+                bent += move[slope, following, lane] * ahead[following, lane] * bends[slope, following, lane]
+            bend += scaled[slope, lane] * bent
+    return bend
 
 
 @inner
-def _bending(
-    mass: Floats, move: Floats, bends: Floats, values: Floats, ahead: Floats, summed: Floats
-) -> float:
-    """Sum `ahead` over each edge's moves, as shares of its value. Returns the mass's expected bend."""
-    slopes, lanes = mass.shape
-    bent = np.empty(lanes)
-    total = 0.0
-    for slope in range(slopes):
-        for lane in range(lanes):
-            summed[slope, lane] = 0.0
-            bent[lane] = 0.0
-        for following in range(slopes):
-            for lane in range(lanes):
-                weight = move[slope, following, lane] * ahead[following, lane]
-                summed[slope, lane] += weight
-                bent[lane] += weight * bends[slope, following, lane]
-        for lane in range(lanes):
-            summed[slope, lane] /= values[slope, lane]
-            total += mass[slope, lane] * bent[lane] / values[slope, lane]
-    return total
+def _pull(
+    belief: Floats, later: Floats, lines: Floats, errors: Floats, closeness: Floats, by_errors: Floats
+) -> None:
+    """Fill the last two arguments: each edge's `_closeness` to a step, and the slopes along its `errors`."""
+    x, y, moment, seen = errors[0], errors[1], errors[2], errors[3]
+    for one in range(len(belief)):
+        closeness[one] = _closeness(seen - x * lines[0, one] - y * lines[1, one] - moment * lines[2, one])
+    by_x = by_y = by_moment = by_seen = 0.0
+    for one in range(len(belief)):
+        error = seen - x * lines[0, one] - y * lines[1, one] - moment * lines[2, one]
+        pull = belief[one] * later[one] * error * closeness[one] * (1 + 1 / DEGREES_OF_FREEDOM)
+        by_x += pull * lines[0, one]
+        by_y += pull * lines[1, one]
+        by_moment += pull * lines[2, one]
+        by_seen -= pull
+    by_errors[0] = by_x
+    by_errors[1] = by_y
+    by_errors[2] = by_moment
+    by_errors[3] = by_seen
 
 
 @compiled
@@ -213,70 +287,54 @@ def look_back(
     densities: Floats,
     after: Floats,
     passed: Floats,
-) -> tuple[Floats, Floats, Floats, float]:
+    by_values: Floats,
+    by_onward: Floats,
+) -> tuple[Floats, float]:
     """The backward algorithm, which says how the walk's log-likelihood changes with what `follow` was given.
 
-    Returns its slopes along `errors`, along the logarithms of `values` and of `onward`, and the bend that the
-    intended route is inferred to have had.
+    Its slopes along the logarithms of `values` and of `onward` are added to the last two arguments. It
+    returns those along `errors`, and the bend that the intended route is inferred to have had.
     """
     slopes, lanes = values.shape[1:]
     by_errors = np.zeros(errors.shape)
-    by_values = np.zeros(values.shape)
-    by_onward = np.zeros(values.shape)
     later = np.ones((slopes, lanes))
     flat = later.reshape(-1)
     ahead = np.empty((slopes, lanes))
-    leaving = np.empty((slopes, lanes))
+    flat_ahead = ahead.reshape(-1)
+    closeness = np.empty(len(flat))
     count = len(passed)
     bend = 0.0
     for decision in range(len(edges) - 1, -1, -1):
-        x, y, moment, seen = (
-            errors[decision, 0],
-            errors[decision, 1],
-            errors[decision, 2],
-            errors[decision, 3],
-        )
         line = lines[wanted[decision]]
-        belief = after[decision].reshape(-1)
-        by_x = by_y = by_moment = by_seen = 0.0
+        _pull(after[decision], flat, line, errors[decision], closeness, by_errors[decision])
+        share = 1 / densities[decision]
         for one in range(len(flat)):
-            error = seen - x * line[0, one] - y * line[1, one] - moment * line[2, one]
-            pull = (
-                belief[one]
-                * flat[one]
-                * (DEGREES_OF_FREEDOM + 1)
-                * error
-                / (DEGREES_OF_FREEDOM + error * error)
-            )
-            by_x += pull * line[0, one]
-            by_y += pull * line[1, one]
-            by_moment += pull * line[2, one]
-            by_seen -= pull
-            flat[one] *= _density(error) / densities[decision]
-        lapse = lapses[decision]
+            flat[one] *= closeness[one] * closeness[one] * closeness[one] * share
         anew = 0.0
         for one in range(len(flat)):
             anew += afresh[decision, one] * flat[one]
+        lapse = lapses[decision]
         for one in range(len(flat)):
             flat[one] = (1 - lapse) * flat[one] + lapse * anew
-        by_errors[decision, 0] = by_x
-        by_errors[decision, 1] = by_y
-        by_errors[decision, 2] = by_moment
-        by_errors[decision, 3] = by_seen
         for edge in range(wanted[decision] - 1, edges[decision] - 1, -1):
             row = offsets[decision] + edge
             count -= 1
             _shift(later, -1, ahead)
-            _spread(passed[count], moves[edge], values[row], onward[row], leaving)
-            for slope in range(slopes):
-                for lane in range(lanes):
-                    by_onward[row, slope, lane] += leaving[slope, lane] * ahead[slope, lane]
-                    ahead[slope, lane] *= onward[row, slope, lane]
-            bend += _bending(passed[count], moves[edge], bends[edge], values[row], ahead, later)
-            for slope in range(slopes):
-                for lane in range(lanes):
-                    by_values[row, slope, lane] -= passed[count, slope, lane] * later[slope, lane]
-    return by_errors, by_values, by_onward, bend
+            scaled = passed[count, 0].reshape(-1)
+            leaving = passed[count, 1].reshape(-1)
+            gains = onward[row].reshape(-1)
+            by_gains = by_onward[row].reshape(-1)
+            for one in range(len(flat)):
+                by_gains[one] += leaving[one] * flat_ahead[one]
+                flat_ahead[one] *= gains[one]
+            bend += _bend(passed[count, 0], moves[edge], bends[edge], ahead)
+            _gather(moves[edge], ahead, 0.0, later)
+            value = values[row].reshape(-1)
+            by_value = by_values[row].reshape(-1)
+            for one in range(len(flat)):
+                by_value[one] -= scaled[one] * flat[one]
+                flat[one] /= value[one]
+    return by_errors, bend
 
 
 @compiled
@@ -298,19 +356,21 @@ def flow_through(
     rows, slopes, lanes = values.shape
     visits = np.zeros((rows, lanes))
     leaving = np.empty((slopes, lanes))
+    flat = leaving.reshape(-1)
     arriving = np.empty((slopes, lanes))
+    scaled = np.empty((slopes, lanes))
     bend = metres = 0.0
     for row in range(rows):
         if last[row]:
             continue
-        _spread(by_values[row], moves[edge[row]], values[row], onward[row], leaving)
-        bend += _bending(
-            by_values[row], moves[edge[row]], bends[edge[row]], values[row], onward[row], arriving
-        )
-        for slope in range(slopes):
-            for lane in range(lanes):
-                leaving[slope, lane] += by_onward[row, slope, lane]
-                metres += leaving[slope, lane] * lengths[edge[row], slope, lane]
+        _divide(by_values[row], values[row], scaled)
+        _spread(scaled, moves[edge[row]], onward[row], leaving)
+        bend += _bend(scaled, moves[edge[row]], bends[edge[row]], onward[row])
+        by_gains = by_onward[row].reshape(-1)
+        edge_metres = lengths[edge[row]].reshape(-1)
+        for one in range(len(flat)):
+            flat[one] += by_gains[one]
+            metres += flat[one] * edge_metres[one]
         _shift(leaving, 1, arriving)
         for slope in range(slopes):
             for lane in range(lanes):

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.arrays import Floats, Ints
 from modvr.core.module import Module
 from modvr.core.parameters import Gait, Parameters
 from modvr.core.room import Room
@@ -46,6 +46,7 @@ class Planner:
         self.rewards = eta * np.array([module.reward for module in parameters])
         self.log_discounts = np.log([max(module.discount, LEAST_DISCOUNT) for module in parameters])
         self._moves: dict[Course, Floats] = {}
+        self._latest_paid: tuple[Terrain, Floats, Floats] | None = None
 
     def moves(self, course: Course) -> Floats:
         if course not in self._moves:
@@ -56,16 +57,26 @@ class Planner:
             self._moves[course] = np.exp(np.maximum(returns, WORST, out=returns), out=returns)
         return self._moves[course]
 
+    def _paid(self, terrain: Terrain) -> tuple[Floats, Floats]:
+        """Each layer's distances, and what it pays at them. The parts of one terrain are planned in a row."""
+        whole, kept = terrain.part_of or (terrain, slice(None))
+        latest = self._latest_paid
+        if latest is None or latest[0] is not whole:
+            layers = whole.layers
+            units = whole.units(self.gait.side_m)
+            paid = np.exp(np.maximum(self.log_discounts[layers.module, None] * units, WORST))
+            paid *= (self.rewards[layers.module] * layers.weight)[:, None]
+            latest = self._latest_paid = (whole, units, paid)
+        return latest[1][kept], latest[2][kept]
+
     def plan(self, terrain: Terrain) -> Plan:
         layers = terrain.layers
-        units = terrain.units(self.gait.side_m)
-        paid = np.exp(np.maximum(self.log_discounts[layers.module, None] * units, WORST))
-        paid *= (self.rewards[layers.module] * layers.weight)[:, None]
+        units, paid = self._paid(terrain)
         returns = -CLOSED_COST * terrain.closed - self.eta * self.gait.effort * terrain.metres_left
         loops.add_rows(paid, layers.row, returns)
         gains = np.exp(np.maximum(returns - returns.max(axis=1, keepdims=True), WORST))
         values = np.empty((len(gains), len(SLOPES), gains.shape[1]))
-        onward = np.zeros_like(values)
+        onward = np.empty_like(values)
         moves = self.moves(terrain.course)
         loops.back_up(moves, gains, terrain.edge, terrain.last, values, onward)
         return Plan(terrain, units, paid, moves, values, onward)
@@ -132,7 +143,6 @@ class Surveyor:
         for module in modules:
             if isinstance(module, KindModule):
                 self._collected |= room.of_kind(module.name) & is_collected(room, module)
-        self._still: dict[bytes, Terrain] = {}
 
     def outlook(self, states: States, edges: Ints) -> Outlook:
         """For states that are about to choose what follows these edges."""
@@ -163,12 +173,7 @@ class Surveyor:
         if not gone.any():
             return Outlook([self._whole], zeros, zeros)
         kinds, which = np.unique(gone, axis=0, return_inverse=True)
-        return Outlook([self._without(objects) for objects in kinds], which, zeros)
-
-    def _without(self, objects: Mask) -> Terrain:
-        if (key := objects.tobytes()) not in self._still:
-            self._still[key] = self._whole.without(objects) if objects.any() else self._whole
-        return self._still[key]
+        return Outlook([self._whole.without(objects) for objects in kinds], which, zeros)
 
     @cached_property
     def _whole(self) -> Terrain:

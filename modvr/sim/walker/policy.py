@@ -31,6 +31,7 @@ from modvr.sim.walker.body import (
     offset_terms,
     sideways_m,
     steps_of,
+    take_up_afresh,
 )
 from modvr.sim.walker.course import SLOPES, Course, course_of
 from modvr.sim.walker.observed import MOST_EDGES_AT_ONCE, observed
@@ -110,7 +111,7 @@ class Walker(Explained):
             seen = observed(walk, self._modules_in(room), self.gait)
             plans = [self._plan(terrain) for terrain in seen.outlook.terrains]
             followed = seen.follow(plans[0].moves, *joined(plans), seen.stance.errors(self.gait, seen.left_m))
-            memory["belief"][walk.deciding] = followed.before.reshape(len(walk.deciding), -1)
+            memory["belief"][walk.deciding] = followed.before
             memory["edge"][walk.deciding] = seen.wanted
         return replace(walk.states, memory=memory)
 
@@ -126,15 +127,15 @@ class Walker(Explained):
         memory = self._bodily_memory(room, states, earlier["origin"][0])
         aimed = memory["edge"].clip(edges, edges + MOST_EDGES_AT_ONCE)
         if len(rows := np.flatnonzero(aimed > edges)):
-            outlook = self._surveyor(room, course).outlook(states[rows], edges[rows])
+            outlook = self._surveyor(room, course).outlook(replace(states, memory=None)[rows], edges[rows])
             plans = [self._plan(terrain) for terrain in outlook.terrains]
-            carried = beliefs[rows].reshape(len(rows), len(SLOPES), -1)
-            loops.advance(
-                carried, edges[rows], aimed[rows], outlook.joined_offsets, plans[0].moves, *joined(plans)
-            )
-            beliefs[rows] = carried.reshape(len(rows), -1)
+            offsets = np.zeros(len(states), dtype=np.int64)
+            offsets[rows] = outlook.joined_offsets
+            carried = beliefs.reshape(len(states), len(SLOPES), -1)
+            loops.advance(carried, edges, aimed, offsets, plans[0].moves, *joined(plans))
         memory["edge"] = aimed
-        memory["belief"] = (1 - LAPSE) * beliefs + LAPSE * afresh(course, states, aimed)
+        take_up_afresh(beliefs, LAPSE, course, states, aimed)
+        memory["belief"] = beliefs
         return memory
 
     def _evidence(self, before: States, after: States) -> Floats:
@@ -192,14 +193,15 @@ class Walker(Explained):
         return self._turned_aside(room, states, steps) if room.stops_steps else steps
 
     def _steps(self, room: Room, states: States, memory: np.ndarray, draws: Floats | None) -> Floats:
-        beliefs, by_edge = self._sideways(room, memory)
         length_m = memory["length_m"]
         if draws is None:
+            beliefs, by_edge = self._sideways(room, memory)
             left_m = (beliefs * by_edge).sum(axis=1)
         else:
-            edges = (draws[:, :1] > beliefs.cumsum(axis=1)[:, :-1]).sum(axis=1)
+            drawn = loops.draw(np.ascontiguousarray(memory["belief"]), np.ascontiguousarray(draws[:, 0]))
+            lines = self._course(room, memory).lines[memory["edge"], :, drawn]
             sideways, lengthways = stdtrit(loops.DEGREES_OF_FREEDOM, draws[:, 1:].clip(1e-4, 1 - 1e-4)).T
-            left_m = by_edge[np.arange(len(states)), edges] + memory["sway_m"] * sideways
+            left_m = np.vecdot(memory["steering"], lines) + memory["momentum_m"] + memory["sway_m"] * sideways
             length_m = length_m + self.gait.surge_m * lengthways
         length_m = np.maximum(length_m, CREEP_M)
         return steps_of(length_m, left_m * np.minimum(length_m / STEADY_M, 1), states.heading)
@@ -283,7 +285,7 @@ class Walker(Explained):
             if isinstance(module, KindModule):
                 metres = counted_metres(from_contact, is_collected(room, module))[room.of_kind(module.name)].T
             elif isinstance(module, PathModule) and room.has_path:
-                metres = project(places, room.waypoints)[0][:, None]
+                metres = _metres_to_path(room, places.astype(float).tobytes())[:, None]
             else:
                 metres = module.metres(room, state, places[None], self.protocol)[0]
             surfaces[module.name] = object_value(fitted.reward, fitted.discount, metres / UNIT_M).sum(axis=1)
@@ -319,6 +321,12 @@ class TypicalWalker(Walker):
     def _evidence(self, before: States, after: States) -> Floats:
         """It keeps to the routes that pass near it, and so to one side of an obstacle."""
         return np.column_stack([offset_terms(after.position) / KEEPS_TO_M, np.zeros(len(after))])
+
+
+@lru_cache(maxsize=4)
+def _metres_to_path(room: Room, places: bytes) -> Floats:
+    """A surface's places stay the same while a slider moves."""
+    return project(np.frombuffer(places).reshape(-1, 2), room.waypoints)[0]
 
 
 def _medians(values: Floats, chances: Floats, width: float) -> Floats:

@@ -59,6 +59,7 @@ class Terrain:
         closed: By row and lane: whether it lies beyond the floor, or in a blocking object that keeps still.
         of_path: Which layers are the path's.
         last_passed: The last edge at which the course passes each of the room's objects, or -1.
+        part_of: For a terrain that is another without some objects: that one, and the layers that are kept.
     """
 
     course: Course
@@ -68,6 +69,7 @@ class Terrain:
     layers: Layers
     of_path: Mask
     last_passed: Ints
+    part_of: tuple[Terrain, Mask] | None = None
 
     @cached_property
     def metres_left(self) -> Floats:
@@ -82,8 +84,19 @@ class Terrain:
         return units
 
     def without(self, objects: Mask) -> Terrain:
-        kept = ~np.append(objects, False)[self.layers.source]
-        return replace(self, layers=self.layers.only(kept), of_path=self.of_path[kept])
+        """The same one for all who have collected these objects, so that they share its plan."""
+        if not objects.any():
+            return self
+        if (key := objects.tobytes()) not in self._without:
+            kept = ~np.append(objects, False)[self.layers.source]
+            self._without[key] = replace(
+                self, layers=self.layers.only(kept), of_path=self.of_path[kept], part_of=(self, kept)
+            )
+        return self._without[key]
+
+    @cached_property
+    def _without(self) -> dict[bytes, Terrain]:
+        return {}
 
 
 def is_collected(room: Room, module: Module) -> Mask:
