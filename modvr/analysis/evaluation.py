@@ -13,13 +13,14 @@ from modvr.analysis.closest import closest_of_person, closest_of_run
 from modvr.analysis.routes import cloud_coverage, gap_to_person
 from modvr.background.executor import get_ready
 from modvr.core.parameters import Fit
+from modvr.core.room import Room
 from modvr.core.trial import Trial
 from modvr.irl.fit import fit_walks
 from modvr.irl.method import Method, model_of, policy_of
 from modvr.irl.modular.fitting import NO_OBJECTS
 from modvr.irl.splits import Sources, groups
-from modvr.sim.agent import Agents, Outcome, Run
-from modvr.sim.policies import KeepHeading
+from modvr.sim.agent import Agents, Outcome, Run, greedy_runs
+from modvr.sim.policies import KeepHeading, Policy
 from modvr.sim.walk import Walk
 
 COVERAGE_RUNS = 39
@@ -75,26 +76,49 @@ def evaluate_fold(fold: Fold, methods: Sequence[Method], *, clouds: bool = True)
         return fit_walks(walks, method, group=sources.group)
 
     scores = []
-    for method in methods:
-        for trial in fold.tested:
-            fit = fitted(method.split_for(trial).sources(trial, fold.pool), method)
-            scores.append(Scored(trial, score(walk_of(trial, method.protocol), fit, clouds=clouds), fit))
+    for trial in fold.tested:
+        fits = [fitted(method.split_for(trial).sources(trial, fold.pool), method) for method in methods]
+        for protocol in dict.fromkeys(fit.protocol for fit in fits):
+            own = [fit for fit in fits if fit.protocol == protocol]
+            rows = score(walk_of(trial, protocol), own, clouds=clouds)
+            scores += [Scored(trial, row, fit) for row, fit in zip(rows, own, strict=True)]
     return scores
 
 
 def score_given(trial: Trial, fit: Fit) -> dict[str, Any]:
     """The row of a fit that was made earlier, which may have seen the trial."""
-    return score(Walk.of(trial, fit.protocol), fit) | {"held_out": not fit.has_seen(trial)}
+    (row,) = score(Walk.of(trial, fit.protocol), [fit])
+    return row | {"held_out": not fit.has_seen(trial)}
 
 
-def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
-    """One row of `evaluate`."""
+class _Baselines(NamedTuple):
+    """What a walk's rows have in common."""
+
+    keep_heading_deg: float
+    path_gap_m: float
+    closest_m: list[float]
+
+
+def score(walk: Walk, fits: Sequence[Fit], *, clouds: bool = True) -> list[dict[str, Any]]:
+    """A row of `evaluate` for each fit."""
+    room = walk.trial.room
+    baselines = _Baselines(
+        angular_differences(walk, KeepHeading()).mean(),
+        gap_to_person(room.waypoints if room.has_path else walk.line, walk),
+        closest_of_person(walk),
+    )
+    policies = [policy_of(fit) for fit in fits]
+    # The published measures let an agent walk on through the wall for 40 m. A baseline always would.
+    persists = [walk.protocol.published and not model_of(fit).is_baseline for fit in fits]
+    runs = greedy_runs(walk, policies, persists)
+    return [_row(walk, *own, baselines, clouds=clouds) for own in zip(fits, policies, runs, strict=True)]
+
+
+def _row(
+    walk: Walk, fit: Fit, policy: Policy, run: Run, baselines: _Baselines, *, clouds: bool
+) -> dict[str, Any]:
     trial = walk.trial
     model = model_of(fit)
-    policy = policy_of(fit)
-    # The published measures let an agent walk on through the wall for 40 m. A baseline always would.
-    persist = walk.protocol.published and not model.is_baseline
-    (run,) = Agents.beside(walk, policy, persist=persist).finish()
     models_own = dict(model.columns(fit))
     if model.reports_coverage and clouds:
         runs = Agents.beside(walk, policy, runs=COVERAGE_RUNS, seed=0).finish()
@@ -112,8 +136,8 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
         "arrived": run.outcome is Outcome.ARRIVED,
         **dict(zip(counts, trial.room.count(np.isfinite(run.contact_steps)), strict=True)),
         "left_room": not trial.room.contains(run.route).all(),
-        "keep_heading_deg": angular_differences(walk, KeepHeading()).mean(),
-        "path_gap_m": gap_to_person(trial.room.waypoints if trial.room.has_path else walk.line, walk),
+        "keep_heading_deg": baselines.keep_heading_deg,
+        "path_gap_m": baselines.path_gap_m,
         **{f"person_{column}": count for column, count in zip(counts, walk.counts, strict=True)},
         **_parameter_columns(fit),
     }
@@ -124,7 +148,7 @@ def score(walk: Walk, fit: Fit, *, clouds: bool = True) -> dict[str, Any]:
             f"{one.name}: {one.not_identified}" for one in fit.parameters if one.not_identified
         ),
         **({} if fit.sparsity is None else {"sparsity": fit.sparsity}),
-        **_closest_columns(walk, run),
+        **_closest_columns(trial.room, run, baselines.closest_m),
         "simulated": trial.simulated,
     }
     taken = row.keys() | about.keys()
@@ -146,12 +170,9 @@ def _parameter_columns(fit: Fit) -> dict[str, float | None]:
     return {**rewards, **discounts, **halving}
 
 
-def _closest_columns(walk: Walk, run: Run) -> dict[str, float]:
-    room = walk.trial.room
+def _closest_columns(room: Room, run: Run, persons_m: Sequence[float]) -> dict[str, float]:
     columns = {}
-    for kind, agent, person in zip(
-        room.kinds, closest_of_run(room, run), closest_of_person(walk), strict=True
-    ):
+    for kind, agent, person in zip(room.kinds, closest_of_run(room, run), persons_m, strict=True):
         columns[kind.closest_column] = agent
         columns[f"person_{kind.closest_column}"] = person
     return columns

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LightSource
 from matplotlib.figure import Figure
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from modvr.core.parameters import Parameters
 from modvr.core.room import Room
@@ -74,19 +75,23 @@ def _surface(axes: Any, room: Room, parameters: Parameters) -> None:
     shaded = colours * (0.72 + 0.3 * light[..., None])
     shaded[::MESH_LINE_EVERY] *= 0.9
     shaded[:, ::MESH_LINE_EVERY] *= 0.9
-    axes.plot_surface(
-        x,
-        y,
-        -value,
-        rcount=MESH,
-        ccount=MESH,
-        facecolors=shaded.clip(0, 1),
-        shade=False,
-        antialiased=False,
-        linewidth=0,
-        rasterized=True,
-        clip_on=False,
+    # This is what `plot_surface` would draw, but that takes each cell and its colour in a loop of its own.
+    points = np.dstack([x, y, -value])
+    cells = np.stack([points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]], axis=2)
+    faces = shaded[:-1, :-1].clip(0, 1).reshape(-1, 3)
+    axes.add_collection(
+        Poly3DCollection(
+            cells.reshape(-1, 4, 3),
+            facecolors=faces,
+            edgecolors=faces,
+            antialiased=False,
+            linewidth=0,
+            rasterized=True,
+            clip_on=False,
+        ),
+        autolim=False,
     )
+    axes.auto_scale_xyz(x, y, -value, had_data=False)
     axes.set_zlim(*HEIGHTS)
     axes.set_axis_off()
     axes.set_facecolor("none")

@@ -1,8 +1,11 @@
 """Agents that walk the room by a policy."""
 
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import reduce
+from typing import cast
 
 import numpy as np
 
@@ -13,7 +16,7 @@ from modvr.core.geometry import arc_length, bearing, length
 from modvr.core.progress import Progress, silent
 from modvr.core.room import GOAL_RADIUS_M, Room
 from modvr.core.state import STRIDES, States
-from modvr.sim.policies import Policy
+from modvr.sim.policies import Modular, Policy, SideBySide
 from modvr.sim.walk import USUAL_SPEED_M_S, Walk
 
 FARTHEST_M = 40
@@ -82,7 +85,7 @@ class Agents:
 
     They are greedy without a seed, and choose by softmax with one; run i is then the same however many
     there are. With `persist`, an agent that is stuck or outside walks on until it gives up, as the
-    published measures require.
+    published measures require. `start` has one state for all, or one for each.
     """
 
     def __init__(
@@ -105,7 +108,7 @@ class Agents:
         self._persist = persist
         self._may_get_stuck = seed is None and not policy.changes_with_time(room)
         self._speed_m_s = speed_m_s or policy.speed_m_s or USUAL_SPEED_M_S
-        way = room.waypoints if room.has_path else np.vstack([start.position, room.goal])
+        way = room.waypoints if room.has_path else np.vstack([start.position[0], room.goal])
         step_m = policy.step_s * min(self._speed_m_s, USUAL_SPEED_M_S) if policy.step_s else policy.step_m
         self._most_steps = round(max(FARTHEST_M, 2 * arc_length(way)[-1]) / step_m)
         each_step = () if policy.draws_per_step == 1 else (policy.draws_per_step,)
@@ -113,7 +116,7 @@ class Agents:
         self._draws = None if seed is None else np.random.default_rng(seed).random(shape)
         if start.memory is None:
             start = replace(start, memory=policy.remember(room, start))
-        self.states = start[np.zeros(runs, dtype=np.int64)]
+        self.states = start[np.arange(runs) % len(start)]
         self._routes = [self.states.position.copy()]
         self._windows = [self.states.window.copy()]
         self._times = [self.states.t.copy()]
@@ -131,9 +134,13 @@ class Agents:
         runs: int = 1,
         seed: int | None = None,
         persist: bool = False,
+        memory: np.ndarray | None = None,
     ) -> Agents:
+        """`memory` is what each run sets out with, where that is not for the policy to say."""
         departure_s, speed_m_s = setting_out(walk, policy)
         start = replace(starting_state(walk), t=np.array([departure_s]))
+        if memory is not None:
+            start = replace(start[np.zeros(runs, dtype=np.int64)], memory=memory)
         return cls(policy, walk.trial.room, start, runs=runs, seed=seed, persist=persist, speed_m_s=speed_m_s)
 
     @property
@@ -232,3 +239,24 @@ class Agents:
             progress(0, 0)
             self.step()
         return Cloud(self._room, np.array(self._routes))
+
+
+def greedy_runs(walk: Walk, policies: Sequence[Policy], persists: Sequence[bool]) -> list[Run]:
+    """Each policy's run beside a person. Those that can walk `SideBySide` do so."""
+    alike: dict[Hashable, list[int]] = defaultdict(list)
+    for index, one in enumerate(policies):
+        if type(one) is Modular:
+            alike[one.protocol, one.modules, *one.parameters.values, persists[index]].append(index)
+        else:
+            alike[index].append(index)
+    runs: dict[int, Run] = {}
+    for indices in alike.values():
+        persist = persists[indices[0]]
+        if len(indices) == 1:
+            agents = Agents.beside(walk, policies[indices[0]], persist=persist)
+        else:
+            together = SideBySide([cast(Modular, policies[index]) for index in indices])
+            each = np.arange(len(indices))
+            agents = Agents.beside(walk, together, runs=len(indices), persist=persist, memory=each)
+        runs.update(zip(indices, agents.finish(), strict=True))
+    return [runs[index] for index in range(len(policies))]

@@ -1,6 +1,7 @@
 """Ways of choosing a step in the room."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -136,10 +137,13 @@ class Modular(Explained):
     def _modules_in(self, room: Room) -> dict[str, Module]:
         return {one.name: module_named(one.name, room, self.modules) for one in self.parameters}
 
+    def distances(self, room: Room, states: States) -> list[Floats]:
+        """Each module's, by state, action and object."""
+        return [action_distances(one, room, states, self.protocol) for one in self._modules_in(room).values()]
+
     def action_values(self, room: Room, states: States) -> dict[str, Floats]:
-        modules = self._modules_in(room)
-        distances = (action_distances(module, room, states, self.protocol) for module in modules.values())
-        return dict(zip(modules, module_values(self.parameters, distances), strict=True))
+        values = module_values(self.parameters, self.distances(room, states))
+        return {module.name: value for module, value in zip(self.parameters, values, strict=True)}
 
     def preferences(self, room: Room, states: States) -> Floats:
         nothing = np.zeros((len(states), self.protocol.actions))
@@ -162,6 +166,31 @@ class Modular(Explained):
             one.metres(room, state, places[None], self.protocol)[0] / UNIT_M for one in modules.values()
         )
         return dict(zip(modules, module_values(self.parameters, distances), strict=True))
+
+
+class SideBySide(Policy):
+    """Several of the paper's policies with one protocol and the same modules, for an agent each.
+
+    One agent's step costs little more than the calls that it makes, so several cost hardly more than one.
+    What a state remembers is the index of its policy.
+    """
+
+    def __init__(self, policies: Sequence[Modular]) -> None:
+        self._policies = policies
+        self.protocol = policies[0].protocol
+        self.modules = policies[0].modules
+
+    def remember(self, room: Room, states: States, before: States | None = None) -> np.ndarray | None:
+        return states.memory
+
+    def preferences(self, room: Room, states: States) -> Floats:
+        assert states.memory is not None
+        distances = self._policies[0].distances(room, states)
+        rows = []
+        for row, index in enumerate(states.memory.tolist()):
+            own = (to_objects[row : row + 1] for to_objects in distances)
+            rows.append(sum(module_values(self._policies[index].parameters, own)))
+        return self.protocol.eta * np.vstack(rows)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import pytest
 import modvr
 from modvr import Parameters
 from modvr.analysis.routes import route_gap
-from modvr.core.protocol import PAPER_PROTOCOL, Protocol
+from modvr.core.protocol import PAPER_PROTOCOL, STANDARD_PROTOCOL, Protocol
 from modvr.core.state import States
-from modvr.sim.agent import Agents, Outcome
-from modvr.sim.policies import Modular
+from modvr.sim.agent import Agents, Outcome, greedy_runs
+from modvr.sim.policies import KeepHeading, Modular
 from modvr.sim.values import log_policy
 from modvr.sim.walk import Walk
 from tests.helpers import TYPICAL, straight_trial
@@ -88,3 +88,18 @@ def test_runs_match_the_independent_implementation_given_its_parameters(study, r
         gaps.append(abs(route_gap(run.route, walk.states.position[walk.start :]) - row.route_gap_m))
         agreements.append((run.outcome is Outcome.ARRIVED) == row.arrived)
     assert np.quantile(gaps, 0.9) < 0.002 and np.mean(agreements) > 0.98
+
+
+@pytest.mark.parametrize("protocol", [STANDARD_PROTOCOL, PAPER_PROTOCOL])
+def test_policies_that_walk_side_by_side_each_walk_as_they_would_alone(samples, protocol):
+    walk = Walk.of(samples[9], protocol)
+    tastes = [
+        Parameters.of(target=(r, 0.8), obstacle=(-9, g), path=(3, 0.9)) for r in (0, 6) for g in (0.5, 0.99)
+    ]
+    policies = [*(Modular(one, protocol) for one in tastes), KeepHeading(protocol)]
+    persists = [protocol.published] * 4 + [False]
+    runs = greedy_runs(walk, policies, persists)
+    assert len({run.route.tobytes() for run in runs}) == 5
+    for policy, persist, run in zip(policies, persists, runs, strict=True):
+        (alone,) = Agents.beside(walk, policy, persist=persist).finish()
+        np.testing.assert_equal(vars(run), vars(alone))

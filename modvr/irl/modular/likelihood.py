@@ -7,7 +7,7 @@ import numpy as np
 
 from modvr.core.arrays import Floats, Mask
 from modvr.core.decisions import Decisions
-from modvr.irl.modular.tally import BLOCK, Tally, aligned_zeros, precision
+from modvr.irl.modular.tally import BLOCK, aligned_zeros, precision, tally_of
 from modvr.sim.values import BLOCKED
 
 
@@ -35,7 +35,7 @@ class Likelihood:
     """A function of θ = (every η r, then every γ), evaluated at many θ at once."""
 
     def __init__(self, parts: Sequence[Decisions]) -> None:
-        self._tally = Tally(parts)
+        self._tally = tally_of(parts)
         self._decisions = sum(map(len, parts))
         # The last block is filled with decisions that have only one action open, and so tell nothing.
         blocks = self._tally.blocks

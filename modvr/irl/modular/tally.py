@@ -69,6 +69,20 @@ class _Part:
 _parts: WeakKeyDictionary[ModuleDistances, _Part] = WeakKeyDictionary()
 
 
+_tallies: WeakKeyDictionary[ModuleDistances, Tally] = WeakKeyDictionary()
+"""The latest, for as long as its first distances are in use."""
+
+
+def tally_of(parts: Sequence[Decisions]) -> Tally:
+    """The modular models are fitted to a fold one after another, and share its tally."""
+    first = parts[0].modules[0]
+    tally = _tallies.get(first)
+    if tally is None or not tally.is_of(parts):
+        _tallies.clear()
+        tally = _tallies[first] = Tally(parts)
+    return tally
+
+
 class Tally:
     """Of some trials' decisions, which all have the same modules."""
 
@@ -76,8 +90,7 @@ class Tally:
         self._sizes = [len(part) for part in parts]
         self.blocks = -(-sum(self._sizes) // BLOCK)
         self.actions = parts[0].modules[0].distances.shape[1]
-        by_module = zip(*(part.modules for part in parts), strict=True)
-        self._modules = [[_part(distances) for distances in module] for module in by_module]
+        self._modules = _by_module(parts)
         shaped = np.array([any(part.in_shapes is not None for part in module) for module in self._modules])
         self.places = np.where(shaped, np.cumsum(shaped) - 1, -1)
         """Each module's place in `counts`, or -1."""
@@ -86,6 +99,9 @@ class Tally:
         modules = len(self._modules)
         self.seen = shaped | (np.bincount(self._level_modules, minlength=modules) > 0)
         self.whole = np.bincount(self._level_modules, self._levels % 1, minlength=modules) == 0
+
+    def is_of(self, parts: Sequence[Decisions]) -> bool:
+        return self._modules == _by_module(parts)
 
     def counts(self, *, rough: bool) -> Floats:
         """By block, module that has any, shape and column."""
@@ -173,6 +189,11 @@ def _slopes_in_shapes(count: int) -> Floats:
     slope = np.diag(np.arange(1.0, WHOLE_LEVELS), k=1)
     shapes = _shapes()[:, :count]
     return np.hstack([shapes, slope @ shapes, slope @ slope @ shapes])
+
+
+def _by_module(parts: Sequence[Decisions]) -> list[list[_Part]]:
+    by_module = zip(*(part.modules for part in parts), strict=True)
+    return [[_part(distances) for distances in module] for module in by_module]
 
 
 def _part(module: ModuleDistances) -> _Part:
