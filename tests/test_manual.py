@@ -22,10 +22,11 @@ import modvr
 from modvr.cli import main
 from modvr.cli.app import app
 from modvr.export.job import Settings
+from modvr.io.profile import Profile
 from modvr.irl import registry
 from modvr.replay.talk import split_talk
 from modvr.replay.talk_format import read_talk
-from tests.helpers import ROOT
+from tests.helpers import ROOT, write_data
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 FUNCTIONS = [name for name in modvr.__all__ if name.islower()]
@@ -113,6 +114,25 @@ def test_every_option_that_is_named_is_some_commands():
 def test_the_page_on_python_names_the_whole_api():
     page = (ROOT / "docs" / "python.md").read_text("utf-8")
     assert [name for name in modvr.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "start", "name", "read"),
+    [
+        ("recordings", 'format = "modvr-profile"', "a.profile.toml", Profile.read),
+        ("formats", '{\n  "format": "modvr-parameters"', "a.json", modvr.load_fits),
+        (
+            "rooms",
+            "kind,name,",
+            "room.csv",
+            lambda path: modvr.load(write_data(path.with_name("1_1_1.data")), room=path),
+        ),
+    ],
+)
+def test_the_files_that_the_reference_shows_can_be_read(tmp_path, page, start, name, read):
+    (text,) = [text for _, _, text in blocks_of(ROOT / "docs" / f"{page}.md") if text.startswith(start)]
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    assert read(tmp_path / name)
 
 
 @pytest.fixture

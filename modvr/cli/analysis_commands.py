@@ -239,17 +239,19 @@ def worlds(
 @taking(THRESHOLDS | READING | METHOD)
 def gaze(
     paths: Paths,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a row a gaze sample.")] = None,
-    fixations: Annotated[Path | None, typer.Option(help="Write a row a fixation.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write a row for each gaze sample.")
+    ] = None,
+    fixations: Annotated[Path | None, typer.Option(help="Write a row for each fixation.")] = None,
     events: Annotated[
-        Path | None, typer.Option(help="Write a row a fixation, saccade, blink or loss.")
+        Path | None, typer.Option(help="Write a row for each fixation, saccade, blink or loss.")
     ] = None,
     objects: Annotated[
-        Path | None, typer.Option(help="Write a row an object: dwell, first look and looks.")
+        Path | None, typer.Option(help="Write each object's dwell, first look and number of looks.")
     ] = None,
     kinds: Annotated[Path | None, typer.Option(help="Write the same for each kind.")] = None,
     summary: Annotated[
-        Path | None, typer.Option(help="Write a row a trial: dwell, look-ahead and quality.")
+        Path | None, typer.Option(help="Write each trial's dwell, look-ahead and quality.")
     ] = None,
     tolerance: Tolerance = TOLERANCE_DEG,
     subject: Subject = None,

@@ -14,9 +14,9 @@ from modvr.io.download import CREDIT
 COLUMNS = (("File", "Edit", "Talk", "While presenting"), ("Playback", "View"), ("Layers", "The picture"))
 SYMBOLS = {
     "Blue sphere, red cube": "The study's target and obstacle, above their shadows",
-    "Outline on the floor": "Where an object was touched",
-    "Pale object": "Together: only one walker has touched it",
-    "Half disc": "Together: who touched the object",
+    "Outline on the floor": "An object's footprint, filled in once it is touched",
+    "Pale object": "In one room: only one of the two has touched it",
+    "Dot in a footprint": "In one room: the colour of who touched the object",
     "Dark ray, magenta ray": "Where the head points; gaze",
     "White cross, yellow glow": "Gaze seen from inside; the object it is on",
     "Rose and arrows": "Action probabilities; the choice and the real step",
