@@ -50,6 +50,7 @@ def test_a_crowd_with_a_second_table_of_vehicles_and_a_map(qtbot, window, tmp_pa
     type_into(objects.kind.word.lineEdit(), "Cart")
     pick(objects.kind.contact, "Blocks the way")
     objects.kind.length.setValue(2.2)
+    type_into(objects.kind.colour, "Teal")
     name_file(folder / "clip1_veh.csv")
     QTest.mouseClick(objects.table, LEFT)
     for choice, text in (
@@ -73,7 +74,7 @@ def test_a_crowd_with_a_second_table_of_vehicles_and_a_map(qtbot, window, tmp_pa
     ]
     room = study[0].room
     kind = room.kinds[1]
-    assert study[0].in_crowd and room.goal_derived
+    assert study[0].in_crowd and room.goal_derived and kind.colour == "#008080"
     assert (kind.name, kind.shape, kind.contact, kind.sides_m[0]) == ("cart", Shape.BOX, Contact.BLOCKS, 2.2)
     assert room.tracks[0].position[40] == pytest.approx([6, 4]) and room.tracks[0].t[40] == pytest.approx(4)
     assert room.tracks[0].bearings == pytest.approx(np.pi / 2)
@@ -96,6 +97,32 @@ def test_objects_in_the_heads_own_columns_in_unitys_frame(qtbot, window, tmp_pat
     (trial,) = finish(qtbot, window, dialog, tmp_path)
     assert trial.room.objects.tolist() == [pytest.approx([-4, 3, 1.2])]
     assert trial.room.tracks[0].position[-1] == pytest.approx([3.9, 3])
+
+
+def test_logged_hits_and_a_tasks_title(qtbot, window, tmp_path):
+    head = {"t": T, "task": 2, "x": T / 2, "y": 0.2 * np.sin(T), "z": 1.7 + 0.01 * np.sin(9 * T)}
+    gaze = {"gx": 1.0, "gy": 0.1 * np.sin(5 * T), "gz": -0.1}
+    hits = {"hx": np.where(T < 6, 5, -99), "hy": 0.5, "hz": 1.2, "seen": np.where(T < 3, "Door", "Lamp")}
+    pd.DataFrame(head | gaze | hits).to_csv(tmp_path / "a.csv", index=False)
+    dialog, form = importing(qtbot, window, tmp_path / "a.csv")
+    describe_head(form, "modvr", "x")
+    pick(form.gaze_form, "Direction vector")
+    pick(form.gaze_frame, "in the world")
+    pick(form.eyes[0].choices[0], "gx")
+    pick(form.hits.object, "seen")
+    tick(form.hits.has_point)
+    pick(form.hits.point.choices[0], "hx")
+    pick(form.hits.nothing.column, "hx")
+    pick(form.hits.nothing.limit, "-99")
+    QTest.mouseClick(form.tasks.add, LEFT)
+    ((label, title),) = form.tasks.rows
+    type_into(title, "hurry")
+    qtbot.waitUntil(lambda: dialog.verdict.text() == "Type the label of the task “hurry”")
+    type_into(label, "2")
+    (trial,) = finish(qtbot, window, dialog, tmp_path)
+    logged = trial.track.gaze.hits
+    assert trial.task_name == "Task 2: hurry" and logged.names == ("Door", "Lamp")
+    assert logged.name_of[[0, 40, 70]].tolist() == [0, 1, -1] and logged.points[0].tolist() == [5, 0.5, 1.2]
 
 
 @pytest.mark.parametrize(

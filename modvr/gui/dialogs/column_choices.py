@@ -19,6 +19,7 @@ TIME_UNITS = {unit: unit for unit in SECONDS} | {"frames": "frames", "time of da
 ROW_NUMBER = "The row's number"
 KEEPING_TESTS = {"is": "not_equal", "is not": "equal"}
 """A profile says which rows to skip, where the form asks which to keep."""
+INVALID_TESTS = {"equals": "equal", "is not": "not_equal", "is below": "below"}
 VALUES_OFFERED = 20
 
 

@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QGroupBox,
+    QLineEdit,
     QPushButton,
     QWidget,
 )
@@ -68,7 +69,12 @@ class KindForm(QWidget):
         self.length, self.breadth, self.tallness = self._sides = [
             _metres(0.01, LONGEST_SIDE_M, f" m {word}") for word in ("long", "wide", "high")
         ]
-        self._description = [row_of(self.shape, self.contact, self.reward), row_of(*self._sides)]
+        self.colour = QLineEdit()
+        self.colour.setPlaceholderText("Colour")
+        self.colour.setToolTip(
+            "A name such as teal, or a code such as #3aa6c9. If it is empty, modvr picks one."
+        )
+        self._description = [row_of(self.shape, self.contact, self.reward), row_of(*self._sides, self.colour)]
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow(title, self.word)
@@ -77,6 +83,7 @@ class KindForm(QWidget):
         self.shape.chosen.connect(self._take_usual_sides)
         for change in (self.word.currentTextChanged, self.contact.chosen, self.reward.chosen):
             change.connect(self._adapt)
+        self.colour.textChanged.connect(self._adapt)
         for side in self._sides:
             side.valueChanged.connect(self._adapt)
         self._take_usual_sides()
@@ -117,6 +124,7 @@ class KindForm(QWidget):
         return {
             "name": self.name,
             "shape": shape,
+            "colour": self.colour.text().strip() or None,
             "contact": self.contact.value,
             "reward": self.reward.value,
             "sides_m": [side.value() for side in (length, self.breadth, tallness)],

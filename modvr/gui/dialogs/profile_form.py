@@ -15,6 +15,7 @@ from PyQt6.QtWidgets import (
 )
 
 from modvr.gui.dialogs.column_choices import (
+    INVALID_TESTS,
     KEEPING_TESTS,
     NONE,
     Columns,
@@ -23,7 +24,9 @@ from modvr.gui.dialogs.column_choices import (
     TimeRow,
     some_values,
 )
+from modvr.gui.dialogs.hits_form import HitsForm
 from modvr.gui.dialogs.room_form import RoomForm
+from modvr.gui.dialogs.tasks_form import TasksForm
 from modvr.gui.widgets import plain_label
 from modvr.io.header import Header
 from modvr.io.profile import METRES, Profile, presets
@@ -50,7 +53,6 @@ FACES = {"along the axes' forward": None} | {
     for axis in "xyz"
     for sign in "+-"
 }
-INVALID_TESTS = {"equals": "equal", "is not": "not_equal", "is below": "below"}
 
 
 class ProfileForm(QWidget):
@@ -80,6 +82,8 @@ class ProfileForm(QWidget):
         self.two_eyes = QCheckBox("A second eye, averaged with the first")
         self.eyes = [Columns("gaze"), Columns("the second eye")]
         self.eyes_invalid = [RuleRow("Only where empty", INVALID_TESTS) for _ in self.eyes]
+        self.hits = HitsForm()
+        self.tasks = TasksForm()
         self.room = RoomForm()
         self.gaze_file = QPushButton("Gaze is in another file…")
         self.gaze_file.setAutoDefault(False)
@@ -94,7 +98,8 @@ class ProfileForm(QWidget):
         for rate in (self.time.rate, self.gaze_time.rate):
             rate.valueChanged.connect(self._adapt)
         self.two_eyes.toggled.connect(self._adapt)
-        self.room.changed.connect(self.changed)
+        for part in (self.hits, self.tasks, self.room):
+            part.changed.connect(self.changed)
 
     def _lay_out(self) -> None:
         self._form = QFormLayout(self)
@@ -104,6 +109,7 @@ class ProfileForm(QWidget):
         self._row("Time", self.time)
         self._row("Keep rows where", self.keep)
         self._row("A trial for each", self.labels)
+        self._row("", self.tasks)
         self._form.addRow(QLabel("<b>Head</b>"))
         self._row("Position", self.position)
         self._row("Rotation", self.rotation_form)
@@ -122,6 +128,7 @@ class ProfileForm(QWidget):
             self._row("", self.eyes[1]),
             self._row("Invalid where", self.eyes_invalid[1]),
         ]
+        self._hits_row = self._row("", self.hits)
         self._row("", self.gaze_file)
         self._form.addRow(QLabel("<b>Room</b>"))
         self._form.addRow(self.room)
@@ -150,6 +157,7 @@ class ProfileForm(QWidget):
         self.gaze_time.offer(gaze_columns)
         for eye in self.eyes:
             eye.offer(gaze_columns)
+        self.hits.offer(gaze_columns, some_values(gaze))
         for rules, header, columns in (
             ([self.keep, self.head_invalid], head, head_columns),
             ([self.gaze_keep, *self.eyes_invalid], gaze, gaze_columns),
@@ -175,7 +183,7 @@ class ProfileForm(QWidget):
             (self._rotation_rows, self.rotation_form.currentText() in FORMS),
             ([self._gaze_time_row], has_gaze and self._gaze_apart),
             ([self._gaze_keep_row], has_gaze and self.keep.column.currentIndex() > 0),
-            (self._first_eye_rows, has_gaze),
+            ([*self._first_eye_rows, self._hits_row], has_gaze),
             (self._second_eye_rows, has_gaze and self.two_eyes.isChecked()),
         ):
             for row in rows:
@@ -190,6 +198,7 @@ class ProfileForm(QWidget):
             "heights_from_floor": self.heights.currentIndex() == 0,
             "time": self.time.value,
             "skip": self.keep.rules,
+            "tasks": self.tasks.content,
             "label_columns": {
                 role: choice.value for role, choice in zip(USUAL_NAMES, self.labels.choices, strict=False)
             },
@@ -213,6 +222,7 @@ class ProfileForm(QWidget):
                 }
                 for eye, invalid in zip(self.eyes[:count], self.eyes_invalid, strict=False)
             ]
+            content["hits"] = self.hits.content
             content["gaze_time"] = self.gaze_time.value if self._gaze_apart else None
             content["gaze_skip"] = (self.gaze_keep.rules or None) if content["skip"] else None
         return Profile.checked(
