@@ -43,7 +43,7 @@ class Decision:
         real: float | None = None,
     ) -> Decision:
         """`taken` is the bearing of the step that an agent took. Without it the choice is the greedy one."""
-        (preferences,) = policy.preferences(room, state)
+        (preferences,) = policy.checked_preferences(room, state)
         actions = np.arange(len(preferences))
         bearings = bearing(policy.steps(state[np.zeros_like(actions)], actions))
         heading = float(bearing(policy.choose(room, state))[0]) if taken is None else taken

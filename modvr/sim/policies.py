@@ -8,6 +8,7 @@ import numpy as np
 
 from modvr.core import contact
 from modvr.core.arrays import Floats, Ints, Mask
+from modvr.core.errors import ModvrError
 from modvr.core.geometry import direction
 from modvr.core.module import Module
 from modvr.core.parameters import Parameters
@@ -77,6 +78,23 @@ class Policy(ABC):
     def preferences(self, room: Room, states: States) -> Floats:
         """Each action's log probability, give or take a constant; shape (states, actions)."""
 
+    def checked_preferences(self, room: Room, states: States) -> Floats:
+        """What `preferences` gives, with an error that says what is wrong if that cannot be used."""
+        given = self.preferences(room, states)
+        whose = f"the preferences of {type(self).__name__}"
+        try:
+            preferences = np.asarray(given, dtype=float)
+        except TypeError, ValueError:
+            raise ModvrError(f"{whose} must be an array of numbers") from None
+        if preferences.ndim != 2 or len(preferences) != len(states) or not preferences.shape[1]:
+            raise ModvrError(
+                f"{whose} must have a row for each of {len(states)} states and a column for each action, "
+                f"and have the shape {preferences.shape}"
+            )
+        if np.isnan(preferences).any():
+            raise ModvrError(f"{whose} hold NaN; an action that cannot be taken has -inf")
+        return preferences
+
     def steps(self, states: States, actions: Ints) -> Floats:
         """The step that each state's action makes, in metres; shape (states, 2)."""
         return self.protocol.steps[actions]
@@ -90,7 +108,7 @@ class Policy(ABC):
 
         `draws` are uniform random numbers of shape (states,), or (states, `draws_per_step`) for several.
         """
-        preferences = self.preferences(room, states)
+        preferences = self.checked_preferences(room, states)
         if room.stops_steps:
             preferences = np.where(self._blocked(room, states, preferences.shape[1]), BLOCKED, preferences)
         return self.steps(
