@@ -6,6 +6,11 @@ COORDINATE_M = 100
 WALKED_COORDINATE_M = 900
 OBJECTS = 1000
 KINDS = 20
+TRIALS = 20_000
+"""In one table, or with parts of their own in one room's file."""
+MEETINGS = 1_000_000
+"""In a crowd's table: the other people in each walk's room, added up over the walks."""
+ROOM_ROWS = 200_000
 SCENE_BYTES = 512 * 2**20
 SCENE_M = 1000
 TRIANGLES = 2_000_000

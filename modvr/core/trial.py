@@ -3,7 +3,6 @@
 import math
 import re
 import secrets
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,6 +23,7 @@ from modvr.core.memo import Caching, Memo
 from modvr.core.room import Room
 from modvr.core.tasks import Instruction
 from modvr.core.track import Track
+from modvr.core.words import one_line
 
 Label = int | str | None
 """Names a subject, a trial or a task. None is unknown."""
@@ -39,7 +39,7 @@ def label(value: Label) -> Label:
     """One spelling for a label, so that 31 and " 31" are one subject. "031" may be another."""
     if not isinstance(value, str):
         return value
-    text = unicodedata.normalize("NFC", " ".join(value.split()))
+    text = one_line(value)
     return int(text) if re.fullmatch(r"0|[1-9][0-9]{0,14}", text) else text or None
 
 

@@ -1,6 +1,16 @@
-"""Numbers and lists in sentences."""
+"""Names, numbers and lists in sentences."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
+
+UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
+"""A terminal's colour codes, and the characters that neither a font nor an XML file can hold."""
+
+
+def one_line(name: str) -> str:
+    """A name from a user's file, with one spelling of its spaces and accents, and only what can be shown."""
+    return unicodedata.normalize("NFC", " ".join(UNPRINTABLE.sub("", name).split()))
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,6 +12,7 @@ from modvr.io.text import quoted
 
 Converter = Callable[[list[str]], np.ndarray]
 WORDS = dict.fromkeys(("", "na", "n/a", "#n/a", "null", "none"), "nan") | {"true": "1", "false": "0"}
+PLAIN_MARKS = str.maketrans(",．−－＋", "..--+")
 MOST_PARTS = 16
 AROUND_PARTS = re.compile(r"[()\[\]{}<>]|[A-Za-z]+[ \t]*[=:]")
 """The brackets and names in a cell that holds several numbers."""
@@ -71,7 +72,7 @@ def numbers(cells: list[str]) -> Floats:
         joined = re.sub(r"(?<=[0-9])[ '’\xa0\u202f](?=[0-9]{3}\b)", "", "\n".join(cells).casefold())
     values = np.empty(len(cells))
     bad = []
-    for row, cell in enumerate(joined.replace(",", ".").replace("−", "-").split("\n")):
+    for row, cell in enumerate(joined.translate(PLAIN_MARKS).split("\n")):
         try:
             values[row] = float(WORDS.get(cell.strip(), cell))
         except ValueError:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from modvr.core.errors import InputError
 from modvr.io.cells import CLOCK, is_number
+from modvr.io.paths import in_any_case
 from modvr.io.text import read_text
 
 SEPARATORS = ",;\t| "
@@ -152,7 +153,7 @@ def plain_name(name: str) -> str:
 def _bids_header(path: Path) -> Header:
     """Motion-BIDS names the columns in one file beside the table, and gives their rate in another."""
     stem = path.name[: -len(BIDS_DATA)]
-    channels = path.with_name(stem + BIDS_NAMES)
+    channels = in_any_case(path.with_name(stem + BIDS_NAMES))
     if not channels.exists():
         raise InputError(path, f"its columns should be named beside it in {channels.name}, which is missing")
     own = find_header(channels, ["name"])
@@ -163,7 +164,9 @@ def _bids_header(path: Path) -> Header:
     ]
     column = own.index("name")
     titles = tuple("".join(row[column : column + 1]).strip() for row in rows)
-    return Header(path, 0, "\t", titles, rate_hz=_sidecar_rate_hz(path.with_name(stem + BIDS_SIDECAR)))
+    return Header(
+        path, 0, "\t", titles, rate_hz=_sidecar_rate_hz(in_any_case(path.with_name(stem + BIDS_SIDECAR)))
+    )
 
 
 def _sidecar_rate_hz(sidecar: Path) -> float | None:

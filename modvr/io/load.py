@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError
@@ -17,9 +18,11 @@ from modvr.io.decision_log import LOG_ENDINGS, read_log
 from modvr.io.output import RECORDING_ENDINGS, TABLE_ENDINGS
 from modvr.io.settling import Cleaned, cleaned_trials, in_their_rooms
 from modvr.io.study_data import read_data_file
-lazy from modvr.io.profile import Profile
-lazy from modvr.io.room_file import RoomFile
-lazy from modvr.io.room_table import RoomTable
+
+if TYPE_CHECKING:  # a dataclass reads its annotations, and so would set off a lazy import
+    from modvr.io.profile import Profile
+    from modvr.io.room_file import RoomFile
+    from modvr.io.room_table import RoomTable
 
 WHOLE_TRIAL_ENDINGS = (".data", ".trial.json")
 FIRST_FILES = 24

@@ -5,6 +5,7 @@ import numpy as np
 from modvr.core import limits
 from modvr.core.errors import InputError
 from modvr.core.track import LoggedHits
+from modvr.core.words import one_line
 from modvr.io.header import Header
 from modvr.io.profile import METRES, HitColumns, Profile
 from modvr.io.sample_rows import rules_hold, values_of
@@ -30,8 +31,9 @@ def hits_in(table: Table, columns: HitColumns, profile: Profile) -> LoggedHits |
         usable = ~missed & (np.abs(values) <= limits.SCENE_M).all(axis=1)
         points[usable] = values[usable] @ profile.axes.matrix.T
     texts = table.texts[columns.object] if columns.object else np.full(len(table), "")
-    written, name_of = np.unique(np.where(missed, "", texts).astype(str), return_inverse=True)
-    plain = [" ".join(name.split()) for name in written.tolist()]
+    written: dict[str, int] = {}
+    name_of = [written.setdefault(text, len(written)) for text in np.where(missed, "", texts).tolist()]
+    plain = [one_line(name) for name in written]
     names = sorted({name for name in plain if name.casefold() not in NO_NAME})
     if len(names) > limits.PARTS:
         raise InputError(

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from modvr.core.errors import InputError
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial
 from modvr.io.load import Reading, cautions_about, first_files, load_study, study_of
 from modvr.io.settling import cleaned_trials
-lazy from modvr.io.room_file import RoomFile
+
+if TYPE_CHECKING:  # a dataclass reads its annotations, and so would set off a lazy import
+    from modvr.io.room_file import RoomFile
 
 
 @dataclass(frozen=True)

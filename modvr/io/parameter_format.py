@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from modvr.core import limits
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.parameters import EARLIER_GAIT, Fit, Gait, Interval, ModuleParameters, Parameters
 from modvr.core.protocol import RANGES, UNIT_M, Conventions, Protocol
@@ -16,7 +17,7 @@ from modvr.io.documents import Document, Part
 
 
 class FittedModulePart(Part):
-    name: str
+    name: str = Field(min_length=1)
     reward: float
     discount: float
     reward_interval: Interval | None = None
@@ -57,7 +58,7 @@ class FitPart(Part):
     sparsity: float | None = None
     protocol: Protocol = Protocol()
     discount_unit_m: float | None = UNIT_M
-    modules: list[FittedModulePart]
+    modules: list[FittedModulePart] = Field(max_length=2 * limits.MODULES)
     gait: Gait | None = None
     numbers: list[NumberPart] = Field(default=[])
     subjects: list[Label] = Field(default=[])

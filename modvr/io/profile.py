@@ -322,7 +322,8 @@ class Profile(Document):
     @classmethod
     def parse(cls, path: Path) -> object:
         try:
-            return tomllib.loads("\n".join(read_text(path).splitlines()) + "\n")
+            # Text that is copied from a web page may have no-break spaces, which look like any others.
+            return tomllib.loads("\n".join(read_text(path).replace("\xa0", " ").splitlines()) + "\n")
         except ValueError as error:
             raise InputError(path, f"this is not valid TOML: {error}") from None
 

@@ -6,20 +6,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from modvr.io.documents import Part, any_case
+from modvr.io.paths import in_any_case
 from modvr.io.profile_columns import Direction, Names, Rule, Time, column_of, spread
 
 KindName = Annotated[str, any_case]
 FileName = Annotated[str, Field(pattern=r"^[^/\\\x00]+$")]
 """Of a file beside the recording."""
-
-
-def file_beside(recording: Path, name: str) -> Path:
-    """Letter case does not matter, so that a folder made on Windows or macOS opens on Linux too."""
-    exact = recording.parent / name
-    if exact.exists():
-        return exact
-    alike = (file for file in sorted(recording.parent.iterdir()) if file.name.casefold() == name.casefold())
-    return next(alike, exact)
 
 
 class HeadingColumn(Part):
@@ -72,8 +64,10 @@ class ObjectColumns(Part):
 
     def path_beside(self, recording: Path) -> Path:
         if self.file_replacing:
-            return file_beside(recording, recording.name.replace(*self.file_replacing))
-        return file_beside(recording, self.file.replace("{stem}", recording.stem)) if self.file else recording
+            return in_any_case(recording.parent / recording.name.replace(*self.file_replacing))
+        if self.file:
+            return in_any_case(recording.parent / self.file.replace("{stem}", recording.stem))
+        return recording
 
 
 class ObstacleMap(Part):

@@ -29,6 +29,7 @@ UNKNOWN = (
     "or --profile"
 )
 NO_COLUMNS = "it is named like a recording, but no line near its top names a recording's columns"
+LONE_GAZE = "it holds gaze, but no head's file beside it has the same trial in its name"
 ROWS_TO_JUDGE_BY = 3000
 
 Found = Recording | InputError
@@ -88,8 +89,11 @@ class Folder:
         """With a problem for each table that seems meant as one, so that no trial goes missing in silence."""
         found = [one for path, one in self._found.items() if path not in self._passed_over]
         others = [file for file in self._headers if file not in self._objects_of and not self._owner(file)]
-        problems = (self._near_miss(file) or self._spoilt(file) for file in others)
-        return [*found, *filter(None, problems)]
+        problems = list(filter(None, (self._near_miss(file) or self._spoilt(file) for file in others)))
+        lacks_a_head = all(one.cause.startswith(LONE_GAZE) for one in problems) and (problems or self._own)
+        if not found and lacks_a_head and self._unreadable:
+            return list(self._unreadable.values())  # one of these is probably the head's table
+        return [*found, *problems]
 
     def recording_in(self, file: Path) -> Found:
         """The recording that a file is the head or the gaze of."""
@@ -136,8 +140,7 @@ class Folder:
         for time, columns in ((profile.time, profile.head_columns), (gaze_time, profile.gaze_columns)):
             missing = _missing(header, time, columns)
             if columns and len(missing) < (1 + len({*map(column_of, columns)})) / 3:
-                lone = "it holds gaze, but no head's file beside it has the same trial in its name"
-                return f"there is no column {missing[0]!r}" if missing else lone
+                return f"there is no column {missing[0]!r}" if missing else LONE_GAZE
         blind = any(
             isinstance(one, Recording) and one.profile is profile and not one.gaze
             for one in self._found.values()

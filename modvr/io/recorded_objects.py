@@ -1,11 +1,12 @@
 """Objects that come with a recording: in columns of its table, in a second table, or in a map."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from modvr.core import limits
 from modvr.core.arrays import Floats, Mask
@@ -20,7 +21,7 @@ from modvr.io.header import Header, find_header
 from modvr.io.profile import METRES, Profile
 from modvr.io.profile_objects import ObjectColumns, ObstacleMap
 from modvr.io.sample_rows import read_samples, rules_hold, values_of
-from modvr.io.splitting import Key, Splitter, id_text
+from modvr.io.splitting import Key, Splitter, id_text, rows_by_value
 from modvr.io.table import NoRowsError, Table
 from modvr.io.text import read_bytes
 from modvr.io.timing import TimeColumn
@@ -28,6 +29,7 @@ from modvr.io.timing import TimeColumn
 AWAY_S = 1.0
 AWAY_INTERVALS = 5
 """An object with no sample for this long, and for this many usual intervals, has left and comes back."""
+TOO_MANY_OBJECTS = f"a walk meets more than the limit of {limits.OBJECTS:,} objects"
 LINE_THICKNESS_M = 0.06
 
 
@@ -58,9 +60,9 @@ def room_of(things: list[RecordedObject], kinds: tuple[Kind, ...]) -> Room:
     )
 
 
-def with_company(first_s: Floats, last_s: Floats, duration_s: float) -> Mask:
+def with_company(first_s: ArrayLike, last_s: ArrayLike, duration_s: float) -> Mask:
     """Whether something that is there between these times can meet a walk, or an agent twice as slow."""
-    return (last_s >= 0) & (first_s <= 2 * duration_s + 10)
+    return np.greater_equal(last_s, 0) & np.less_equal(first_s, 2 * duration_s + 10)
 
 
 class ObjectTable:
@@ -77,14 +79,16 @@ class ObjectTable:
         self._profile = profile
         self._columns = columns
         self.path = columns.path_beside(head.path)
+        self._is_the_heads = self.path == head.path
         self._table: Table | None = None
+        self._findings: list[Finding] = []
         if not self.path.is_file():
             if columns.optional:
                 return
             raise InputError(
                 head.path, f"its {columns.kind} should be beside it in {self.path.name}, which is missing"
             )
-        header = head if self.path == head.path else find_header(self.path, columns.required)
+        header = head if self._is_the_heads else find_header(self.path, columns.required)
         self._clock = TimeColumn.of(columns.time, header) if columns.time else head_clock
         self._head_tick_s = head_clock.tick_s
         # In a crowd the column of trials tells people apart, and the objects are there for them all.
@@ -95,7 +99,7 @@ class ObjectTable:
             if name != people and header.has([name])
         }
         try:
-            self._table = read_samples(
+            rows = read_samples(
                 header,
                 self._clock,
                 [],
@@ -104,9 +108,20 @@ class ObjectTable:
                 skip=profile.skip if header == head and columns.skip is None else columns.skip or [],
                 labels=(*self._shared.values(), *filter(None, [columns.id])),
                 most_rows=None,
-            ).table
+            )
         except NoRowsError:
             return
+        self._table = rows.table
+        self._findings = rows.findings
+
+    def findings(self, told: list[Finding]) -> list[Finding]:
+        """Of the table's lines and cells that could not be read, without those that have been told."""
+        whose = f"has its {self._columns.kind} in {self.path.name}, which"
+        return [
+            replace(one, found=f"{whose} {one.found}")
+            for one in self._findings
+            if not (self._is_the_heads and one in told)
+        ]
 
     def things(self, key: Key, origin: float, start_s: float, duration_s: float) -> Iterator[RecordedObject]:
         """Those of one trial, whose clock begins `start_s` after the tick `origin`."""
@@ -122,8 +137,9 @@ class ObjectTable:
         if self._columns.id is None:
             yield from self._stays(table, t, self._columns.name, duration_s)
             return
-        for name in dict.fromkeys(table.texts[self._columns.id]):
-            own = table.texts[self._columns.id] == name
+        for (name,), own in rows_by_value([table.texts[self._columns.id]]).items():
+            if not with_company(t[own].min(), t[own].max(), duration_s):
+                continue
             yield from self._stays(table[own], t[own], f"{self._columns.kind} {id_text(name)}", duration_s)
 
     def absence(self) -> list[Finding]:
@@ -162,6 +178,7 @@ class ObjectTable:
 
     def _centres(self, table: Table) -> Floats:
         values = values_of(table, self._columns.position, 3) * METRES[self._profile.length_unit]
+        values[~(np.abs(values) < 1e12)] = np.nan
         to_room = self._profile.axes.matrix
         if values.shape[1] == 2:
             return np.column_stack([values @ to_room[:2, to_room[2] == 0].T, np.full(len(values), np.nan)])

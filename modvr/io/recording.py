@@ -1,10 +1,12 @@
 """The one importer of laboratories' tables, driven by a profile."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from modvr.core import limits
 from modvr.core.arrays import Floats, Mask
 from modvr.core.errors import InputError
 from modvr.core.findings import Finding, FindingKind
@@ -17,9 +19,9 @@ from modvr.io.header import Header
 from modvr.io.labels import labels_in_name
 from modvr.io.logged_hits import hit_columns, hits_in
 from modvr.io.own_rates import own_rows
+from modvr.io.paths import in_any_case
 from modvr.io.profile import Profile
-from modvr.io.profile_objects import file_beside
-from modvr.io.recorded_objects import ObjectTable, mapped_things, room_of
+from modvr.io.recorded_objects import TOO_MANY_OBJECTS, ObjectTable, RecordedObject, mapped_things, room_of
 from modvr.io.sample_rows import SampleRows, read_samples, values_of
 from modvr.io.splitting import Key, SpareColumns, Splitter, require_one_body
 from modvr.io.table import Table
@@ -100,7 +102,7 @@ class _TableReader:
         self._room_files = [one.path for one in self._objects if one.path.is_file()]
         self._mapped = []
         if profile.obstacle_map:
-            self._room_files.append(file_beside(self._head.path, profile.obstacle_map.file))
+            self._room_files.append(in_any_case(self._head.path.parent / profile.obstacle_map.file))
             self._mapped = mapped_things(profile, profile.obstacle_map, self._room_files[-1])
 
     def _settle_clocks(self) -> None:
@@ -147,6 +149,8 @@ class _TableReader:
                 )
         if self._gaze_rows and self._gaze != self._head:
             by_trial[0] += [self._of_gaze(finding) for finding in self._gaze_rows.findings]
+        for objects in self._objects:
+            by_trial[0] += objects.findings(told=self._rows.findings)
         return by_trial
 
     def _trial(self, key: Key, findings: list[Finding]) -> Trial:
@@ -191,9 +195,11 @@ class _TableReader:
             ]
             track = replace(track, gaze=self._gaze_of(gaze_timed, start, track))
 
-        things = []
+        things: list[RecordedObject] = []
         for objects in self._objects:
-            own = list(objects.things(key, origin, start, track.duration_s))
+            own = list(islice(objects.things(key, origin, start, track.duration_s), limits.OBJECTS + 1))
+            if len(things) + len(own) > limits.OBJECTS:
+                raise InputError(objects.path, TOO_MANY_OBJECTS)
             things += own
             findings += [] if own else objects.absence()
         things += self._mapped

@@ -14,6 +14,7 @@ from modvr.core.movement import ObjectTrack
 from modvr.core.room import STUDY_FLOOR_M, Room
 from modvr.core.scene import GOAL, WALL
 from modvr.core.trial import Label, Trial, label, task_label
+from modvr.core.words import one_line
 from modvr.io.documents import Document, Part, any_case
 from modvr.io.kind_format import Extent, KindPart, kinds_from
 from modvr.io.scene_format import ScenePart
@@ -116,15 +117,16 @@ class TrialFurnishing(Furnishing):
 class RoomPart(Furnishing):
     kinds: list[KindPart] | None = Field(default=None, max_length=limits.KINDS)
     """Without it, the room has the study's two."""
-    per_trial: list[TrialFurnishing] = Field(default=[])
+    per_trial: list[TrialFurnishing] = Field(default=[], max_length=limits.TRIALS)
     scene: ScenePart | None = None
     """It is not read by `room`, but when the room is given to a walk."""
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
         try:
-            for part in (self, *map(self.furnished_with, ([one] for one in self.per_trial))):
-                part.room()
+            kinds = self.room().kinds
+            for one in self.per_trial:
+                self.furnished_with([one]).room(kinds)
         except ModvrError as error:
             raise ValueError(str(error)) from None
         return self
@@ -163,11 +165,12 @@ class RoomPart(Furnishing):
                 changes[key] = changes.get(key, getattr(self, key)) + value if adds else value
         return self.model_copy(update=changes)
 
-    def room(self) -> Room:
+    def room(self, kinds: tuple[Kind, ...] | None = None) -> Room:
+        """`kinds` are its own, if they have been worked out already."""
         parts = [*self.targets, *self.obstacles, *self.objects]
         kind_names = [TARGET.name for _ in self.targets] + [OBSTACLE.name for _ in self.obstacles]
         kind_names += [one.kind or "" for one in self.objects]
-        kinds = self._kinds()
+        kinds = self._kinds() if kinds is None else kinds
         number_of = {kind.name: number for number, kind in enumerate(kinds)}
         for name, part in zip(kind_names, parts, strict=True):
             if name not in number_of or part.kind not in (None, name):
@@ -186,7 +189,7 @@ class RoomPart(Furnishing):
             waypoints=np.array(route).reshape(-1, 2),
             centre=self.centre,
             sizes=values[:, 3].copy(),
-            names=tuple(" ".join((one.name or "").split()) for one in parts),
+            names=tuple(one_line(one.name or "") for one in parts),
             fitted=self.fitted,
             extents=None if np.isnan(extents).all() else extents,
             kinds=kinds,

@@ -28,7 +28,12 @@ PLACES = {
     "floor": "floor",
 }
 """The words for rows that are not objects, and the key of the room that each fills."""
+SUMMARIES = ("total", "totals", "subtotal", "grand_total", "mean", "average")
+"""What a spreadsheet calls a row that it works out from the others."""
 STUDY_LISTS = {TARGET.name: "targets", OBSTACLE.name: "obstacles"}
+MOST_POINTS = {"waypoints": limits.WAYPOINTS, "walls": limits.WALLS}
+MOST_OBJECTS = 4 * limits.OBJECTS
+"""Of targets, obstacles and others together."""
 BAD_FLOOR = f"a floor needs a width and a depth from 1 to {3 * limits.COORDINATE_M} m, near the origin"
 
 
@@ -75,6 +80,8 @@ class RoomBuilder:
         for row in rows:
             by_labels[row.labels].append(self._with_height_settled(row, kinds.get(row.kind)))
         content = self._furnishing(by_labels.pop((), []), kinds)
+        if len(by_labels) > limits.TRIALS:
+            raise InputError(self.path, f"it has rows for more than the limit of {limits.TRIALS:,} trials")
         if by_labels:
             content["per_trial"] = [
                 dict(labels) | self._furnishing(own, kinds) for labels, own in by_labels.items()
@@ -98,6 +105,10 @@ class RoomBuilder:
         parts: dict[str, tuple[int, KindPart]] = {}
         for row in rows:
             first_line, known = parts.get(row.kind, (row.line, None))
+            if known and not row.description:
+                continue
+            if not known and len(parts) > limits.KINDS:
+                raise InputError(self.path, f"a room has at most {limits.KINDS} kinds", row.line)
             with self._blaming(row.line, hinted=False):
                 earlier = known.model_dump(exclude_unset=True) if known else {}
                 description = self._with_usable_colour(row, earlier.get("colour"))
@@ -109,6 +120,8 @@ class RoomBuilder:
         typed = {row.kind: row.typed_kind for row in rows}
         words = [*STUDY_LISTS, *PLACES]
         for name, (line, part) in parts.items():
+            if name in SUMMARIES and not part.is_described:
+                raise InputError(self.path, f"the row {quoted(typed[name])} is no object; remove it", line)
             if not name or (not part.is_described and get_close_matches(name, words, cutoff=0.75)):
                 cause = (
                     f"{quoted(typed[name])} is not a kind of thing; the kinds are {', '.join(words)}, "
@@ -138,6 +151,9 @@ class RoomBuilder:
                 continue
             with self._blaming(row.line):
                 self._add_place(content, row)
+        if len(objects) > MOST_OBJECTS:
+            cause = f"it has {len(objects):,} objects for one trial, and the limit is {MOST_OBJECTS:,}"
+            raise InputError(self.path, cause)
         seen = set()
         for own in objects.values():
             with self._blaming(own[0].line):
@@ -168,7 +184,12 @@ class RoomBuilder:
                 raise ValueError("a wall row is a corner of the floor; make a wall with a size a kind of box")
             place = ObjectPart(**given_values({"x": row.x, "y": row.y}))
             point = (place.x, place.y)
-            content[key] = [*content.get(key, []), point] if key in ("waypoints", "walls") else point
+            if key not in MOST_POINTS:
+                content[key] = point
+            elif len(content.setdefault(key, [])) < MOST_POINTS[key]:
+                content[key].append(point)
+            else:
+                raise ValueError(f"a room has at most {MOST_POINTS[key]:,} {key}")
         if any(sizes.values()):
             self.unused_sizes.append(row.line)
 

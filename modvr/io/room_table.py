@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from modvr.core import limits
 from modvr.core.errors import InputError
 from modvr.core.findings import Finding
 from modvr.core.geometry import length
 from modvr.core.room import WALL_HEIGHT_M
 from modvr.core.track import Track
+from modvr.core.words import one_line
 from modvr.io import cells
 from modvr.io.header import Header, find_header, plain_name
 from modvr.io.kind_format import KNOWN_KINDS
@@ -71,6 +73,8 @@ class RoomTable:
         self._table = read_table(
             header, dict.fromkeys(numbers, cells.numbers), (*texts, *others), ragged=True
         )
+        if len(self._table) > limits.ROOM_ROWS:
+            raise InputError(path, f"it has more rows than a room's limit of {limits.ROOM_ROWS:,}")
         self._findings = _unused_columns(header, self._table, others)
         self.part: RoomPart | None = None
         """The room in the axes that were settled on, which is what a session stores."""
@@ -160,7 +164,7 @@ class RoomTable:
                 line,
                 _kind_name(texts[KIND]),
                 texts[KIND],
-                texts[NAME],
+                one_line(texts[NAME]),
                 x,
                 y,
                 z,

@@ -20,7 +20,7 @@ class ScenePart(Part):
     """In a file, `file` is from that file's folder, which is the context. Once read, it is a whole path."""
 
     file: str
-    axes: Annotated[str | None, any_case]
+    axes: Annotated[str | None, any_case] = None
     """With None, it is taken to come from the engine that its recording's profile names."""
     turn_deg: float = 0.0
     shift_m: tuple[Shift, Shift, Shift] = (0.0, 0.0, 0.0)

@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from modvr.core.errors import InputError
 from modvr.core.trial import Trial
 from modvr.io.cleaning.trial import clean
-lazy from modvr.io.profile import Profile
 lazy from modvr.io.recording import Recording
 lazy from modvr.io.room_file import RoomFile
 lazy from modvr.io.room_table import RoomTable
+
+if TYPE_CHECKING:  # a dataclass reads its annotations, and so would set off a lazy import
+    from modvr.io.profile import Profile
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,7 +79,12 @@ class Splitter:
         """The rows of each trial. Those with an empty label are of none."""
         if not self.columns:
             return {(): np.arange(len(table))}
-        found = _rows_by_value([table.texts[name] for name in self.columns])
+        found = rows_by_value([table.texts[name] for name in self.columns])
+        if len(found) > limits.TRIALS:
+            cause = (
+                f"its labels make {len(found):,} trials, over the limit of {limits.TRIALS:,} for one table"
+            )
+            raise InputError(table.path, f"{cause}; do their columns really tell trials apart?")
         return {key: rows for key, rows in found.items() if all(key)}
 
     def labels_of(self, key: Key) -> dict[str, str]:
@@ -99,14 +104,21 @@ def id_text(cell: str) -> str:
     return cell
 
 
-def _rows_by_value(columns: list[np.ndarray]) -> dict[Key, Ints]:
+def rows_by_value(columns: list[np.ndarray]) -> dict[Key, Ints]:
     """A label seldom changes from one row to the next, so the work is on runs of rows."""
+    count = len(columns[0])
+    if not count:
+        return {}
     changes = np.any([values[1:] != values[:-1] for values in columns], axis=0)
-    runs = np.split(np.arange(len(columns[0])), np.flatnonzero(changes) + 1)
-    found: dict[Key, list[Ints]] = {}
-    for rows in runs:
-        found.setdefault(tuple(values[rows[0]] for values in columns), []).append(rows)
-    return {key: np.concatenate(parts) for key, parts in found.items()}
+    firsts = np.append(0, np.flatnonzero(changes) + 1)
+    numbers: dict[Key, int] = {}
+    keys = zip(*(values[firsts].tolist() for values in columns), strict=True)
+    number_of = np.repeat(
+        [numbers.setdefault(key, len(numbers)) for key in keys], np.diff(firsts, append=count)
+    )
+    rows = np.argsort(number_of, kind="stable")
+    ends = np.cumsum(np.bincount(number_of)).tolist()
+    return {key: rows[first:end] for key, first, end in zip(numbers, [0, *ends], ends, strict=False)}
 
 
 class SpareColumns:
@@ -131,7 +143,7 @@ class SpareColumns:
         if not names:
             return {}
         own = self._whole[np.searchsorted(self._whole.lines, table.lines)]
-        return {name: _rows_by_value([own.texts[name]]) for name in names}
+        return {name: rows_by_value([own.texts[name]]) for name in names}
 
 
 def require_one_body(spare: SpareColumns, table: Table, places: Floats) -> None:

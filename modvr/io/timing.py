@@ -93,6 +93,7 @@ class Timed:
 
 def in_order(header: Header, table: Table, t: Floats, clock: TimeColumn) -> Timed:
     """Only a row that repeats another is dropped. Samples that share a time are spread over its tick."""
+    t = np.where(np.abs(t) < 1e-12, 0, t)  # no speed could be worked out over a shorter time
     if (restarted := _restarted(t)).any():
         remedy = remedy_by_column(
             SpareColumns(header), table, lambda groups: not any(_restarted(t[rows]).any() for rows in groups)

@@ -6,7 +6,6 @@ Gaze that has times of its own is in `NAME.gaze.csv`.
 import csv
 import math
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -22,11 +21,13 @@ from modvr.core.room import STUDY_FLOOR_M, Room
 from modvr.core.tasks import Instruction
 from modvr.core.track import Disorder, Gaze, LoggedHits
 from modvr.core.trial import Label, Trial, label, task_label
+from modvr.core.words import one_line
 from modvr.io import cells
 from modvr.io.cleaning.trial import FOUND_AGAIN
 from modvr.io.documents import Document, Part, any_case
 from modvr.io.header import find_header
 from modvr.io.output import OVERWRITE, atomic, atomic_folder
+from modvr.io.paths import in_any_case
 from modvr.io.room_format import RoomPart
 from modvr.io.study_tasks import study_instruction
 from modvr.io.table import Table, read_table
@@ -63,7 +64,7 @@ class TrialDocument(Document):
     floor_assumed: bool = False
     disorder: Disorder = Disorder()
     gaze_disorder: Disorder = Disorder()
-    hit_names: tuple[str, ...] = ()
+    hit_names: tuple[str, ...] = Field(default=(), max_length=limits.PARTS)
     caution: str | None = None
     findings: tuple[Finding, ...] = ()
     room: RoomPart | None = None
@@ -86,17 +87,7 @@ def stem_of(path: Path) -> str:
 
 def partner(path: Path, ending: str) -> Path:
     """Another file of the trial, in whatever letter case it was saved."""
-    expected = path.with_name(stem_of(path) + ending)
-    if expected.exists():
-        return expected
-    names = _names_in(path.parent.absolute(), path.parent.stat().st_mtime_ns)
-    return path.with_name(names.get(expected.name.casefold(), expected.name))
-
-
-@lru_cache(maxsize=1)
-def _names_in(folder: Path, changed_ns: int) -> dict[str, str]:
-    """By their lower case. It is kept until the folder changes, since thousands of trials may share one."""
-    return {file.name.casefold(): file.name for file in folder.iterdir()}
+    return in_any_case(path.with_name(stem_of(path) + ending))
 
 
 def read_trial(path: Path) -> Trial:
@@ -193,7 +184,8 @@ def _read_samples(trial_file: Path, ending: str, required: list[str], expected: 
         )
     table.require(np.abs(table.columns["t"]) < 1e12, "t is missing, or too large to be in seconds")
     table.require(
-        np.diff(table.columns["t"], prepend=-np.inf) > 0, "t does not increase here, so this is not one trial"
+        np.diff(table.columns["t"], prepend=-np.inf) > 1e-12,
+        "t does not increase here, so this is not one trial",
     )
     return table
 
@@ -222,7 +214,7 @@ def _gaze(table: Table, origin: float, document: TrialDocument) -> Gaze | None:
         np.where(valid[:, None], unit(vectors), np.nan),
         names == GAZE_IN_HEAD,
         document.gaze_disorder,
-        hits=_hits(table, document.hit_names),
+        hits=_hits(table, tuple(map(one_line, document.hit_names))),
     )
 
 

@@ -15,18 +15,22 @@ import modvr
 from modvr.background.executor import dismiss_idle
 from modvr.export.job import Export, Settings
 from modvr.io.download import data_folder
+from modvr.irl import registry
 from modvr.irl.fit import why_unusable
 from modvr.irl.method import Method
-from modvr.irl.registry import BUILT_IN
 from modvr.irl.training import train_for
+from modvr.replay.charts.catalogue import CHARTS
 from modvr.replay.replay import Replay
 from modvr.replay.scenario import Guest
 from modvr.replay.talk_format import read_talk, write_talk
+from modvr.replay.view import Layout, Result, Scope
 from tests.gui.driving import LEFT, drag, slide
 from tests.helpers import ROOT, SAMPLES, STRESS
+from tests.io.small_files import write_recordings
 from tests.odd_studies import STUDIES
 
 ACTIONS = 150
+QUICK_MODELS = ["sparse", "keep-heading"]
 NEVER = ("download", "quit", "open-samples")
 
 
@@ -83,15 +87,25 @@ def actions(window, rng, folder):
     def guests():
         def guest():
             return Guest(
-                rng.choice(session.study.trials), rng.choice([None, Method(rng.choice(list(BUILT_IN)))])
+                rng.choice(session.study.trials),
+                rng.choice([None, Method(rng.choice(list(registry.BUILT_IN)))]),
             )
 
         session.set_guests(tuple(guest() for _ in range(rng.randrange(4))))
 
     def export():
         if not window.exports.worker.busy and window.commands["export"].isEnabled():
-            job = Export(folder / f"{rng.randrange(10**6)}.mp4", (session.moment,), Settings((320, 180), 5))
-            window.exports.add(job)
+            name = f"{rng.randrange(10**6)}{rng.choice(['.mp4', '.pptx', '.svg', '.png'])}"
+            window.exports.add(Export(folder / name, (session.moment,), Settings((320, 180), 5)))
+
+    def chart():
+        others = tuple(rng.sample(QUICK_MODELS, rng.randrange(2)))
+        result = Result(rng.choice(list(CHARTS)), rng.choice([Scope.TRIAL, Scope.SUBJECT]), others)
+        session.set_view(result=result, layout=rng.choice([Layout.RESULT, session.view.layout]))
+
+    def plugin():
+        path = ROOT / "examples" / rng.choice(["own_module.py", "own_model.py"])
+        session.use_plugin(registry.load_plugin(path))
 
     def resize():
         window.resize(rng.randrange(700, 1500), rng.randrange(450, 900))
@@ -107,17 +121,20 @@ def actions(window, rng, folder):
         choice: 4,
         button: 4,
         guests: 1,
-        export: 0.4,
+        export: 0.6,
+        chart: 1.5,
+        plugin: 0.4,
         resize: 1,
     }
 
 
 @pytest.fixture
 def mixed(tmp_path_factory):
-    """One subject's samples, a laboratory's recordings, and a walk of each odd kind."""
+    """One subject's samples, a laboratory's recordings, a walk of each odd kind, and each kind of room."""
     folder = tmp_path_factory.mktemp("odd")
     modvr.convert([replace(make(1), subject=f"<b>{name}") for name, make in STUDIES.items()], folder)
-    return modvr.load(SAMPLES / "S1", ROOT / "examples" / "lab", folder)
+    write_recordings(rooms := tmp_path_factory.mktemp("rooms"))
+    return modvr.load(SAMPLES / "S1", ROOT / "examples" / "lab", folder, rooms)
 
 
 def dismiss():
@@ -133,7 +150,8 @@ def test_random_use_leaves_no_error_nothing_stale_and_nothing_running(
     qtbot, open_window, mixed, tmp_path, monkeypatch, seed
 ):
     monkeypatch.chdir(tmp_path)
-    earlier, window = children(), open_window(mixed, mixed[-1 - seed % len(mixed)])
+    monkeypatch.setattr(registry, "loaded", registry.Plugin())
+    earlier, window = children(), open_window(mixed, mixed[-1 - 5 * seed % len(mixed)])
     rng, session, answering = random.Random(seed), window.session, QTimer(window)
     window.resize(1100, 650)
     answering.timeout.connect(dismiss)

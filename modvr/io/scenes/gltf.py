@@ -37,6 +37,7 @@ COMPONENT_BYTES = {5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4}
 COMPONENTS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 ATTRIBUTES = ("POSITION", "NORMAL", "TEXCOORD_0", "TEXCOORD_1", "COLOR_0")
 TRIANGLES, STRIP, FAN = 4, 5, 6
+TRANSFORM_SIZES = {"matrix": 16, "translation": 3, "rotation": 4, "scale": 3}
 DEEPEST = 100
 
 
@@ -49,6 +50,7 @@ def read_gltf(path: Path, work_folder: Path, textures: Textures) -> Surfaces:
     check_size(path, *_counts(document, list(lineages)))
     buffers = _buffers(path, document, own_buffer)
     _check_accessors(document, buffers)
+    _check_transforms(document)
 
     for index, data in enumerate(buffers):
         (work_folder / f"{index}.bin").write_bytes(data)
@@ -84,12 +86,31 @@ def _parsed(path: Path, data: bytes) -> tuple[Entry, bytes]:
         buffer = data[28 + text_length : length]
         data = data[20 : 20 + text_length]
     try:
-        document = json.loads(data.rstrip(b"\0") if buffer else data)
+        document = json.loads(data.rstrip(b"\0") if buffer else data, parse_float=_number)
     except ValueError:
         raise InputError(path, "this is not a glTF file, or it is damaged or cut off") from None
     if not isinstance(document, dict) or not str(document.get("asset", {}).get("version")).startswith("2"):
         raise InputError(path, "this is not a glTF file of version 2")
     return document, buffer
+
+
+def _number(text: str) -> float:
+    """glTF lets an index or a count be written as 3.0."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**31 else value
+
+
+def _check_transforms(document: Entry) -> None:
+    """VTK would put a node whose numbers are not all there at the origin."""
+    for node in document.get("nodes", []):
+        for key, size in TRANSFORM_SIZES.items():
+            values = node.get(key, [0] * size)
+            if len(values) != size or not all(
+                type(one) in (int, float) and abs(one) < 1e30 for one in values
+            ):
+                raise ValueError(
+                    f"the {key} of {quoted(str(node.get('name', 'a part')))} is not {size} numbers"
+                )
 
 
 def _lineages(document: Entry, roots: list[int]) -> dict[int, tuple[int, ...]]:
@@ -175,7 +196,7 @@ def _geometry_alone(document: Entry, roots: list[int], buffers: list[bytes]) -> 
         ]
         for mesh in document.get("meshes", [])
     ]
-    kept = ("children", "mesh", "matrix", "translation", "rotation", "scale")
+    kept = ("children", "mesh", *TRANSFORM_SIZES)
     return only(document, ("accessors", "bufferViews")) | {
         "asset": {"version": "2.0"},
         "scene": 0,

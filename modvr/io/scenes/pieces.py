@@ -15,6 +15,8 @@ from modvr.core import limits
 from modvr.core.arrays import Floats, Ints, Pixels
 from modvr.core.errors import InputError, ModvrError
 from modvr.core.scene import Surfaces
+from modvr.core.words import one_line
+from modvr.io.paths import in_any_case
 from modvr.io.text import ADDRESS, quoted
 
 LARGEST_TEXTURE_PX = 1024
@@ -48,7 +50,7 @@ def named_file(scene: Path, name: str) -> bytes:
         raise ModvrError(f"{quoted(name)} is a web or network address, and modvr fetches nothing")
     # An exporter may have written a path on its own computer, or on Windows, of a file that is now beside it.
     written = [Path(form.replace("\\", "/")) for form in (unquote(name), name)]
-    for path in [scene.parent / form for one in written for form in (one, one.name)]:
+    for path in (in_any_case(scene.parent / form) for one in written for form in (one, one.name)):
         if path.is_file():
             return contents_of(path)
     raise ModvrError(f"{quoted(name)} is not beside it")
@@ -102,7 +104,7 @@ class Textures:
 
 def distinct(names: Sequence[str]) -> list[str]:
     """Each on one line, with a number after any that has come before."""
-    plain = [" ".join(name.split())[:NAME_LETTERS] for name in names]
+    plain = [one_line(name)[:NAME_LETTERS] for name in names]
     taken = set(plain)
     seen: Counter[str] = Counter()
     result = []
