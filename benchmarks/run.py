@@ -3,6 +3,7 @@
     python benchmarks/run.py STUDY [window] [crowds] [workbench] [export] [fit] [gaze] [commands] [large]
 
 It needs the `bench` extra, and a display (`xvfb-run -s "-screen 0 1920x1200x24"` will do).
+To time an earlier release too, unpack it and name its folder in MODVR_RELEASE.
 For `window` and `export`, STUDY may be the simulated samples, sample_data/study.
 """
 
@@ -34,6 +35,10 @@ HERE = Path(__file__).parent
 Row = tuple[str, str, str, str]
 SAMPLED_FOLDS = 11
 """One fold in so many."""
+RELEASE = os.environ.get("MODVR_RELEASE", "")
+SHORT_VIDEO_S = 0.1
+STOCK_VIDEO_S = 4
+VIDEO_S = 18
 HOSTS = ("offscreen", "widget")
 
 
@@ -43,13 +48,15 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def python(*arguments: object, host: str = "") -> str:
+def python(*arguments: object, host: str = "", release: str = "") -> str:
+    """`release` is the folder of another version of modvr, which is then run in place of this one."""
+    options = ["-P"] if release and arguments[0] == "-m" else []
     return subprocess.run(
-        [sys.executable, *map(str, arguments)],
+        [sys.executable, *options, *map(str, arguments)],
         check=True,
         stdout=subprocess.PIPE,
         text=True,
-        env=os.environ | {"MODVR_VIEW": host},
+        env=os.environ | {"MODVR_VIEW": host} | ({"PYTHONPATH": release} if release else {}),
     ).stdout
 
 
@@ -94,6 +101,13 @@ def window(study: Path) -> Iterator[Row]:
         yield f"{host}: launch to first frame", f"{first:.2f} s", f"{base:.2f} s", f"{base / first:.1f}×"
         memory = f"{ours['memory_mb']:.0f} MB"
         yield f"{host}: memory, whole study open", memory, f"{stock['memory_mb']:.0f} MB", ""
+    if RELEASE:
+        script = Path(RELEASE, "benchmarks/window.py")
+        earlier = json.loads(python(script, time.time(), study, release=RELEASE))
+        rates = f"{earlier['overview']:.0f}, {earlier['follow']:.0f} frames/s"
+        yield "the release: playback, overview and follow", rates, "", ""
+        launch = f"{earlier['first_frame_s']:.2f} s, {earlier['memory_mb']:.0f} MB"
+        yield "the release: launch to first frame, and memory", launch, "", ""
 
 
 def crowds(study: Path) -> Iterator[Row]:
@@ -104,10 +118,9 @@ def crowds(study: Path) -> Iterator[Row]:
             "--profile",
             HERE.parent / f"examples/profiles/{name}.profile.toml",
         ]
-        for host in HOSTS:
-            ours = launched("window.py", *data, host=host)
-            for camera in ("overview", "follow"):
-                yield f"{name.upper()}, {host}: playback, {camera} camera", playback(ours, camera), "", ""
+        ours = json.loads(python(HERE / "window.py", time.time(), *data))
+        for camera in ("overview", "follow"):
+            yield f"{name.upper()}: playback, {camera} camera", playback(ours, camera), "", ""
         yield f"{name.upper()}: modvr evaluate", command("evaluate", *data), "", ""
 
 
@@ -155,30 +168,34 @@ def workbench(study: Path) -> Iterator[Row]:
 
 
 def export(study: Path) -> Iterator[Row]:
+    """Net of start-up: a very short video's frames and time are taken from a long one's."""
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder, "video.mp4")
 
-        def rate(*command: object) -> float:
-            video.unlink(missing_ok=True)
-            taken = seconds(partial(python, *command))
-            with av.open(str(video)) as file:
-                return file.streams.video[0].frames / taken
+        def rate(*command: object, end_s: float, release: str = "") -> float:
+            runs = []
+            for end in (SHORT_VIDEO_S, SHORT_VIDEO_S, end_s):  # the first fills the caches
+                video.unlink(missing_ok=True)
+                taken = seconds(partial(python, *command, end, release=release))
+                with av.open(str(video)) as file:
+                    runs.append((file.streams.video[0].frames, taken))
+            _, (few, short), (many, long) = runs
+            return (many - few) / (long - short)
 
-        base = rate(HERE / "stock.py", 0, study, video)
+        base = rate(HERE / "stock.py", 0, study, video, end_s=STOCK_VIDEO_S)
         for camera in ("overview", "follow"):
-            fps = rate("-m", "modvr", "render", study, "--camera", camera, "-o", video)
-            yield (
-                f"1080p video, {camera} camera",
-                f"{fps:.0f} frames/s",
-                f"{base:.1f} frames/s",
-                f"{fps / base:.1f}×",
-            )
+            render = ["-m", "modvr", "render", study, "--camera", camera, "-o", video, "--end"]
+            for name, release in {"": "", ", in the release": RELEASE}.items():
+                if release or not name:
+                    fps = rate(*render, end_s=VIDEO_S, release=release)
+                    figures = (f"{fps:.0f} frames/s", f"{base:.1f} frames/s", f"{fps / base:.1f}×")
+                    yield f"1080p video, {camera} camera{name}", *figures
 
 
 def fit(study: Path) -> Iterator[Row]:
     """The baseline of `evaluate` is SciPy's time over a sample of the folds, scaled up to all of them.
 
-    That of `fit` is the release of modvr that is unpacked in the folder MODVR_RELEASE, if that is set.
+    That of `fit` is the release, if there is one.
     """
     everyone = groups(modvr.load(study))
     folds = [[other for other in group if other is not trial] for group in everyone for trial in group]
@@ -192,10 +209,8 @@ def fit(study: Path) -> Iterator[Row]:
     base = mean(plain) * len(folds)
     yield "modvr evaluate", f"{ours:.1f} s", f"{base:.0f} s", f"{base / ours:.0f}×"
     ours = median(seconds(partial(python, "-m", "modvr", "fit", study)) for _ in range(3))
-    if release := os.environ.get("MODVR_RELEASE"):
-        line = [sys.executable, "-P", "-m", "modvr", "fit", str(study)]
-        earlier = os.environ | {"PYTHONPATH": release}
-        base = seconds(partial(subprocess.run, line, check=True, stdout=subprocess.DEVNULL, env=earlier))
+    if RELEASE:
+        base = seconds(partial(python, "-m", "modvr", "fit", study, release=RELEASE))
         yield "modvr fit", f"{ours:.1f} s", f"{base:.1f} s", f"{base / ours:.1f}×"
     else:
         yield "modvr fit", f"{ours:.1f} s", "", ""

@@ -1,7 +1,8 @@
 """The baseline scene: stock PyVista, with an actor an object and default settings.
 
 `stock.py LAUNCHED STUDY` plays the first trial in a window and prints its figures;
-`stock.py LAUNCHED STUDY VIDEO` writes it with `open_movie`. LAUNCHED is the time of the launch.
+`stock.py LAUNCHED STUDY VIDEO END` writes its first END seconds with `open_movie`.
+LAUNCHED is the time of the launch.
 """
 
 import json
@@ -52,11 +53,11 @@ def build(plotter: pv.BasePlotter, trial: modvr.Trial) -> Callable[[float], None
     return move
 
 
-def export(trial: modvr.Trial, path: str) -> None:
+def export(trial: modvr.Trial, path: str, end_s: float) -> None:
     plotter = pv.Plotter(off_screen=True, shape=(1, 2), window_size=[1920, 1080])
     move = build(plotter, trial)
     plotter.open_movie(path, framerate=30)
-    for t in np.arange(0, trial.track.duration_s, 1 / 30):
+    for t in np.arange(0, end_s, 1 / 30):
         move(t)
         plotter.write_frame()
     plotter.close()
@@ -85,4 +86,7 @@ def play(trial: modvr.Trial, launched: float) -> None:
 
 if __name__ == "__main__":
     study = modvr.load(sys.argv[2])
-    export(study[0], sys.argv[3]) if sys.argv[3:] else play(study[0], float(sys.argv[1]))
+    if sys.argv[3:]:
+        export(study[0], sys.argv[3], float(sys.argv[4]))
+    else:
+        play(study[0], float(sys.argv[1]))

@@ -1,5 +1,7 @@
 """Where on the floor gaze dwelt, and the colours of heat, for the room's picture and for a figure."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from modvr.analysis.gaze.analysis import GazeAnalysis
@@ -19,6 +21,7 @@ def in_fixations(analysis: GazeAnalysis) -> Mask:
     return (analysis.events.of_samples == Event.FIXATION) & analysis.looks.real
 
 
+@lru_cache(maxsize=2)
 def floor_heat(analysis: GazeAnalysis) -> Floats:
     """Time spent on the floor and the objects above it, from 0 to 1; by row (y) and column (x)."""
     room = analysis.trial.room

@@ -30,6 +30,7 @@ from modvr.gui.jobs import Worker
 from modvr.gui.timeline import STRIP_POINTS
 from modvr.gui.widgets import Choice, plain_label, row_of
 from modvr.io.output import check_output, write_table
+from modvr.render.heat import floor_heat
 from modvr.render.layers.heat import on_what_was_hit
 from modvr.replay.attention import agreement
 from modvr.replay.charts.catalogue import GAZE_CHARTS
@@ -179,7 +180,8 @@ class GazePanel(QWidget):
 
         def work(_: Progress) -> tuple[TrialGaze, dict[str, object], Ints | None]:
             found = TrialGaze(analyse_gaze(replay.trial, tolerance, thresholds), replay.training)
-            on_what_was_hit(found.analysis)
+            on_what_was_hit(found.analysis)  # both are kept, so that a heat map need not wait for them
+            floor_heat(found.analysis)
             times = np.linspace(0, replay.trial.track.duration_s, STRIP_POINTS)
             return found, found.summary(), agreement(found.analysis, attention, times) if attention else None
 
