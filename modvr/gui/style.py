@@ -78,6 +78,7 @@ def apply(palette: Palette) -> None:
         colours.setColor(QPalette.ColorGroup.Disabled, one, QColor(palette.disabled))
     if not app.styleSheet():
         app.setStyle(_Style("Fusion"))
+    app.setStyleSheet("")  # Qt takes three times as long to go straight from one sheet to another
     app.setPalette(colours)
     app.setStyleSheet(sheet)
 
