@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from modvr.analysis.closest import closest_of_person, closest_of_run
 from modvr.analysis.routes import cloud_coverage, gap_to_person
 from modvr.background.executor import get_ready
 from modvr.core.parameters import Fit
+from modvr.core.protocol import Protocol
 from modvr.core.room import Room
 from modvr.core.trial import Trial
 from modvr.irl.fit import fit_walks
@@ -29,6 +30,7 @@ USUAL_TRIALS = 5
 """Of one person and task, which is the size of fit that a model's `fit_s` is for."""
 INTERVALS_S = 0.12
 """Roughly, for one fit."""
+Walks = dict[tuple[Trial, Protocol], Walk]
 
 
 class Scored(NamedTuple):
@@ -63,17 +65,24 @@ def folds_of(wanted: Collection[Trial], usable: Sequence[Trial], method: Method)
         for tested in split.tested_together(pool, wanted):
             if method.definition.is_baseline or split.sources(tested[0], pool).own:
                 folds.append(Fold(tuple(tested), tuple(pool)))
-    return sorted(folds, key=lambda fold: -len(fold.tested))  # so that the cores finish together
+    # The largest come first, so that the cores finish together, but those that share a pool stay together.
+    places = {pool[0]: place for place, pool in enumerate(pools.values())}
+    return sorted(folds, key=lambda fold: (-len(fold.pool), places[fold.pool[0]], -len(fold.tested)))
 
 
 def evaluate_fold(fold: Fold, methods: Sequence[Method], *, clouds: bool = True) -> list[Scored]:
     """A row, and its fit, for each method and tested trial. They all share each trial's distances."""
-    walk_of = cache(Walk.of)
+    walks = _walks_for(fold, methods)
+
+    def walk_of(trial: Trial, protocol: Protocol) -> Walk:
+        if (trial, protocol) not in walks:
+            walks[trial, protocol] = Walk.of(trial, protocol)
+        return walks[trial, protocol]
 
     @cache
     def fitted(sources: Sources, method: Method) -> Fit:
-        walks = [walk_of(trial, method.protocol) for trial in sources.own]
-        return fit_walks(walks, method, group=sources.group)
+        own = [walk_of(trial, method.protocol) for trial in sources.own]
+        return fit_walks(own, method, group=sources.group)
 
     scores = []
     for trial in fold.tested:
@@ -83,6 +92,26 @@ def evaluate_fold(fold: Fold, methods: Sequence[Method], *, clouds: bool = True)
             rows = score(walk_of(trial, protocol), own, clouds=clouds)
             scores += [Scored(trial, row, fit) for row, fit in zip(rows, own, strict=True)]
     return scores
+
+
+def _walks_for(fold: Fold, methods: Sequence[Method]) -> Walks:
+    """Folds that hold out a clip or a person have one pool, so each passes its walks on to the next.
+
+    A user's module may give other distances each time that it is used, so those are never passed on.
+    """
+    if len(fold.tested) == len(fold.pool) or any(method.has_own_code for method in methods):
+        return {}
+    return _walks_of_pool(fold.pool)
+
+
+@lru_cache(maxsize=1)
+def _walks_of_pool(pool: tuple[Trial, ...]) -> Walks:
+    return {}
+
+
+def forget_walks() -> None:
+    """Free those that this process has kept for a next fold."""
+    _walks_of_pool.cache_clear()
 
 
 def score_given(trial: Trial, fit: Fit) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from functools import partial
 from operator import call
 from typing import Any
 
-from modvr.analysis.evaluation import Fold, Scored, evaluate_fold
+from modvr.analysis.evaluation import Fold, Scored, evaluate_fold, forget_walks
 from modvr.background.executor import each
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial
@@ -26,7 +26,11 @@ def score_folds(folds: Mapping[Method, Sequence[Fold]], progress: Progress) -> H
     expected_s = sum(len(fold.tested) * method.fit_s for method, own in folds.items() for fold in own)
     jobs = [partial(evaluate_fold, fold, methods) for fold, methods in methods_of.items()]
     scores: HeldOut = {method.model: {} for method in folds}
-    for found in each(call, jobs, progress, expected_s=expected_s):
+    try:
+        by_fold = each(call, jobs, progress, expected_s=expected_s)
+    finally:
+        forget_walks()
+    for found in by_fold:
         for scored in found:
             scores[scored.fit.model][scored.trial] = scored
     return scores

@@ -37,6 +37,8 @@ def powers_of(
     modules = theta.shape[1] // 2
     of_shapes = np.empty((len(theta), modules, slopes_in_shapes.shape[1]))
     of_levels = np.empty((len(theta), 3, len(levels)))
+    discounts = np.empty(modules)
+    logs = np.empty(modules)
     for point in range(len(theta)):
         for module in range(modules):
             parts = of_shapes[point, module]
@@ -49,12 +51,15 @@ def powers_of(
                 power = max(power * theta[point, modules + module], NEGLIGIBLE**2)
             for part in range(len(parts)):
                 parts[part] = _unless_negligible(parts[part])
+            discounts[module] = max(theta[point, modules + module], LEAST_DISCOUNT)
+            logs[module] = math.log(discounts[module])
         for level in range(len(levels)):
-            discount = max(theta[point, modules + level_modules[level]], LEAST_DISCOUNT)
-            power = math.exp(math.log(discount) * levels[level])
+            module = level_modules[level]
+            power = math.exp(logs[module] * levels[level])
+            per_discount = 1 / discounts[module]
             for order in range(3):
                 of_levels[point, order, level] = _unless_negligible(power)
-                power *= (levels[level] - order) / discount
+                power *= (levels[level] - order) * per_discount
     return of_shapes, of_levels
 
 
