@@ -132,7 +132,7 @@ def score(walk: Walk, fits: Sequence[Fit], *, clouds: bool = True) -> list[dict[
     """A row of `evaluate` for each fit."""
     room = walk.trial.room
     baselines = _Baselines(
-        angular_differences(walk, KeepHeading()).mean(),
+        float(angular_differences(walk, KeepHeading()).mean()),
         gap_to_person(room.waypoints if room.has_path else walk.line, walk),
         closest_of_person(walk),
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LightSource
 from matplotlib.figure import Figure
-from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
 from modvr.core.parameters import Parameters
 from modvr.core.room import Room

@@ -143,7 +143,7 @@ class LiveAgent:
         self._policies: dict[Edit, Policy] = {}
         decided = before.run.steps_shared_with(log) if before else []
         new_run = partial(LiveRun, walk, fit, seed, pace, log, decided)
-        self.run = new_run()
+        self.run: LiveRun = new_run()
         self.whole_run = Later(lambda progress: new_run().finished(progress))
         """A second run, which goes ahead of the clock."""
         self._stand_in: LiveRun = before._foreseen if before else self.whole_run.result()

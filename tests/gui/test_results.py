@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QApplication
 import modvr
 from modvr.replay import palette
 from modvr.replay.charts import catalogue
-from modvr.replay.view import Layout
+from modvr.replay.view import Layout, Scope
 from tests.gui.driving import (
     LEFT,
     choose_entry,
@@ -171,3 +171,23 @@ def test_the_list_has_thumbnails_and_keeps_its_order_while_another_model_is_scor
     assert list(browser.items) == order
     qtbot.waitUntil(lambda: window.settled)
     assert list(browser.items) == order
+
+
+def test_a_chart_fills_in_as_its_trials_are_scored(qtbot, open_window, study, monkeypatch):
+    window = open_window(study)
+    shown = []
+
+    def each(work, folds, progress, receive):
+        for done, fold in enumerate(folds, start=1):
+            receive(fold, work(fold))
+            progress(done, len(folds))
+
+    monkeypatch.setattr("modvr.analysis.scores.each_in_child", each)
+    monkeypatch.setattr("modvr.gui.results.PARTIAL_GAPS_S", (0, 0))
+    window.results.changed.connect(lambda: shown.append(window.results.chart))
+    window.session.set_result(scope=Scope.STUDY)
+    window.results.watch(True)
+    qtbot.waitUntil(lambda: window.settled)
+    assert [(chart.partial, chart.about) for chart in shown if chart] == [
+        (count < 12, f"All trials · {count} held-out trials") for count in (3, 6, 9, 12)
+    ]

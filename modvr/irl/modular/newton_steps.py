@@ -18,7 +18,7 @@ DISCOUNT_STRIDE = 0.2
 REWARD_SHRINK = 0.2
 
 compiled = njit(cache=True, nogil=True, error_model="numpy")
-inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner = njit(error_model="numpy")
 
 
 @compiled

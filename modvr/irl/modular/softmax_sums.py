@@ -26,7 +26,7 @@ NEGLIGIBLE = 1e-15
 LEAST_DISCOUNT = 1e-9
 """The slopes of a listed distance's value divide by γ."""
 
-inner = njit(fastmath=ANY_ORDER, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner = njit(fastmath=ANY_ORDER, error_model="numpy")
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -20,12 +20,7 @@ SLOPE_COUNT = len(SLOPES)
 """A loop of a length that the compiler knows is unrolled, so the one round it can run along the lanes."""
 
 compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
-inner = njit(
-    error_model="numpy",
-    fastmath={"reassoc", "contract", "nsz"},
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-)
+inner = njit(error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 
 
 @inner
