@@ -31,8 +31,9 @@ def import_sparingly(name: str, needs: tuple[str, ...] = ()) -> None:
     """Import a module. Other packages that it imports wait for their first use, unless it `needs` them."""
     own = name.partition(".")[0]
 
-    def can_wait(importer: str, imported: str, _: object) -> bool:
-        return importer.partition(".")[0] == own and imported.partition(".")[0] not in (own, *needs)
+    def can_wait(importer: str | None, imported: str, _: object) -> bool:
+        is_its_own = (importer or "").partition(".")[0] == own
+        return is_its_own and imported.partition(".")[0] not in (own, *needs)
 
     mode = sys.get_lazy_imports()
     users_filter = sys.get_lazy_imports_filter()
