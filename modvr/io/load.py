@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from modvr.core.decisions import DecisionLog
 from modvr.core.errors import InputError
 from modvr.core.findings import Finding, FindingKind
+from modvr.core.memory import release_after
 from modvr.core.progress import Progress, silent
 from modvr.core.trial import Study, Trial, copies, label_order
 from modvr.io.cleaning.trial import clean
@@ -96,6 +97,7 @@ def study_of(found: Sequence[Found], reading: Reading) -> Study:
         key=lambda one: (one.simulated, *map(label_order, (one.subject, one.task, one.trial))),
     )
     found_logs.sort(key=lambda log: label_order(str(log.path)))
+    release_after(sum(len(trial.track) for trial in ordered))
     return Study(ordered, problems, list(cautions_about(ordered)), found_logs)
 
 

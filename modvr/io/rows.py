@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import compress
 
-import numpy as np
-
 from modvr.core.errors import InputError
+from modvr.core.memory import keep_freed_blocks
 from modvr.io import cells
 from modvr.io.blocks import Block, ParsedBlock, SplitBlock
 from modvr.io.header import HEADER_WITHIN_BYTES, Header, joined_line, split_line
@@ -38,9 +37,7 @@ class Rows:
         self._file = TextFile(header.path, most_rows and HEADER_WITHIN_BYTES + most_rows * ROW_BYTES)
         self._is_long = self._file.size > LONG_TABLE_BYTES
         if self._is_long:
-            # Once a block of this size has been freed, glibc keeps smaller ones for reuse. Until then it
-            # gives each piece's memory back to the system, and getting that again is a third of the work.
-            np.empty(4 * PIECE_BYTES, dtype=np.uint8)
+            keep_freed_blocks(4 * PIECE_BYTES)
         self.cut_line: int | None = None
         self.misfits: dict[int, InputError] = {}
         self.overfull: list[int] = []

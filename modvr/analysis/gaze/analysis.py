@@ -13,6 +13,7 @@ from modvr.analysis.gaze.thresholds import DEFAULT_THRESHOLDS, Thresholds
 from modvr.core.arrays import Floats, Ints
 from modvr.core.errors import ModvrError
 from modvr.core.geometry import length
+from modvr.core.memory import release_after
 from modvr.core.trial import Trial
 
 
@@ -91,4 +92,5 @@ def analyse_gaze(
     until = gaze.t + np.where(intervals > gaze.gap_s, gaze.usual_interval_s, intervals)
     seconds = until.clip(0, track.duration_s) - gaze.t.clip(0, track.duration_s)
     events = find_events(gaze, origins, directions, looks, thresholds)
+    release_after(len(gaze))
     return GazeAnalysis(trial, gaze.t, origins, directions, looks, seconds, thresholds, events)
