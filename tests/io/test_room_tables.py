@@ -52,7 +52,8 @@ def test_a_session_keeps_a_given_room_in_the_axes_that_it_was_read_in(tmp_path):
 
 
 def test_a_long_obstacle_is_touched_seen_and_avoided_along_its_whole_length(tmp_path):
-    things = room(obstacles=[]).to_csv(index=False).replace("y\n", "y,z,width,depth,height\n", 1)
+    things = room(obstacles=[]).to_csv(index=False, lineterminator="\n")
+    things = things.replace("y\n", "y,z,width,depth,height\n", 1)
     (trial,) = loaded(tmp_path, walk(), things + "obstacle,0,1.3,1,4,0.6,2\n")
     (trial,) = modvr.load(*modvr.convert(trial, tmp_path / "out"))
     assert trial.room.half_extents[-1].tolist() == [2, 0.3, 1]
