@@ -48,6 +48,7 @@ def click_floor(window, x, y, pane=1):
 def test_a_slider_changes_the_surfaces_the_cloud_and_the_agent_from_where_it_stands(qtbot, window):
     press(window, "C", "Shift+Right", "Shift+Right")
     tuning, before = window.agent.tuning, whole_route(window)
+    window.surfaces.view.setFixedSize(window.surfaces.view.size())  # the notes above it may change in height
     room, surfaces, fitted = (
         seen(window.viewport),
         seen(window.surfaces.view),
