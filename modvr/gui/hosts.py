@@ -2,9 +2,8 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple
 from statistics import median
 
 from PyQt6.QtCore import QRectF, Qt, QTimer, pyqtSignal
@@ -13,9 +12,18 @@ from PyQt6.QtWidgets import QWidget
 
 from modvr.core.arrays import Pixels
 from modvr.gui.widgets import image_of
+from modvr.render.arrangement import Box
 from modvr.render.painter import Composition, Painter
 
 FRAMES_JUDGED = 15
+
+
+def region_of(boxes: Iterable[Box], ratio: float) -> QRegion:
+    """Boxes of the picture, in a widget that has so many pixels to a point."""
+    region = QRegion()
+    for box in boxes:
+        region += QRectF(box.x / ratio, box.y / ratio, box.width / ratio, box.height / ratio).toAlignedRect()
+    return region
 
 
 class Host(QWidget):
@@ -30,15 +38,25 @@ class Host(QWidget):
         super().__init__()
         self._compose = compose
         self._moving = False
+        self._is_stale = True
+        self._due = QTimer(self)
+        self._due.setSingleShot(True)
+        self._due.timeout.connect(self._show_if_due)
         self._smooth_frames_s: deque[float] = deque(maxlen=FRAMES_JUDGED)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
     def redraw(self, *, moving: bool) -> None:
         self._moving = moving
-        self._ask_for_frame()
+        self._is_stale = True
+        self._due.start(0)
 
-    def _ask_for_frame(self) -> None:
-        self.update()
+    def _show_if_due(self) -> None:
+        if self._is_stale and self.isVisible() and self.updatesEnabled():
+            self._show_changes()
+
+    def _show_changes(self) -> None:
+        """Qt is given only the parts that have changed, which spares it copying the rest to the screen."""
+        raise NotImplementedError
 
     def ready_painter(self) -> None:
         """Let a panel draw on the painter's canvas, though the room itself may never have been on show."""
@@ -72,24 +90,14 @@ class OffScreenHost(Host):
         super().__init__(compose)
         self.painter = Painter()
         self._pixels: Pixels | None = None
-        self._due = QTimer(self)
-        self._due.setSingleShot(True)
-        self._due.timeout.connect(self._show_changes)
-        self._is_stale = True
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         self._is_stale = True
 
-    def _ask_for_frame(self) -> None:
-        self._is_stale = True
-        self._due.start(0)
-
     def _show_changes(self) -> None:
-        """Qt is given only the parts that have changed, which spares it copying the rest to the screen."""
-        if self._is_stale and self.isVisible() and self.updatesEnabled():
-            self.repaint(self._draw())
+        self.repaint(self._draw())
 
     def _draw(self) -> QRegion:
         """Bring the pixels up to date, and return what has changed of the widget."""
@@ -100,10 +108,7 @@ class OffScreenHost(Host):
             self._pixels = self.painter.pixels(composition) if composition else None
         if self._pixels is None or self._pixels is not before:
             return QRegion(self.rect())
-        changed = QRegion()
-        for box in self.painter.picture.changed:
-            changed += QRectF(*(side / self._ratio for side in astuple(box))).toAlignedRect()
-        return changed
+        return region_of(self.painter.picture.changed, self._ratio)
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         if event and (self._is_stale or self._ratio != self.devicePixelRatioF()):

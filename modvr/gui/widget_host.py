@@ -5,12 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QOpenGLContext, QPainter, QPaintEvent, QResizeEvent, QSurfaceFormat
+from PyQt6.QtGui import QOpenGLContext, QPainter, QPaintEvent, QRegion, QResizeEvent, QSurfaceFormat
 from PyQt6.QtWidgets import QWidget
 
+from modvr.core.arrays import Pixels
 from modvr.core.errors import ModvrError
-from modvr.gui.hosts import Host
+from modvr.gui.hosts import Host, region_of
 from modvr.gui.widgets import image_of
+from modvr.render.arrangement import Box
 from modvr.render.painter import Composition, Painter
 
 os.environ["QT_API"] = "pyqt6"  # or pyvistaqt might load another binding of Qt that is installed
@@ -47,8 +49,8 @@ class WidgetHost(Host):
             self.interactor.resizeGL(self.width(), self.height())
             self.interactor.grabFramebuffer()  # which is how Qt is asked to start a hidden widget's OpenGL
 
-    def _ask_for_frame(self) -> None:
-        self.update()
+    def _show_changes(self) -> None:
+        self._strips.update(self._strips.changed())
         self.interactor.update()
 
 
@@ -92,10 +94,23 @@ class _Strips(QWidget):
     def __init__(self, parent: QWidget, compose: Callable[[], Composition | None]) -> None:
         super().__init__(parent)
         self._compose = compose
+        self._painted: dict[Box, Pixels] = {}
+
+    def _wanted(self) -> dict[Box, Pixels]:
+        composition = self._compose()
+        return composition.strips if composition else {}
+
+    def changed(self) -> QRegion:
+        """Where the lettering is no longer as it was painted."""
+        wanted = self._wanted()
+        boxes = [box for box in self._painted | wanted if self._painted.get(box) is not wanted.get(box)]
+        return region_of(boxes, self.devicePixelRatioF())
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        if composition := self._compose():
-            with QPainter(self) as painter:
-                painter.scale(1 / self.devicePixelRatioF(), 1 / self.devicePixelRatioF())
-                for box, strip in composition.strips.items():
-                    painter.drawImage(box.x, box.y, image_of(strip, opaque=True))
+        if event:
+            self.update(self.changed() - event.region())
+        self._painted = self._wanted()
+        with QPainter(self) as painter:
+            painter.scale(1 / self.devicePixelRatioF(), 1 / self.devicePixelRatioF())
+            for box, strip in self._painted.items():
+                painter.drawImage(box.x, box.y, image_of(strip, opaque=True))
