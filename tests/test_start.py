@@ -85,7 +85,8 @@ def test_ctrl_c_lets_the_program_finish_cleaning_up(start, tmp_path, way):
 import sys, time
 try:
     print("working", flush=True)
-    time.sleep(3600)
+    for _ in range(36_000):  # one long sleep would miss a signal that came just before it began
+        time.sleep(0.05)
 except KeyboardInterrupt:
     time.sleep(0.6)  # longer than subprocess waits before it kills an interrupted child
     print("cleaned up")
