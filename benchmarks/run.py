@@ -292,8 +292,8 @@ def large(study: Path) -> Iterator[Row]:
             yield f"clouds of 200 and 2,000: simulate, {model}", f"{few:.2f} s, {lots:.2f} s", "", ""
 
         (folder / "long").mkdir()
-        recording = write_long_recording(folder / "long", 10)
-        yield "a ten-minute 1080p video", command("render", recording, "-o", folder / "long.mp4"), "", ""
+        recording = write_long_recording(folder / "long", 2)
+        yield "a two-minute 1080p video", command("render", recording, "-o", folder / "long.mp4"), "", ""
 
 
 if __name__ == "__main__":
