@@ -131,9 +131,6 @@ def render(
     path = Path(output).expanduser()
     if "size" in options:
         options["size"] = parse_size(options["size"])
-    size = options.get("size", DEFAULT_SIZE)
-    if caution := playback_caution(path.suffix or ".mp4", size, options.get("fps", DEFAULT_FPS)):
-        warn(caution)
     if session_file:
         if subject or task or trial or options.keys() & READING.keys():
             raise ModvrError("a session says which trial it shows and how it is read; choose with --bookmark")
@@ -148,6 +145,7 @@ def render(
                 **options,
             )
         printing.say(f"Wrote {path} from {session_file}.")
+        _warn_of_playback(path, options)
         return
     many = is_pattern(path) or output.endswith(("/", os.sep))
     study = load(paths, options, None if many else path, overwrite)
@@ -165,6 +163,14 @@ def render(
         printing.say(f"Wrote {path}: {len(chosen)} trials.")
     else:
         _render_first(chosen, path, options | {"bookmark": bookmark})
+    _warn_of_playback(path, options)
+
+
+def _warn_of_playback(path: Path, options: dict[str, Any]) -> None:
+    """It comes after the export, so that a size which is refused gets its refusal alone."""
+    size = options.get("size", DEFAULT_SIZE)
+    if caution := playback_caution(path.suffix or ".mp4", size, options.get("fps", DEFAULT_FPS)):
+        warn(caution)
 
 
 def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
