@@ -38,7 +38,6 @@ from modvr.export.job import (
 from modvr.export.playback import playback_caution
 from modvr.irl.fit import why_unusable
 from modvr.replay.charts.catalogue import CHARTS
-from modvr.replay.replay import Replay
 from modvr.replay.talk import split_talk
 from modvr.replay.view import Camera, Layer, Layout, Scope
 
@@ -61,7 +60,7 @@ PICTURE = {
     "height_mm": (float, "--height-mm", "Of an SVG or a PDF; by default as much as its panels want."),
     "fps": (float, "--fps", f"Frames a second; by default {DEFAULT_FPS}."),
     "start": (float, "--start", "Seconds into the trial; for a still, its time."),
-    "end": (float, "--end", "Seconds into the trial; by default its end."),
+    "end": (float, "--end", "Seconds into the trial; by default when all have finished."),
     "speed": (float, "--speed", "Playing speed: 0.25 is slow motion."),
     "hold": (float, "--hold", "Seconds for which the last frame stays."),
     "turntable": (bool, "--turntable", "Go once round the room."),
@@ -191,12 +190,6 @@ def _render_first(chosen: Study, path: Path, options: dict[str, Any]) -> None:
     printing.say(
         job.training.detail if job.training else f"No agent: {why_unusable(job.trial, scenario.method)}."
     )
-    whole_s = Replay(scenario).duration_s
-    shown = job.scenes[0].view.layout is not Layout.PERSON
-    if shown and "end" not in options and job.moves and whole_s > job.trial.track.duration_s + 1:
-        printing.say(
-            f"The agent is still walking when the recording ends; --end {whole_s:.1f} shows its whole run."
-        )
 
 
 def _render_many(chosen: Study, pattern: Path, options: dict[str, Any]) -> None:

@@ -77,11 +77,11 @@ class Film:
         return round(trial_s / self._settings.speed * self._settings.fps)
 
     def _lone(self, bookmark: Bookmark) -> Scene:
-        """A video is by default of the whole recording. A still is of its start if given, or else its end."""
+        """A video runs by default until all on show have finished. A still is of its start, or its end."""
         replay = self.replay(bookmark)
         settings = self._settings
-        scenario = bookmark.scenario
-        whole_s = replay.duration_s if scenario.edits or scenario.guests else replay.trial.track.duration_s
+        person_alone = bookmark.view.layout is Layout.PERSON
+        whole_s = replay.trial.track.duration_s if person_alone else replay.duration_s
         start = settings.start or 0.0
         end = whole_s if settings.end is None else settings.end
         for name, t in (("start", start), ("end", end)):

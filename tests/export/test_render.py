@@ -1,5 +1,6 @@
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -8,9 +9,12 @@ from PIL import Image
 
 import modvr
 from modvr.background.executor import in_child
+from modvr.export.film import Film
 from modvr.export.job import Export, Settings
 from modvr.export.render import render
+from modvr.irl.method import PAPER
 from modvr.replay import palette
+from modvr.replay.replay import Replay
 from modvr.replay.scenario import Bookmark, Scenario
 from modvr.replay.view import View
 from tests.helpers import TYPICAL, decode, straight_trial, training, walked_to
@@ -47,6 +51,15 @@ def test_a_video_lasts_as_long_as_the_trial_and_shows_the_walk(tmp_path):
     assert facts["seconds"] == pytest.approx(trial.track.duration_s, abs=1 / 4)
     walked = [walked_to(picture, trial) for picture in pictures]
     assert walked == pytest.approx(-3 + 0.6 * np.arange(len(walked)) / 4, abs=0.1)
+
+
+def test_a_video_goes_on_until_the_agent_has_finished(samples):
+    replays = (
+        Replay(Scenario(trial, method=PAPER).fitted(samples.trials)) for trial in samples.select(task=4)
+    )
+    late = next(one for one in replays if one.agent.span[1] > one.trial.track.duration_s + 1)
+    *_, last = Film(Export(Path("a.mp4"), (Bookmark(late.scenario, View()),), Settings()))
+    assert last.t > late.agent.span[1]
 
 
 def test_a_videos_colours_are_the_stills(tmp_path, samples):
