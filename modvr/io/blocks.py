@@ -5,14 +5,19 @@ is trusted only with columns in which it finds nothing but plain numbers, so the
 """
 
 import io
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 lazy import pandas as pd
 
+from modvr.core.arrays import Ints
+
+BLOCKS_AHEAD = 2
 MISSING = ["", "NaN", "nan", "NA", "N/A", "n/a", "null", "NULL", "None"]
 """The usual spellings of those that `cells.numbers` takes for an empty cell."""
 
@@ -21,7 +26,7 @@ MISSING = ["", "NaN", "nan", "NA", "N/A", "n/a", "null", "NULL", "None"]
 class SplitBlock:
     """Rows as one list of all their cells."""
 
-    lines: list[int]
+    lines: Ints
     all_cells: list[str]
 
     def cells(self, place: int) -> list[str]:
@@ -44,7 +49,7 @@ class ParsedBlock:
         textual: The places of the other columns that will be asked for.
     """
 
-    lines: list[int]
+    lines: Ints
     content: bytes
     separator: str
     decimal_mark: str
@@ -58,6 +63,11 @@ class ParsedBlock:
         """The column as floats, whole numbers or truth values; or None if a cell holds anything else."""
         values = self._parsed[place].to_numpy()
         return values if values.dtype.kind in "fib" else None
+
+    def parsed(self) -> Self:
+        """With the slow part of the work done."""
+        _ = self._parsed
+        return self
 
     @cached_property
     def _parsed(self) -> pd.DataFrame:
@@ -86,3 +96,15 @@ class ParsedBlock:
 
 
 Block = SplitBlock | ParsedBlock
+
+
+def parsed_ahead(blocks: Iterable[ParsedBlock]) -> Iterator[ParsedBlock]:
+    """The blocks in order. Other threads parse the next few meanwhile, as pandas lets Python go on."""
+    with ThreadPoolExecutor(BLOCKS_AHEAD) as threads:
+        waiting: deque[Future[ParsedBlock]] = deque()
+        for block in blocks:
+            waiting.append(threads.submit(block.parsed))
+            if len(waiting) > BLOCKS_AHEAD:
+                yield waiting.popleft().result()
+        for parsing in waiting:
+            yield parsing.result()

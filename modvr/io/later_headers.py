@@ -15,6 +15,11 @@ class LaterHeaders:
         self._names = _numbered(header.titles)
         self._latest = self._names
 
+    @property
+    def in_first_order(self) -> bool:
+        """Whether the lines that come next have the first header's columns."""
+        return self._latest == self._names
+
     def put_in_first_order(self, lines: list[str]) -> None:
         """Put the cells of those under a later header in the order of the first one's columns.
 

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from itertools import compress
 
+import numpy as np
+
+from modvr.core.arrays import Ints
 from modvr.core.errors import InputError
 from modvr.core.memory import keep_freed_blocks
 from modvr.io import cells
-from modvr.io.blocks import Block, ParsedBlock, SplitBlock
+from modvr.io.blocks import Block, ParsedBlock, SplitBlock, parsed_ahead
 from modvr.io.header import HEADER_WITHIN_BYTES, Header, joined_line, split_line
 from modvr.io.later_headers import LaterHeaders
+from modvr.io.plain_rows import count_plain_rows
 from modvr.io.text import PIECE_BYTES, TextFile
 
 LONG_TABLE_BYTES = 4 * 2**20
@@ -18,6 +23,17 @@ SURVEYED_ROWS = 200
 BRACKETED = re.compile(r'(?<!")\([^()"]*\)')
 QUOTED_CELL = r'"(?<![^{0}\n]")[^"\n]*"(?![^{0}\n])'
 """A pattern, once the separator is filled in."""
+
+
+@dataclass
+class _Place:
+    """How far a table has been gone through."""
+
+    later_headers: LaterHeaders
+    wanted: int | None
+    """How many more rows; None for all."""
+    line: int = 0
+    """The last that has been passed."""
 
 
 class Rows:
@@ -60,45 +76,67 @@ class Rows:
         self, numeric: Collection[int], textual: Collection[int], decimal_mark: str
     ) -> Iterator[Block]:
         """Some rows at a time. The arguments are those of a `ParsedBlock`."""
+        if not self._is_long:
+            return self._split_blocks()
+        return parsed_ahead(
+            ParsedBlock(numbers, content, self.header.separator, decimal_mark, numeric, textual)
+            for numbers, content in self._rows_as_text()
+        )
+
+    def _split_blocks(self) -> Iterator[SplitBlock]:
         separator = self.header.separator
         for numbers, lines in self._filled():
             text = "\n".join(lines)
-            doubtful = self._doubtful(lines, text)
-            if self._is_long:
-                if doubtful:
-                    numbers, text = self._mended(numbers, lines, doubtful)
-                if numbers:
-                    yield ParsedBlock(numbers, text.encode(), separator, decimal_mark, numeric, textual)
-            elif not doubtful and '"' not in text:
-                yield SplitBlock(numbers, text.replace("\n", separator).split(separator))
-            else:
-                rows = list(map(self._row, numbers, lines, strict=True))
-                if any(rows):
-                    yield SplitBlock(list(compress(numbers, rows)), [cell for row in rows for cell in row])
+            if '"' not in text and not self._doubtful(lines, text):
+                yield SplitBlock(np.array(numbers), text.replace("\n", separator).split(separator))
+            elif any(rows := list(map(self._row, numbers, lines, strict=True))):
+                kept = np.array(list(compress(numbers, rows)))
+                yield SplitBlock(kept, [cell for row in rows for cell in row])
+
+    def _rows_as_text(self) -> Iterator[tuple[Ints, bytes]]:
+        """Some rows at a time: the numbers of their lines, and their text with a cell a column."""
+        place = _Place(LaterHeaders(self.header), self._most_rows)
+        for piece in self._file.pieces():
+            content = piece.encode()
+            takes_all = place.line >= self.header.line and place.wanted is None
+            count = count_plain_rows(content, self.header.separator, self._width)
+            if count and takes_all and place.later_headers.in_first_order:
+                yield place.line + 1 + np.arange(count), content
+                place.line += count
+                continue
+            numbers, lines = self._filled_in(piece, place)
+            text = "\n".join(lines)
+            if numbers and (doubtful := self._doubtful(lines, text)):
+                numbers, text = self._mended(numbers, lines, doubtful)
+            if numbers:
+                yield np.array(numbers), text.encode()
 
     def _filled(self) -> Iterator[tuple[list[int], list[str]]]:
         """Some of the lines that are not blank at a time: their numbers, and their text."""
-        later_headers = LaterHeaders(self.header)
-        blank = f'{self.header.separator} \t"'
-        wanted = self._most_rows
-        end = 0
+        place = _Place(LaterHeaders(self.header), self._most_rows)
         for piece in self._file.pieces():
-            lines = piece.splitlines()
-            first = max(end, self.header.line)
-            above_header = first - end
-            end += len(lines)
-            del lines[:above_header]
-            later_headers.put_in_first_order(lines)
-            filled = [line.lstrip(blank) for line in lines]
-            numbers = list(compress(range(first + 1, end + 1), filled))[:wanted]
-            lines = list(compress(lines, filled))[:wanted]
-            is_open = numbers[-1:] == [end] and not piece.endswith(("\n", "\r"))
-            if self._may_be_cut and is_open and self._is_cut(lines):
-                self.cut_line = numbers.pop()
-                lines.pop()
+            numbers, lines = self._filled_in(piece, place)
             if numbers:
                 yield numbers, lines
-            wanted = wanted and wanted - len(numbers)
+
+    def _filled_in(self, piece: str, place: _Place) -> tuple[list[int], list[str]]:
+        """The same for the piece that comes next, whose end becomes the place."""
+        lines = piece.splitlines()
+        first = max(place.line, self.header.line)
+        above_header = first - place.line
+        place.line += len(lines)
+        del lines[:above_header]
+        place.later_headers.put_in_first_order(lines)
+        blank = f'{self.header.separator} \t"'
+        filled = [line.lstrip(blank) for line in lines]
+        numbers = list(compress(range(first + 1, place.line + 1), filled))[: place.wanted]
+        lines = list(compress(lines, filled))[: place.wanted]
+        is_open = numbers[-1:] == [place.line] and not piece.endswith(("\n", "\r"))
+        if self._may_be_cut and is_open and self._is_cut(lines):
+            self.cut_line = numbers.pop()
+            lines.pop()
+        place.wanted = place.wanted and place.wanted - len(numbers)
+        return numbers, lines
 
     def _is_cut(self, lines: list[str]) -> bool:
         """Whether the last row lacks cells, or its last cell is shorter than in any row before it."""

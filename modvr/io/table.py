@@ -139,17 +139,17 @@ class _Column:
         self._blocks.clear()
         return values
 
-    def _values(self, lines: list[int], own: list[str]) -> np.ndarray:
+    def _values(self, lines: Ints, own: list[str]) -> np.ndarray:
         try:
             return self._convert(own)
         except BadCellError as error:
             cause = f"{error.cell} in column {self._header.titles[self.place]} {error.cause}"
-            complaint = InputError(self._header.path, cause, lines[error.rows[0]])
+            complaint = InputError(self._header.path, cause, int(lines[error.rows[0]]))
             if isinstance(error, ColumnStyleError):
                 raise complaint from None
             self.complaint = self.complaint or complaint
             for row in error.rows:
-                self.bad_lines.append(lines[row])
+                self.bad_lines.append(int(lines[row]))
                 own[row] = ""
         return self._values(lines, own)
 
@@ -170,7 +170,7 @@ def _converted(
         cells.is_number(cell.strip()) for place in plain for cell in survey[place] if "," in cell
     )
     for block in rows.blocks(plain, others, "," if has_commas else "."):
-        numbers.append(np.array(block.lines))
+        numbers.append(block.lines)
         for column in columns:
             column.add(block)
     if not numbers:

@@ -73,6 +73,42 @@ def test_it_is_read_as_a_short_one_is(tmp_path, monkeypatch, separator):
     assert read >= 4
 
 
+ODD_LINES = [
+    "",
+    "{0}{0}{0}{0}{0}",
+    "1{0}2",
+    "1{0}2{0}3{0}4{0}5{0}6{0}7",
+    "1{0}2{0}3\f4{0}5{0}6{0}7",
+    "1{0}2{0}3{0}\r4{0}5{0}6",
+]
+
+
+@pytest.mark.parametrize("separator", list(",;\t"))
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_pieces_that_are_all_rows_are_taken_whole_and_no_others(tmp_path, monkeypatch, separator, line_end):
+    def row(number):
+        return separator.join(map(str, [number, number / 8, 1, 3, "hall", -number]))
+
+    reordered = separator.join(TITLES[::-1])
+    odd = [line.format(separator) for line in ODD_LINES]
+    short_and_long = line_end.join(odd[2:4])  # between them they have the right number of cells
+    lines = [separator.join(TITLES)]
+    for line in [*odd, short_and_long, "door opens", reordered, separator.join(TITLES), ""]:
+        lines += [*map(row, range(len(lines), len(lines) + 40)), line]
+    path = tmp_path / "log.csv"
+    path.write_bytes(line_end.join(lines).encode())
+    short = outcome(path, separator)
+    assert len(short["lines"]) == 40 * 11 + 2 and short["others"]  # the later headers are left out further on
+
+    counts = []
+    count = rows.count_plain_rows
+    monkeypatch.setattr(rows, "count_plain_rows", lambda *given: counts.append(count(*given)) or counts[-1])
+    monkeypatch.setattr(rows, "LONG_TABLE_BYTES", 0)
+    monkeypatch.setattr(text, "PIECE_BYTES", 300)
+    np.testing.assert_equal(outcome(path, separator), short)
+    assert sum(counts) > 200
+
+
 def test_thousands_marks_are_seen_though_they_begin_late(tmp_path, monkeypatch):
     monkeypatch.setattr(rows, "LONG_TABLE_BYTES", 0)
     monkeypatch.setattr(text, "PIECE_BYTES", 3000)
