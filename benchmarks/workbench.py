@@ -76,7 +76,7 @@ class Workbench:
         yield from self.wait(name, self.is_settled)  # drawing may have set off more
 
     def is_settled(self) -> bool:
-        return not any(worker.busy for worker in self._workers)
+        return not (self.window.surfaces.view.is_behind or any(worker.busy for worker in self._workers))
 
     def is_fitted(self) -> bool:
         return not self.session.awaits_fit

@@ -8,11 +8,13 @@ from importlib import import_module
 
 NEW_OBJECTS_PER_COLLECTION = 20_000
 """With Python's own 700, a twentieth of a short command goes on looking for garbage that is not there."""
+OLDER_COLLECTIONS = (1, 50)
+"""Python's own 10 and 10 would let so many objects gather that one look through them stalls the window."""
 
 
 def collect_garbage_seldom() -> None:
     """For a process that is modvr's own, and not a user's script."""
-    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION, *OLDER_COLLECTIONS)
 
 
 @contextmanager

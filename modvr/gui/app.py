@@ -23,7 +23,7 @@ from modvr.replay.talk import Talk
 
 SIGNAL_POLL_MS = 200
 PLOTS_AFTER_MS = 3000
-SWITCH_S = 0.0005
+SWITCH_S = 0.0001
 """How long the window may wait for a background thread to let it run Python. A frame waits many times."""
 
 
@@ -41,7 +41,7 @@ def run(talk: Talk, path: Path | None, trouble: Exception | None) -> None:
         """What the first frame need not wait for."""
         # Idle threads of linear algebra spin, on the cores that a frame needs.
         until_closed.enter_context(threadpool_limits(1, "blas"))
-        QTimer.singleShot(PLOTS_AFTER_MS, Thread(target=import_module, args=["pyqtgraph"]).start)
+        QTimer.singleShot(PLOTS_AFTER_MS, lambda: Thread(target=import_module, args=["pyqtgraph"]).start())
 
     session.first_drawn.connect(settle_in)
     window = Window(session, path)

@@ -1,6 +1,7 @@
 """The open trials, under their headings or in order of a score."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PyQt6.QtGui import QColor, QKeyEvent
@@ -17,6 +18,7 @@ from modvr.replay.session import Session
 PROBLEMS_SHOWN = 6
 WIDEST_LETTERS = 44
 """The list is as wide as its headings, up to so many letters."""
+ROLE = Qt.ItemDataRole
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -39,6 +41,46 @@ class _Tree(QTreeWidget):
         return super().event(event)
 
 
+class _Muted(QTreeWidgetItem):
+    """A heading. Its colour is looked up when it is drawn, so a change of theme need not make it again."""
+
+    def __init__(self, parent: QTreeWidget | QTreeWidgetItem, texts: list[str], session: Session) -> None:
+        super().__init__(parent, texts)
+        self._session = session
+
+    def data(self, column: int, role: int) -> Any:
+        if role == ROLE.ForegroundRole:
+            return QColor(self._session.view.palette.muted)
+        return super().data(column, role)
+
+
+class _Leaf(QTreeWidgetItem):
+    """A trial's row. All but its text is worked out when it is asked for, since there may be thousands."""
+
+    def __init__(
+        self, parent: QTreeWidget | QTreeWidgetItem, texts: list[str], session: Session, trial: Trial
+    ) -> None:
+        super().__init__(parent, texts)
+        self._session = session
+        self._trial = trial
+
+    def data(self, column: int, role: int) -> Any:
+        trial = self._trial
+        match column, role:
+            case 0, ROLE.UserRole:
+                return trial
+            case 0, ROLE.ToolTipRole:
+                lines = [f"{trial.name} · {trial.task_name}", str(trial.path or "")]
+                return plain_tip("\n".join([*lines, *(f"It {finding}." for finding in trial.findings)]))
+            case 0, ROLE.ForegroundRole if trial.findings:
+                return QColor(self._session.view.palette.notice)
+            case 1, ROLE.ForegroundRole:
+                return QColor(self._session.view.palette.muted)
+            case 1, ROLE.TextAlignmentRole:
+                return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return super().data(column, role)
+
+
 class Browser(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -46,7 +88,6 @@ class Browser(QWidget):
         self.tree = _Tree()
         self.problems = QPushButton()
         self.ranking = Ranking(session)
-        self._filled_in = session.view.palette
         self.items: dict[Trial, QTreeWidgetItem] = {}
         self._opened: dict[Trial, str] | None = None
         """The trials of a chart's bar or point, while those alone are listed."""
@@ -83,7 +124,6 @@ class Browser(QWidget):
         self.list_all.clicked.connect(lambda: self._list_only("", None))
         session.trials_opened.connect(self._list_only)
         session.study_changed.connect(self._reset)
-        session.view_changed.connect(self._recolour)
         session.trial_changed.connect(self._follow)
         self._fill()
 
@@ -110,17 +150,12 @@ class Browser(QWidget):
         self.opened_title.setText(title)
         self._fill()
 
-    def _recolour(self) -> None:
-        if self._session.view.palette.muted != self._filled_in.muted:
-            self._fill()
-
     def _fill(self) -> None:
         study = self._session.study
         ranked = list(self._opened.items()) if self._opened else self.ranking.ranked()
         self.ranking.setVisible(not self._opened)
         self.opened_title.setVisible(bool(self._opened))
         self.list_all.setVisible(bool(self._opened))
-        self._filled_in = self._session.view.palette
         with QSignalBlocker(self.tree):
             self.tree.clear()
         self.items = {}
@@ -138,34 +173,18 @@ class Browser(QWidget):
 
     def _group(self, trials: Iterable[Trial]) -> None:
         for outer, within in grouped(trials).items():
-            branch = self._branch(self.tree, outer)
+            branch = _as_heading(QTreeWidgetItem(self.tree, [outer]))
             for inner, listed in within.items():
-                twig = self._branch(branch, inner)
-                twig.setForeground(0, QColor(self._filled_in.muted))
+                twig = _as_heading(_Muted(branch, [inner], self._session))
                 twig.setExpanded(not listed[0].in_crowd)  # a crowd's clips are many, and each has many people
                 for trial in listed:
                     self._leaf(twig, trial, entry(trial), f"{trial.track.duration_s:.0f} s")
 
-    @staticmethod
-    def _branch(parent: QTreeWidget | QTreeWidgetItem, heading: str) -> QTreeWidgetItem:
-        branch = QTreeWidgetItem(parent, [heading])
-        branch.setFirstColumnSpanned(True)
-        branch.setToolTip(0, plain_tip(heading))
-        return branch
-
     def _leaf(self, parent: QTreeWidget | QTreeWidgetItem, trial: Trial, name: str, value: str) -> None:
-        self.items[trial] = leaf = QTreeWidgetItem(parent, [name, value])
-        leaf.setData(0, Qt.ItemDataRole.UserRole, trial)
-        leaf.setForeground(1, QColor(self._filled_in.muted))
-        leaf.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        if trial.findings:
-            leaf.setForeground(0, QColor(self._filled_in.notice))
-        lines = [f"{trial.name} · {trial.task_name}", str(trial.path or "")]
-        lines += [f"It {finding}." for finding in trial.findings]
-        leaf.setToolTip(0, plain_tip("\n".join(lines)))
+        self.items[trial] = _Leaf(parent, [name, value], self._session, trial)
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
-        trial = item and item.data(0, Qt.ItemDataRole.UserRole)
+        trial = item and item.data(0, ROLE.UserRole)
         if isinstance(trial, Trial) and trial is not self._session.trial:
             self._session.select(trial)
             self._session.clock.set_playing(True)
@@ -188,3 +207,9 @@ class Browser(QWidget):
         if len(problems) > PROBLEMS_SHOWN:
             box.setDetailedText("\n".join(problems))
         box.open()
+
+
+def _as_heading(item: QTreeWidgetItem) -> QTreeWidgetItem:
+    item.setFirstColumnSpanned(True)
+    item.setToolTip(0, plain_tip(item.text(0)))
+    return item

@@ -11,6 +11,7 @@ from PyQt6.QtGui import QPainter, QPaintEvent, QRegion, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
 from modvr.core.arrays import Pixels
+from modvr.gui.turns import BETWEEN_TURNS_MS, LONG_TURN_S, with_right_of_way
 from modvr.gui.widgets import image_of
 from modvr.render.arrangement import Box
 from modvr.render.painter import Composition, Painter
@@ -39,6 +40,8 @@ class Host(QWidget):
         self._compose = compose
         self._moving = False
         self._is_stale = True
+        self._was_put_off = False
+        self._composing_s = 0.0
         self._due = QTimer(self)
         self._due.setSingleShot(True)
         self._due.timeout.connect(self._show_if_due)
@@ -48,10 +51,21 @@ class Host(QWidget):
     def redraw(self, *, moving: bool) -> None:
         self._moving = moving
         self._is_stale = True
-        self._due.start(0)
+        if not self._due.isActive():
+            self._due.start(0)
 
+    @with_right_of_way()
     def _show_if_due(self) -> None:
-        if self._is_stale and self.isVisible() and self.updatesEnabled():
+        """A scene that took long to build, such as a new trial's, is drawn in a turn of its own."""
+        if not (self._is_stale and self.isVisible() and self.updatesEnabled()):
+            return
+        began = time.perf_counter()
+        self._compose()
+        self._composing_s = time.perf_counter() - began
+        self._was_put_off = self._composing_s > LONG_TURN_S and not self._was_put_off
+        if self._was_put_off:
+            self._due.start(BETWEEN_TURNS_MS)
+        else:
             self._show_changes()
 
     def _show_changes(self) -> None:
@@ -77,7 +91,7 @@ class Host(QWidget):
         self.painter.canvas.smooth = not (slow and self._moving)
         yield self._compose()
         if self._moving and not slow:
-            taken.append(time.perf_counter() - began)
+            taken.append(self._composing_s + time.perf_counter() - began)
         self.drawn.emit()
 
 

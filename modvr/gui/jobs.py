@@ -15,6 +15,7 @@ from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 from modvr.core.errors import CancelledError, is_foreseen
 from modvr.core.progress import Progress
 from modvr.gui.faults import log_fault
+from modvr.gui.turns import give_way
 from modvr.gui.widgets import plain_label
 
 JUDGED_AFTER_S = 0.5
@@ -52,6 +53,7 @@ class Worker(QObject):
         self.succeeded = False
 
         def progress(done: int, total: int) -> None:
+            give_way()
             if cancelled.is_set():
                 raise CancelledError
             self._heard.emit(cancelled, lambda: self.progressed.emit(done, total))

@@ -14,6 +14,7 @@ from modvr.core.findings import Finding, FindingKind
 from modvr.core.kinds import Shape
 from modvr.core.memo import Memo
 from modvr.core.series import mask_of, runs_of
+from modvr.gui.turns import with_right_of_way
 from modvr.render.captions import title
 from modvr.replay.colours import palette_for
 from modvr.replay.palette import rgb
@@ -158,6 +159,7 @@ class Timeline(QWidget):
             self._session.clock.set_playing(True)
         self._resume = False
 
+    @with_right_of_way()
     def paintEvent(self, event: QPaintEvent | None) -> None:
         """The lanes are drawn seldom, empty and full. The playhead parts the one picture from the other."""
         replay = self._session.replay

@@ -32,13 +32,13 @@ class Viewport(QWidget):
         self._session = session
         self._editor = editor
         self._composition: Composition | None = None
-        self._begun = False
         self._dragged_from: QPointF | None = None
         self.blanked = False
         self.choice = choose_host()
         """Which host is in use, and why."""
         self.host = self._start_host()
         self.host.setParent(self)
+        self.host.drawn.connect(self._announce_first_frame, Qt.ConnectionType.SingleShotConnection)
         self.painter = self.host.painter
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMouseTracking(True)
@@ -59,12 +59,20 @@ class Viewport(QWidget):
                 self.choice = HostChoice("offscreen", f"the widget did not start: {describe(error)}")
         return OffScreenHost(self._shown)
 
+    def _announce_first_frame(self) -> None:
+        QTimer.singleShot(0, self._session.first_drawn.emit)  # which fires once it is on the screen
+
     def release(self) -> None:
         self.host.release()
 
     def redraw(self) -> None:
         self._composition = None
         self.host.redraw(moving=self._session.clock.playing or self._dragged_from is not None)
+
+    def prepare(self) -> None:
+        """Build the next picture's scenes, and leave their drawing for later."""
+        if self.isVisible():
+            self._composed()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self.host.resize(self.size())
@@ -84,9 +92,6 @@ class Viewport(QWidget):
         return self._session.view.layout is Layout.SURFACES
 
     def _shown(self) -> Composition | None:
-        if not self._begun:  # the timer fires once this first frame has been drawn
-            self._begun = True
-            QTimer.singleShot(0, self._session.first_drawn.emit)
         return None if self.blanked else self._composed()
 
     def _composed(self) -> Composition:

@@ -51,6 +51,7 @@ from modvr.gui.sessions import Sessions
 from modvr.gui.speaker import Speaker
 from modvr.gui.tool_bar import ToolBar
 from modvr.gui.transport import Transport
+from modvr.gui.turns import in_turns
 from modvr.gui.viewport import Viewport
 from modvr.gui.widgets import literal, plain_label
 from modvr.replay.charts.catalogue import stands_still
@@ -253,7 +254,8 @@ class Window(QMainWindow):
     @property
     def settled(self) -> bool:
         """Whether all that is worked out in the background is in."""
-        return not any(worker.busy for worker in self.findChildren(Worker))
+        is_drawn = self.updatesEnabled() and not self.surfaces.view.is_behind
+        return is_drawn and not any(worker.busy for worker in self.findChildren(Worker))
 
     def bookmark(self) -> None:
         """Ready for its caption to be typed."""
@@ -338,8 +340,11 @@ class Window(QMainWindow):
         self.room.offer_additions([self.commands[name] for name in names])
 
     def _restyle(self) -> None:
+        """In three turns, and shown at once: the controls, the room's scene, and then the drawing of both."""
+        self.setUpdatesEnabled(not self.isVisible())
         style.apply(self.session.view.palette)
         self.commands.recolour()
+        in_turns(self, self.viewport.prepare, lambda: self.setUpdatesEnabled(not self._interrupted))
 
     def _announce_study(self) -> None:
         study = self.session.study

@@ -107,7 +107,7 @@ class Painter:
         strips, details = _lettering(replay, frame, view, places, background)
         if view.layout is Layout.SURFACES:
             (area,) = places.panes.values()
-            surfaces = self._surfaces.compose(replay, frame, view, area, places.scale, background)
+            *_, surfaces = self._surfaces.composing(replay, frame, view, area, places.scale, background)
             return Composition(size, background, surfaces.scenes, strips | surfaces.titles, details=details)
 
         def staged(name: object, stage: Stage) -> Pane:

@@ -1,5 +1,6 @@
 """The value surfaces as a side panel, in the window or in an export."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from modvr.core.arrays import Pixels
@@ -31,10 +32,20 @@ class SurfacePainter:
         self, replay: Replay, frame: Frame, view: View, size: tuple[int, int], scale: float, behind: str = ""
     ) -> Pixels:
         """The next call uses the array again."""
+        *_, pixels = self.painting(replay, frame, view, size, scale, behind)
+        assert pixels is not None
+        return pixels
+
+    def painting(
+        self, replay: Replay, frame: Frame, view: View, size: tuple[int, int], scale: float, behind: str = ""
+    ) -> Iterator[Pixels | None]:
+        """The same in short steps, between which a window can answer. Only the last gives the picture."""
         background = behind or view.palette.panel
         area = tiled_area(size, scale)
-        scenes, strips = self._tiles.compose(replay, frame, view, area, LETTERING * scale, background)
         bar = keys.surfaces_bar(replay, frame, view.surfaces)
+        for so_far in self._tiles.composing(replay, frame, view, area, LETTERING * scale, background):
+            scenes, strips = so_far
+            yield None
         foot = Box(0, area.height, size[0], size[1] - area.height)
         strips[foot] = lettering.draw_colour_bar(
             replace(bar, title="", note="") if bar.shown else bar,
@@ -42,4 +53,4 @@ class SurfacePainter:
             LETTERING * scale,
             replace(view.palette, background=background),
         )
-        return self._picture.of(Composition(size, background, scenes, strips))
+        yield self._picture.of(Composition(size, background, scenes, strips))

@@ -1,7 +1,7 @@
 """The value surfaces of Fig. 2 as scenes, a tile for each, with the walker and its route on them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -159,15 +159,16 @@ class SurfaceTiles:
         self._name = name
         self._memo = Memo()
 
-    def compose(
+    def composing(
         self, replay: Replay, frame: Frame, view: View, area: Box, scale: float, background: str
-    ) -> SurfaceScenes:
-        """Bring the scenes up to date. There are none for a model with no surfaces."""
+    ) -> Iterator[SurfaceScenes]:
+        """Bring the scenes up to date in turn, giving those so far. A model with no surfaces has none."""
         style = view.surfaces
         found = SurfaceScenes([], {})
         whole = shown_surfaces(replay, frame, style.whose, style)
+        yield found
         if whole is None:
-            return found
+            return
         extent = extent_of(replay, View(whole_floor=view.whole_floor), style.whose)
         surfaces = self._memo("cut", (whole, extent), lambda: _round_the_walk(whole, extent))
         palette = replace(palette_for(replay, view), background=background)
@@ -187,7 +188,7 @@ class SurfaceTiles:
                 shot = _shot(tuple(surfaces.room.corners.ravel()), orbit, rest.aspect)
                 scene.update(tile, shot, rest, background)
                 found.scenes.append(scene)
-        return found
+            yield found
 
 
 def _parts(tile: Box, scale: float) -> tuple[Box, Box]:

@@ -139,7 +139,7 @@ class LiveAgent:
         self.fit = fit
         self.pace = pace
         self.log = log
-        self.fitted_policy = policy_of(fit)
+        self.fitted_policy: Policy = before.fitted_policy if before else policy_of(fit)
         self._policies: dict[Edit, Policy] = {}
         decided = before.run.steps_shared_with(log) if before else []
         new_run = partial(LiveRun, walk, fit, seed, pace, log, decided)
