@@ -50,6 +50,7 @@ def open_window(qtbot, qapp, host):
         window.activateWindow()
         qtbot.waitUntil(lambda: window.isActiveWindow() and window.settled)
         qtbot.wait(20)  # for the layout to follow
+        qtbot.waitUntil(lambda: window.settled)
         return window
 
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)

@@ -33,7 +33,7 @@ def settle(qtbot, window):
 
 
 @on_both_hosts
-def test_the_surfaces_turn_flip_enlarge_and_lie_in_the_room(window):
+def test_the_surfaces_turn_flip_enlarge_and_lie_in_the_room(qtbot, window):
     panel, view, pictures = window.surfaces, window.surfaces.view, []
     for act in (
         lambda: None,
@@ -43,6 +43,7 @@ def test_the_surfaces_turn_flip_enlarge_and_lie_in_the_room(window):
         lambda: pick(panel.whose, "Person"),
     ):
         act()
+        settle(qtbot, window)
         assert all(differs(old, seen(view)) for old in pictures)
         pictures.append(seen(view))
     assert window.session.view.surfaces.alone == "obstacle"

@@ -96,7 +96,10 @@ class SurfaceView(QWidget):
 
     @with_right_of_way()
     def _take_turn(self) -> None:
-        if not (self.isVisible() and self.updatesEnabled()):
+        if not self.isVisible():
+            return
+        if not self.updatesEnabled():
+            self._next_turn.start(BETWEEN_TURNS_MS)
             return
         until = time.perf_counter() + TURN_S
         self._host.ready_painter()
@@ -166,7 +169,9 @@ class SurfacesPanel(QWidget):
             "The goal slopes across the whole floor, and in the sum it hides what the other modules do.",
         )
         self._offered: tuple[str, ...] = ()
-        self.keep = SaveMenu(session, "value-surfaces", self._table, picture=partial(self.view.pixels, KEPT_SIZE, KEPT_SCALE))
+        self.keep = SaveMenu(
+            session, "value-surfaces", self._table, picture=partial(self.view.pixels, KEPT_SIZE, KEPT_SCALE)
+        )
         column = QVBoxLayout(self)
         column.setContentsMargins(10, 0, 6, 4)
         column.setSpacing(2)
