@@ -344,7 +344,11 @@ class Window(QMainWindow):
         self.setUpdatesEnabled(not self.isVisible())
         style.apply(self.session.view.palette)
         self.commands.recolour()
-        in_turns(self, self.viewport.prepare, lambda: self.setUpdatesEnabled(not self._interrupted))
+        in_turns(self, self.viewport.prepare, self._show_restyled)
+
+    def _show_restyled(self) -> None:
+        self.setUpdatesEnabled(True)
+        self.repaint()  # Qt drops an update that fell due meanwhile, and then waits for it for ever
 
     def _announce_study(self) -> None:
         study = self.session.study
