@@ -11,10 +11,11 @@ import av
 import numpy as np
 from av.container import OutputContainer
 from av.filter import Graph
-from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange
 
 from modvr.background.checks import Check
 from modvr.core.arrays import Pixels
+from modvr.export.yuv import YuvPicture
 from modvr.replay import sounds
 
 # A constant quantiser suits a picture that is mostly still: it is faster than CRF, and its files are smaller.
@@ -69,18 +70,11 @@ def write_video(
         codec.color_range = ColorRange.MPEG
         codec.thread_type = "FRAME"
         codec.thread_count = min(max(1, (os.cpu_count() or 1) - 1), MOST_THREADS)
-        converter = VideoReformatter()
+        yuv = YuvPicture(size)
         track = None if contacts is None else _SoundTrack(file, sound_encoder, contacts)
 
         def encode(picture: Pixels, index: int) -> None:
-            frame = converter.reformat(
-                _frame(picture, index, rate),
-                format="yuv420p",
-                dst_colorspace=Colorspace.ITU709,
-                dst_color_range=ColorRange.MPEG,
-                interpolation=Interpolation.AREA,
-            )
-            file.mux(stream.encode(frame))
+            file.mux(stream.encode(_at(yuv.of(picture), index, rate)))
             if track:
                 track.extend_to(float((index + 1) / rate))
 
@@ -137,7 +131,10 @@ def _palette(samples: Iterable[Pixels], size: tuple[int, int], rate: Fraction) -
 
 
 def _frame(picture: Pixels, index: int, rate: Fraction) -> av.VideoFrame:
-    frame = av.VideoFrame.from_numpy_buffer(picture, format="rgba")
+    return _at(av.VideoFrame.from_numpy_buffer(picture, format="rgba"), index, rate)
+
+
+def _at(frame: av.VideoFrame, index: int, rate: Fraction) -> av.VideoFrame:
     frame.pts = index
     frame.time_base = 1 / rate
     return frame
@@ -149,7 +146,7 @@ def _beside_drawing(encode: Callable[[Pixels, int], None], pictures: Iterable[Pi
         waiting: deque[Future[None]] = deque()
         copies: list[Pixels] = []  # they are used in turn, since fresh memory takes longer to fill
         for index, picture in enumerate(pictures):
-            if index < FRAMES_AHEAD + 2:  # the GIF encoder still reads the frame before its own
+            if index < FRAMES_AHEAD + 2:  # an encoder still reads the frame before its own
                 copies.append(np.empty_like(picture))
             copy = copies[index % len(copies)]
             copy[:] = picture
