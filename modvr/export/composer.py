@@ -7,6 +7,7 @@ from modvr.analysis.gaze.analysis import analyse_gaze
 from modvr.analysis.gaze.things import things_of
 from modvr.core.arrays import Pixels
 from modvr.core.memo import Memo
+from modvr.export.drawn import Drawn
 from modvr.export.film import FilmFrame
 from modvr.export.job import Panel, Settings
 from modvr.export.layout import lay_out
@@ -39,26 +40,32 @@ class Composer:
         self._memo = Memo()
         self._painter = Painter()
         self._surfaces = SurfacePainter(self._painter.canvas)
+        self._latest: Pixels | None = None
 
     def close(self) -> None:
         self._painter.close()
 
-    def paint(self, shown: FilmFrame) -> Pixels:
-        """RGBA, which the next call may use again."""
-        if not self._settings.transparent:
-            return self._over(shown.view.palette.background, shown)
-        return _matted(self._over("#000000", shown).copy(), self._over("#ffffff", shown))
+    def paint(self, shown: FilmFrame) -> Drawn:
+        if self._settings.transparent:
+            on_black = self._over("#000000", shown).pixels.copy()
+            return Drawn(_matted(on_black, self._over("#ffffff", shown).pixels))
+        drawn = self._over(shown.view.palette.background, shown)
+        follows_on = drawn.pixels is self._latest
+        self._latest = drawn.pixels
+        return drawn if follows_on else Drawn(drawn.pixels)
 
-    def _over(self, background: str, shown: FilmFrame) -> Pixels:
+    def _over(self, background: str, shown: FilmFrame) -> Drawn:
+        """What has changed is counted from when its array was last drawn in."""
         if shown.chart:
-            return self._result(shown.chart, shown, background)
+            return Drawn(self._result(shown.chart, shown, background))
         frame = shown.replay.frame_at(shown.t)
         parts = self._parts
         room = self._painter.paint(
             shown.replay, frame, shown.view, parts.room.size, behind=background, glide=shown.glide
         )
+        changed = self._painter.picture.changed
         if not parts.panels:
-            return room
+            return Drawn(room, changed)
         picture = self._memo("picture", background, lambda: blank(self._settings.size, background))
         picture[parts.room.region] = room
         for panel, box in parts.panels.items():
@@ -66,7 +73,7 @@ class Composer:
                 self._gaze(shown, picture[box.region], background)
             else:
                 self._side(panel, shown, frame, picture[box.region], background)
-        return picture
+        return Drawn(picture, [*changed, *parts.panels.values()])
 
     def _side(self, panel: Panel, shown: FilmFrame, frame: Frame, into: Pixels, background: str) -> None:
         replay = shown.replay

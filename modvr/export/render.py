@@ -15,6 +15,7 @@ from modvr.background.threads import one_thread
 from modvr.core.arrays import Pixels
 from modvr.core.progress import Progress, silent
 from modvr.export.deck.slides import slide_of
+from modvr.export.drawn import Drawn
 from modvr.export.film import Film
 from modvr.export.job import DECK, FIGURES, VIDEOS, Export
 from modvr.export.playback import playback_caution
@@ -43,20 +44,24 @@ def render(job: Export, progress: Progress) -> None:
     with importing_quickly():
         from modvr.export.composer import Composer
 
-    def pictures() -> Iterator[Pixels]:
-        picture = before = None
+    def pictures() -> Iterator[Drawn]:
+        drawn = before = None
         for done, shown in enumerate(film, start=1):
-            before = None if shown.faded == 1 or picture is None else before or _image(picture).copy()
-            picture = composer.paint(shown)
-            yield np.asarray(Image.blend(before, _image(picture), shown.faded)) if before else picture
+            was_blended = before is not None
+            before = None if shown.faded == 1 or drawn is None else before or _image(drawn.pixels).copy()
+            drawn = composer.paint(shown)
+            if before:
+                yield Drawn(np.asarray(Image.blend(before, _image(drawn.pixels), shown.faded)))
+            else:
+                yield Drawn(drawn.pixels) if was_blended else drawn
             progress(done, film.frames)
 
     with one_thread(), closing(Composer(job.settings)) as composer, ExitStack() as finishing:
         if job.is_sequence:
             old = [file.name for file in job.existing() if file != job.times_path]
             folder = finishing.enter_context(atomic_folder(job.path.parent, old))
-            for index, picture in enumerate(pictures()):
-                _save(picture, folder / job.frame_name(index), job)
+            for index, drawn in enumerate(pictures()):
+                _save(drawn.pixels, folder / job.frame_name(index), job)
         elif job.ending in VIDEOS:
             from modvr.export import video
 
@@ -64,14 +69,14 @@ def render(job: Export, progress: Progress) -> None:
             settings = job.settings
             if job.ending == ".gif":
                 spread = np.unique(np.linspace(0, film.frames - 1, PALETTE_FRAMES).astype(int)).tolist()
-                samples = (composer.paint(film.frame_at(frame)) for frame in spread)
+                samples = (composer.paint(film.frame_at(frame)).pixels for frame in spread)
                 video.write_gif(partial, samples, pictures(), settings.size, settings.fps)
             else:
                 sounds = list(film.sounds()) if settings.sounds else None
                 video.write_video(partial, job.ending, pictures(), settings.size, settings.fps, sounds)
         else:
-            (picture,) = pictures()
-            _save(picture, finishing.enter_context(atomic(job.path)), job)
+            (drawn,) = pictures()
+            _save(drawn.pixels, finishing.enter_context(atomic(job.path)), job)
     if job.settings.frame_times:
         _write_times(job, film)
 
@@ -97,7 +102,7 @@ def preview_of(job: Export, progress: Progress, share: float = 0) -> Preview:
     if caution := playback_caution(job.ending, job.settings.size, job.settings.fps):
         facts += f". {caution}."
     with closing(Composer(job.settings)) as composer:
-        return Preview(composer.paint(shown), facts)
+        return Preview(composer.paint(shown).pixels, facts)
 
 
 def _preview_of_figure(job: Export) -> Preview:

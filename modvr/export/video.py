@@ -15,7 +15,8 @@ from av.video.reformatter import ColorRange
 
 from modvr.background.checks import Check
 from modvr.core.arrays import Pixels
-from modvr.export.yuv import YuvPicture
+from modvr.export.drawn import Drawn
+from modvr.export.yuv import Part, YuvPicture, changed_parts
 from modvr.replay import sounds
 
 # A constant quantiser suits a picture that is mostly still: it is faster than CRF, and its files are smaller.
@@ -49,7 +50,7 @@ def check_encoder(name: str = H264[0]) -> Check:
 def write_video(
     path: Path,
     ending: str,
-    pictures: Iterable[Pixels],
+    pictures: Iterable[Drawn],
     size: tuple[int, int],
     fps: float,
     contacts: Sequence[tuple[float, str]] | None = None,
@@ -73,19 +74,19 @@ def write_video(
         yuv = YuvPicture(size)
         track = None if contacts is None else _SoundTrack(file, sound_encoder, contacts)
 
-        def encode(picture: Pixels, index: int) -> None:
-            file.mux(stream.encode(_at(yuv.of(picture), index, rate)))
+        def encode(parts: list[Part], index: int) -> None:
+            file.mux(stream.encode(_at(yuv.with_parts(parts), index, rate)))
             if track:
                 track.extend_to(float((index + 1) / rate))
 
-        _beside_drawing(encode, pictures)
+        _beside_drawing(encode, map(changed_parts, pictures))
         file.mux(stream.encode(None))
         if track:
             file.mux(track.stream.encode(None))
 
 
 def write_gif(
-    path: Path, samples: Iterable[Pixels], pictures: Iterable[Pixels], size: tuple[int, int], fps: float
+    path: Path, samples: Iterable[Pixels], pictures: Iterable[Drawn], size: tuple[int, int], fps: float
 ) -> None:
     """One palette, made from `samples` of the frames, serves them all: nothing flickers, and none is held."""
     rate = Fraction(fps).limit_denominator(1001)
@@ -114,7 +115,7 @@ def write_gif(
             assert isinstance(mapped, av.VideoFrame)
             file.mux(stream.encode(mapped))
 
-        _beside_drawing(encode, pictures)
+        _beside_drawing(encode, (drawn.pixels.copy() for drawn in pictures))
         file.mux(stream.encode(None))
 
 
@@ -140,16 +141,11 @@ def _at(frame: av.VideoFrame, index: int, rate: Fraction) -> av.VideoFrame:
     return frame
 
 
-def _beside_drawing(encode: Callable[[Pixels, int], None], pictures: Iterable[Pixels]) -> None:
-    """Encode on another thread while the next picture is drawn."""
+def _beside_drawing[Copy](encode: Callable[[Copy, int], None], copies: Iterable[Copy]) -> None:
+    """Encode what was copied of each picture on another thread, while the next is drawn."""
     with ThreadPoolExecutor(1) as encoder:
         waiting: deque[Future[None]] = deque()
-        copies: list[Pixels] = []  # they are used in turn, since fresh memory takes longer to fill
-        for index, picture in enumerate(pictures):
-            if index < FRAMES_AHEAD + 2:  # an encoder still reads the frame before its own
-                copies.append(np.empty_like(picture))
-            copy = copies[index % len(copies)]
-            copy[:] = picture
+        for index, copy in enumerate(copies):
             waiting.append(encoder.submit(encode, copy, index))
             if len(waiting) > FRAMES_AHEAD:
                 waiting.popleft().result()

@@ -8,6 +8,7 @@ import pandas as pd
 from modvr.analysis.measures import summarised
 from modvr.core.parameters import halving_distance
 from modvr.core.progress import Progress
+from modvr.export.drawn import Drawn
 from modvr.export.report import Section, estimate, grid, write_report
 from modvr.export.video import check_encoder, write_video
 from modvr.paper import world_experiments as experiments
@@ -116,6 +117,5 @@ def _curves(table: pd.DataFrame, names: pd.Series[str]) -> pd.DataFrame:
 def _film(name: str, seed: int, path: Path) -> None:
     size, frames = ROAD_FILM if "driver" in name else GRID_FILM
     with styled():
-        write_video(
-            path, ".mp4", worlds.film(name, experiments.episodes_of(name, seed), size, frames), size, FPS
-        )
+        pictures = worlds.film(name, experiments.episodes_of(name, seed), size, frames)
+        write_video(path, ".mp4", map(Drawn, pictures), size, FPS)

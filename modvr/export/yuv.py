@@ -1,18 +1,45 @@
 """Turning pictures into a video's brightness and colour planes. Only what has changed is converted again."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from itertools import pairwise, starmap
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
 
 import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
-from modvr.core.arrays import Mask, Pixels
+from modvr.core.arrays import Pixels
 from modvr.core.series import runs_of
+from modvr.export.drawn import Drawn
 
 BAND_ROWS = 72
 BLOCK_COLUMNS = 96
 """Both are even, since each sample of colour is the mean of two by two pixels."""
+
+
+class Part(NamedTuple):
+    """A copy of a piece of a picture, with its place."""
+
+    pixels: Pixels
+    top: int
+    left: int
+
+
+def changed_parts(drawn: Drawn) -> list[Part]:
+    """They are whole blocks, so that they come in few shapes."""
+    tops = _edges(drawn.pixels.shape[0], BAND_ROWS)
+    lefts = _edges(drawn.pixels.shape[1], BLOCK_COLUMNS)
+    changed = np.full((len(tops) - 1, len(lefts) - 1), drawn.changed is None)
+    for box in drawn.changed or ():
+        changed[_spanned(tops, box.y, box.height), _spanned(lefts, box.x, box.width)] = True
+    return [
+        Part(drawn.pixels[top:bottom, lefts[first] : lefts[last + 1]].copy(), top, lefts[first])
+        for (top, bottom), blocks in zip(pairwise(tops), changed, strict=True)
+        if blocks.any()
+        for first, last in runs_of(blocks).tolist()
+    ]
 
 
 class YuvPicture:
@@ -25,37 +52,25 @@ class YuvPicture:
         self._planes = _planes(self._frame)
         self._converters: dict[object, VideoReformatter] = defaultdict(VideoReformatter)
         """One for each shape, since a change of shape would set it up again."""
-        self._bands = list(starmap(slice, pairwise(_edges(size[1], BAND_ROWS))))
-        self._edges = _edges(size[0], BLOCK_COLUMNS)
-        self._before: Pixels | None = None
 
-    def of(self, picture: Pixels) -> av.VideoFrame:
-        """The picture is RGBA, and must be left as it is until the next call has returned."""
-        for rows in self._bands:
-            for first, last in runs_of(self._changed_blocks(picture, rows)):
-                left = self._edges[first]
-                self._convert(picture[rows, left : self._edges[last + 1]], rows.start, left)
-        self._before = picture
+    def with_parts(self, parts: Iterable[Part]) -> av.VideoFrame:
+        for pixels, top, left in parts:
+            converted = self._converters[pixels.shape].reformat(
+                av.VideoFrame.from_numpy_buffer(pixels, format="rgba"),
+                format="yuv420p",
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                interpolation=Interpolation.AREA,
+                threads=1,
+            )
+            for whole, new, step in zip(self._planes, _planes(converted), (1, 2, 2), strict=True):
+                whole[top // step :, left // step :][: len(new), : new.shape[1]] = new
         return self._frame
 
-    def _changed_blocks(self, picture: Pixels, rows: slice) -> Mask:
-        starts = self._edges[:-1]
-        if self._before is None:
-            return np.ones(len(starts), dtype=bool)
-        now, before = (one[rows].view(np.uint32)[..., 0] for one in (picture, self._before))
-        return np.logical_or.reduceat((now != before).any(axis=0), starts)
 
-    def _convert(self, part: Pixels, top: int, left: int) -> None:
-        converted = self._converters[part.shape].reformat(
-            av.VideoFrame.from_numpy_buffer(part, format="rgba"),
-            format="yuv420p",
-            dst_colorspace=Colorspace.ITU709,
-            dst_color_range=ColorRange.MPEG,
-            interpolation=Interpolation.AREA,
-            threads=1,
-        )
-        for whole, new, step in zip(self._planes, _planes(converted), (1, 2, 2), strict=True):
-            whole[top // step :, left // step :][: len(new), : new.shape[1]] = new
+def _spanned(edges: list[int], start: int, length: int) -> slice:
+    """The blocks between these edges that some pixels lie in."""
+    return slice(bisect_right(edges, start) - 1, bisect_left(edges, start + length))
 
 
 def _edges(pixels: int, step: int) -> list[int]:

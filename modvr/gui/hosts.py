@@ -117,10 +117,10 @@ class OffScreenHost(Host):
         """Bring the pixels up to date, and return what has changed of the widget."""
         self._is_stale = False
         self._ratio = self.devicePixelRatioF()
-        before = self._pixels
+        was_blank = self._pixels is None
         with self.drawing() as composition:
             self._pixels = self.painter.pixels(composition) if composition else None
-        if self._pixels is None or self._pixels is not before:
+        if self._pixels is None or was_blank:
             return QRegion(self.rect())
         return region_of(self.painter.picture.changed, self._ratio)
 

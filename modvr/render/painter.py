@@ -60,7 +60,8 @@ class Picture:
     def of(self, composition: Composition) -> Pixels:
         boxes = [*(scene.box for scene in composition.scenes), *composition.strips]
         setting = (composition.size, composition.background, boxes)
-        if setting != self._setting:
+        is_new = setting != self._setting
+        if is_new:
             self._setting = setting
             self._pixels = blank(composition.size, composition.background)
             self._pasted: dict[Box, Pixels] = {}
@@ -73,7 +74,7 @@ class Picture:
             if self._pasted.get(box) is not strip or box.overlaps(drawn):
                 self._pixels[box.region] = self._pasted[box] = strip
                 drawn.append(box)
-        self.changed = drawn
+        self.changed = [Box(0, 0, *composition.size)] if is_new else drawn
         return self._pixels
 
 

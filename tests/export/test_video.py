@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from modvr.cli.main import run
+from modvr.export.drawn import Drawn
 from modvr.export.job import DEFAULT_FPS, DEFAULT_SIZE
 from modvr.export.playback import playback_caution
 from modvr.export.video import write_video
@@ -13,7 +14,7 @@ from tests.helpers import SAMPLES
 
 def written(folder, ending, size, fps):
     path = folder / f"video{ending}"
-    write_video(path, ending, [np.zeros((*size[::-1], 4), np.uint8)], size, fps)
+    write_video(path, ending, [Drawn(np.zeros((*size[::-1], 4), np.uint8))], size, fps)
     return av.open(str(path))
 
 
