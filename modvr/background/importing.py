@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+from modvr.background.interrupts import stops_held_back
+
 NEW_OBJECTS_PER_COLLECTION = 20_000
 """With Python's own 700, a twentieth of a short command goes on looking for garbage that is not there."""
 OLDER_COLLECTIONS = (1, 50)
@@ -19,11 +21,15 @@ def collect_garbage_seldom() -> None:
 
 @contextmanager
 def importing_quickly() -> Iterator[None]:
-    """Round slow imports. They make little garbage, so none is looked for meanwhile."""
+    """Round slow imports. They make little garbage, so none is looked for meanwhile.
+
+    A signal to stop waits for their end, since VTK crashes if it is interrupted while it loads.
+    """
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        yield
+        with stops_held_back():
+            yield
     finally:
         if was_collecting:
             gc.enable()

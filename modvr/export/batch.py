@@ -67,7 +67,7 @@ def render_each(jobs: dict[Trial, Callable[[], Export]], batch: Batch, progress:
         try:
             with making:
                 job = jobs[trial]()
-            in_child(partial(render, job), heard)
+            in_child(partial(render, job, cores=1), heard)
             batch.written.append(job.path)
         except Exception as error:
             batch.failed[trial] = describe(error)

@@ -5,6 +5,7 @@ import numpy as np
 from modvr.analysis.angles import angle_series
 from modvr.analysis.gaze.analysis import analyse_gaze
 from modvr.analysis.gaze.things import things_of
+from modvr.background.interrupts import stops_held_back
 from modvr.core.arrays import Pixels
 from modvr.core.memo import Memo
 from modvr.export.drawn import Drawn
@@ -45,6 +46,7 @@ class Composer:
     def close(self) -> None:
         self._painter.close()
 
+    @stops_held_back()  # PyVista loads parts of VTK when it first needs them, which an interrupt would crash
     def paint(self, shown: FilmFrame) -> Drawn:
         if self._settings.transparent:
             on_black = self._over("#000000", shown).pixels.copy()

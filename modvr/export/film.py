@@ -120,9 +120,7 @@ class Film:
             )
 
     def __iter__(self) -> Iterator[FilmFrame]:
-        for scene in self.scenes:
-            for i in range(scene.lead_in + scene.frames + self._held * (scene is self.scenes[-1])):
-                yield self._frame(scene, i)
+        return map(self.frame_at, range(self.frames))
 
     def frame_at(self, frame: int) -> FilmFrame:
         for scene in self.scenes[:-1]:

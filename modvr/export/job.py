@@ -173,6 +173,14 @@ class Export:
         return self.scenes[0].scenario.training
 
     @property
+    def has_own_code(self) -> bool:
+        """Whether any of its agents has a user's model or module."""
+        scenarios = [scene.scenario for scene in self.scenes]
+        guests = [guest for scenario in scenarios for guest in scenario.guests]
+        methods = [*(scenario.method for scenario in scenarios), *(guest.method for guest in guests)]
+        return any(method.has_own_code for method in methods if method)
+
+    @property
     def ending(self) -> str:
         return self.path.suffix.casefold()
 

@@ -1,7 +1,5 @@
-"""Carrying out an export in this process. OpenGL must have been checked."""
+"""Carrying out an export. OpenGL must have been checked."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,16 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from modvr.background.importing import import_pyvista, importing_quickly
-from modvr.background.threads import one_thread
+from modvr.background import executor
 from modvr.core.arrays import Pixels
 from modvr.core.progress import Progress, silent
 from modvr.export.deck.slides import slide_of
-from modvr.export.drawn import Drawn
 from modvr.export.film import Film
+from modvr.export.frames import composer_for, drawn_frames
 from modvr.export.job import DECK, FIGURES, VIDEOS, Export
 from modvr.export.playback import playback_caution
 from modvr.io.output import atomic, atomic_folder, remove_leftovers, write_table
+lazy from modvr.export.video import write_gif
+lazy from modvr.export.video_parts import write_in_parts
 
 PALETTE_FRAMES = 16
 
@@ -30,7 +29,8 @@ class Preview(NamedTuple):
     """How long or how large the export will be, in words."""
 
 
-def render(job: Export, progress: Progress) -> None:
+def render(job: Export, progress: Progress, *, cores: int | None = None) -> None:
+    """A long video is spread over so many `cores`, which by default are all."""
     film = Film(job)
     progress(0, film.frames)
     remove_leftovers(job.path)
@@ -38,56 +38,40 @@ def render(job: Export, progress: Progress) -> None:
         _write_figure(job)
         return
     if job.ending == DECK:
-        _write_deck(job, progress)
+        _write_deck(job, progress, cores)
         return
-    import_pyvista()
-    with importing_quickly():
-        from modvr.export.composer import Composer
-
-    def pictures() -> Iterator[Drawn]:
-        drawn = before = None
-        for done, shown in enumerate(film, start=1):
-            was_blended = before is not None
-            before = None if shown.faded == 1 or drawn is None else before or _image(drawn.pixels).copy()
-            drawn = composer.paint(shown)
-            if before:
-                yield Drawn(np.asarray(Image.blend(before, _image(drawn.pixels), shown.faded)))
-            else:
-                yield Drawn(drawn.pixels) if was_blended else drawn
-            progress(done, film.frames)
-
-    with one_thread(), closing(Composer(job.settings)) as composer, ExitStack() as finishing:
-        if job.is_sequence:
-            old = [file.name for file in job.existing() if file != job.times_path]
-            folder = finishing.enter_context(atomic_folder(job.path.parent, old))
-            for index, drawn in enumerate(pictures()):
-                _save(drawn.pixels, folder / job.frame_name(index), job)
-        elif job.ending in VIDEOS:
-            from modvr.export import video
-
-            partial = finishing.enter_context(atomic(job.path))
-            settings = job.settings
-            if job.ending == ".gif":
-                spread = np.unique(np.linspace(0, film.frames - 1, PALETTE_FRAMES).astype(int)).tolist()
-                samples = (composer.paint(film.frame_at(frame)).pixels for frame in spread)
-                video.write_gif(partial, samples, pictures(), settings.size, settings.fps)
-            else:
-                sounds = list(film.sounds()) if settings.sounds else None
-                video.write_video(partial, job.ending, pictures(), settings.size, settings.fps, sounds)
-        else:
-            (drawn,) = pictures()
-            _save(drawn.pixels, finishing.enter_context(atomic(job.path)), job)
+    if job.ending in VIDEOS and job.ending != ".gif":
+        write_in_parts(job, film, cores or executor.cores(), progress)
+    else:
+        _write_pictures(job, film, progress)
     if job.settings.frame_times:
         _write_times(job, film)
+
+
+def _write_pictures(job: Export, film: Film, progress: Progress) -> None:
+    """A still, a sequence of them, or a GIF."""
+    with composer_for(job.settings) as composer:
+        pictures = drawn_frames(composer, film, range(film.frames), progress)
+        if job.is_sequence:
+            old = [file.name for file in job.existing() if file != job.times_path]
+            with atomic_folder(job.path.parent, old) as folder:
+                for index, drawn in enumerate(pictures):
+                    _save(drawn.pixels, folder / job.frame_name(index), job)
+        elif job.ending == ".gif":
+            spread = np.unique(np.linspace(0, film.frames - 1, PALETTE_FRAMES).astype(int)).tolist()
+            samples = (composer.paint(film.frame_at(frame)).pixels for frame in spread)
+            with atomic(job.path) as partial:
+                write_gif(partial, samples, pictures, job.settings.size, job.settings.fps)
+        else:
+            (drawn,) = pictures
+            with atomic(job.path) as partial:
+                _save(drawn.pixels, partial, job)
 
 
 def preview_of(job: Export, progress: Progress, share: float = 0) -> Preview:
     """The frame, or the slide, that lies a share of the way through an export."""
     if job.ending in FIGURES:
         return _preview_of_figure(job)
-    import_pyvista()
-    from modvr.export.composer import Composer
-
     if job.ending == DECK:
         index = round(share * (len(job.scenes) - 1))
         slide = slide_of(job, index)
@@ -101,7 +85,7 @@ def preview_of(job: Export, progress: Progress, share: float = 0) -> Preview:
         facts = f"{film.duration_s:.1f} s, {film.frames:,} frames" if job.moves else ""
     if caution := playback_caution(job.ending, job.settings.size, job.settings.fps):
         facts += f". {caution}."
-    with closing(Composer(job.settings)) as composer:
+    with composer_for(job.settings) as composer:
         return Preview(composer.paint(shown).pixels, facts)
 
 
@@ -118,12 +102,8 @@ def _preview_of_figure(job: Export) -> Preview:
         return Preview(rasterised(figure), facts)
 
 
-def _image(picture: Pixels) -> Image.Image:
-    return Image.fromarray(picture)
-
-
 def _save(picture: Pixels, path: Path, job: Export) -> None:
-    image = _image(picture) if job.settings.transparent else _image(picture).convert("RGB")
+    image = Image.fromarray(picture).convert("RGBA" if job.settings.transparent else "RGB")
     image.save(
         path,
         "PNG" if job.ending == ".png" else "JPEG",
@@ -140,7 +120,7 @@ def _write_figure(job: Export) -> None:
         figure_of(job).savefig(partial, format=job.ending[1:], transparent=job.settings.transparent)
 
 
-def _write_deck(job: Export, progress: Progress) -> None:
+def _write_deck(job: Export, progress: Progress, cores: int | None) -> None:
     from modvr.export.deck.powerpoint import write_deck
 
     with atomic(job.path) as partial, TemporaryDirectory(prefix="modvr-deck-") as folder:
@@ -153,7 +133,7 @@ def _write_deck(job: Export, progress: Progress) -> None:
 
         for slide in slides:
             if slide.video:
-                render(slide.video, within_slide)
+                render(slide.video, within_slide, cores=cores)
             render(slide.picture, silent)
             done += slide.frames
             progress(done, total)

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
@@ -48,19 +48,12 @@ def check_encoder(name: str = H264[0]) -> Check:
 
 
 def write_video(
-    path: Path,
-    ending: str,
-    pictures: Iterable[Drawn],
-    size: tuple[int, int],
-    fps: float,
-    contacts: Sequence[tuple[float, str]] | None = None,
+    path: Path, ending: str, pictures: Iterable[Drawn], size: tuple[int, int], fps: float
 ) -> None:
-    """`contacts` gives the time and name of each sound, for a video that is to have a sound track."""
-    encoder, options, sound_encoder = CODECS[ending]
-    rate = Fraction(fps).limit_denominator(1001)
+    encoder, options, _ = CODECS[ending]
+    rate = _rate(fps)
     check_encoder(encoder).require()
-    index_first = {} if ending == ".webm" else {"movflags": "+faststart"}
-    with av.open(str(path), "w", ending[1:], options=index_first) as file:
+    with _created(path, ending) as file:
         stream = file.add_stream(encoder, rate, options=dict(options))
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
@@ -72,24 +65,60 @@ def write_video(
         codec.thread_type = "FRAME"
         codec.thread_count = min(max(1, (os.cpu_count() or 1) - 1), MOST_THREADS)
         yuv = YuvPicture(size)
-        track = None if contacts is None else _SoundTrack(file, sound_encoder, contacts)
 
         def encode(parts: list[Part], index: int) -> None:
             file.mux(stream.encode(_at(yuv.with_parts(parts), index, rate)))
-            if track:
-                track.extend_to(float((index + 1) / rate))
 
         _beside_drawing(encode, map(changed_parts, pictures))
         file.mux(stream.encode(None))
+
+
+def join_videos(
+    path: Path, ending: str, parts: Sequence[Path], fps: float, contacts: Sequence[tuple[float, str]] | None
+) -> None:
+    """Put videos that `write_video` made end to end, without encoding them again.
+
+    `contacts` gives the time and name of each sound, for a video that is to have a sound track.
+    """
+    *_, sound_encoder = CODECS[ending]
+    frame_s = 1 / _rate(fps)
+    with _created(path, ending) as file:
+        with av.open(str(parts[0])) as first:
+            stream = file.add_stream_from_template(first.streams.video[0], opaque=True)
+        stream.time_base = frame_s
+        track = None if contacts is None else _SoundTrack(file, sound_encoder, contacts)
+        for index, packet in enumerate(_packets(parts)):  # a frame each, in the order in which they are shown
+            packet.stream = stream
+            packet.time_base = frame_s
+            packet.pts = packet.dts = index
+            packet.duration = 1
+            file.mux(packet)
+            if track:
+                track.extend_to(float((index + 1) * frame_s))
         if track:
             file.mux(track.stream.encode(None))
+
+
+def _packets(videos: Iterable[Path]) -> Iterator[av.Packet]:
+    for path in videos:
+        with av.open(str(path)) as video:
+            yield from (packet for packet in video.demux() if packet.size)
+
+
+def _created(path: Path, ending: str) -> OutputContainer:
+    index_first = {} if ending == ".webm" else {"movflags": "+faststart"}
+    return av.open(str(path), "w", ending[1:], options=index_first)
+
+
+def _rate(fps: float) -> Fraction:
+    return Fraction(fps).limit_denominator(1001)
 
 
 def write_gif(
     path: Path, samples: Iterable[Pixels], pictures: Iterable[Drawn], size: tuple[int, int], fps: float
 ) -> None:
     """One palette, made from `samples` of the frames, serves them all: nothing flickers, and none is held."""
-    rate = Fraction(fps).limit_denominator(1001)
+    rate = _rate(fps)
     palette = _palette(samples, size, rate)
     graph = Graph()
     frames, colours = (

@@ -123,6 +123,18 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder for the pieces of a result. It is beside the result, since that disk must have room."""
+    path = path.resolve()
+    folder = _hidden_part(path, path.parent)
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
 def atomic_folder(folder: Path, outdated: Iterable[str]) -> Iterator[Path]:
     """A hidden folder to write in, whose files move into `folder` only once all are complete: all or none.
 

@@ -4,7 +4,7 @@ import pytest
 from av.video.reformatter import ColorRange, Colorspace, Interpolation
 
 import modvr
-from modvr.export import video
+from modvr.export import video_parts
 from modvr.export.drawn import Drawn
 from modvr.export.yuv import YuvPicture, changed_parts
 from modvr.render.arrangement import Box
@@ -33,12 +33,12 @@ def test_converting_only_what_changed_gives_what_converting_it_all_does(size):
             picture[box.region] = rng.integers(0, 256, 4)
 
 
-@pytest.mark.parametrize("panels", [[], ["gaze", "decision"]])
+@pytest.mark.parametrize("panels", [[], pytest.param(["gaze", "decision"], marks=pytest.mark.slow)])
 def test_a_film_changes_only_where_it_says_that_it_does(tmp_path, monkeypatch, panels):
     """The sample talk has dissolves, glides, changes of layout and a chart."""
     partial_frames = []
 
-    def check(path, ending, pictures, size, *more):
+    def checked(pictures, size):
         kept = np.zeros((*size[::-1], 4), dtype=np.uint8)
         for drawn in pictures:
             parts = changed_parts(drawn)
@@ -46,9 +46,11 @@ def test_a_film_changes_only_where_it_says_that_it_does(tmp_path, monkeypatch, p
                 kept[top:, left:][: len(pixels), : pixels.shape[1]] = pixels
             assert np.array_equal(kept, drawn.pixels)
             partial_frames.append(sum(part.pixels.size for part in parts) < kept.size)
-        path.touch()
+            yield drawn
 
-    monkeypatch.setattr(video, "write_video", check)
+    frames = video_parts.drawn_frames
+    monkeypatch.setattr(video_parts, "drawn_frames", lambda *given: checked(frames(*given), (480, 270)))
+    monkeypatch.setattr(video_parts, "MOST_PARTS", 1)
     talk = ROOT / "sample_data" / "talk.modvr"
     modvr.render(talk, tmp_path / "a.mp4", film=True, size=(480, 270), fps=3, speed=4, panels=panels)
     assert np.mean(partial_frames) > 0.3
