@@ -36,8 +36,9 @@ Row = tuple[str, str, str, str]
 SAMPLED_FOLDS = 11
 """One fold in so many."""
 RELEASE = os.environ.get("MODVR_RELEASE", "")
+ROUNDS = 3
 SHORT_VIDEO_S = 0.1
-STOCK_VIDEO_S = 4
+STOCK_VIDEO_S = 2
 VIDEO_S = 18
 HOSTS = ("offscreen", "widget")
 
@@ -75,7 +76,7 @@ def command(*arguments: object) -> str:
 
 def launched(script: str, *arguments: object, host: str = "") -> dict[str, float]:
     """The median of each figure over three launches."""
-    runs = [json.loads(python(HERE / script, time.time(), *arguments, host=host)) for _ in range(3)]
+    runs = [json.loads(python(HERE / script, time.time(), *arguments, host=host)) for _ in range(ROUNDS)]
     if host and any(run["in_widget"] != (host == "widget") for run in runs):
         raise RuntimeError(f"the {host} host did not start; `modvr doctor` says why")
     return {name: median(run[name] for run in runs) for name in runs[0]}
@@ -168,28 +169,36 @@ def workbench(study: Path) -> Iterator[Row]:
 
 
 def export(study: Path) -> Iterator[Row]:
-    """Net of start-up: a very short video's frames and time are taken from a long one's."""
+    """Net of start-up: a very short video's frames and time are taken from a long one's.
+
+    Each takes its turn in every round, so that a change in the processor's speed falls on them all.
+    """
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder, "video.mp4")
 
         def rate(*command: object, end_s: float, release: str = "") -> float:
             runs = []
-            for end in (SHORT_VIDEO_S, SHORT_VIDEO_S, end_s):  # the first fills the caches
+            for end in (SHORT_VIDEO_S, end_s):
                 video.unlink(missing_ok=True)
                 taken = seconds(partial(python, *command, end, release=release))
                 with av.open(str(video)) as file:
                     runs.append((file.streams.video[0].frames, taken))
-            _, (few, short), (many, long) = runs
+            (few, short), (many, long) = runs
             return (many - few) / (long - short)
 
-        base = rate(HERE / "stock.py", 0, study, video, end_s=STOCK_VIDEO_S)
+        exports = {"stock": partial(rate, HERE / "stock.py", 0, study, video, end_s=STOCK_VIDEO_S)}
         for camera in ("overview", "follow"):
             render = ["-m", "modvr", "render", study, "--camera", camera, "-o", video, "--end"]
-            for name, release in {"": "", ", in the release": RELEASE}.items():
-                if release or not name:
-                    fps = rate(*render, end_s=VIDEO_S, release=release)
-                    figures = (f"{fps:.0f} frames/s", f"{base:.1f} frames/s", f"{fps / base:.1f}×")
-                    yield f"1080p video, {camera} camera{name}", *figures
+            name = f"1080p video, {camera} camera"
+            exports[name] = partial(rate, *render, end_s=VIDEO_S)
+            if RELEASE:
+                exports[f"{name}, in the release"] = partial(rate, *render, end_s=VIDEO_S, release=RELEASE)
+        python(*render, SHORT_VIDEO_S)  # which fills the caches
+        rounds = pd.DataFrame([{name: made() for name, made in exports.items()} for _ in range(ROUNDS)])
+        print(rounds.round(1).T, file=sys.stderr)
+        stock = rounds.pop("stock").median()
+        for name, fps in rounds.median().items():
+            yield str(name), f"{fps:.0f} frames/s", f"{stock:.1f} frames/s", f"{fps / stock:.1f}×"
 
 
 def fit(study: Path) -> Iterator[Row]:
@@ -205,10 +214,10 @@ def fit(study: Path) -> Iterator[Row]:
     for name, intervals in (("one fit", False), ("one fit, with intervals", True)):
         ours = median(seconds(partial(modvr.fit, fold, intervals=intervals)) for fold in sample)
         yield name, f"{ours * 1000:.0f} ms", f"{median(plain) * 1000:.0f} ms", f"{median(plain) / ours:.0f}×"
-    ours = median(seconds(partial(python, "-m", "modvr", "evaluate", study)) for _ in range(3))
+    ours = median(seconds(partial(python, "-m", "modvr", "evaluate", study)) for _ in range(ROUNDS))
     base = mean(plain) * len(folds)
     yield "modvr evaluate", f"{ours:.1f} s", f"{base:.0f} s", f"{base / ours:.0f}×"
-    ours = median(seconds(partial(python, "-m", "modvr", "fit", study)) for _ in range(3))
+    ours = median(seconds(partial(python, "-m", "modvr", "fit", study)) for _ in range(ROUNDS))
     if RELEASE:
         base = seconds(partial(python, "-m", "modvr", "fit", study, release=RELEASE))
         yield "modvr fit", f"{ours:.1f} s", f"{base:.1f} s", f"{base / ours:.1f}×"
@@ -222,8 +231,9 @@ def gaze(study: Path) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             path = write_long_recording(Path(folder), minutes)
             name = f"{minutes} minutes at 200 Hz"
-            ours = seconds(partial(modvr.load, path))
-            base = seconds(partial(pd.read_csv, path, sep=";"))
+            readers = (partial(modvr.load, path), partial(pd.read_csv, path, sep=";"))
+            rounds = [[seconds(read) for read in readers] for _ in range(ROUNDS)]
+            ours, base = map(median, zip(*rounds, strict=True))
             yield f"{name}: open", f"{ours:.2f} s", f"{base:.2f} s", f"{base / ours:.1f}×"
             yield f"{name}: analyse gaze", f"{_analysis_s(path):.2f} s", "", ""
             yield f"{name}: modvr gaze", command("gaze", path), "", ""
@@ -261,13 +271,11 @@ def large(study: Path) -> Iterator[Row]:
         many = write_many_trials(real, folder / "many")
         for verb in ("info", "evaluate"):
             yield f"4,480 trials: modvr {verb}", command(verb, many), "", ""
-        ours = json.loads(python(HERE / "window.py", time.time(), many))
-        yield (
-            "4,480 trials: first frame",
-            f"{ours['first_frame_s']:.1f} s, {ours['memory_mb']:.0f} MB",
-            "",
-            "",
-        )
+        for title, paths in {"4,480": [many], "448": sorted(many.glob("*-0"))}.items():
+            first_s = median(
+                float(python(HERE / "window.py", time.time(), "--first-frame", *paths)) for _ in range(ROUNDS)
+            )
+            yield f"{title} trials in modvr's own format: first frame", f"{first_s:.1f} s", "", ""
 
         crowded = write_many_objects(real, folder / "crowded")
         for model in ("paper", "walker"):

@@ -1,6 +1,7 @@
-"""Launch the real window, use it, and print its figures: `window.py LAUNCHED STUDY`.
+"""Launch the real window, use it, and print its figures: `window.py LAUNCHED [--first-frame] STUDY`.
 
 LAUNCHED is the time of the launch, in seconds since 1970. MODVR_VIEW chooses the host.
+With --first-frame, it prints only the seconds to that, and closes.
 """
 
 import json
@@ -18,6 +19,7 @@ PLAY_S = 6
 SKIP_TO_S = 6
 SCRUBS = 150
 launched = float(sys.argv[1])
+first_frame_only = sys.argv[2] == "--first-frame"
 figures = {}
 
 
@@ -60,8 +62,11 @@ def playing(window: Any) -> Iterator[None]:
 
 def use(viewport: Any) -> Iterator[None]:
     window = viewport.window()
-    yield from playing(window)
-    print(json.dumps(figures))
+    if first_frame_only:
+        print(time.time() - launched)
+    else:
+        yield from playing(window)
+        print(json.dumps(figures))
     window.interrupt()
 
 
@@ -86,5 +91,5 @@ if __name__ == "__main__":
     check = pictures.check_opengl
     pictures.check_opengl = lambda: watch() or check()
     with tempfile.TemporaryDirectory() as os.environ["MODVR_DATA_DIR"]:  # so that the layout is the default
-        sys.argv[1:] = sys.argv[2:]
+        sys.argv[1:] = sys.argv[2 + first_frame_only :]
         main()
