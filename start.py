@@ -165,6 +165,7 @@ def main(arguments: list[str]) -> int:
             return hand_over("-m", "modvr", *arguments)
         make_bytecode(ROOT / "modvr")  # once, and not in each test's process
         os.chdir(ROOT)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones would spin on the other tests' cores
         return hand_over("-m", "pytest", *SPREAD, *arguments[1:])
     except SetUpError as error:
         say(str(error))

@@ -10,10 +10,12 @@ import pytest
 from hypothesis import settings
 
 import modvr
+from modvr.background.importing import collect_garbage_seldom
 from tests.helpers import ROOT
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+collect_garbage_seldom()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 import numpy as np
 import psutil
+import pytest
 from av.video.reformatter import Interpolation
 
 import modvr
@@ -124,6 +125,11 @@ def decode(path):
             "seconds": float(stream.duration * stream.time_base),
             "fps": stream.average_rate,
         }
+
+
+def slow(*values):
+    """A further case of a test, which the usual run leaves out."""
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def headless(**more):

@@ -17,12 +17,13 @@ import modvr
 from modvr.core import limits
 from tests.helpers import ROOT, SAMPLES, data_lines, run_modvr, write_data
 
-resource = pytest.importorskip("resource")
 FORMATS = ROOT / "tests" / "formats"
 ONE = SAMPLES / "S1" / "S1_10_4.trial.json"
 
 
 def capped():
+    import resource
+
     if sys.platform == "linux":  # macOS counts reserved addresses too, and so refuses this limit
         resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (15, 15))
@@ -63,6 +64,7 @@ def ageless(folder):
     return "fit", folder
 
 
+@pytest.mark.skipif(os.name == "nt", reason="it sets POSIX limits")
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -100,6 +102,11 @@ WRITERS = {
     "fits": ("a.json", "modvr.save_fits(fits, path, overwrite=True)"),
     "trial": ("a.trial.json", "modvr.save_trial(trial, path, overwrite=True)"),
 }
+WRITTEN = {
+    "session": "talk = read_talk(modvr.replay.talk.sample_talk())",
+    "fits": f"fits = modvr.load_fits({str(FORMATS / 'parameters-2.json')!r})",
+    "trial": "",
+}
 MISHAPS = {
     "killed": "os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)",
     "disk full": "resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))",
@@ -130,8 +137,7 @@ from pathlib import Path
 from modvr.io.documents import Document
 from modvr.replay.talk_format import read_talk, write_talk
 path, trial = Path(sys.argv[1]), modvr.load(sys.argv[2])[0]
-talk = read_talk(modvr.replay.talk.sample_talk())
-fits = modvr.fit(trial)
+{WRITTEN[kind]}
 {MISHAPS[mishap]}
 {write}
 """

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import modvr
-from tests.helpers import ROOT
+from tests.helpers import ROOT, slow
 
 
 def python(*arguments, **options):
@@ -22,7 +22,7 @@ def test_importing_and_fitting_loads_neither_qt_nor_vtk():
     assert not {"PyQt6", "vtkmodules", "pyvista", "matplotlib", "requests"} & set(python("-c", code).split())
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", slow("git")])
 def test_an_installed_modvr_works_from_any_folder_with_its_samples(tmp_path, source):
     if source == "wheel":
         python("-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -99,7 +100,7 @@ def join_videos(
             file.mux(track.stream.encode(None))
 
 
-def _packets(videos: Iterable[Path]) -> Iterator[av.Packet]:
+def _packets(videos: Iterable[Path]) -> Iterator[av.Packet[Any]]:
     for path in videos:
         with av.open(str(path)) as video:
             yield from (packet for packet in video.demux() if packet.size)

@@ -7,7 +7,7 @@ import pytest
 import modvr
 from modvr.core.geometry import interpolate, resample, smooth
 from modvr.sim.walk import Walk
-from tests.helpers import STRESS
+from tests.helpers import STRESS, slow
 from tests.laboratory import PROFILE, paused, room
 
 XY = ["x", "y"]
@@ -71,7 +71,7 @@ def results(folder, trials, change, seed):
     return modvr.evaluate(study), np.concatenate([np.isfinite(trial.contact_times) for trial in study])
 
 
-@pytest.fixture(scope="module", params=["real", "simulated"])
+@pytest.fixture(scope="module", params=["real", slow("simulated")])
 def baseline(request, tmp_path_factory):
     if request.param == "real":
         trials = request.getfixturevalue("study").select(subject=[31, 42])

@@ -21,6 +21,7 @@ from tests.helpers import (
     decode,
     headless,
     run_modvr,
+    slow,
     write_data,
 )
 
@@ -263,7 +264,7 @@ def test_an_interrupted_render_leaves_nothing(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups to signal")
-@pytest.mark.parametrize("gap_s", [0.005, 0.2])
+@pytest.mark.parametrize("gap_s", [0.005, slow(0.2)])
 def test_ctrl_c_twice_stops_a_study_quietly(tmp_path, gap_s):
     command = [sys.executable, "-m", "modvr", "study", SAMPLES, "--bayesian", "-o", tmp_path / "out"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as child:

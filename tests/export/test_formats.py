@@ -26,6 +26,7 @@ from tests.helpers import (
     headless,
     middle,
     run_modvr,
+    slow,
     straight_trial,
     walked_to,
 )
@@ -38,7 +39,7 @@ def still(path):
 
 
 @pytest.mark.parametrize(
-    ("name", "codec", "error"), [("a.webm", "vp9", 4), ("a.gif", "gif", 2), ("a.mov", "h264", 4)]
+    ("name", "codec", "error"), [("a.webm", "vp9", 4), ("a.gif", "gif", 2), slow("a.mov", "h264", 4)]
 )
 def test_each_video_format_shows_the_stills(tmp_path, samples, name, codec, error):
     options = SMALL | {"start": 6, "end": 8, "fps": 15}
@@ -209,7 +210,7 @@ def test_a_batch_that_is_stopped_leaves_no_file_and_no_process(tmp_path, how):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it sets a POSIX limit")
-@pytest.mark.parametrize("name", ["a.mp4", "a.gif", "a.png"])
+@pytest.mark.parametrize("name", ["a.mp4", slow("a.gif"), slow("a.png")])
 def test_running_out_of_space_is_an_error_that_keeps_the_old_file(tmp_path, name):
     import resource
 

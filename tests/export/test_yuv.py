@@ -8,7 +8,7 @@ from modvr.export import video_parts
 from modvr.export.drawn import Drawn
 from modvr.export.yuv import YuvPicture, changed_parts
 from modvr.render.arrangement import Box
-from tests.helpers import ROOT
+from tests.helpers import ROOT, slow
 
 
 @pytest.mark.parametrize("size", [(640, 360), (322, 242), (98, 74), (64, 64)])
@@ -33,7 +33,7 @@ def test_converting_only_what_changed_gives_what_converting_it_all_does(size):
             picture[box.region] = rng.integers(0, 256, 4)
 
 
-@pytest.mark.parametrize("panels", [[], pytest.param(["gaze", "decision"], marks=pytest.mark.slow)])
+@pytest.mark.parametrize("panels", [[], slow(["gaze", "decision"])])
 def test_a_film_changes_only_where_it_says_that_it_does(tmp_path, monkeypatch, panels):
     """The sample talk has dissolves, glides, changes of layout and a chart."""
     partial_frames = []

@@ -30,7 +30,7 @@ from tests.gui.driving import (
     slide,
     whole_route,
 )
-from tests.helpers import PATIENCE_S, coloured
+from tests.helpers import PATIENCE_S, coloured, slow
 
 
 def room_of(window, role="agent"):
@@ -123,7 +123,7 @@ def test_the_discount_and_confidence_sliders_set_what_they_say(qtbot, window):
     )
 
 
-@pytest.mark.parametrize("camera", ["1", "2"])
+@pytest.mark.parametrize("camera", ["1", slow("2")])
 @on_both_hosts
 def test_an_object_is_dragged_in_the_agents_room_and_never_in_the_persons(window, camera):
     press(window, "T", camera, "E")

@@ -25,7 +25,7 @@ from tests.gui.driving import (
     seen,
     type_into,
 )
-from tests.helpers import PATIENCE_S, data_lines, decode, write_data
+from tests.helpers import PATIENCE_S, data_lines, decode, slow, write_data
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
 
@@ -81,7 +81,7 @@ def test_the_export_dialog_explains_and_asks_before_replacing(window, tmp_path):
     assert dialog.isVisible() and not window.exports.worker.busy and path.read_text() == "old"
 
 
-@pytest.mark.parametrize("how", ["cancel", "close"])
+@pytest.mark.parametrize("how", ["cancel", slow("close")])
 def test_an_abandoned_export_leaves_nothing(qtbot, window, tmp_path, how):
     confirm(fill_export(window, tmp_path / "a.mp4", "1920x1080", "0", "20"))
     bar = window.job_bars["Exporting"]

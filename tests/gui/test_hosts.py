@@ -18,10 +18,10 @@ from modvr.gui.window import Window
 from modvr.replay import palette
 from modvr.replay.session import Session
 from tests.gui.driving import on_the_screen, seen
-from tests.helpers import ROOT, coloured
+from tests.helpers import ROOT, coloured, slow
 
 
-@pytest.mark.parametrize("scale", [1, 2])
+@pytest.mark.parametrize("scale", [slow(1), 2])
 def test_both_hosts_give_the_same_picture(scale):
     """Qt reads its scale factor once, so this takes a process of its own."""
     done = subprocess.run(

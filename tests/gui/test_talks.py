@@ -34,7 +34,7 @@ from tests.gui.driving import (
     type_into,
     when_asked,
 )
-from tests.helpers import PATIENCE_S, ROOT, SAMPLES, coloured, headless, run_modvr, straight_trial
+from tests.helpers import PATIENCE_S, ROOT, SAMPLES, coloured, headless, run_modvr, slow, straight_trial
 
 Button = QMessageBox.StandardButton
 
@@ -220,7 +220,7 @@ def test_the_look_layout_and_recent_files_are_remembered(qtbot, open_window, sam
 
 
 @pytest.mark.parametrize(
-    ("task", "expected"), [(4, ["fanfare", "buzzer"]), (2, ["pop", "buzzer"]), (1, ["pop", "pop"])]
+    ("task", "expected"), [(4, ["fanfare", "buzzer"]), slow(2, ["pop", "buzzer"]), slow(1, ["pop", "pop"])]
 )
 def test_contacts_sound_as_the_task_has_them_and_not_on_a_jump(qtbot, open_window, task, expected):
     trial = straight_trial([(-1, 0), (1, 0)], targets=1, task=task, instruction=study_instruction(task))
