@@ -10,6 +10,7 @@ from PyQt6.QtWidgets import QWidget
 
 from modvr.background.executor import in_child
 from modvr.core.memo import Memo
+from modvr.core.memory import MANY_SAMPLES
 from modvr.core.progress import Progress
 from modvr.core.trial import Trial
 from modvr.gui.dialogs.compare_tasks import CompareTasksDialog, comparable_tasks
@@ -151,8 +152,8 @@ def _train(
 
 def _is_quick(trial: Trial, method: Method) -> bool:
     """Whether a fit is over sooner than it could be handed to a child. Users' code may take any time."""
-    to_many_people = trial.in_crowd or method.pooled
-    return not (method.has_own_code or to_many_people or method.grid or method.definition.fitted_apart)
+    is_large = trial.in_crowd or method.pooled or len(trial.track) >= MANY_SAMPLES
+    return not (method.has_own_code or is_large or method.grid or method.definition.fitted_apart)
 
 
 def train_in_child(

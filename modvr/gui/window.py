@@ -344,7 +344,8 @@ class Window(QMainWindow):
         self.setUpdatesEnabled(not self.isVisible())
         style.apply(self.session.view.palette)
         self.commands.recolour()
-        in_turns(self, self.viewport.prepare, self._show_restyled)
+        if not self.updatesEnabled():
+            in_turns(self, self.viewport.prepare, self._show_restyled)
 
     def _show_restyled(self) -> None:
         self.setUpdatesEnabled(True)
