@@ -1,7 +1,7 @@
 """How soon whole-study statistics appear in a window that is opened again: `kept_results.py STUDY`.
 
-Each chart is timed in a new process, from its being asked for to its pixels being on show. The first round
-fills an empty cache, and the later ones find it full.
+Each chart is timed in a new process, from its being asked for to the whole of it being on show. The first
+round fills an empty cache, and the later ones find it full.
 """
 
 import json
@@ -35,7 +35,7 @@ def one_launch(folder: str, chart: str) -> dict[str, float]:
     began_cpu = time.process_time()
     session.set_result(chart=chart, scope=Scope.STUDY)
     window.toggle_result()
-    while window.result_view.picture is None:
+    while window.results.worker.busy or window.result_view.picture is None:  # a partial chart does not count
         if window.settled and window.results.chart is None:
             sys.exit(window.results.remark)
         app.processEvents()
